@@ -1,0 +1,18 @@
+// A list of byte strings as one: each is an 8-byte little-endian length and then its bytes.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cubinet::detail {
+
+using Fields = std::vector<std::string>;
+
+std::string encode_fields(const Fields& fields);
+
+/// Nothing, if `bytes` ends in the middle of a field.
+std::optional<Fields> decode_fields(std::string_view bytes);
+
+}  // namespace cubinet::detail

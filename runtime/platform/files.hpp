@@ -1,0 +1,52 @@
+// Files and folders. Paths cross into text as UTF-8.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cubinet::detail {
+
+using Path = std::filesystem::path;
+
+inline Path to_path(std::string_view utf8) { return std::u8string(utf8.begin(), utf8.end()); }
+
+inline std::string to_text(const Path& path) {
+  const auto utf8 = path.generic_u8string();
+  return {utf8.begin(), utf8.end()};
+}
+
+inline bool is_file(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored);
+}
+
+inline bool is_folder(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_directory(path, ignored);
+}
+
+/// The children whose names start with `prefix`, sorted. An unreadable folder has none.
+std::vector<Path> list_folder(const Path& folder, std::string_view prefix = {});
+
+/// Nothing, if `path` is not a regular file that can be read.
+std::optional<std::string> read_file(const Path& path);
+
+/// Readers see the old file or the new one, never a part. Throws `std::system_error`.
+void write_by_rename(const Path& path, std::string_view bytes);
+
+/// Creates what is missing of `folder`, for this user alone. Throws `std::system_error`.
+void create_private_folder(const Path& folder);
+
+/// Whether `folder` exists and another user could write to it.
+bool others_can_write(const Path& folder);
+
+/// Where this user's caches go, if the user has a home.
+std::optional<Path> user_cache_folder();
+
+/// An environment variable. An empty one counts as unset.
+std::optional<std::string> environment(const char* name);
+
+}  // namespace cubinet::detail

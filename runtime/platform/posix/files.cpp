@@ -1,0 +1,78 @@
+#include "runtime/platform/files.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <cstdlib>
+#include <random>
+
+#include "runtime/platform/posix/descriptor.hpp"
+
+namespace cubinet::detail {
+
+std::optional<std::string> read_file(const Path& path) {
+  // O_NONBLOCK: opening a named pipe must not hang.
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if (!file || ::fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  std::string bytes(static_cast<std::size_t>(status.st_size), '\0');
+  std::size_t filled = 0;
+  while (filled < bytes.size()) {
+    const auto count =
+        uninterrupted([&] { return ::read(file.get(), &bytes[filled], bytes.size() - filled); });
+    if (count < 0) return std::nullopt;
+    if (count == 0) break;
+    filled += static_cast<std::size_t>(count);
+  }
+  bytes.resize(filled);
+  return bytes;
+}
+
+void write_by_rename(const Path& path, std::string_view bytes) {
+  // Random, since process ids repeat across the hosts and containers that share a folder.
+  std::random_device random;
+  const Path temporary =
+      path.parent_path() / (".tmp-" + std::to_string(random()) + std::to_string(random()));
+  Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+  if (!file) throw_system_error("cannot write " + to_text(path));
+  const auto write = [&](const char* data, std::size_t size) {
+    return ::write(file.get(), data, size);
+  };
+  if (write_all(bytes, write) && file.close() && ::rename(temporary.c_str(), path.c_str()) == 0) {
+    return;
+  }
+  const int code = errno;
+  ::unlink(temporary.c_str());
+  throw_system_error("cannot write " + to_text(path), code);
+}
+
+void create_private_folder(const Path& folder) {
+  if (folder.empty() || is_folder(folder)) return;
+  create_private_folder(folder.parent_path());
+  if (::mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST) {
+    throw_system_error("cannot create " + to_text(folder));
+  }
+}
+
+bool others_can_write(const Path& folder) {
+  struct stat status{};
+  if (::stat(folder.c_str(), &status) != 0) return false;
+  return (status.st_uid != ::geteuid() && status.st_uid != 0) ||
+         (status.st_mode & (S_IWGRP | S_IWOTH)) != 0;
+}
+
+std::optional<Path> user_cache_folder() {
+  if (const auto named = environment("XDG_CACHE_HOME"); named && named->starts_with('/')) {
+    return to_path(*named);
+  }
+  if (const auto home = environment("HOME")) return to_path(*home) / ".cache";
+  return std::nullopt;
+}
+
+std::optional<std::string> environment(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+}  // namespace cubinet::detail
