@@ -1,0 +1,76 @@
+// One source on its way through the cache and NVRTC.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "cache/store.hpp"
+#include "runtime/compiler/flags.hpp"
+#include "runtime/compiler/target.hpp"
+#include "runtime/compiler/toolchain.hpp"
+#include "runtime/compiler/worker_pool.hpp"
+#include "runtime/source/rewrite.hpp"
+
+namespace cubinet::detail {
+
+/// All that a build depends on besides the source.
+struct BuildContext {
+  std::shared_ptr<const Toolchain> toolchain;
+  WorkerPool* workers = nullptr;
+  std::optional<Store> store;
+  Target target;
+  double timeout = 0;
+  std::function<void(const std::string&)> warn;
+  std::function<void()> poll;
+};
+
+/// A source with its headers read and its flags understood.
+struct Unit {
+  Unit(const Source& source, Flags read_flags)
+      : flags(std::move(read_flags)), tree(source, flags.search) {}
+
+  Flags flags;
+  SourceTree tree;
+};
+
+/// One run of NVRTC over a unit.
+struct Pass {
+  Fields options{};
+  Rewrites rewrites{};
+  std::string epilogue{};
+  Fields name_expressions{};
+};
+
+class Compilation {
+ public:
+  Compilation(const BuildContext& context, Unit unit, std::function<void()> poll)
+      : context_(context), unit_(std::move(unit)), poll_(std::move(poll)) {}
+
+  /// Runs the pass again for each macro include that it reveals. An error in the source is
+  /// returned, not thrown.
+  JobResult attempt(const Pass& pass);
+  /// Throws the error of a failed attempt.
+  [[noreturn]] void fail(const JobResult& result) const;
+
+  [[nodiscard]] const Unit& unit() const { return unit_; }
+  [[nodiscard]] Target target() const { return context_.target; }
+
+ private:
+  const BuildContext& context_;
+  Unit unit_;
+  std::function<void()> poll_;
+};
+
+using Sections = std::map<std::string, std::string>;
+
+struct Built {
+  Sections sections;
+  bool from_cache;
+};
+
+/// Takes the result from the store, or else calls `compile` and stores what it returns.
+/// `request` is whatever, besides the unit, decides that result.
+Built build_cached(const BuildContext& context, const Unit& unit, const Fields& request,
+                   const std::function<Sections(Compilation&)>& compile);
+
+}  // namespace cubinet::detail

@@ -1,0 +1,124 @@
+#include "runtime/compiler/diagnostics.hpp"
+
+#include "runtime/compiler/compiler_log.hpp"
+#include "runtime/compiler/missing_header.hpp"
+#include "runtime/platform/libraries.hpp"
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+struct Limit {
+  std::string_view symptom;
+  std::string_view remedy;
+};
+
+constexpr std::string_view not_provided =
+    "cubinet's stand-in headers do not provide this; docs/compatibility.md lists what they do.";
+
+/// Errors that nvcc would not give.
+constexpr auto limits = std::to_array<Limit>({
+    {"dynamic initialization is not supported",
+     "cubinet does not run the initialiser of a global or static variable. Give it a constant "
+     "value, or make it local."},
+    {"variable length array", "Use std::vector in place of a variable-length array."},
+    {"namespace \"std", not_provided},
+    {"namespace \"cub\" has no member \"Device",
+     "cubinet runs CUB's block-level algorithms, not its device-wide ones."},
+    {"namespace \"at", not_provided},
+    {"namespace \"c10", not_provided},
+    {"namespace \"torch", not_provided},
+    {"namespace \"pybind11", not_provided},
+    {"class \"std::", not_provided},
+    {"class \"at::", not_provided},
+    {"class \"c10::", not_provided},
+    {"class \"pybind11::", not_provided},
+    {"identifier \"cuda", not_provided},
+    {"cubinet does not support", "docs/compatibility.md lists what host code may use."},
+});
+
+std::string_view line_of(const SourceFile& file, int line) {
+  const auto lines = split(file.text, '\n');
+  const auto index = static_cast<std::size_t>(line - 1);
+  return index < lines.size() ? lines[index] : "";
+}
+
+/// Carries a column from the rewritten line to the user's, if no rewrite covers it.
+int original_column(std::string_view shown, int column, std::string_view original) {
+  const auto at = static_cast<std::size_t>(column - 1);
+  if (at >= shown.size()) return shown == original ? column : 0;
+  if (original.starts_with(shown.substr(0, at))) return column;
+  if (!original.ends_with(shown.substr(at))) return 0;
+  return static_cast<int>(original.size() - (shown.size() - at)) + 1;
+}
+
+struct Located {
+  Diagnostic diagnostic;
+  const SourceFile* file = nullptr;
+};
+
+/// An error inside a header that is not the user's moves to the line of theirs that led to it.
+Located locate(const LoggedError& error, const SourceTree& tree) {
+  std::vector<Place> places{error.place};
+  places.insert(places.end(), error.required_by.begin(), error.required_by.end());
+  std::string message = error.message;
+  if (const auto symbol = between(message, "function '", "'")) {
+    const std::string mangled(*symbol);
+    message = replace_all(message, mangled, demangle(mangled).value_or(mangled));
+  }
+  for (const Place& place : places) {
+    const SourceFile* file = tree.find(place.file);
+    if (file == nullptr) continue;
+    const int column = &place == places.data() ? original_column(error.shown_line, error.column,
+                                                                 line_of(*file, place.line))
+                                               : 0;
+    const std::string name =
+        file->path.empty() ? file->name : to_text(file->path.lexically_normal());
+    return {{name, place.line, column, message}, file};
+  }
+  return {{error.place.file, error.place.line, error.column, message}, nullptr};
+}
+
+std::string present(const Located& located, const SourceTree& tree) {
+  const auto& [file, line, column, message] = located.diagnostic;
+  if (file.empty()) return concat(tree.files()[0].name, ": error: ", message);
+  std::string text =
+      concat(file, ':', line, column > 0 ? concat(':', column) : "", ": error: ", message);
+  if (located.file == nullptr) return text;
+  const auto source = line_of(*located.file, line);
+  text += concat("\n  ", source);
+  if (column == 0) return text;
+  text += "\n  ";
+  for (const char c : source.substr(0, static_cast<std::size_t>(column - 1)))
+    text += c == '\t' ? c : ' ';
+  return text + '^';
+}
+
+}  // namespace
+
+void report_failure(const std::string& log, const SourceTree& tree, const Toolchain& toolchain) {
+  const auto errors = read_errors(log);
+  if (errors.empty()) throw CompileError(concat("the compiler failed:\n", trim(log)), log);
+  std::vector<Diagnostic> diagnostics;
+  for (const auto& error : errors) diagnostics.push_back(locate(error, tree).diagnostic);
+
+  const Located first = locate(errors.front(), tree);
+  std::string message = present(first, tree);
+  if (const auto header = errors.front().missing_header()) {
+    const auto [kind, advice] = explain_missing_header(*header, first.file, tree, toolchain);
+    message += '\n' + advice;
+    if (kind == HeaderKind::cuda) throw ToolchainError(message);
+    if (kind == HeaderKind::host) throw UnsupportedError(message, log, diagnostics);
+    throw CompileError(message, log, diagnostics);
+  }
+  for (const auto& [symptom, remedy] : limits) {
+    if (contains(errors.front().message.substr(0, errors.front().message.find('\n')), symptom) &&
+        (remedy != not_provided || errors.front().message.starts_with(symptom))) {
+      throw UnsupportedError(concat(message, '\n', remedy), log, diagnostics);
+    }
+  }
+  if (errors.size() > 1) message += concat("\nThe log has ", errors.size() - 1, " more.");
+  throw CompileError(message, log, diagnostics);
+}
+
+}  // namespace cubinet::detail

@@ -1,0 +1,272 @@
+#include "runtime/compiler/flags.hpp"
+
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+/// Those from `define` on mean the same to a host compiler.
+enum class Action : std::uint8_t {
+  pass,
+  drop,
+  ptxas,
+  host,
+  define,
+  undefine,
+  folder,
+  force,
+  standard
+};
+
+/// How a flag takes its value. `next` is `-x=v` or `-x v`; `attached` is also `-xv`, and
+/// `number` is that only if `v` starts with a digit.
+enum class Value : std::uint8_t { none, next, attached, number };
+
+struct Rule {
+  std::string_view name;
+  std::string_view short_name;
+  Value value;
+  Action action;
+};
+
+using enum Action;
+using enum Value;
+
+constexpr auto rules = std::to_array<Rule>({
+    // Passed on to NVRTC.
+    {"use_fast_math", "use_fast_math", none, pass},
+    {"ftz", "ftz", next, pass},
+    {"prec-div", "prec-div", next, pass},
+    {"prec-sqrt", "prec-sqrt", next, pass},
+    {"fmad", "fmad", next, pass},
+    {"maxrregcount", "maxrregcount", next, pass},
+    {"extra-device-vectorization", "extra-device-vectorization", none, pass},
+    {"restrict", "restrict", none, pass},
+    {"generate-line-info", "lineinfo", none, pass},
+    {"device-debug", "G", none, pass},
+    {"dopt", "dopt", next, pass},
+    {"Ofast-compile", "Ofc", next, pass},
+    // Translated.
+    {"ptxas-options", "Xptxas", next, ptxas},
+    {"define-macro", "D", attached, define},
+    {"undefine-macro", "U", attached, undefine},
+    {"include-path", "I", attached, folder},
+    {"system-include", "isystem", attached, folder},
+    {"pre-include", "include", next, force},
+    {"std", "std", next, standard},
+    {"compiler-options", "Xcompiler", next, host},
+    // Dropped: the target is the GPU in use.
+    {"generate-code", "gencode", next, drop},
+    {"gpu-architecture", "arch", next, drop},
+    {"gpu-code", "code", next, drop},
+    {"machine", "m", number, drop},
+    // Dropped: there is no host compiler, linker or output file.
+    {"optimize", "O", attached, drop},
+    {"debug", "g", none, drop},
+    {"compiler-bindir", "ccbin", next, drop},
+    {"allow-unsupported-compiler", "allow-unsupported-compiler", none, drop},
+    {"forward-unknown-to-host-compiler", "forward-unknown-to-host-compiler", none, drop},
+    {"use-local-env", "use-local-env", none, drop},
+    {"linker-options", "Xlinker", next, drop},
+    {"nvlink-options", "Xnvlink", next, drop},
+    {"fatbin-options", "Xfatbin", next, drop},
+    {"compress-mode", "compress-mode", next, drop},
+    {"library", "l", attached, drop},
+    {"library-path", "L", attached, drop},
+    {"cudart", "cudart", next, drop},
+    {"shared", "shared", none, drop},
+    {"compile", "c", none, drop},
+    {"x", "x", next, drop},
+    {"relocatable-device-code", "rdc", next, drop},
+    {"default-stream", "default-stream", next, drop},
+    {"static-global-template-stub", "static-global-template-stub", next, drop},
+    {"threads", "t", number, drop},
+    {"split-compile", "split-compile", next, drop},
+    {"keep", "keep", none, drop},
+    {"keep-dir", "keep-dir", next, drop},
+    // Dropped: always on here.
+    {"expt-relaxed-constexpr", "expt-relaxed-constexpr", none, drop},
+    {"expt-extended-lambda", "expt-extended-lambda", none, drop},
+    {"extended-lambda", "extended-lambda", none, drop},
+    {"resource-usage", "res-usage", none, drop},
+    // Dropped: they change only messages.
+    {"verbose", "v", none, drop},
+    {"disable-warnings", "w", none, drop},
+    {"Werror", "Werror", next, drop},
+    {"Wno-deprecated-gpu-targets", "Wno-deprecated-gpu-targets", none, drop},
+    {"Wno-deprecated-declarations", "Wno-deprecated-declarations", none, drop},
+    {"diag-suppress", "diag-suppress", next, drop},
+    {"cudafe-options", "Xcudafe", next, drop},
+    {"source-in-ptx", "src-in-ptx", none, drop},
+});
+
+struct Word {
+  std::string text;
+  bool starts_entry;
+};
+
+/// Quotes group and are removed, except double quotes in a macro's value. `\"` is a quote.
+std::vector<Word> split_words(const std::vector<std::string>& entries) {
+  std::vector<Word> words;
+  for (const std::string& entry : entries) {
+    bool first = true;
+    for (std::size_t i = 0; (i = entry.find_first_not_of(" \t\n", i)) != std::string::npos;) {
+      std::string text;
+      for (char quote = 0; i < entry.size() && (quote != 0 || !contains(" \t\n", {&entry[i], 1}));
+           ++i) {
+        const char c = entry[i];
+        if (c == '\\' && entry[i + 1] == '"') {
+          text += entry[++i];
+        } else if (c == quote ||
+                   (quote == 0 && (c == '"' || c == '\'') && contains(&entry[i + 1], {&c, 1}))) {
+          quote = quote == 0 ? c : '\0';
+          const bool in_macro =
+              text.starts_with("-D") || (!words.empty() && words.back().text == "-D");
+          if (c == '"' && in_macro && contains(text, "=")) text += c;
+        } else {
+          text += c;
+        }
+      }
+      words.push_back({std::move(text), std::exchange(first, false)});
+    }
+  }
+  return words;
+}
+
+struct Match {
+  const Rule* rule = nullptr;
+  std::optional<std::string> value;
+};
+
+Match match(std::string_view word) {
+  if (!word.starts_with('-')) return {};
+  const auto body = word.substr(word.starts_with("--") ? 2 : 1);
+  const auto name = body.substr(0, body.find('='));
+  for (const Rule& rule : rules) {
+    if (name != rule.name && name != rule.short_name) continue;
+    if (name.size() == body.size()) return {&rule, std::nullopt};
+    return {&rule, std::string(body.substr(name.size() + 1))};
+  }
+  for (const Rule& rule : rules) {
+    if (word.starts_with("--") || !body.starts_with(rule.short_name)) continue;
+    const std::string value(body.substr(rule.short_name.size()));
+    if (rule.value == attached || (rule.value == number && is_digit(value[0])))
+      return {&rule, value};
+  }
+  return {};
+}
+
+void add_definition(std::string_view name, std::string_view value, Flags& flags) {
+  const auto bare = name.substr(0, name.find('('));
+  if (!is_identifier(bare) || contains(name, "\n") || contains(value, "\n") ||
+      value.ends_with('\\')) {
+    throw ArgumentError(concat("cannot define the macro '", name,
+                               "'.\nA macro needs an identifier for a name and a one-line value."));
+  }
+  flags.search.definitions += concat("#undef ", bare, "\n#define ", name, ' ', value, '\n');
+}
+
+/// nvcc reads `-DA=1,B` as two macros, but a comma inside a type or a string is not such a list.
+void add_definitions(const std::string& value, Flags& flags) {
+  auto pieces = split(value, ',');
+  const auto name_of = [](std::string_view piece) { return piece.substr(0, piece.find('=')); };
+  if (value.find_first_of("(<{\"") != std::string::npos ||
+      !std::all_of(pieces.begin(), pieces.end(),
+                   [&](auto piece) { return is_identifier(name_of(piece)); })) {
+    pieces = {value};
+  }
+  for (const auto piece : pieces) {
+    const auto name = name_of(piece);
+    add_definition(name, name.size() < piece.size() ? piece.substr(name.size() + 1) : "1", flags);
+  }
+}
+
+void apply(const Rule& rule, const std::string& value, Flags& flags) {
+  switch (rule.action) {
+    case pass: flags.passed[concat("--", rule.name)] = value; break;
+    case drop: break;
+    case ptxas:
+      for (const auto& word : split_words({replace_all(value, ",", " ")})) {
+        if (!is_one_of(word.text, {"-v", "--verbose"})) flags.ptxas.push_back(word.text);
+      }
+      break;
+    case host: read_host_flags({replace_all(value, ",", " ")}, flags); break;
+    case define: add_definitions(value, flags); break;
+    case undefine: flags.search.definitions += concat("#undef ", value, '\n'); break;
+    case folder: flags.search.folders.push_back(to_path(value)); break;
+    case force: flags.search.forced_includes.push_back(value); break;
+    case standard: {
+      const auto year = between(value, "++", " ").value_or("");
+      if (year.empty())
+        throw ArgumentError("-std=" + value + " is not a C++ standard.\nWrite -std=c++17.");
+      flags.standard = year.starts_with('2') || year == "latest" ? 20 : 17;
+    }
+  }
+}
+
+void read_words(const std::vector<Word>& words, bool for_host, Flags& flags) {
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i].text;
+    const auto bare_word_follows = [&] {
+      return i + 1 < words.size() && !words[i + 1].text.starts_with('-');
+    };
+    auto [rule, value] = match(word);
+    if (for_host && (rule == nullptr || rule->action < define)) continue;
+    if (rule == nullptr) {
+      std::string flag = word;
+      while (bare_word_follows()) flag += ' ' + words[++i].text;
+      if (!flag.empty() &&
+          std::find(flags.unknown.begin(), flags.unknown.end(), flag) == flags.unknown.end()) {
+        flags.unknown.push_back(flag);
+      }
+      continue;
+    }
+    if (rule->value != none && !value) {
+      const bool takes_flags = rule->short_name.starts_with('X') && i + 1 < words.size();
+      if (bare_word_follows() || takes_flags) {
+        value = words[++i].text;
+      } else if (rule->action != drop) {
+        throw ArgumentError(
+            concat("the flag ", word, " has no value.\nGive it one, or remove it."));
+      }
+    }
+    // An unquoted space in a path or a macro's value.
+    while (value && rule->action >= define && bare_word_follows() && !words[i + 1].starts_entry) {
+      *value += ' ' + words[++i].text;
+    }
+    apply(*rule, value.value_or(""), flags);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> Flags::nvrtc_options() const {
+  std::vector<std::string> options{concat("--std=c++", standard)};
+  for (const auto& [name, value] : passed)
+    options.push_back(value.empty() ? name : concat(name, '=', value));
+  for (const auto& option : ptxas) options.push_back("--ptxas-options=" + option);
+  return options;
+}
+
+void read_nvcc_flags(const std::vector<std::string>& entries, Flags& flags) {
+  read_words(split_words(entries), false, flags);
+}
+
+void read_host_flags(const std::vector<std::string>& entries, Flags& flags) {
+  auto words = split_words(entries);
+  for (auto& [text, starts_entry] : words) {
+    if (text.starts_with("/D")) text[0] = '-';
+    if (text.starts_with("/std:")) text.replace(0, 5, "-std=");
+  }
+  read_words(words, true, flags);
+}
+
+Flags read_options(const Options& options) {
+  Flags flags;
+  flags.search.folders = options.include_dirs;
+  read_nvcc_flags(options.options, flags);
+  for (const auto& [name, value] : options.defines) add_definition(name, value, flags);
+  return flags;
+}
+
+}  // namespace cubinet::detail

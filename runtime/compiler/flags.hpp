@@ -1,0 +1,33 @@
+// Reads nvcc's flags. docs/kernels.md describes the table in flags.cpp.
+#pragma once
+
+#include <cubinet/cubinet.hpp>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "runtime/source/source_tree.hpp"
+
+namespace cubinet::detail {
+
+struct Flags {
+  std::map<std::string, std::string> passed;  ///< NVRTC's option to its value, if it has one
+  std::vector<std::string> ptxas;
+  int standard = 17;
+  SourceTree::Search search;
+  std::vector<std::string> unknown;  ///< each once
+
+  /// Equal for any two spellings of the same flags.
+  [[nodiscard]] std::vector<std::string> nvrtc_options() const;
+};
+
+/// An entry may hold several words, half a flag or nothing. Throws `ArgumentError`.
+void read_nvcc_flags(const std::vector<std::string>& entries, Flags& flags);
+
+/// Takes the macros, folders and standard from a host compiler's flags, and ignores the rest.
+void read_host_flags(const std::vector<std::string>& entries, Flags& flags);
+
+/// The flags, `defines` and `include_dirs` of a load.
+Flags read_options(const Options& options);
+
+}  // namespace cubinet::detail

@@ -1,0 +1,65 @@
+#include "runtime/compiler/missing_header.hpp"
+
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
+  return std::any_of(prefixes.begin(), prefixes.end(),
+                     [&](auto prefix) { return text.starts_with(prefix); });
+}
+
+/// The empty submodule that `wanted` would be in, if there is one.
+std::optional<Path> empty_submodule(const Path& wanted) {
+  Path folder = wanted.lexically_normal();
+  while (!is_folder(folder) && folder.has_relative_path()) folder = folder.parent_path();
+  if (!list_folder(folder).empty()) return std::nullopt;
+  for (Path root = folder.parent_path(); root.has_relative_path(); root = root.parent_path()) {
+    const std::string modules = read_file(root / ".gitmodules").value_or("");
+    for (const auto line : split(modules, '\n')) {
+      const auto value = trim(between(line, "=", "\n").value_or(""));
+      if (trim(line).starts_with("path") && (root / to_path(value)).lexically_normal() == folder)
+        return folder;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+MissingHeader explain_missing_header(const std::string& header, const SourceFile* includer,
+                                     const SourceTree& tree, const Toolchain& toolchain) {
+  const SourceFile& from = includer != nullptr ? *includer : tree.files()[0];
+  const bool angled = std::any_of(
+      from.includes.begin(), from.includes.end(),
+      [&](const Include& include) { return include.name == header && !include.quoted; });
+  auto folders = tree.folders_for(from, !angled);
+  for (const auto& folder : folders) {
+    if (const auto submodule = empty_submodule(folder / to_path(header))) {
+      return {HeaderKind::user, concat(to_text(*submodule),
+                                       " is an empty git submodule.\n"
+                                       "Run: git submodule update --init --recursive")};
+    }
+  }
+  folders.insert(folders.end(), toolchain.include_dirs.begin(), toolchain.include_dirs.end());
+  std::string searched = "Searched cubinet's own headers and:";
+  for (const auto& folder : folders) {
+    searched += concat("\n  ", to_text(folder), is_folder(folder) ? "" : " (does not exist)");
+  }
+  if (starts_with_any(header, {"crt/", "cub/", "cuda/", "nv/", "thrust/", "cooperative_groups",
+                               "mma.h", "cuda_fp", "cuda_bf", "cuda_pipeline", "vector_types.h"})) {
+    return {HeaderKind::cuda,
+            concat(searched, "\nIt is one of CUDA's headers. Run: ", toolchain.install_command())};
+  }
+  if (!contains(header, ".") ||
+      starts_with_any(header, {"ATen/", "c10/", "torch/", "THC/", "pybind11/", "sys/", "Python.h",
+                               "pthread.h", "unistd.h", "omp.h", "windows.h"})) {
+    return {HeaderKind::host,
+            "cubinet has no stand-in for this host header. Remove the include, or "
+            "put it under #ifndef __CUDACC_RTC__."};
+  }
+  return {HeaderKind::user, searched + "\nAdd the folder that holds it with include_dirs or -I."};
+}
+
+}  // namespace cubinet::detail

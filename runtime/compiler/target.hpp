@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cubinet::detail {
+
+/// A GPU architecture. `sm_90`, `sm_90a`, `9.0` and a detected Hopper are all the same target.
+struct Target {
+  int capability = 0;  ///< such as 90
+
+  /// Throws `ArgumentError`.
+  static Target parse(std::string_view name);
+
+  [[nodiscard]] std::string name() const;
+  /// For NVRTC: from Hopper on, with the instructions that only this architecture has.
+  [[nodiscard]] std::string option(std::string_view prefix) const;
+};
+
+}  // namespace cubinet::detail

@@ -1,0 +1,135 @@
+#include "runtime/compiler/toolchain.hpp"
+
+#include <cubinet/errors.hpp>
+
+#include "cache/digest.hpp"
+#include "runtime/platform/libraries.hpp"
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+std::string install_command_for(int major) {
+  return concat("pip install \"cubinet[cu", major == 0 || major > 12 ? 13 : 12, "]\"");
+}
+
+/// Where a `site-packages` folder may have NVRTC, newest first.
+std::vector<Path> package_folders(const Path& packages) {
+  auto roots = list_folder(packages / "nvidia", "cu1");
+  std::reverse(roots.begin(), roots.end());
+  roots.insert(roots.end(), {packages / "nvidia/cuda_nvrtc", packages / "torch"});
+  for (auto& root : roots) root /= "lib";
+  return roots;
+}
+
+std::vector<Path> installed_folders() {
+  std::vector<Path> folders;
+  std::vector<Path> roots;
+  for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX", "CUDA_HOME", "CUDA_PATH"}) {
+    if (const auto root = environment(variable)) roots.push_back(to_path(*root));
+  }
+  for (const auto toolkit : cuda_layout().toolkits) roots.push_back(to_path(toolkit));
+  for (const auto& root : roots) {
+    for (const auto& python : list_folder(root / "lib", "python3")) {
+      for (const auto& folder : package_folders(python / "site-packages"))
+        folders.push_back(folder);
+    }
+    for (const auto name : cuda_layout().library_folders) folders.push_back(root / name);
+  }
+  return folders;
+}
+
+/// The header folders of the release that `library` belongs to.
+std::vector<Path> header_folders(const Path& library) {
+  const Path root = library.parent_path().parent_path();
+  std::vector<Path> candidates;
+  if (root.filename() == "cuda_nvrtc") {
+    for (const char* package : {"cuda_runtime", "cuda_nvcc", "cuda_cccl", "cublas", "curand"}) {
+      candidates.push_back(root.parent_path() / package / "include");
+    }
+  } else {
+    std::vector<Path> roots = list_folder(root / "targets");
+    roots.insert(roots.begin(), {root, root.parent_path()});
+    const auto found = std::find_if(roots.begin(), roots.end(), [](const Path& each) {
+      return is_file(each / "include/cuda_fp16.h");
+    });
+    if (found != roots.end()) candidates = {*found / "include", *found / "include/cccl"};
+  }
+  std::erase_if(candidates, [](const Path& folder) { return !is_folder(folder); });
+  return candidates;
+}
+
+std::string identify(const Toolchain& toolchain) {
+  const auto size = [](const Path& file) {
+    std::error_code missing;
+    const auto bytes = std::filesystem::file_size(file, missing);
+    return missing ? std::string() : concat(bytes);
+  };
+  Fields facts{size(toolchain.library), size(toolchain.builtins)};
+  for (const auto& folder : toolchain.include_dirs) {
+    for (const char* header : {"cuda_runtime_api.h", "cuda_fp16.hpp", "crt/mma.hpp"}) {
+      facts.push_back(size(folder / header));
+    }
+    facts.push_back(read_file(folder / "cub/version.cuh").value_or(""));
+  }
+  return concat("nvrtc-", toolchain.major, '.', toolchain.minor, '-',
+                digest_of(facts).substr(0, 12));
+}
+
+Toolchain describe(const Path& library) {
+  Toolchain toolchain;
+  std::error_code ignored;
+  toolchain.library = std::filesystem::weakly_canonical(library, ignored);
+  const std::string name = to_text(toolchain.library.filename());
+  const auto digits = std::find_if(name.begin(), name.end(), is_digit);
+  toolchain.major = leading_number({digits, name.end()}).value_or(0);
+  const auto prefix = cuda_layout().builtins_prefix;
+  for (const auto& builtins : list_folder(toolchain.library.parent_path(), prefix)) {
+    const std::string version = to_text(builtins.filename()).substr(prefix.size());
+    const int major = leading_number(version).value_or(0);
+    if (toolchain.major != 0 && major != toolchain.major) continue;
+    toolchain.builtins = builtins;
+    toolchain.major = major;
+    toolchain.minor = leading_number(between(version, ".", ".").value_or("")).value_or(0);
+  }
+  toolchain.include_dirs = header_folders(toolchain.library);
+  toolchain.identity = identify(toolchain);
+  return toolchain;
+}
+
+}  // namespace
+
+std::string Toolchain::install_command() const { return install_command_for(major); }
+
+Toolchain find_toolchain(const ToolchainQuery& query) {
+  if (!query.library.empty()) {
+    if (is_file(query.library)) return describe(query.library);
+    throw ToolchainError(
+        concat("CUBINET_NVRTC names ", to_text(query.library),
+               ", which is not a file.\nPoint it at NVRTC's library, or unset it."));
+  }
+  std::string too_new;
+  const auto search = [&](const std::vector<Path>& folders) -> std::optional<Toolchain> {
+    for (const auto& folder : folders) {
+      const auto libraries = list_folder(folder, cuda_layout().nvrtc_prefix);
+      if (libraries.empty() || !is_file(libraries.back())) continue;
+      Toolchain toolchain = describe(libraries.back());
+      if (!query.driver_major || toolchain.major <= *query.driver_major) return toolchain;
+      too_new = to_text(toolchain.library);
+    }
+    return std::nullopt;
+  };
+  for (const auto& packages : query.package_dirs) {
+    if (auto toolchain = search(package_folders(packages))) return *toolchain;
+  }
+  if (auto toolchain = search(installed_folders())) return *toolchain;
+
+  const int major = query.driver_major.value_or(0);
+  const std::string cause =
+      too_new.empty()
+          ? "NVRTC was not found among the Python packages, in conda or in a CUDA toolkit"
+          : concat("the driver supports CUDA ", major, ", but ", too_new, " is newer");
+  throw ToolchainError(concat(cause, ".\nRun: ", install_command_for(major)));
+}
+
+}  // namespace cubinet::detail

@@ -1,0 +1,36 @@
+// Finds NVRTC and its headers by looking at files. Only a worker ever opens the library.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/platform/files.hpp"
+
+namespace cubinet::detail {
+
+struct Toolchain {
+  Path library;
+  Path builtins;  ///< empty if there is none beside the library
+  int major = 0;
+  int minor = 0;
+  std::vector<Path> include_dirs;
+  std::string identity;  ///< differs between releases of NVRTC or of the headers
+
+  /// The `pip install` line that adds NVRTC's full set of headers.
+  [[nodiscard]] std::string install_command() const;
+};
+
+struct ToolchainQuery {
+  Path library;  ///< if given, this one and no other
+  std::vector<Path> package_dirs;
+  std::optional<int> driver_major;
+
+  auto operator<=>(const ToolchainQuery&) const = default;
+};
+
+/// The first NVRTC that the driver supports: in `package_dirs`, then in the active virtual or
+/// conda environment, then in a toolkit. Throws `ToolchainError`.
+Toolchain find_toolchain(const ToolchainQuery& query);
+
+}  // namespace cubinet::detail

@@ -1,0 +1,132 @@
+// cubinet-worker LIBRARY: the only program that opens NVRTC. It compiles its parent's jobs.
+#include <algorithm>
+#include <cstdio>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+
+#include "runtime/compiler/job.hpp"
+#include "runtime/platform/libraries.hpp"
+#include "runtime/platform/process.hpp"
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+constexpr std::size_t stack_size = 256U << 20U;  // deep templates overflow an ordinary stack
+constexpr std::chrono::seconds idle_limit(10);
+
+std::vector<const char*> c_strings(const Fields& strings) {
+  std::vector<const char*> pointers;
+  for (const auto& string : strings) pointers.push_back(string.c_str());
+  return pointers;
+}
+
+class Nvrtc {
+ public:
+  explicit Nvrtc(const Path& path) : library_(path) {}
+
+  [[nodiscard]] JobResult compile(Job job) const {
+    int major = 0;
+    int minor = 0;
+    require("nvrtcVersion", &major, &minor);
+    check_target(job.capability, concat(major, '.', minor));
+    // NVRTC's own cache would initialise the driver, and keep a second copy of every result.
+    if (std::pair(major, minor) >= std::pair(12, 9)) job.options.emplace_back("--no-cache");
+
+    std::vector<const char*> names;
+    std::vector<const char*> texts;
+    for (const auto& [name, text] : job.headers) {
+      names.push_back(name.c_str());
+      texts.push_back(text.c_str());
+    }
+    void* program = nullptr;
+    require("nvrtcCreateProgram", &program, job.source.c_str(), "cubinet.cu",
+            static_cast<int>(names.size()), texts.data(), names.data());
+    const auto destroy = [&](void* owned) { call("nvrtcDestroyProgram", &owned); };
+    const std::unique_ptr<void, decltype(destroy)> owner(program, destroy);
+    for (const auto& name : job.name_expressions)
+      require("nvrtcAddNameExpression", program, name.c_str());
+
+    const auto options = c_strings(job.options);
+    const int status =
+        call("nvrtcCompileProgram", program, static_cast<int>(options.size()), options.data());
+    JobResult result{JobResult::Status::failed, text(program, "nvrtcGetProgramLog")};
+    if (status != 0) return result;
+    result.status = JobResult::Status::compiled;
+    result.cubin = bytes(program, "nvrtcGetCUBIN");
+    result.ptx = text(program, "nvrtcGetPTX");
+    for (const auto& name : job.name_expressions) {
+      const char* lowered = "";
+      require("nvrtcGetLoweredName", program, name.c_str(), &lowered);
+      result.lowered_names.emplace_back(lowered);
+    }
+    return result;
+  }
+
+ private:
+  template <class... Arguments>
+  int call(const char* name, Arguments... arguments) const {
+    int (*function)(Arguments...) = nullptr;
+    if (!library_.bind(function, name)) throw std::runtime_error(concat("it has no ", name));
+    return function(arguments...);
+  }
+
+  template <class... Arguments>
+  void require(const char* name, Arguments... arguments) const {
+    if (const int status = call(name, arguments...); status != 0) {
+      throw std::runtime_error(concat(name, " returned error ", status));
+    }
+  }
+
+  [[nodiscard]] std::string bytes(void* program, const std::string& getter) const {
+    std::size_t size = 0;
+    require((getter + "Size").c_str(), program, &size);
+    std::string result(size, '\0');
+    if (size > 0) require(getter.c_str(), program, result.data());
+    return result;
+  }
+
+  [[nodiscard]] std::string text(void* program, const std::string& getter) const {
+    std::string result = bytes(program, getter);
+    std::erase(result, '\0');
+    return result;
+  }
+
+  void check_target(int capability, const std::string& version) const {
+    int count = 0;
+    require("nvrtcGetNumSupportedArchs", &count);
+    std::vector<int> supported(static_cast<std::size_t>(count));
+    require("nvrtcGetSupportedArchs", supported.data());
+    if (std::find(supported.begin(), supported.end(), capability) != supported.end()) return;
+    std::string message = concat("NVRTC ", version, " does not know sm_", capability, ", only");
+    for (const int each : supported) message += concat(" sm_", each);
+    throw std::runtime_error(message);
+  }
+
+  SharedLibrary library_;
+};
+
+std::string answer(const Path& library, std::string_view request) {
+  try {
+    Job job = decode_job(request);
+    // NVRTC opens its builtins by bare name, which finds them only if they are loaded already.
+    if (!job.builtins.empty()) const SharedLibrary preloaded(to_path(job.builtins));
+    return encode(Nvrtc(library).compile(std::move(job)));
+  } catch (const std::exception& error) {
+    return encode(JobResult{JobResult::Status::bad_toolchain, error.what()});
+  }
+}
+
+}  // namespace
+}  // namespace cubinet::detail
+
+int main(int argc, char** argv) {
+  using namespace cubinet::detail;
+  if (argc != 2) {
+    std::fputs("cubinet starts this program itself.\n", stderr);
+    return 2;
+  }
+  serve_parent([&](std::string_view request) { return answer(to_path(argv[1]), request); },
+               stack_size, idle_limit);
+}

@@ -1,0 +1,75 @@
+// Properties of devices and kernels. The structs are ours, with only the fields that we fill, so
+// that using any other is an error and never a silent zero.
+#pragma once
+
+#include <cubinet/cuda/runtime.h>
+
+#define cudaDeviceProp cubinet_cudaDeviceProp
+#define cudaFuncAttributes cubinet_cudaFuncAttributes
+
+// A field's type and name, and the driver's number for that attribute.
+#define __CUBINET_DEVICE_FIELDS(each)                                                              \
+  each(int, maxThreadsPerBlock, 1) each(size_t, sharedMemPerBlock, 8)                              \
+      each(size_t, totalConstMem, 9) each(int, warpSize, 10) each(int, regsPerBlock, 12) each(     \
+          int, clockRate, 13) each(int, multiProcessorCount, 16) each(int, integrated, 18)         \
+          each(int, memoryClockRate, 36) each(int, memoryBusWidth, 37) each(int, l2CacheSize, 38)  \
+              each(int, maxThreadsPerMultiProcessor, 39) each(int, major, 75) each(int, minor, 76) \
+                  each(size_t, sharedMemPerMultiprocessor, 81)                                     \
+                      each(int, regsPerMultiprocessor, 82) each(int, cooperativeLaunch, 95)        \
+                          each(size_t, sharedMemPerBlockOptin, 97)                                 \
+                              each(int, maxBlocksPerMultiProcessor, 106)
+#define __CUBINET_KERNEL_FIELDS(each)                                                       \
+  each(int, maxThreadsPerBlock, 0) each(size_t, sharedSizeBytes, 1)                         \
+      each(size_t, constSizeBytes, 2) each(size_t, localSizeBytes, 3) each(int, numRegs, 4) \
+          each(int, ptxVersion, 5) each(int, binaryVersion, 6)                              \
+              each(int, maxDynamicSharedSizeBytes, 8) each(int, preferredShmemCarveout, 9)
+
+#define __CUBINET_DECLARE_FIELD(Type, field, number) Type field;
+#define __CUBINET_FILL_FIELD(Type, field, number) into->field = Type(get(number));
+
+struct cudaDeviceProp {
+  char name[256];
+  size_t totalGlobalMem;
+  int maxThreadsDim[3];
+  int maxGridSize[3];
+  __CUBINET_DEVICE_FIELDS(__CUBINET_DECLARE_FIELD)
+};
+
+struct cudaFuncAttributes {
+  __CUBINET_KERNEL_FIELDS(__CUBINET_DECLARE_FIELD)
+};
+
+template <class = void>
+__noinline__ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* into, int device) {
+  const cudaError_t status = cubinet_device_name(into->name, 256, &into->totalGlobalMem, device);
+  if (status != cudaSuccess) return status;
+  const auto get = [&](int number) {
+    int value = 0;
+    cudaDeviceGetAttribute(&value, cudaDeviceAttr(number), device);
+    return value;
+  };
+  for (int axis = 0; axis < 3; ++axis) {
+    into->maxThreadsDim[axis] = get(2 + axis);
+    into->maxGridSize[axis] = get(5 + axis);
+  }
+  __CUBINET_DEVICE_FIELDS(__CUBINET_FILL_FIELD)
+  return cudaSuccess;
+}
+
+template <class Kernel>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* into, Kernel* kernel) {
+  cudaError_t status = cudaSuccess;
+  const auto get = [&](int number) {
+    int value = 0;
+    if (status == cudaSuccess)
+      status = cubinet_get_kernel_attribute(&value, number, (const void*)kernel);
+    return value;
+  };
+  __CUBINET_KERNEL_FIELDS(__CUBINET_FILL_FIELD)
+  return status;
+}
+
+template <class Kernel>
+cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute attribute, int value) {
+  return cubinet_set_kernel_attribute((const void*)kernel, attribute, value);
+}

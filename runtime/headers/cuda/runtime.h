@@ -1,0 +1,113 @@
+// The CUDA runtime, as host code calls it. NVRTC itself declares its types.
+#pragma once
+
+#include <cubinet/libc/types.h>
+
+#ifndef CUDA_VERSION
+#define CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
+#endif
+
+// What `<<<>>>` turns into.
+#ifndef __cudaCDP2GetParameterBufferV2
+extern "C" {
+void* cudaGetParameterBufferV2(void*, dim3, dim3, unsigned);
+void* __cudaCDP2GetParameterBufferV2(void*, dim3, dim3, unsigned);
+cudaError_t cudaLaunchDeviceV2(void*, cudaStream_t);
+cudaError_t __cudaCDP2LaunchDeviceV2(void*, cudaStream_t);
+}
+#endif
+
+// With relocatable code NVRTC declares these for device-side use, so ours take other names.
+#define cudaDeviceGetAttribute cubinet_cudaDeviceGetAttribute
+#define cudaDeviceSynchronize cubinet_cudaDeviceSynchronize
+#define cudaEventCreateWithFlags cubinet_cudaEventCreateWithFlags
+#define cudaEventDestroy cubinet_cudaEventDestroy
+#define cudaEventRecord cubinet_cudaEventRecord
+#define cudaFree cubinet_cudaFree
+#define cudaFuncGetAttributes cubinet_cudaFuncGetAttributes
+#define cudaGetDevice cubinet_cudaGetDevice
+#define cudaGetDeviceCount cubinet_cudaGetDeviceCount
+#define cudaGetErrorName cubinet_cudaGetErrorName
+#define cudaGetErrorString cubinet_cudaGetErrorString
+#define cudaGetLastError cubinet_cudaGetLastError
+#define cudaMalloc cubinet_cudaMalloc
+#define cudaMemcpyAsync cubinet_cudaMemcpyAsync
+#define cudaMemsetAsync cubinet_cudaMemsetAsync
+#define cudaOccupancyMaxActiveBlocksPerMultiprocessor cubinet_cudaOccupancy
+#define cudaPeekAtLastError cubinet_cudaPeekAtLastError
+#define cudaStreamCreateWithFlags cubinet_cudaStreamCreateWithFlags
+#define cudaStreamDestroy cubinet_cudaStreamDestroy
+#define cudaStreamWaitEvent cubinet_cudaStreamWaitEvent
+
+extern "C" {
+cudaError_t cudaGetLastError();
+cudaError_t cudaPeekAtLastError();
+const char* cudaGetErrorName(cudaError_t);
+const char* cudaGetErrorString(cudaError_t);
+
+cudaError_t cudaGetDevice(int*);
+cudaError_t cudaSetDevice(int);
+cudaError_t cudaGetDeviceCount(int*);
+cudaError_t cudaDeviceGetAttribute(int*, cudaDeviceAttr, int device);
+cudaError_t cubinet_device_name(char*, int capacity, size_t* memory, int device);
+cudaError_t cudaDeviceSynchronize();
+
+cudaError_t cudaMalloc(void**, size_t);
+cudaError_t cudaMallocHost(void**, size_t);
+cudaError_t cudaMallocManaged(void**, size_t, unsigned flags = 1);
+cudaError_t cudaFree(void*);
+cudaError_t cudaFreeHost(void*);
+cudaError_t cudaMemGetInfo(size_t* available, size_t* total);
+cudaError_t cudaMemcpyAsync(void*, const void*, size_t, cudaMemcpyKind, cudaStream_t = nullptr);
+cudaError_t cudaMemsetAsync(void*, int, size_t, cudaStream_t = nullptr);
+cudaError_t cubinet_symbol_address(void**, const void* symbol, size_t end);
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t*, unsigned);
+cudaError_t cudaStreamDestroy(cudaStream_t);
+cudaError_t cudaStreamSynchronize(cudaStream_t);
+cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned flags = 0);
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t*, unsigned);
+cudaError_t cudaEventDestroy(cudaEvent_t);
+cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t = nullptr);
+cudaError_t cudaEventQuery(cudaEvent_t);
+cudaError_t cudaEventSynchronize(cudaEvent_t);
+cudaError_t cudaEventElapsedTime(float*, cudaEvent_t, cudaEvent_t);
+
+cudaError_t cubinet_launch(const void* kernel, const dim3* grid, const dim3* block,
+                           void** arguments, size_t shared_mem, cudaStream_t, int cooperative);
+cudaError_t cubinet_get_kernel_attribute(int*, int attribute, const void* kernel);
+cudaError_t cubinet_set_kernel_attribute(const void* kernel, int attribute, int value);
+cudaError_t cubinet_occupancy(int* blocks, const void* kernel, int threads, size_t shared_mem);
+}
+
+template <class Type>
+cudaError_t cudaMalloc(Type** address, size_t bytes) {
+  return cudaMalloc((void**)address, bytes);
+}
+template <class Type>
+cudaError_t cudaMallocHost(Type** address, size_t bytes) {
+  return cudaMallocHost((void**)address, bytes);
+}
+template <class Type>
+cudaError_t cudaMallocManaged(Type** address, size_t bytes, unsigned flags = 1) {
+  return cudaMallocManaged((void**)address, bytes, flags);
+}
+
+inline cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
+inline cudaError_t cudaStreamCreate(cudaStream_t* stream) {
+  return cudaStreamCreateWithFlags(stream, 0);
+}
+inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags = 0) {
+  return cudaEventCreateWithFlags(event, flags);
+}
+inline cudaError_t cudaMemset(void* to, int value, size_t bytes) {
+  return cudaMemsetAsync(to, value, bytes);
+}
+inline cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+  const cudaError_t status = cudaMemcpyAsync(to, from, bytes, kind);
+  return status != cudaSuccess || kind == cudaMemcpyDeviceToDevice ? status
+                                                                   : cudaStreamSynchronize(nullptr);
+}
+
+#include <cubinet/cuda/attributes.h>
+#include <cubinet/cuda/symbols.h>

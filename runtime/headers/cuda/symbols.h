@@ -1,0 +1,75 @@
+// The runtime's calls that take a kernel or a device variable.
+#pragma once
+
+#include <cubinet/cuda/runtime.h>
+#include <cubinet/std/type_traits.h>
+
+template <class Kernel>
+cudaError_t cudaLaunchKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments,
+                             size_t shared_mem = 0, cudaStream_t stream = nullptr) {
+  return cubinet_launch((const void*)kernel, &grid, &block, arguments, shared_mem, stream, 0);
+}
+
+template <class Kernel>
+cudaError_t cudaLaunchCooperativeKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments,
+                                        size_t shared_mem = 0, cudaStream_t stream = nullptr) {
+  return cubinet_launch((const void*)kernel, &grid, &block, arguments, shared_mem, stream, 1);
+}
+
+template <class Kernel>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel kernel, int threads,
+                                                          size_t shared_mem) {
+  return cubinet_occupancy(blocks, (const void*)kernel, threads, shared_mem);
+}
+
+namespace __cubinet {
+/// A symbol is the variable itself or, in the C interface, its address as `const void*`.
+template <class Symbol>
+cudaError_t locate(void** address, const Symbol& symbol, size_t end) {
+  if constexpr (std::is_same_v<Symbol, const void*>) {
+    return cubinet_symbol_address(address, symbol, end);
+  } else {
+    return cubinet_symbol_address(address, (const void*)&symbol, end);
+  }
+}
+}  // namespace __cubinet
+
+template <class Symbol>
+cudaError_t cudaGetSymbolAddress(void** address, const Symbol& symbol) {
+  return __cubinet::locate(address, symbol, 0);
+}
+
+template <class Symbol>
+cudaError_t cudaMemcpyToSymbolAsync(const Symbol& symbol, const void* from, size_t bytes,
+                                    size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice,
+                                    cudaStream_t stream = nullptr) {
+  void* base;
+  const cudaError_t status = __cubinet::locate(&base, symbol, offset + bytes);
+  return status != cudaSuccess ? status
+                               : cudaMemcpyAsync((char*)base + offset, from, bytes, kind, stream);
+}
+
+template <class Symbol>
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const Symbol& symbol, size_t bytes,
+                                      size_t offset = 0,
+                                      cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
+                                      cudaStream_t stream = nullptr) {
+  void* base;
+  const cudaError_t status = __cubinet::locate(&base, symbol, offset + bytes);
+  return status != cudaSuccess ? status
+                               : cudaMemcpyAsync(to, (char*)base + offset, bytes, kind, stream);
+}
+
+template <class Symbol>
+cudaError_t cudaMemcpyToSymbol(const Symbol& symbol, const void* from, size_t bytes,
+                               size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
+  const cudaError_t status = cudaMemcpyToSymbolAsync(symbol, from, bytes, offset, kind);
+  return status != cudaSuccess ? status : cudaStreamSynchronize(nullptr);
+}
+
+template <class Symbol>
+cudaError_t cudaMemcpyFromSymbol(void* to, const Symbol& symbol, size_t bytes, size_t offset = 0,
+                                 cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
+  const cudaError_t status = cudaMemcpyFromSymbolAsync(to, symbol, bytes, offset, kind);
+  return status != cudaSuccess ? status : cudaStreamSynchronize(nullptr);
+}

@@ -1,0 +1,74 @@
+// The C library of host code. NVRTC itself declares printf, malloc, free, memcpy and memset.
+#pragma once
+
+#include <cubinet/libc/types.h>
+
+#define EXIT_SUCCESS 0
+#define EXIT_FAILURE 1
+#define RAND_MAX 2147483647
+#define EOF (-1)
+
+struct FILE;
+#define stdout ((FILE*)1)
+#define stderr ((FILE*)2)
+
+using time_t = long long;  // as libcu++ has it
+struct timeval {
+  time_t tv_sec;
+  int64_t tv_usec;
+};
+
+extern "C" {
+int fprintf(FILE*, const char*, ...);
+int sprintf(char*, const char*, ...);
+int snprintf(char*, size_t, const char*, ...);
+int fflush(FILE*);
+void* calloc(size_t, size_t);
+void* realloc(void*, size_t);
+[[noreturn]] void exit(int);
+[[noreturn]] void abort();
+char* getenv(const char*);
+int atoi(const char*);
+long atol(const char*);
+double atof(const char*);
+int rand();
+void srand(unsigned);
+void* memmove(void*, const void*, size_t);
+int memcmp(const void*, const void*, size_t);
+size_t strlen(const char*);
+int strcmp(const char*, const char*);
+int strncmp(const char*, const char*, size_t);
+char* strcpy(char*, const char*);
+char* strncpy(char*, const char*, size_t);
+char* strchr(const char*, int);
+char* strrchr(const char*, int);
+/// Nanoseconds on the system's clock, or else on a steady one.
+int64_t cubinet_now(int system_clock);
+}
+
+inline int puts(const char* text) { return printf("%s\n", text); }
+inline int putchar(int letter) { return printf("%c", letter), letter; }
+inline int fputs(const char* text, FILE* file) { return fprintf(file, "%s", text); }
+inline int isdigit(int letter) { return letter >= '0' && letter <= '9'; }
+inline int tolower(int letter) { return letter >= 'A' && letter <= 'Z' ? letter + 32 : letter; }
+inline int toupper(int letter) { return letter >= 'a' && letter <= 'z' ? letter - 32 : letter; }
+
+inline int gettimeofday(timeval* now, void*) {
+  const int64_t microseconds = cubinet_now(1) / 1000;
+  *now = {microseconds / 1000000, microseconds % 1000000};
+  return 0;
+}
+
+inline time_t time(time_t* copy) {
+  const time_t seconds = cubinet_now(1) / 1000000000;
+  return copy ? *copy = seconds : seconds;
+}
+
+namespace std {
+using ::abort, ::atof, ::atoi, ::atol, ::calloc, ::exit, ::free, ::getenv, ::malloc, ::rand,
+    ::realloc, ::srand;
+using ::clock, ::clock_t, ::isdigit, ::time, ::time_t, ::tolower, ::toupper;
+using ::fflush, ::FILE, ::fprintf, ::fputs, ::printf, ::putchar, ::puts, ::snprintf, ::sprintf;
+using ::memcmp, ::memcpy, ::memmove, ::memset, ::strchr, ::strcmp, ::strcpy, ::strlen, ::strncmp,
+    ::strncpy, ::strrchr;
+}  // namespace std

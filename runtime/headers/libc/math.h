@@ -1,0 +1,62 @@
+// Adds constants, integer overloads and `std::` names to the functions that NVRTC declares.
+#pragma once
+
+#include <cubinet/std/type_traits.h>
+
+#define INFINITY __builtin_bit_cast(float, 0x7f800000)
+#define NAN __builtin_bit_cast(float, 0x7fc00000)
+#define HUGE_VALF INFINITY
+#define HUGE_VAL __builtin_bit_cast(double, 0x7ff0000000000000)
+#define M_E 2.71828182845904523536
+#define M_LOG2E 1.44269504088896340736
+#define M_LOG10E 0.434294481903251827651
+#define M_LN2 0.693147180559945309417
+#define M_LN10 2.30258509299404568402
+#define M_PI 3.14159265358979323846
+#define M_PI_2 1.57079632679489661923
+#define M_PI_4 0.785398163397448309616
+#define M_1_PI 0.318309886183790671538
+#define M_2_PI 0.636619772367581343076
+#define M_2_SQRTPI 1.12837916709551257390
+#define M_SQRT2 1.41421356237309504880
+#define M_SQRT1_2 0.707106781186547524401
+
+// Those whose last bit differs between libraries, and those that are exact.
+#define __CUBINET_INEXACT_UNARY(each)                                                         \
+  each(acos) each(acosh) each(asin) each(asinh) each(atan) each(atanh) each(cbrt) each(cos)   \
+      each(cosh) each(erf) each(erfc) each(exp) each(exp2) each(expm1) each(lgamma) each(log) \
+          each(log10) each(log1p) each(log2) each(sin) each(sinh) each(tan) each(tanh)        \
+              each(tgamma)
+#define __CUBINET_INEXACT_BINARY(each) each(atan2) each(fmod) each(hypot) each(pow) each(remainder)
+#define __CUBINET_EXACT_UNARY(each)                                                     \
+  each(ceil) each(fabs) each(floor) each(llrint) each(llround) each(lrint) each(lround) \
+      each(nearbyint) each(rint) each(round) each(sqrt) each(trunc) each(ilogb) each(logb)
+#define __CUBINET_EXACT_BINARY(each) each(copysign) each(fdim) each(fmax) each(fmin) each(nextafter)
+
+#define __CUBINET_UNARY(name)                                                      \
+  template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0> \
+  auto name(Integer value) {                                                       \
+    return name(double(value));                                                    \
+  }                                                                                \
+  namespace std {                                                                  \
+  using ::name, ::name##f;                                                         \
+  }
+#define __CUBINET_BINARY(name)                                                                    \
+  template <class Left, class Right,                                                              \
+            std::enable_if_t<std::is_arithmetic_v<Left> && std::is_arithmetic_v<Right>, int> = 0> \
+  double name(Left left, Right right) {                                                           \
+    return name(double(left), double(right));                                                     \
+  }                                                                                               \
+  namespace std {                                                                                 \
+  using ::name, ::name##f;                                                                        \
+  }
+
+__CUBINET_INEXACT_UNARY(__CUBINET_UNARY)
+__CUBINET_EXACT_UNARY(__CUBINET_UNARY)
+__CUBINET_INEXACT_BINARY(__CUBINET_BINARY)
+__CUBINET_EXACT_BINARY(__CUBINET_BINARY)
+
+namespace std {
+using ::abs, ::fma, ::fmaf, ::frexp, ::isfinite, ::isinf, ::isnan, ::labs, ::ldexp, ::llabs, ::modf,
+    ::nan, ::nanf, ::scalbn, ::signbit;
+}  // namespace std

@@ -1,0 +1,33 @@
+// Comes before every source, as cuda_runtime.h does under nvcc.
+//
+// A user's macros are in force when most stand-in headers are read, so no name in them is a single
+// capital or all in capitals.
+#pragma once
+
+// A macro redefined, text after a macro include, and the many warnings that arise only because
+// host code is read as device code.
+#pragma nv_diag_suppress 14, 47, 177, 20012, 20208
+
+// Every function is a device function. Those that no kernel calls are then dropped.
+#undef __host__
+#undef __device__
+#define __host__
+#define __device__
+
+// Names in anonymous namespaces are derived from the first external function, so all passes agree.
+void __cubinet_first_function() {}
+
+// What source/rewrite.cpp puts in place of a macro include, `throw` and `try`.
+#define __CUBINET_INCLUDE(place, ...) <@place@__VA_ARGS__>
+#define __CUBINET_THROW ::__cubinet::Thrower{} =
+#define __CUBINET_RETHROW ::__cubinet::Thrower{} = "rethrow"
+#define __CUBINET_TRY
+
+#include <cubinet/cuda/runtime.h>
+#include <cubinet/libc/functions.h>
+#include <cubinet/libc/limits.h>
+#include <cubinet/libc/math.h>
+#include <cubinet/probe.h>
+#include <cubinet/std/limits.h>
+#include <cubinet/std/utility.h>
+#include <cubinet/throw.h>

@@ -1,0 +1,106 @@
+#include "runtime/ptx/reader.hpp"
+
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail::ptx {
+namespace {
+bool is_word_part(char c) { return is_word_character(c) || c == '.' || c == '%'; }
+}  // namespace
+
+void Reader::advance() {
+  const auto past = [&](std::string_view end, std::size_t from) {
+    const auto found = text_.find(end, from);
+    return found == std::string_view::npos ? text_.size() : found + end.size();
+  };
+  const auto ahead = [&](std::string_view what) {
+    return text_.substr(position_).starts_with(what);
+  };
+  while (position_ < text_.size()) {
+    if (static_cast<unsigned char>(text_[position_]) <= ' ') {
+      ++position_;
+    } else if (ahead("//")) {
+      position_ = past("\n", position_);
+    } else if (ahead("/*")) {
+      position_ = past("*/", position_ + 2);
+    } else {
+      break;
+    }
+  }
+  const std::size_t start = position_;
+  if (ahead("\"")) {
+    position_ = past("\"", position_ + 1);
+  } else if (position_ < text_.size() && is_word_part(text_[position_++])) {
+    do {
+      while (position_ < text_.size() && is_word_part(text_[position_])) ++position_;
+    } while (ahead("::") && (position_ += 2) != 0);
+  }
+  token_ = text_.substr(start, position_ - start);
+}
+
+std::string_view Reader::next() {
+  if (done()) throw Unreadable("PTX that ends early");
+  const auto token = token_;
+  advance();
+  return token;
+}
+
+bool Reader::accept(std::string_view token) {
+  if (token_ != token) return false;
+  advance();
+  return true;
+}
+
+void Reader::expect(std::string_view token) {
+  if (!accept(token)) throw Unreadable(concat("PTX with '", token_, "' in place of '", token, "'"));
+}
+
+std::uint64_t Reader::number() {
+  const bool negative = accept("-");
+  const auto token = next();
+  const bool hexadecimal =
+      token.size() > 2 && token[0] == '0' && contains("xXfFdD", token.substr(1, 1));
+  auto digits = hexadecimal ? token.substr(2) : token;
+  if (digits.ends_with('U')) digits.remove_suffix(1);
+  std::uint64_t value = 0;
+  const char* end = digits.data() + digits.size();
+  const auto result = std::from_chars(digits.data(), end, value, hexadecimal ? 16 : 10);
+  if (result.ec != std::errc{} || result.ptr != end) {
+    throw Unreadable(concat("the PTX number '", token, "'"));
+  }
+  return negative ? 0 - value : value;
+}
+
+std::string_view Reader::rest_of_line() {
+  const auto start = static_cast<std::size_t>(token_.data() - text_.data());
+  position_ = std::min(text_.find('\n', start), text_.size());
+  const auto line = text_.substr(start, position_ - start);
+  advance();
+  return line;
+}
+
+std::string_view Reader::rest_of_statement() {
+  const char* start = token_.data();
+  while (token_ != ";") next();
+  return {start, next().data()};
+}
+
+std::string_view Reader::braces() {
+  const char* start = token_.data() + 1;
+  expect("{");
+  for (int depth = 1;;) {
+    const auto token = next();
+    if (token == "{") ++depth;
+    if (token == "}" && --depth == 0) return {start, token.data()};
+  }
+}
+
+std::size_t type_size(std::string_view type) {
+  if (type == "pred") return 1;
+  if (type == "bf16") return 2;
+  if (type == "f16x2" || type == "bf16x2") return 4;
+  if (type.empty() || !contains("busf", type.substr(0, 1))) return 0;
+  if (!is_one_of(type.substr(1), {"8", "16", "32", "64", "128"})) return 0;
+  return leading_number<std::size_t>(type.substr(1)).value_or(0) / 8;
+}
+
+}  // namespace cubinet::detail::ptx

@@ -1,0 +1,101 @@
+#include "runtime/source/kernel_declarations.hpp"
+
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+bool is_qualifier(const Token& token) {
+  return is_one_of(token.text, {"const", "volatile", "__restrict__", "__restrict", "struct", "enum",
+                                "typename", "__grid_constant__"});
+}
+
+bool is_attribute(std::string_view word) {
+  return (word.starts_with("__") && word.ends_with("__")) || contains(word, "LAUNCH_BOUNDS");
+}
+
+std::string parameter_name(Tokens tokens) {
+  std::vector<Token> kept;
+  for (const Token& token : tokens) {
+    // The name of `float (*rows)[4]` comes before the `)`.
+    if (is_one_of(token.text, {"=", "[", ")"})) break;
+    if (!is_qualifier(token) && token.directive == tokens.front().directive) kept.push_back(token);
+  }
+  if (kept.size() < 2 || kept.back().kind != Token::Kind::word || kept[kept.size() - 2] == "::" ||
+      is_one_of(kept.back().text, {"int", "long", "short", "char", "double", "unsigned"})) {
+    return {};
+  }
+  return std::string(kept.back().text);
+}
+
+std::vector<std::string> parameter_names(Tokens tokens) {
+  std::vector<std::string> names;
+  if (tokens.empty() || (tokens.size() == 1 && tokens[0] == "void")) return names;
+  int depth = 0;
+  std::size_t start = 0;
+  for (std::size_t i = 0; i <= tokens.size(); ++i) {
+    if (i == tokens.size() || (depth == 0 && tokens[i] == ",")) {
+      names.push_back(parameter_name(tokens.subspan(start, i - start)));
+      start = i + 1;
+    } else if (is_one_of(tokens[i].text, {"(", "[", "{", "<"})) {
+      ++depth;
+    } else if (is_one_of(tokens[i].text, {")", "]", "}", ">"})) {
+      --depth;
+    }
+  }
+  return names;
+}
+
+/// Reads what follows a `__global__`: specifiers, a name, parameters, and then `{` or `;`.
+std::optional<KernelDeclaration> read_declaration(Tokens tokens, std::size_t at) {
+  const int directive = tokens[at].directive;
+  const auto text = [&](std::size_t i) {
+    return i < tokens.size() && tokens[i].directive == directive ? tokens[i].text : "";
+  };
+  while (is_attribute(text(at)) || is_one_of(text(at), {"void", "static", "inline"})) {
+    at = text(at + 1) == "(" ? closing_bracket(tokens, at + 1) + 1 : at + 1;
+  }
+  KernelDeclaration declaration;
+  for (; is_identifier(text(at)) && text(at + 1) == "::"; at += 2) {
+    declaration.name += concat(text(at), "::");
+  }
+  if (!is_identifier(text(at)) || text(at + 1) != "(") return std::nullopt;
+  declaration.name += text(at);
+  const std::size_t close = closing_bracket(tokens, at + 1);
+  if (text(close + 1) != "{" && text(close + 1) != ";") return std::nullopt;
+  declaration.parameter_names = parameter_names(tokens.subspan(at + 2, close - at - 2));
+  if (text(close + 1) == "{") declaration.body = close + 1;
+  return declaration;
+}
+
+}  // namespace
+
+std::vector<KernelDeclaration> find_kernel_declarations(Tokens tokens) {
+  std::vector<KernelDeclaration> declarations;
+  std::vector<std::string> scopes;  // one per open brace: `name::` for a namespace, else empty
+  std::size_t statement = 0;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const Token& token = tokens[i];
+    const Tokens before = tokens.subspan(statement, i - statement);
+    if (token == "__global__") {
+      if (auto declaration = read_declaration(tokens, i)) {
+        declaration->name.insert(0, join(scopes, ""));
+        declaration->is_template =
+            std::find(before.begin(), before.end(), "template") != before.end();
+        declarations.push_back(std::move(*declaration));
+      }
+    }
+    if (token.directive != 0 || !is_one_of(token.text, {"{", "}", ";"})) continue;
+    if (token == "}" && !scopes.empty()) scopes.pop_back();
+    if (token == "{") {
+      std::string scope;
+      auto part = std::find(before.begin(), before.end(), "namespace");
+      while (part != before.end() && ++part != before.end()) scope += part->text;
+      scopes.push_back(scope.empty() ? scope : scope + "::");
+    }
+    statement = i + 1;
+  }
+  return declarations;
+}
+
+}  // namespace cubinet::detail

@@ -1,0 +1,133 @@
+#include "runtime/source/rewrite.hpp"
+
+#include "runtime/source/kernel_declarations.hpp"
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+/// Replacements in one text. One that starts inside an earlier one is dropped.
+class Edits {
+ public:
+  explicit Edits(std::string_view text) : text_(text) {}
+
+  void replace(std::size_t offset, std::size_t length, std::string replacement) {
+    const auto old = text_.substr(offset, length);
+    for (std::size_t i = 0; i < old.size(); ++i) {
+      if (old[i] == '\n') replacement += i > 0 && old[i - 1] == '\\' ? "\\\n" : "\n";
+    }
+    edits_.emplace(offset, Edit{length, std::move(replacement)});
+  }
+
+  void replace(const Token& first, const Token& last, std::string replacement) {
+    const auto offset = static_cast<std::size_t>(first.text.data() - text_.data());
+    const auto end = static_cast<std::size_t>(last.text.data() - text_.data()) + last.text.size();
+    replace(offset, end - offset, std::move(replacement));
+  }
+
+  [[nodiscard]] std::string apply() const {
+    std::string result;
+    std::size_t done = 0;
+    for (const auto& [offset, edit] : edits_) {
+      if (offset < done) continue;
+      result.append(text_.substr(done, offset - done)).append(edit.replacement);
+      done = offset + edit.length;
+    }
+    return result.append(text_.substr(done));
+  }
+
+ private:
+  struct Edit {
+    std::size_t length;
+    std::string replacement;
+  };
+  std::string_view text_;
+  std::map<std::size_t, Edit> edits_;
+};
+
+/// A header that is not the user's gets angle brackets, so NVRTC searches no folder of theirs.
+std::string operand(const Include& include) {
+  return include.file ? concat("<@", *include.file, '>') : concat('<', include.name, '>');
+}
+
+std::string line_marker(int line, const SourceFile& file) {
+  const std::string name = replace_all(replace_all(file.name, "\\", "\\\\"), "\"", "\\\"");
+  return concat("#line ", line, " \"", name, "\"\n");
+}
+
+void rewrite_includes(const SourceFile& file, std::size_t index, Tokens tokens, Edits& edits) {
+  for (std::size_t i = 0; i < file.includes.size(); ++i) {
+    const Include& include = file.includes[i];
+    if (!include.name.empty()) {
+      edits.replace(include.offset, include.length, operand(include));
+      continue;
+    }
+    edits.replace(include.offset, 0, concat("__CUBINET_INCLUDE(", index, '.', i, ", "));
+    edits.replace(include.offset + include.length, 0, ")");
+  }
+  for (const Token& token : tokens) {
+    if (token.directive != 0 && is_one_of(token.text, {"include_next", "__has_include_next"})) {
+      edits.replace(token, token, replace_all(std::string(token.text), "_next", ""));
+    }
+  }
+}
+
+/// NVRTC has no exceptions. The macros that replace them are in headers/prelude.h.
+void rewrite_exceptions(Tokens tokens, Edits& edits) {
+  for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
+    const Token& token = tokens[i];
+    const Token& next = tokens[i + 1];
+    if (token == "throw") {
+      if (next == "(" && i + 2 < tokens.size() && tokens[i + 2] == ")") {
+        edits.replace(token, tokens[i + 2], "noexcept");
+      } else {
+        edits.replace(token, token, next == ";" ? "__CUBINET_RETHROW" : "__CUBINET_THROW");
+      }
+    } else if (token == "try" && next == "{") {
+      edits.replace(token, token, "__CUBINET_TRY");
+    } else if (token == "catch" && next == "(") {
+      const std::size_t close = closing_bracket(tokens, i + 1);
+      if (close + 1 >= tokens.size() || tokens[close + 1] != "{") continue;
+      const std::size_t end = closing_bracket(tokens, close + 1);
+      if (end < tokens.size()) edits.replace(token, tokens[end], "");
+    }
+  }
+}
+
+std::string render_file(const SourceFile& file, std::size_t index, const Rewrites& rewrites) {
+  const auto tokens = tokenize(file.text);
+  Edits edits(file.text);
+  rewrite_includes(file, index, tokens, edits);
+  rewrite_exceptions(tokens, edits);
+  if (rewrites.skip_kernel_bodies) {
+    for (const auto& kernel : find_kernel_declarations(tokens)) {
+      if (kernel.body) edits.replace(tokens[*kernel.body], tokens[*kernel.body], "{return;");
+    }
+  }
+  return concat(line_marker(1, file), edits.apply(), "\n\n");
+}
+
+}  // namespace
+
+std::map<std::string, std::string> render_headers(const SourceTree& tree,
+                                                  const Rewrites& rewrites) {
+  std::map<std::string, std::string> headers;
+  for (std::size_t i = 0; i < tree.files().size(); ++i) {
+    headers[concat('@', i)] = render_file(tree.files()[i], i, rewrites);
+  }
+  for (const auto& [request, includer, include] : tree.learned()) {
+    headers[request] = concat(line_marker(include.line, tree.files()[includer]), "#include ",
+                              operand(include), '\n');
+  }
+  for (const auto& [name, file] : tree.probed()) headers[name] = concat("#include <@", file, ">\n");
+  return headers;
+}
+
+std::string render_roots(const SourceTree& tree) {
+  std::string text;
+  for (const auto& include : tree.forced_includes())
+    text += concat("#include ", operand(include), '\n');
+  return text + "#include <@0>\n";
+}
+
+}  // namespace cubinet::detail

@@ -1,0 +1,22 @@
+// Turns a tree into the in-memory headers that NVRTC reads. No rewrite moves a line.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "runtime/source/source_tree.hpp"
+
+namespace cubinet::detail {
+
+struct Rewrites {
+  /// Starts each kernel with `return;`, for passes that need only its declaration.
+  bool skip_kernel_bodies = false;
+};
+
+/// By the name under which NVRTC must ask for them.
+std::map<std::string, std::string> render_headers(const SourceTree& tree, const Rewrites& rewrites);
+
+/// The `#include` lines that bring in the forced includes and then the source.
+std::string render_roots(const SourceTree& tree);
+
+}  // namespace cubinet::detail

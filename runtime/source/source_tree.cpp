@@ -1,0 +1,203 @@
+#include "runtime/source/source_tree.hpp"
+
+#include "cache/digest.hpp"
+#include "runtime/source/encoding.hpp"
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+/// Build scripts pass CUDA's, torch's and Python's own folders. Our stand-ins replace those.
+bool is_replaced_folder(const Path& folder) {
+  static constexpr std::array markers{"cuda_runtime_api.h",  "ATen/ATen.h", "torch/torch.h",
+                                      "pybind11/pybind11.h", "Python.h",    "stdio.h",
+                                      "THC/THCAtomics.cuh"};
+  return std::any_of(markers.begin(), markers.end(),
+                     [&](const char* marker) { return is_file(folder / marker); });
+}
+
+Include written_include(std::string_view spelling) {
+  return {.name = std::string(spelling.substr(1, spelling.size() - 2)),
+          .quoted = spelling[0] == '"'};
+}
+
+std::string outcome(const Include& include) { return include.file ? concat(*include.file) : "-"; }
+
+}  // namespace
+
+SourceTree::SourceTree(const Source& source, const Search& search) {
+  for (const auto& folder : search.folders) {
+    if (!folder.empty() && !is_replaced_folder(folder)) {
+      folders_.push_back(std::filesystem::absolute(folder));
+    }
+  }
+  if (source.path.empty()) {
+    add_text({}, "<source>", source.text);
+  } else {
+    add_file(std::filesystem::absolute(source.path), to_text(source.path.filename()));
+  }
+  for (const auto& name : search.forced_includes) {
+    Include include{.name = name, .quoted = true};
+    if (const Path path = std::filesystem::absolute(to_path(name)); is_file(path)) {
+      include.file = add_file(path, to_text(path.filename()));
+    } else {
+      resolve(include, 0);
+    }
+    forced_.push_back(include);
+  }
+  const auto tokens = tokenize(search.definitions);
+  for (const Tokens definition : directives(tokens)) note_possible_headers(definition, 0);
+  scan_new_files();
+}
+
+bool SourceTree::learn(const std::string& request) {
+  const auto place = between(request, "@", "@");
+  if (!request.starts_with('@') || !place || request.size() < place->size() + 4) return false;
+  const auto file = leading_number<std::size_t>(*place);
+  const auto index = leading_number<std::size_t>(between(*place, ".", "@").value_or(""));
+  if (!file || !index || *file >= files_.size() || *index >= files_[*file].includes.size() ||
+      std::any_of(learned_.begin(), learned_.end(),
+                  [&](const Learned& known) { return known.request == request; })) {
+    return false;
+  }
+  // The `>` of an angled name has closed the request itself.
+  std::string spelling = request.substr(place->size() + 2);
+  if (spelling[0] == '<') spelling += '>';
+  Include include = written_include(spelling);
+  include.line = files_[*file].includes[*index].line;
+  include.next = files_[*file].includes[*index].next;
+  resolve(include, *file);
+  learned_.push_back({request, *file, include});
+  scan_new_files();
+  return true;
+}
+
+std::string SourceTree::digest() const {
+  Fields fields;
+  for (const auto& file : files_) {
+    std::string outcomes;
+    for (const auto& include : file.includes) outcomes += outcome(include) + ' ';
+    fields.insert(fields.end(), {file.name, file.digest, outcomes});
+  }
+  for (const auto& include : forced_) {
+    fields.push_back("forced " + (include.file ? outcome(include) : "- " + include.name));
+  }
+  for (const auto& each : learned_) fields.push_back(each.request + outcome(each.include));
+  for (const auto& [name, file] : probed_) fields.push_back(concat("probed ", file, ' ', name));
+  return digest_of(fields);
+}
+
+const SourceFile* SourceTree::find(std::string_view name) const {
+  for (const auto& file : files_) {
+    if (file.name == name) return &file;
+  }
+  return nullptr;
+}
+
+std::vector<Path> SourceTree::folders_for(const SourceFile& includer, bool quoted) const {
+  std::vector<Path> folders = folders_;
+  if (quoted && !includer.path.empty())
+    folders.insert(folders.begin(), includer.path.parent_path());
+  return folders;
+}
+
+std::size_t SourceTree::add_file(const Path& path, const std::string& name) {
+  std::error_code error;
+  const Path real = std::filesystem::canonical(path, error);
+  if (const auto known = by_real_path_.find(real); known != by_real_path_.end()) {
+    return known->second;
+  }
+  auto bytes = read_file(path);
+  if (!bytes) {
+    throw CompileError(concat("cannot read ", to_text(path), ": ",
+                              error ? error.message() : "it is not a readable file",
+                              ".\nCheck the path and its permissions."));
+  }
+  return by_real_path_[real] = add_text(path, name, std::move(*bytes));
+}
+
+std::size_t SourceTree::add_text(const Path& path, std::string name, std::string bytes) {
+  if (find(name) != nullptr) name += concat('~', files_.size());
+  std::string hash = detail::digest(bytes);
+  std::string text = decode_source(std::move(bytes), path.empty() ? name : to_text(path));
+  files_.push_back({std::move(name), path, std::move(text), std::move(hash)});
+  return files_.size() - 1;
+}
+
+void SourceTree::resolve(Include& include, std::size_t includer) {
+  const Path name = to_path(include.name);
+  const SourceFile& from = files_[includer];
+  auto folders = folders_for(from, include.quoted && !include.next);
+  if (name.is_absolute()) folders = {Path()};
+  if (include.next) {
+    const auto own = std::find_if(folders.begin(), folders.end(), [&](const Path& folder) {
+      return to_text(from.path).starts_with(to_text(folder / ""));
+    });
+    if (own != folders.end()) folders.erase(folders.begin(), own + 1);
+  }
+  for (std::size_t i = 0; i < folders.size(); ++i) {
+    if (!is_file(folders[i] / name)) continue;
+    const bool beside = i == 0 && include.quoted && !from.path.empty();
+    const Path shown = name.is_absolute() ? name.filename()
+                       : beside           ? to_path(from.name).parent_path() / name
+                                          : name;
+    include.file = add_file(folders[i] / name, to_text(shown.lexically_normal()));
+    return;
+  }
+}
+
+void SourceTree::scan_new_files() {
+  while (scanned_ < files_.size()) {
+    const auto tokens = tokenize(files_[scanned_].text);
+    for (const Tokens directive : directives(tokens)) scan_directive(directive, scanned_);
+    ++scanned_;
+    if (!has_macro_probes_) continue;
+    for (auto& [includer, include] : std::exchange(possible_headers_, {})) {
+      resolve(include, includer);
+      if (include.file) probed_.emplace(include.name, *include.file);
+    }
+  }
+}
+
+void SourceTree::scan_directive(Tokens directive, std::size_t file) {
+  if (directive.size() < 3) return;
+  const auto add = [&](Include include, const Token& first, const Token& last, bool next) {
+    include.offset = static_cast<std::size_t>(first.text.data() - files_[file].text.data());
+    include.length =
+        static_cast<std::size_t>(last.text.data() - first.text.data()) + last.text.size();
+    include.line = first.line;
+    include.next = next;
+    if (!include.name.empty()) resolve(include, file);
+    files_[file].includes.push_back(std::move(include));
+  };
+  for (std::size_t i = 2; i < directive.size(); ++i) {
+    if (directive[i].kind == Token::Kind::header_name && directive[i].text.size() > 2) {
+      const bool next = directive[1] == "include_next" || directive[i - 2] == "__has_include_next";
+      add(written_include(directive[i].text), directive[i], directive[i], next);
+    } else if (directive[i - 1] == "(" && directive[i - 2].text.starts_with("__has_include")) {
+      has_macro_probes_ = true;
+    }
+  }
+  if (!is_one_of(directive[1].text, {"include", "include_next"})) {
+    note_possible_headers(directive, file);
+  } else if (directive[2].kind == Token::Kind::word) {
+    has_macro_includes_ = true;
+    add({}, directive[2], directive.back(), directive[1] == "include_next");
+  }
+}
+
+void SourceTree::note_possible_headers(Tokens directive, std::size_t file) {
+  if (directive.size() < 3 || !is_one_of(directive[1].text, {"define", "if", "elif"})) return;
+  const char* open = nullptr;
+  for (const Token& token : directive) {
+    std::string_view spelling;
+    if (token.kind == Token::Kind::literal && token.text[0] == '"') spelling = token.text;
+    if (token == "<") open = token.text.data();
+    if (token == ">" && open != nullptr) {
+      spelling = {std::exchange(open, nullptr), token.text.data() + 1};
+    }
+    if (spelling.size() > 2) possible_headers_.emplace_back(file, written_include(spelling));
+  }
+}
+
+}  // namespace cubinet::detail

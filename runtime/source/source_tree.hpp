@@ -1,0 +1,91 @@
+// A source and every user header that it may include, read once and held in memory.
+#pragma once
+
+#include <cubinet/cubinet.hpp>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cache/fields.hpp"
+#include "runtime/platform/files.hpp"
+#include "runtime/source/tokens.hpp"
+
+namespace cubinet::detail {
+
+/// The operand of one `#include` or `__has_include`.
+struct Include {
+  std::string name{};  ///< without its delimiters; empty if a macro gives it
+  bool quoted = false;
+  bool next = false;  ///< `#include_next`
+  std::size_t offset = 0;
+  std::size_t length = 0;
+  int line = 0;
+  std::optional<std::size_t> file{};  ///< nothing if it is not one of the user's
+};
+
+struct SourceFile {
+  std::string name;  ///< unique in its tree, and the same wherever the tree is moved
+  Path path;         ///< empty for inline text
+  std::string text;
+  std::string digest;
+  std::vector<Include> includes{};
+};
+
+/// The scan ignores `#if`, so it finds every include that is written out. One that a macro gives is
+/// rewritten so that NVRTC asks for `@file.include@"name"`; `learn` then resolves that request.
+class SourceTree {
+ public:
+  struct Search {
+    std::vector<Path> folders{};
+    std::vector<std::string> forced_includes{};
+    std::string definitions{};  ///< `#define` lines, which may name headers
+  };
+  struct Learned {
+    std::string request;
+    std::size_t includer;
+    Include include;
+  };
+
+  /// Throws `CompileError` if the source cannot be read.
+  SourceTree(const Source& source, const Search& search);
+
+  /// Returns false if `request` is not of that form, or is known already.
+  bool learn(const std::string& request);
+
+  /// Covers the contents of every file and where every include led, but no absolute path.
+  [[nodiscard]] std::string digest() const;
+
+  /// The source comes first.
+  [[nodiscard]] const std::deque<SourceFile>& files() const { return files_; }
+  [[nodiscard]] const std::vector<Include>& forced_includes() const { return forced_; }
+  [[nodiscard]] const std::vector<Learned>& learned() const { return learned_; }
+  /// User headers that a `__has_include` with a macro operand could be asking about.
+  [[nodiscard]] const std::map<std::string, std::size_t>& probed() const { return probed_; }
+  [[nodiscard]] bool has_macro_includes() const { return has_macro_includes_; }
+
+  [[nodiscard]] const SourceFile* find(std::string_view name) const;
+  [[nodiscard]] std::vector<Path> folders_for(const SourceFile& includer, bool quoted) const;
+
+ private:
+  std::size_t add_file(const Path& path, const std::string& name);
+  std::size_t add_text(const Path& path, std::string name, std::string bytes);
+  void resolve(Include& include, std::size_t includer);
+  void scan_new_files();
+  void scan_directive(Tokens directive, std::size_t file);
+  void note_possible_headers(Tokens directive, std::size_t file);
+
+  std::vector<Path> folders_;
+  std::deque<SourceFile> files_;
+  std::map<Path, std::size_t> by_real_path_;
+  std::size_t scanned_ = 0;
+  std::vector<Include> forced_;
+  std::vector<Learned> learned_;
+  std::vector<std::pair<std::size_t, Include>> possible_headers_;
+  std::map<std::string, std::size_t> probed_;
+  bool has_macro_includes_ = false;
+  bool has_macro_probes_ = false;
+};
+
+}  // namespace cubinet::detail

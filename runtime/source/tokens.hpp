@@ -1,0 +1,33 @@
+// C++ preprocessing tokens, with no macro expansion and no evaluation of `#if`.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace cubinet::detail {
+
+struct Token {
+  enum class Kind : std::uint8_t { word, number, literal, header_name, punctuation };
+
+  std::string_view text;  ///< a view into the source; punctuation is one character, `::` or `->`
+  Kind kind = Kind::punctuation;
+  int line = 0;
+  int directive = 0;  ///< 0 in ordinary code, else a number that its directive's tokens share
+
+  bool operator==(std::string_view other) const { return text == other; }
+};
+
+using Tokens = std::span<const Token>;
+
+/// Accepts any text, since unfinished literals are legal inside `#if 0`.
+std::vector<Token> tokenize(std::string_view source);
+
+/// The index of the bracket that closes the `(`, `[` or `{` at `open`, or else `tokens.size()`.
+std::size_t closing_bracket(Tokens tokens, std::size_t open);
+
+/// Splits into directives, each starting at its `#`.
+std::vector<Tokens> directives(Tokens tokens);
+
+}  // namespace cubinet::detail
