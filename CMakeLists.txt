@@ -1,0 +1,92 @@
+cmake_minimum_required(VERSION 3.25...3.31)
+
+file(STRINGS pyproject.toml version_line REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(cubinet VERSION ${version} LANGUAGES C CXX)
+
+option(CUBINET_TESTS "Build the tests" OFF)
+option(CUBINET_PYTHON "Build the Python module" ${SKBUILD})
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Every binary goes beside the worker.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+include(GNUInstallDirs)
+include(GenerateExportHeader)
+include(cmake/dependencies.cmake)
+
+add_library(cubinet_build_settings INTERFACE)
+target_include_directories(cubinet_build_settings INTERFACE . include ${PROJECT_BINARY_DIR}/include)
+file(RELATIVE_PATH worker_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/cubinet)
+target_compile_definitions(cubinet_build_settings INTERFACE
+  cubinet_EXPORTS CUBINET_VERSION="${PROJECT_VERSION}"
+  CUBINET_WORKER_FOLDER_FROM_BIN="${worker_from_bin}")
+if(NOT MSVC)
+  target_compile_options(cubinet_build_settings INTERFACE -Wall -Wextra -ffp-contract=off)
+  # Keeps our copy of SQLite from meeting another in the same process.
+  target_link_options(cubinet_build_settings INTERFACE LINKER:--exclude-libs,ALL)
+endif()
+
+# What the worker shares with the library.
+file(GLOB platform_sources CONFIGURE_DEPENDS runtime/platform/*.cpp runtime/platform/posix/*.cpp)
+set(base_sources ${platform_sources}
+  ${PROJECT_SOURCE_DIR}/cache/fields.cpp ${PROJECT_SOURCE_DIR}/runtime/compiler/job.cpp)
+add_library(cubinet_base STATIC ${base_sources})
+target_link_libraries(cubinet_base PUBLIC cubinet_build_settings Threads::Threads ${CMAKE_DL_LIBS})
+
+add_executable(cubinet-worker runtime/compiler/worker_main.cpp)
+target_link_libraries(cubinet-worker PRIVATE cubinet_base)
+
+# What decides a compile's result goes into the builder's digest.
+file(GLOB_RECURSE builder_inputs CONFIGURE_DEPENDS
+  runtime/headers/* runtime/source/* runtime/compiler/* runtime/ptx/*)
+list(APPEND builder_inputs ${PROJECT_SOURCE_DIR}/include/cubinet/dtype.hpp)
+add_custom_command(OUTPUT embedded_headers.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DINPUTS=${builder_inputs}"
+          -DOUTPUT=embedded_headers.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${builder_inputs} cmake/embed.cmake VERBATIM)
+
+file(GLOB core_sources CONFIGURE_DEPENDS cache/*.cpp runtime/*.cpp runtime/compiler/*.cpp
+  runtime/driver/*.cpp runtime/ptx/*.cpp runtime/source/*.cpp)
+list(REMOVE_ITEM core_sources ${base_sources} ${PROJECT_SOURCE_DIR}/runtime/compiler/worker_main.cpp)
+add_library(cubinet_core OBJECT ${core_sources} embedded_headers.cpp)
+target_link_libraries(cubinet_core PUBLIC cubinet_base cubinet_sqlite PRIVATE cubinet_xxhash cubinet_json)
+add_dependencies(cubinet_core cubinet-worker)
+
+add_library(cubinet_command_line STATIC runtime/cli/command_line.cpp)
+target_link_libraries(cubinet_command_line PRIVATE cubinet_build_settings cubinet_cli11)
+
+add_library(cubinet SHARED)
+add_library(cubinet::cubinet ALIAS cubinet)
+generate_export_header(cubinet EXPORT_FILE_NAME include/cubinet/export.hpp)
+set_target_properties(cubinet PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_link_libraries(cubinet PRIVATE cubinet_core)
+target_compile_features(cubinet PUBLIC cxx_std_20)
+target_include_directories(cubinet INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${PROJECT_BINARY_DIR}/include>"
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+add_executable(cubinet_tool runtime/cli/main.cpp)
+set_target_properties(cubinet_tool PROPERTIES OUTPUT_NAME cubinet)
+target_link_libraries(cubinet_tool PRIVATE cubinet_command_line cubinet_core)
+
+include(cmake/install.cmake)
+if(CUBINET_PYTHON)
+  add_subdirectory(python_bindings)
+endif()
+if(CUBINET_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,91 @@
+"""What the C++ side asks about other packages and their objects. It imports none of them."""
+
+import numbers
+import os
+import sys
+from typing import Any
+
+from ._errors import ArgumentError
+
+_PROTOCOLS = ("__dlpack_c_exchange_api__", "__cuda_array_interface__", "__dlpack__")
+
+
+def package_dirs() -> list[str]:
+    """The folders that may hold NVIDIA's packages, starting with the one that holds torch."""
+    folders = [os.path.abspath(entry) for entry in sys.path if isinstance(entry, str)]
+    torch_file = getattr(sys.modules.get("torch"), "__file__", None)
+    if torch_file:
+        return list(dict.fromkeys([os.path.dirname(os.path.dirname(torch_file)), *folders]))
+    return sorted(folders, key=lambda folder: not os.path.isdir(os.path.join(folder, "torch")))
+
+
+def examine(example: object) -> tuple[str, bool, bool, bool]:
+    """For a type: its framework, whether it is torch's, and the Python protocols that it has."""
+    kind = type(example)
+    speakers = [base for base in kind.__mro__ if any(name in vars(base) for name in _PROTOCOLS)]
+    framework = (speakers[-1] if speakers else kind).__module__.partition(".")[0]
+    torch = sys.modules.get("torch")
+    is_torch = torch is not None and isinstance(example, torch.Tensor)
+    own = getattr(example, "__dict__", {})
+    has_interface, has_dlpack = (hasattr(kind, name) or name in own for name in _PROTOCOLS[1:])
+    return framework, is_torch, has_interface, has_dlpack
+
+
+def export_dlpack(tensor: Any, is_torch: bool, stream: int) -> object:
+    """A DLPack capsule whose data is ready on `stream`."""
+    if is_torch:
+        return sys.modules["torch"].utils.dlpack.to_dlpack(tensor.detach())
+    on_gpu = tensor.__dlpack_device__()[0] in (2, 13)
+    # DLPack's name for the default stream is 1.
+    keywords = {"stream": stream or 1} if on_gpu else {}
+    try:
+        return tensor.__dlpack__(max_version=(1, 0), **keywords)
+    except TypeError:
+        return tensor.__dlpack__(**keywords)
+
+
+def torch_stream(device: int) -> int:
+    return int(sys.modules["torch"]._C._cuda_getCurrentRawStream(device))
+
+
+def torch_position() -> tuple[int, int] | None:
+    """torch's current device and stream, if it has started CUDA."""
+    cuda = getattr(sys.modules.get("torch"), "cuda", None)
+    if cuda is None or not cuda.is_initialized():
+        return None
+    device = cuda.current_device()
+    return device, torch_stream(device)
+
+
+def checked_address(value: object) -> int:
+    address = plain_number(value)
+    if isinstance(address, int) and not isinstance(value, bool) and 0 <= address < 2**64:
+        return address
+    raise ArgumentError(
+        f"{value!r:.40} is not an address.\nPass a tensor, or an integer from 0 to 2**64 - 1."
+    )
+
+
+def stream_handle(stream: Any) -> int:
+    for attribute in ("cuda_stream", "ptr"):
+        if hasattr(stream, attribute):
+            return int(getattr(stream, attribute))
+    if hasattr(stream, "__cuda_stream__"):
+        described = stream.__cuda_stream__
+        return int((described() if callable(described) else described)[1])
+    if isinstance(stream, numbers.Integral) and not isinstance(stream, bool):
+        return checked_address(stream)
+    raise ArgumentError(
+        f"stream is a {type(stream).__name__}.\nPass a stream object, or its handle as an integer."
+    )
+
+
+def plain_number(value: Any) -> int | float | None:
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if isinstance(value, numbers.Real):
+        return float(value)
+    numpy = sys.modules.get("numpy")
+    if numpy is not None and isinstance(value, numpy.bool_):
+        return int(value)
+    return None

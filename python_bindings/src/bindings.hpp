@@ -1,0 +1,10 @@
+// The parts of the `_core` module.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace cubinet::python {
+
+void bind_kernels(nanobind::module_& module);
+
+}  // namespace cubinet::python

@@ -1,0 +1,95 @@
+#include "python_bindings/src/interpreter_state.hpp"
+
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "runtime/source/text.hpp"
+
+namespace cubinet::python {
+namespace {
+
+void set_error(const char* type, const std::exception& error) {
+  PyErr_SetObject(package_attribute("_errors", type).ptr(), to_str(error.what()).ptr());
+}
+
+void set_compile_error(const char* name, const CompileError& error) {
+  const nb::object make = package_attribute("_errors", "Diagnostic");
+  nb::list diagnostics;
+  for (const auto& [file, line, column, message] : error.diagnostics) {
+    diagnostics.append(make(to_str(file), line, column, to_str(message)));
+  }
+  const nb::object type = package_attribute("_errors", name);
+  PyErr_SetObject(type.ptr(), type(to_str(error.what()), to_str(error.log), diagnostics).ptr());
+}
+
+void translate() {
+  try {
+    throw;
+  } catch (const UnsupportedError& error) {
+    set_compile_error("UnsupportedError", error);
+  } catch (const CompileError& error) {
+    set_compile_error("CompileError", error);
+  } catch (const ArgumentError& error) {
+    set_error("ArgumentError", error);
+  } catch (const LaunchError& error) {
+    set_error("LaunchError", error);
+  } catch (const ToolchainError& error) {
+    set_error("ToolchainError", error);
+  } catch (const NoDeviceError& error) {
+    set_error("NoDeviceError", error);
+  } catch (const Error& error) {
+    set_error("Error", error);
+  }
+}
+
+}  // namespace
+
+const std::shared_ptr<detail::Engine>& engine() {
+  static const auto* const shared = new std::shared_ptr(std::make_shared<detail::Engine>());
+  return *shared;
+}
+
+Settings load_settings() {
+  Settings settings;
+  settings.package_dirs =
+      nb::cast<std::vector<detail::Path>>(package_attribute("_frameworks", "package_dirs")());
+  settings.warn = [](const std::string& warning) {
+    const nb::gil_scoped_acquire gil;
+    package_attribute("_errors", "warn")(to_str(warning));
+  };
+  settings.poll = [] {
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  };
+  return settings;
+}
+
+nb::object package_attribute(const char* module, const char* name) {
+  return nb::module_::import_(detail::concat("cubinet.", module).c_str()).attr(name);
+}
+
+nb::str to_str(std::string_view text) {
+  return nb::steal<nb::str>(
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
+}
+
+std::string describe_type(nb::handle object) {
+  if (object.is_none()) return "None";
+  const std::string name = nb::inst_name(object).c_str();
+  return (detail::contains("aeiou", name.substr(0, 1)) ? "an " : "a ") + name;
+}
+
+void set_python_error() noexcept {
+  try {
+    translate();
+  } catch (nb::python_error& error) {
+    error.restore();
+  } catch (const std::bad_alloc&) {
+    PyErr_NoMemory();
+  } catch (const std::exception& error) {
+    PyErr_SetString(PyExc_RuntimeError, error.what());
+  }
+}
+
+}  // namespace cubinet::python

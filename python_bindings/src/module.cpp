@@ -1,0 +1,34 @@
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "python_bindings/src/bindings.hpp"
+#include "python_bindings/src/interpreter_state.hpp"
+#include "runtime/cli/command_line.hpp"
+
+// NOLINTNEXTLINE: the macro's expansion is nanobind's
+NB_MODULE(_core, module) {
+  using namespace cubinet;
+  using namespace cubinet::python;
+  // Kernels are often held by module-level names until the interpreter ends.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const Error&) {
+      set_python_error();
+    }
+  });
+
+  module.attr("version") = CUBINET_VERSION;
+  bind_kernels(module);
+  module.def("stats", [] {
+    const Stats counters = engine()->stats();
+    return nb::make_tuple(counters.compiles, counters.hits);
+  });
+  module.def("run_command_line", [](std::vector<std::string> arguments) {
+    Settings settings = load_settings();
+    settings.warn = nullptr;
+    const nb::gil_scoped_release unlocked;
+    return cubinet::detail::run_command_line(std::move(arguments), settings);
+  });
+}

@@ -1,0 +1,236 @@
+#include "python_bindings/src/tensors.hpp"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string_view.h>
+
+#include <unordered_map>
+
+#include "runtime/compiler/dtypes.hpp"
+#include "runtime/source/text.hpp"
+
+namespace cubinet::python {
+namespace {
+
+using detail::concat;
+using detail::DTypeCode;
+
+void* to_address(nb::handle integer) {
+  void* address = PyLong_AsVoidPtr(integer.ptr());
+  if (address == nullptr && PyErr_Occurred() != nullptr) throw nb::python_error();
+  return address;
+}
+
+TensorType examine(nb::handle object) {
+  TensorType type;
+  const nb::tuple facts(package_attribute("_frameworks", "examine")(object));
+  type.framework = interned(nb::str(facts[0]).c_str());
+  type.is_torch = nb::cast<bool>(facts[1]);
+  type.has_cuda_interface = nb::cast<bool>(facts[2]);
+  type.has_dlpack = nb::cast<bool>(facts[3]);
+  const nb::object capsule = nb::getattr(object.type(), "__dlpack_c_exchange_api__", nb::none());
+  if (PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") != 0) {
+    type.exchange = static_cast<const dlpack::ExchangeApi*>(
+        PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
+    while (type.exchange != nullptr && type.exchange->major != 1)
+      type.exchange = type.exchange->older;
+  }
+  return type;
+}
+
+/// Row-major with no gaps. `extent(i)` and `stride(i)` describe dimension `i`.
+template <class Extent, class Stride>
+bool is_contiguous(std::size_t dimensions, std::int64_t unit, Extent extent, Stride stride) {
+  bool contiguous = true;
+  for (std::size_t i = dimensions; i-- > 0;) {
+    if (extent(i) == 0) return true;
+    contiguous &= extent(i) == 1 || stride(i) == unit;
+    unit *= extent(i);
+  }
+  return contiguous;
+}
+
+Array to_array(const dlpack::Tensor& tensor, std::uint64_t flags) {
+  Array array;
+  array.data = static_cast<const char*>(tensor.data) + tensor.byte_offset;
+  array.dtype = tensor.lanes == 1
+                    ? detail::make_dtype(static_cast<DTypeCode>(tensor.code), tensor.bits)
+                    : DType::other;
+  array.read_only = (flags & dlpack::read_only_flag) != 0;
+  array.contiguous = tensor.strides == nullptr ||
+                     is_contiguous(
+                         tensor.dimensions, 1, [&](std::size_t i) { return tensor.shape[i]; },
+                         [&](std::size_t i) { return tensor.strides[i]; });
+  if (tensor.device_type == dlpack::cuda || tensor.device_type == dlpack::cuda_managed) {
+    array.device = tensor.device_id;
+  } else if (tensor.device_type != dlpack::cpu && tensor.device_type != dlpack::cuda_host) {
+    throw UnreadableTensor("is not on an NVIDIA GPU.\nMove it to one");
+  }
+  return array;
+}
+
+Array read_exchange(nb::handle object, const TensorType& type, std::vector<nb::object>& owners) {
+  // A view has no read-only flag. That is right for torch, which has no such tensors.
+  if (type.is_torch && type.exchange->export_view != nullptr) {
+    dlpack::Tensor tensor;
+    if (type.exchange->export_view(object.ptr(), &tensor) != 0) throw nb::python_error();
+    return to_array(tensor, 0);
+  }
+  dlpack::VersionedTensor* owned = nullptr;
+  if (type.exchange->export_owned(object.ptr(), &owned) != 0) throw nb::python_error();
+  owners.push_back(nb::capsule(owned, [](void* pointer) noexcept {
+    auto* tensor = static_cast<dlpack::VersionedTensor*>(pointer);
+    if (tensor->release != nullptr) tensor->release(tensor);
+  }));
+  return to_array(owned->tensor, owned->flags);
+}
+
+/// The capsule is left unconsumed, so dropping it releases the tensor.
+Array read_capsule(const nb::object& capsule, std::vector<nb::object>& owners) {
+  owners.push_back(capsule);
+  if (PyCapsule_IsValid(capsule.ptr(), "dltensor_versioned") != 0) {
+    const auto* owned = static_cast<dlpack::VersionedTensor*>(
+        PyCapsule_GetPointer(capsule.ptr(), "dltensor_versioned"));
+    return to_array(owned->tensor, owned->flags);
+  }
+  const auto* tensor =
+      static_cast<dlpack::Tensor*>(PyCapsule_GetPointer(capsule.ptr(), "dltensor"));
+  if (tensor == nullptr) throw nb::python_error();
+  return to_array(*tensor, 0);
+}
+
+DType read_typestr(std::string_view typestr, unsigned bytes) {
+  constexpr auto codes =
+      std::to_array<std::pair<char, DTypeCode>>({{'i', DTypeCode::signed_integer},
+                                                 {'u', DTypeCode::unsigned_integer},
+                                                 {'f', DTypeCode::floating},
+                                                 {'c', DTypeCode::complex},
+                                                 {'b', DTypeCode::boolean}});
+  for (const auto& [letter, code] : codes) {
+    if (typestr[1] == letter && typestr[0] != '>') return detail::make_dtype(code, bytes * 8);
+  }
+  return DType::other;
+}
+
+TensorView read_cuda_interface(nb::handle object) {
+  const nb::object interface = object.attr("__cuda_array_interface__");
+  const auto optional = [&](const char* key) { return interface.attr("get")(key); };
+  if (!optional("mask").is_none()) throw UnreadableTensor("is a masked array.\nPass its data");
+  const nb::str typestr(interface["typestr"]);
+  const std::string_view type = typestr.c_str();
+  const unsigned bytes =
+      type.size() > 2 ? detail::leading_number<unsigned>(type.substr(2)).value_or(0) : 0;
+
+  TensorView view;
+  view.array.data = to_address(interface["data"][0]);
+  view.array.read_only = PyObject_IsTrue(nb::object(interface["data"][1]).ptr()) != 0;
+  view.array.dtype = bytes == 0 ? DType::other : read_typestr(type, bytes);
+  if (const nb::object strides = optional("strides"); !strides.is_none()) {
+    const nb::object shape = interface["shape"];
+    view.array.contiguous = is_contiguous(
+        nb::len(shape), bytes, [&](std::size_t i) { return nb::cast<std::int64_t>(shape[i]); },
+        [&](std::size_t i) { return nb::cast<std::int64_t>(strides[i]); });
+  }
+  if (const nb::object stream = optional("stream"); !stream.is_none())
+    view.stream = to_address(stream);
+  if (view.array.data != nullptr) {
+    if (const auto location = engine()->driver().locate(view.array.data))
+      view.array.device = location->device;
+  }
+  return view;
+}
+
+bool ask(nb::handle object, nb::handle method) {
+  PyObject* self = object.ptr();
+  PyObject* answer = PyObject_VectorcallMethod(method.ptr(), &self, 1, nullptr);
+  if (answer == nullptr) throw nb::python_error();
+  return nb::steal(answer).ptr() == Py_True;
+}
+
+TensorView read_view(nb::handle object, const TensorType& type, std::optional<void*> stream,
+                     std::vector<nb::object>& owners) {
+  TensorView view;
+  const auto through_dlpack = [&] {
+    const auto where = stream ? stream : view.stream;
+    const nb::object export_tensor = package_attribute("_frameworks", "export_dlpack");
+    return read_capsule(
+        export_tensor(object, type.is_torch, detail::cuda::address_of(where.value_or(nullptr))),
+        owners);
+  };
+  if (type.exchange != nullptr) {
+    view.array = read_exchange(object, type, owners);
+  } else if (type.has_cuda_interface && !type.is_torch) {
+    view = read_cuda_interface(object);
+    // The interface has no name for bfloat16 or float8, and DLPack has none for a record.
+    if (view.array.dtype == DType::other && type.has_dlpack) {
+      try {
+        view.array.dtype = through_dlpack().dtype;
+      } catch (const nb::python_error& error) {
+        if (!error.matches(PyExc_Exception)) throw;
+      }
+    }
+  } else {
+    view.array = through_dlpack();
+  }
+  if (type.is_torch) {
+    static const nb::handle is_neg = interned("is_neg");
+    static const nb::handle is_conj = interned("is_conj");
+    view.lazy = ask(object, is_neg) ||
+                (detail::code_of(view.array.dtype) == DTypeCode::complex && ask(object, is_conj));
+  }
+  return view;
+}
+
+}  // namespace
+
+const TensorType& tensor_type(nb::handle object) {
+  static auto& known = *new std::unordered_map<PyTypeObject*, TensorType>();
+  static std::pair<PyTypeObject*, const TensorType*> latest{};
+  PyTypeObject* type = Py_TYPE(object.ptr());
+  if (type != latest.first) [[unlikely]] {
+    auto found = known.find(type);
+    if (found == known.end()) {
+      found = known.emplace(type, examine(object)).first;
+      object.type().inc_ref();  // so that no other type can take its address
+    }
+    latest = {type, &found->second};
+  }
+  return *latest.second;
+}
+
+TensorView read_tensor(nb::handle object, const TensorType& type, std::optional<void*> stream,
+                       std::vector<nb::object>& owners) {
+  try {
+    return read_view(object, type, stream, owners);
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_Exception)) throw;
+    const std::string reason = nb::str(error.value()).c_str();
+    throw UnreadableTensor(
+        concat("cannot be read as an array: ", reason.substr(0, reason.find('\n')),
+               ".\nPass a dense tensor on the GPU"));
+  }
+}
+
+std::optional<void*> current_stream(const TensorType& type, int device) {
+  if (type.exchange != nullptr) {
+    void* stream = nullptr;
+    if (type.exchange->current_stream(dlpack::cuda, device, &stream) != 0) throw nb::python_error();
+    return stream;
+  }
+  if (!type.is_torch) return std::nullopt;
+  return to_address(package_attribute("_frameworks", "torch_stream")(device));
+}
+
+std::optional<std::pair<int, void*>> torch_position() {
+  static const nb::handle position = package_attribute("_frameworks", "torch_position").release();
+  const nb::object found = position();
+  if (found.is_none()) return std::nullopt;
+  return std::pair(nb::cast<int>(found[0]), to_address(found[1]));
+}
+
+void* read_stream(nb::handle stream) {
+  static const nb::handle handle_of = package_attribute("_frameworks", "stream_handle").release();
+  return to_address(handle_of(stream));
+}
+
+}  // namespace cubinet::python

@@ -1,0 +1,53 @@
+// Reads any framework's tensors.
+#pragma once
+
+#include <cubinet/launch.hpp>
+#include <vector>
+
+#include "python_bindings/src/dlpack.hpp"
+#include "python_bindings/src/interpreter_state.hpp"
+
+namespace cubinet::python {
+
+/// How to read the objects of one Python type. It is worked out once, and never freed.
+struct TensorType {
+  const dlpack::ExchangeApi* exchange = nullptr;
+  bool is_torch = false;
+  bool has_cuda_interface = false;
+  bool has_dlpack = false;
+  nb::handle framework;  ///< an interned name, such as `torch`
+
+  [[nodiscard]] bool is_tensor() const {
+    return exchange != nullptr || has_cuda_interface || has_dlpack;
+  }
+};
+
+const TensorType& tensor_type(nb::handle object);
+
+/// An object that is not fit to be an array. The message completes "the argument ...".
+struct UnreadableTensor : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+struct TensorView {
+  Array array;
+  bool lazy = false;  ///< negated or conjugated in name only
+  /// The framework's current stream, if the protocol gave it with the tensor.
+  std::optional<void*> stream;
+};
+
+/// `owners` receives whatever must stay alive until the launch. `stream` is where it will run, if
+/// that is known.
+TensorView read_tensor(nb::handle object, const TensorType& type, std::optional<void*> stream,
+                       std::vector<nb::object>& owners);
+
+/// The current stream of a framework that has one, on `device`.
+std::optional<void*> current_stream(const TensorType& type, int device);
+
+/// torch's current device and stream, if torch is imported and has started CUDA.
+std::optional<std::pair<int, void*>> torch_position();
+
+/// A stream object of torch, CuPy or cuda.core, or an integer handle.
+void* read_stream(nb::handle stream);
+
+}  // namespace cubinet::python

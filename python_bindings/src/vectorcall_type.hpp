@@ -1,0 +1,95 @@
+#pragma once
+
+#include <structmember.h>
+
+#include <array>
+#include <memory>
+
+#include "python_bindings/src/interpreter_state.hpp"
+
+namespace cubinet::python {
+
+/// A Python type whose calls reach `Payload::call` with no tuple or dict being built. nanobind's
+/// classes cannot do that. `Payload` also has `repr()`.
+template <class Payload>
+class VectorcallType {
+ public:
+  /// `properties` must live as long as the process.
+  static nb::handle create(const char* name, const char* doc, PyGetSetDef* properties) {
+    static std::array<PyMemberDef, 2> members{
+        {{"__vectorcalloffset__", T_PYSSIZET, offsetof(Object, vectorcall), READONLY, nullptr},
+         {}}};
+    std::array<PyType_Slot, 7> slots{{{Py_tp_call, reinterpret_cast<void*>(PyVectorcall_Call)},
+                                      {Py_tp_dealloc, reinterpret_cast<void*>(destroy)},
+                                      {Py_tp_repr, reinterpret_cast<void*>(repr)},
+                                      {Py_tp_doc, const_cast<char*>(doc)},
+                                      {Py_tp_members, members.data()},
+                                      {Py_tp_getset, properties},
+                                      {}}};
+    PyType_Spec spec{
+        name, sizeof(Object), 0,
+        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_VECTORCALL | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+        slots.data()};
+    type_ = PyType_FromSpec(&spec);
+    if (type_ == nullptr) throw nb::python_error();
+    return type_;
+  }
+
+  static nb::object wrap(Payload payload) {
+    auto owned = std::make_unique<Payload>(std::move(payload));
+    PyObject* self = PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(type_), 0);
+    if (self == nullptr) throw nb::python_error();
+    reinterpret_cast<Object*>(self)->vectorcall = call;
+    reinterpret_cast<Object*>(self)->payload = owned.release();
+    return nb::steal(self);
+  }
+
+  /// A read-only property, from a function of the payload.
+  template <auto Read>
+  static constexpr PyGetSetDef property(const char* name, const char* doc) {
+    const auto get = [](PyObject* self, void*) {
+      return guarded([&] { return nb::cast(Read(payload(self))); });
+    };
+    return {name, get, nullptr, doc, nullptr};
+  }
+
+ private:
+  struct Object {
+    PyObject base;
+    vectorcallfunc vectorcall;
+    Payload* payload;
+  };
+
+  static Payload& payload(PyObject* self) { return *reinterpret_cast<Object*>(self)->payload; }
+
+  template <class Body>
+  static PyObject* guarded(Body body) noexcept {
+    try {
+      return nb::object(body()).release().ptr();
+    } catch (...) {
+      set_python_error();
+      return nullptr;
+    }
+  }
+
+  static PyObject* call(PyObject* self, PyObject* const* arguments, std::size_t count,
+                        PyObject* keywords) {
+    return guarded([&] {
+      return payload(self).call(arguments, count & ~PY_VECTORCALL_ARGUMENTS_OFFSET, keywords);
+    });
+  }
+
+  static PyObject* repr(PyObject* self) {
+    return guarded([&] { return to_str(payload(self).repr()); });
+  }
+
+  static void destroy(PyObject* self) {
+    delete &payload(self);
+    PyObject_Free(self);
+    Py_DECREF(type_);
+  }
+
+  static inline PyObject* type_ = nullptr;
+};
+
+}  // namespace cubinet::python

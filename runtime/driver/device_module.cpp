@@ -1,0 +1,139 @@
+#include "runtime/driver/device_module.hpp"
+
+#include <cubinet/errors.hpp>
+
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+using Extents = std::array<std::int64_t, 3>;
+
+Extents extents(const Dim3& shape) { return {shape.x, shape.y, shape.z}; }
+
+std::array<unsigned, 3> narrow(const Dim3& shape) {
+  return {static_cast<unsigned>(shape.x), static_cast<unsigned>(shape.y),
+          static_cast<unsigned>(shape.z)};
+}
+
+}  // namespace
+
+DeviceFunction::DeviceFunction(const Driver& driver, int device, cuda::Handle handle,
+                               std::string name)
+    : driver_(driver),
+      device_(driver.device(device)),
+      context_(driver.context(device)),
+      handle_(handle),
+      name_(std::move(name)) {
+  const auto attribute = [&](int which) {
+    int value = 0;
+    driver.check(driver.api().function_attribute(&value, which, handle), "load " + name_);
+    return value;
+  };
+  max_threads_ = attribute(cuda::function_attribute::max_threads);
+  static_shared_mem_ = attribute(cuda::function_attribute::static_shared);
+  allowed_shared_mem_ = attribute(cuda::function_attribute::max_dynamic_shared);
+}
+
+void DeviceFunction::refuse(const std::string& cause) const {
+  throw LaunchError(concat("cannot launch ", name_, ": ", cause, '.'));
+}
+
+void DeviceFunction::check_shape(const Launch& shape) const {
+  const auto check_extents = [&](const char* what, const Extents& given, int least,
+                                 const std::array<int, 3>& most) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      if (given[axis] >= least && given[axis] <= most[axis]) [[likely]]
+        continue;
+      refuse(concat(what, '.', "xyz"[axis], " is ", given[axis], ".\nIt must be from ", least,
+                    " to ", most[axis]));
+    }
+  };
+  check_extents("grid", extents(shape.grid), 0, device_.max_grid);
+  check_extents("block", extents(shape.block), 1, device_.max_block);
+  if (const auto threads = shape.block.x * shape.block.y * shape.block.z; threads > max_threads_) {
+    refuse(concat("the block has ", threads, " threads.\nThis kernel's limit is ", max_threads_,
+                  ", from the GPU, its registers and any __launch_bounds__"));
+  }
+  if (const int most = device_.max_shared_mem - static_shared_mem_;
+      shape.shared_mem < 0 || shape.shared_mem > most) {
+    refuse(concat("shared_mem is ", shape.shared_mem, " bytes.\nIt must be from 0 to ", most,
+                  ": the GPU's limit is ", device_.max_shared_mem, " and the kernel declares ",
+                  static_shared_mem_));
+  }
+  if (!shape.cluster) return;
+  if (device_.capability < 90)
+    refuse(concat("clusters need sm_90, and this GPU is sm_", device_.capability));
+  check_extents("cluster", extents(*shape.cluster), 1, {16, 16, 16});
+  if (shape.grid.x % shape.cluster->x + shape.grid.y % shape.cluster->y +
+          shape.grid.z % shape.cluster->z !=
+      0) {
+    refuse(
+        "the cluster does not divide the grid.\nMake each extent of the grid a multiple of the "
+        "cluster's");
+  }
+}
+
+void DeviceFunction::launch(const Launch& shape, void** arguments) const {
+  check_shape(shape);
+  if (shape.grid.x == 0 || shape.grid.y == 0 || shape.grid.z == 0) return;
+  const cuda::Api& api = driver_.api();
+  const ContextScope scope(driver_, context_);
+  const auto allow = [&](int attribute, int value) {
+    driver_.check(api.set_function_attribute(handle_, attribute, value),
+                  "raise a limit of " + name_);
+  };
+  if (shape.shared_mem > allowed_shared_mem_.load(std::memory_order_acquire)) [[unlikely]] {
+    // Always to the most, so that no thread lowers what another relies on.
+    const int most = device_.max_shared_mem - static_shared_mem_;
+    allow(cuda::function_attribute::max_dynamic_shared, most);
+    allowed_shared_mem_ = most;
+  }
+
+  std::array<cuda::LaunchAttribute, 2> attributes;
+  cuda::LaunchConfig config{
+      narrow(shape.grid), narrow(shape.block), static_cast<unsigned>(shape.shared_mem),
+      shape.stream,       attributes.data(),   0};
+  if (shape.cooperative)
+    attributes[config.attribute_count++] = {cuda::LaunchAttribute::cooperative, {1}};
+  if (shape.cluster) {
+    const auto [x, y, z] = narrow(*shape.cluster);
+    if (x * y * z > 8) allow(cuda::function_attribute::large_clusters_allowed, 1);
+    attributes[config.attribute_count++] = {cuda::LaunchAttribute::cluster_shape, {x, y, z}};
+  }
+  if (const auto result = api.launch(&config, handle_, arguments, nullptr); result != cuda::success)
+      [[unlikely]] {
+    driver_.check(result, "launch " + name_);
+  }
+}
+
+DeviceModule::DeviceModule(const Driver& driver, int device, const std::string& cubin)
+    : driver_(driver), device_(device) {
+  const ContextScope scope(driver, driver.context(device));
+  const RelaxedCapture relaxed(driver);
+  driver.check(
+      driver.api().load_module(&handle_, cubin.data()),
+      concat("load the code on GPU ", device, " (sm_", driver.device(device).capability, ')'));
+}
+
+const DeviceFunction& DeviceModule::function(const std::string& symbol, const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  if (const auto found = functions_.find(symbol); found != functions_.end()) return found->second;
+  const ContextScope scope(driver_, driver_.context(device_));
+  const RelaxedCapture relaxed(driver_);
+  cuda::Handle function = nullptr;
+  driver_.check(driver_.api().get_function(&function, handle_, symbol.c_str()), "load " + name);
+  return functions_.try_emplace(symbol, driver_, device_, function, name).first->second;
+}
+
+cuda::Address DeviceModule::variable(const std::string& symbol) const {
+  const ContextScope scope(driver_, driver_.context(device_));
+  const RelaxedCapture relaxed(driver_);
+  cuda::Address address = 0;
+  std::size_t size = 0;
+  driver_.check(driver_.api().get_global(&address, &size, handle_, symbol.c_str()),
+                "find the variable " + symbol);
+  return address;
+}
+
+}  // namespace cubinet::detail

@@ -1,0 +1,53 @@
+// Code that is loaded on one GPU. It is never unloaded: a CUDA graph may still refer to it.
+#pragma once
+
+#include <atomic>
+#include <cubinet/launch.hpp>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "runtime/driver/driver.hpp"
+
+namespace cubinet::detail {
+
+class DeviceFunction {
+ public:
+  /// The device's context must be current.
+  DeviceFunction(const Driver& driver, int device, cuda::Handle handle, std::string name);
+
+  /// Throws `LaunchError`, naming the limit, for a shape that the device cannot run.
+  /// An empty grid does nothing.
+  void launch(const Launch& shape, void** arguments) const;
+
+ private:
+  void check_shape(const Launch& shape) const;
+  [[noreturn]] void refuse(const std::string& cause) const;
+
+  const Driver& driver_;
+  const Device& device_;
+  cuda::Handle context_;
+  cuda::Handle handle_;
+  std::string name_;
+  int max_threads_ = 0;
+  int static_shared_mem_ = 0;
+  mutable std::atomic<int> allowed_shared_mem_ = 0;
+};
+
+class DeviceModule {
+ public:
+  DeviceModule(const Driver& driver, int device, const std::string& cubin);
+
+  /// `name` is for messages.
+  const DeviceFunction& function(const std::string& symbol, const std::string& name);
+  [[nodiscard]] cuda::Address variable(const std::string& symbol) const;
+
+ private:
+  const Driver& driver_;
+  int device_;
+  cuda::Handle handle_ = nullptr;
+  std::mutex mutex_;
+  std::map<std::string, DeviceFunction> functions_;
+};
+
+}  // namespace cubinet::detail

@@ -1,0 +1,147 @@
+#include "runtime/driver/driver.hpp"
+
+#include <cubinet/errors.hpp>
+
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+[[noreturn]] void no_device(const std::string& cause) {
+  throw NoDeviceError(cause +
+                      ".\nCheck that nvidia-smi shows a GPU. To compile without one, name a "
+                      "target, such as CUBINET_ARCH=sm_86.");
+}
+
+SharedLibrary open_driver() {
+  try {
+    return SharedLibrary(to_path(cuda_layout().driver));
+  } catch (const std::runtime_error& error) {
+    no_device(concat("there is no NVIDIA driver (", error.what(), ')'));
+  }
+}
+
+}  // namespace
+
+Driver::Driver() : library_(open_driver()) {
+#define CUBINET_BIND(name, symbol, parameters) \
+  if (!library_.bind(api_.name, #symbol))      \
+    no_device("the NVIDIA driver is too old: it has no " #symbol);
+  CUBINET_DRIVER_FUNCTIONS(CUBINET_BIND)
+#undef CUBINET_BIND
+  if (const auto result = api_.init(0); result != cuda::success)
+    no_device("CUDA did not start: " + explain(result));
+  int count = 0;
+  api_.device_count(&count);
+  if (count == 0) no_device("the NVIDIA driver sees no GPU");
+
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    Device& device = devices_.emplace_back();
+    check(api_.device_get(&device.handle, ordinal), "open the GPU");
+    const auto attribute = [&](int which) {
+      int value = 0;
+      check(api_.device_attribute(&value, which, device.handle), "read the GPU's limits");
+      return value;
+    };
+    using namespace cuda::device_attribute;
+    device.capability = attribute(capability_major) * 10 + attribute(capability_minor);
+    device.max_shared_mem = attribute(max_shared_opt_in);
+    for (int axis = 0; axis < 3; ++axis) {
+      device.max_block.at(axis) = attribute(max_block_x + axis);
+      device.max_grid.at(axis) = attribute(max_grid_x + axis);
+    }
+  }
+}
+
+std::optional<int> Driver::installed_major() {
+  try {
+    cuda::Api api;
+    int version = 0;
+    if (open_driver().bind(api.version, "cuDriverGetVersion") &&
+        api.version(&version) == cuda::success) {
+      return version / 1000;
+    }
+    return std::nullopt;
+  } catch (const NoDeviceError&) {
+    return std::nullopt;
+  }
+}
+
+const Device& Driver::device(int ordinal) const {
+  if (ordinal < 0 || ordinal >= device_count()) {
+    throw NoDeviceError(concat("there is no GPU ", ordinal, ": this process sees ", device_count(),
+                               ".\nCheck CUDA_VISIBLE_DEVICES."));
+  }
+  return devices_[ordinal];
+}
+
+cuda::Handle Driver::context(int ordinal) const {
+  const Device& found = device(ordinal);
+  cuda::Handle context = found.context.load();
+  if (context == nullptr) {
+    // Two threads may both get here. They receive the same context, which is never released.
+    check(api_.retain_context(&context, found.handle), "start the GPU");
+    found.context = context;
+  }
+  return context;
+}
+
+int Driver::current_device() const {
+  int handle = 0;
+  if (api_.context_device(&handle) != cuda::success) return 0;
+  for (int ordinal = 0; ordinal < device_count(); ++ordinal) {
+    if (devices_[ordinal].handle == handle) return ordinal;
+  }
+  return 0;
+}
+
+std::optional<int> Driver::device_of_stream(cuda::Handle stream) const {
+  constexpr cuda::Address last_default_stream = 2;
+  if (cuda::address_of(stream) <= last_default_stream) return std::nullopt;
+  if (device_count() == 1) return 0;
+  cuda::Handle context = nullptr;
+  check(api_.stream_context(stream, &context), "find the stream's GPU");
+  const ContextScope scope(*this, context);
+  return current_device();
+}
+
+std::optional<Location> Driver::locate(const void* pointer) const {
+  using namespace cuda::pointer_attribute;
+  unsigned type = 0;
+  cuda::Address address = 0;
+  int ordinal = 0;
+  constexpr std::array which{memory_type, device_pointer, device_ordinal};
+  std::array<void*, 3> answers{&type, &address, &ordinal};
+  const auto result =
+      api_.pointer_attributes(3, which.data(), answers.data(), cuda::address_of(pointer));
+  if (result != cuda::invalid_value) check(result, "find where an array is");
+  if (type == 0) return std::nullopt;
+  // With no current context the driver gives no device address. Addresses are unified, though.
+  if (address == 0) address = cuda::address_of(pointer);
+  return Location{address, type == cuda::host_memory ? std::nullopt : std::optional(ordinal)};
+}
+
+std::string Driver::explain(cuda::Result result) const {
+  const char* name = nullptr;
+  const char* text = nullptr;
+  api_.error_name(result, &name);
+  api_.error_string(result, &text);
+  return name != nullptr && text != nullptr ? concat(text, " (", name, ')')
+                                            : concat("CUDA error ", result);
+}
+
+void Driver::fail(cuda::Result result, std::string_view what) const {
+  std::string_view remedy;
+  if (result == cuda::no_binary_for_gpu) {
+    remedy = "\nIt was compiled for another GPU: unset CUBINET_ARCH.";
+  } else if (result == cuda::cooperative_launch_too_large) {
+    remedy = "\nAll its blocks must be resident at once: use a smaller grid.";
+  } else if (result == cuda::invalid_cluster_size) {
+    remedy = "\nUse a cluster of at most 8 blocks that divides the grid.";
+  } else if (result >= 700 && result < 720 && result != 701) {
+    remedy = "\nAn earlier kernel may have failed. Run with CUDA_LAUNCH_BLOCKING=1 to find it.";
+  }
+  throw LaunchError(concat("cannot ", what, ": ", explain(result), '.', remedy));
+}
+
+}  // namespace cubinet::detail

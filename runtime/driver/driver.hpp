@@ -1,0 +1,101 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "runtime/driver/driver_api.hpp"
+#include "runtime/platform/libraries.hpp"
+
+namespace cubinet::detail {
+
+struct Device {
+  int handle = 0;
+  int capability = 0;
+  int max_shared_mem = 0;
+  std::array<int, 3> max_block{};
+  std::array<int, 3> max_grid{};
+  mutable std::atomic<cuda::Handle> context = nullptr;  ///< the primary one, made on first use
+};
+
+/// Memory that a GPU can reach.
+struct Location {
+  cuda::Address address;      ///< as a kernel must be given it
+  std::optional<int> device;  ///< nothing for pinned host memory
+};
+
+/// libcuda, initialised, with at least one GPU.
+class Driver {
+ public:
+  /// Throws `NoDeviceError`.
+  Driver();
+
+  /// The major CUDA version of the installed driver, found without initialising it.
+  static std::optional<int> installed_major();
+
+  [[nodiscard]] const cuda::Api& api() const { return api_; }
+  [[nodiscard]] int device_count() const { return static_cast<int>(devices_.size()); }
+  [[nodiscard]] const Device& device(int ordinal) const;
+  [[nodiscard]] cuda::Handle context(int ordinal) const;
+
+  /// That of the thread's context, or 0 if it has none.
+  [[nodiscard]] int current_device() const;
+  /// Nothing for the default streams, which exist on every device.
+  [[nodiscard]] std::optional<int> device_of_stream(cuda::Handle stream) const;
+  /// Nothing for pageable host memory.
+  [[nodiscard]] std::optional<Location> locate(const void* pointer) const;
+
+  /// Such as `out of memory (CUDA_ERROR_OUT_OF_MEMORY)`.
+  [[nodiscard]] std::string explain(cuda::Result result) const;
+  /// Throws `LaunchError`, saying that we could not do `what`.
+  void check(cuda::Result result, std::string_view what) const {
+    if (result != cuda::success) [[unlikely]]
+      fail(result, what);
+  }
+
+ private:
+  [[noreturn]] void fail(cuda::Result result, std::string_view what) const;
+
+  SharedLibrary library_;
+  cuda::Api api_;
+  std::deque<Device> devices_;
+};
+
+/// Makes a context current, and then puts back what the thread had, which may be none.
+class ContextScope {
+ public:
+  ContextScope(const Driver& driver, cuda::Handle context) : api_(driver.api()) {
+    api_.current_context(&previous_);
+    changed_ = previous_ != context;
+    if (changed_) driver.check(api_.set_context(context), "select the GPU");
+  }
+  ContextScope(const ContextScope&) = delete;
+  ContextScope& operator=(const ContextScope&) = delete;
+  ~ContextScope() {
+    if (changed_) api_.set_context(previous_);
+  }
+
+ private:
+  const cuda::Api& api_;
+  cuda::Handle previous_ = nullptr;
+  bool changed_;
+};
+
+/// Lets this thread load code without invalidating a CUDA graph that is being captured.
+class RelaxedCapture {
+ public:
+  explicit RelaxedCapture(const Driver& driver) : api_(driver.api()) {
+    api_.exchange_capture_mode(&mode_);
+  }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() { api_.exchange_capture_mode(&mode_); }
+
+ private:
+  const cuda::Api& api_;
+  int mode_ = cuda::relaxed_capture;
+};
+
+}  // namespace cubinet::detail

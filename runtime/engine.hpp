@@ -1,0 +1,61 @@
+// The state behind a `Runtime`: toolchains, workers, the driver and the counters.
+#pragma once
+
+#include <atomic>
+#include <cubinet/cubinet.hpp>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+
+#include "runtime/compiler/compilation.hpp"
+#include "runtime/driver/device_module.hpp"
+
+namespace cubinet::detail {
+
+class Engine {
+ public:
+  /// Starts CUDA on first use. Throws `NoDeviceError`.
+  const Driver& driver() {
+    const Driver* ready = ready_driver_.load(std::memory_order_acquire);
+    return ready != nullptr ? *ready : start_driver();
+  }
+
+  /// The one in the settings or in `CUBINET_ARCH`, if any.
+  static std::optional<Target> named_target(const Settings& settings);
+  Target target_of(int device) { return {driver().device(device).capability}; }
+
+  /// Fills in what `settings` leaves open. The result refers to this engine.
+  BuildContext context(const Settings& settings, Target target);
+
+  /// Loads a cubin. With `shared`, equal cubins are loaded only once on each device.
+  std::shared_ptr<DeviceModule> load(const std::string& cubin, int device, bool shared);
+
+  void count_load(bool from_cache) { ++(from_cache ? hits_ : compiles_); }
+  [[nodiscard]] Stats stats() const { return {compiles_, hits_}; }
+
+ private:
+  const Driver& start_driver();
+  std::shared_ptr<const Toolchain> toolchain(const Settings& settings);
+  /// Each different warning about the cache is given once.
+  bool is_new_warning(const std::string& warning);
+
+  WorkerPool workers_;
+  std::atomic<const Driver*> ready_driver_ = nullptr;
+  std::atomic<std::uint64_t> compiles_ = 0;
+  std::atomic<std::uint64_t> hits_ = 0;
+
+  std::mutex mutex_;
+  std::unique_ptr<Driver> driver_;
+  std::map<ToolchainQuery, std::shared_ptr<const Toolchain>> toolchains_;
+  std::map<std::pair<std::string, int>, std::shared_ptr<DeviceModule>> modules_;
+  std::set<std::string> warnings_;
+};
+
+/// Gives a warning as the settings ask.
+void warn(const Settings& settings, const std::string& warning);
+
+/// Reads a source and its headers, with one warning for each unknown flag.
+Unit read_unit(const Settings& settings, const Source& source, const Flags& flags);
+
+}  // namespace cubinet::detail

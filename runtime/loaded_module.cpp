@@ -1,0 +1,150 @@
+#include "runtime/loaded_module.hpp"
+
+#include "runtime/compiler/kernel_pass.hpp"
+#include "runtime/compiler/symbol_names.hpp"
+#include "runtime/driver/arguments.hpp"
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+std::vector<std::string> variable_names(const DeviceCode& code) {
+  std::vector<std::string> names;
+  for (const auto& variable : code.variables) names.push_back(variable.pointer.name);
+  return names;
+}
+
+std::size_t find_one(const std::vector<std::string>& names, const std::string& name,
+                     std::string_view what) {
+  auto matches = match_names(names, name);
+  if (matches.size() == 1) return matches[0];
+  if (matches.empty()) {
+    throw ArgumentError(concat("the source has no ", what, " named ", name,
+                               ".\nIt has: ", names.empty() ? "none" : join(names, ", ")));
+  }
+  std::vector<std::string> fitting;
+  for (const std::size_t index : matches) fitting.push_back(names[index]);
+  throw ArgumentError(concat(name, " could be ", matches.size(), ' ', what,
+                             "s.\nName one of: ", join(fitting, ", ")));
+}
+
+int choose_device(const Driver& driver, void* stream, std::optional<int> fallback) {
+  if (const auto device = driver.device_of_stream(stream)) return *device;
+  return fallback ? *fallback : driver.current_device();
+}
+
+}  // namespace
+
+LoadedModule::LoadedModule(std::shared_ptr<Engine> engine, const Request& request, bool shared)
+    : engine_(std::move(engine)),
+      settings_(request.settings),
+      unit_(read_unit(settings_, request.source, read_options(request.options))),
+      expression_(kernel_expression(unit_, request.name, request.options.template_args)),
+      shared_(shared) {
+  const auto named = Engine::named_target(settings_);
+  follows_device_ = !named;
+  code_ =
+      build(named ? *named
+                  : engine_->target_of(choose_device(engine_->driver(), nullptr, request.device)));
+}
+
+DeviceCode LoadedModule::build(Target target) {
+  DeviceCode code = build_device_code(engine_->context(settings_, target), unit_, expression_);
+  engine_->count_load(code.binary.from_cache);
+  return code;
+}
+
+DeviceModule& LoadedModule::on(int device) {
+  const std::lock_guard lock(mutex_);
+  auto& loaded = devices_[device];
+  if (loaded) return *loaded;
+  const Target target = engine_->target_of(device);
+  if (!follows_device_ || target.name() == code_.binary.arch) {
+    loaded = engine_->load(code_.binary.cubin, device, shared_);
+    return *loaded;
+  }
+  const DeviceCode other = build(target);
+  const auto same = [](const KernelInfo& a, const KernelInfo& b) {
+    return a.signature == b.signature;
+  };
+  if (!std::is_permutation(code_.binary.kernels.begin(), code_.binary.kernels.end(),
+                           other.binary.kernels.begin(), other.binary.kernels.end(), same)) {
+    throw LaunchError(concat("the kernels' signatures for ", target.name(),
+                             " differ from those for ", code_.binary.arch,
+                             ".\nLoad the source again while GPU ", device, " is current."));
+  }
+  loaded = engine_->load(other.binary.cubin, device, shared_);
+  return *loaded;
+}
+
+const KernelInfo& LoadedModule::kernel(const std::string& name) const {
+  const auto& kernels = code_.binary.kernels;
+  if (!name.empty()) return kernels[find_one(code_.kernel_names(), name, "kernel")];
+  if (kernels.size() == 1) return kernels[0];
+  if (kernels.empty()) {
+    throw ArgumentError(
+        "the source has no kernel.\nDefine a __global__ function; if it is a template, give "
+        "template_args.");
+  }
+  throw ArgumentError(concat("the source has ", kernels.size(),
+                             " kernels.\nName one of: ", join(code_.kernel_names(), ", ")));
+}
+
+const VariableInfo& LoadedModule::variable(const std::string& name) const {
+  return code_.variables[find_one(variable_names(code_), name, "variable")];
+}
+
+bool LoadedModule::has_variable(const std::string& name) const {
+  return !match_names(variable_names(code_), name).empty();
+}
+
+void LoadedModule::read(const VariableInfo& variable, std::span<std::byte> into, void* stream,
+                        std::optional<int> device) {
+  copy(variable, into, false, stream, device);
+}
+
+void LoadedModule::write(const VariableInfo& variable, std::span<const std::byte> from,
+                         void* stream, std::optional<int> device) {
+  if (variable.pointer.read_only) {
+    throw ArgumentError(variable.pointer.name +
+                        " is const, so kernels may have its value built in.\nRemove the const.");
+  }
+  copy(variable, from, true, stream, device);
+}
+
+void LoadedModule::copy(const VariableInfo& variable, std::span<const std::byte> host,
+                        bool to_device, void* stream, std::optional<int> device) {
+  const Parameter& pointer = variable.pointer;
+  if (host.size() != pointer.size) {
+    throw ArgumentError(concat(pointer.name, " has ", pointer.size, " bytes, but the buffer has ",
+                               host.size(), ".\nPass one of the same size."));
+  }
+  const Driver& driver = engine_->driver();
+  const int chosen = choose_device(driver, stream, device);
+  const cuda::Address there = on(chosen).variable(variable.symbol);
+  const cuda::Address here = cuda::address_of(host.data());
+  const ContextScope scope(driver, driver.context(chosen));
+  const std::string what = "copy " + pointer.name;
+  driver.check(driver.api().copy_async(to_device ? there : here, to_device ? here : there,
+                                       host.size(), stream),
+               what);
+  driver.check(driver.api().synchronize_stream(stream), what);
+}
+
+bool LoadedKernel::launch(const Launch& shape, std::span<const Argument> arguments,
+                          std::optional<int> device, bool may_load) {
+  const Driver& driver = engine().driver();
+  PackedArguments packed(info_.signature, arguments, driver);
+  const auto of_arrays = packed.device();
+  const int chosen = of_arrays ? *of_arrays : choose_device(driver, shape.stream, device);
+  const DeviceFunction* function = functions_.find(chosen);
+  if (function == nullptr) [[unlikely]] {
+    if (!may_load) return false;
+    function = &module_->on(chosen).function(info_.symbol, info_.signature.name);
+    functions_.remember(chosen, function);
+  }
+  function->launch(shape, packed.addresses());
+  return true;
+}
+
+}  // namespace cubinet::detail

@@ -1,0 +1,81 @@
+// Compiled code on its way to each GPU that runs it.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "runtime/compiler/device_code.hpp"
+#include "runtime/driver/device_slots.hpp"
+#include "runtime/engine.hpp"
+
+namespace cubinet::detail {
+
+/// What `load_kernel`, `load_module` and `compile_kernel` are asked for.
+struct Request {
+  Source source;
+  std::string name;
+  Options options;
+  Settings settings;
+  std::optional<int> device{};  ///< the GPU to compile for, if not the thread's current one
+};
+
+/// Compiled once for the first target. A GPU of another architecture gets its own compile, from the
+/// same text, when it is first used.
+class LoadedModule {
+ public:
+  /// With `shared`, equal code in this engine is loaded once, and so shares its variables.
+  LoadedModule(std::shared_ptr<Engine> engine, const Request& request, bool shared);
+
+  [[nodiscard]] const DeviceCode& code() const { return code_; }
+  [[nodiscard]] Engine& engine() const { return *engine_; }
+  DeviceModule& on(int device);
+
+  /// These throw `ArgumentError`, listing what there is, unless exactly one fits.
+  [[nodiscard]] const KernelInfo& kernel(const std::string& name) const;
+  [[nodiscard]] const VariableInfo& variable(const std::string& name) const;
+  [[nodiscard]] bool has_variable(const std::string& name) const;
+
+  /// Copy a whole variable, in order on `stream`, and wait.
+  void read(const VariableInfo& variable, std::span<std::byte> into, void* stream,
+            std::optional<int> device);
+  void write(const VariableInfo& variable, std::span<const std::byte> from, void* stream,
+             std::optional<int> device);
+
+ private:
+  DeviceCode build(Target target);
+  void copy(const VariableInfo& variable, std::span<const std::byte> host, bool to_device,
+            void* stream, std::optional<int> device);
+
+  std::shared_ptr<Engine> engine_;
+  Settings settings_;
+  Unit unit_;
+  std::string expression_;
+  bool shared_;
+  bool follows_device_ = false;
+  DeviceCode code_;
+  std::mutex mutex_;
+  std::map<int, std::shared_ptr<DeviceModule>> devices_;
+};
+
+class LoadedKernel {
+ public:
+  LoadedKernel(std::shared_ptr<LoadedModule> module, const std::string& name)
+      : module_(std::move(module)), info_(module_->kernel(name)) {}
+
+  [[nodiscard]] const KernelInfo& info() const { return info_; }
+  [[nodiscard]] Engine& engine() const { return module_->engine(); }
+
+  /// `device` is used if neither an array nor the stream selects one. Without `may_load`, returns
+  /// false and does nothing where the kernel would first have to be loaded, which is slow.
+  bool launch(const Launch& shape, std::span<const Argument> arguments, std::optional<int> device,
+              bool may_load);
+
+ private:
+  std::shared_ptr<LoadedModule> module_;
+  const KernelInfo& info_;
+  DeviceSlots<DeviceFunction> functions_;
+};
+
+}  // namespace cubinet::detail
