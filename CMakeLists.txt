@@ -5,7 +5,7 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(cubinet VERSION ${version} LANGUAGES C CXX)
 
 option(CUBINET_TESTS "Build the tests" OFF)
-option(CUBINET_PYTHON "Build the Python module" ${SKBUILD})
+option(CUBINET_PYTHON "Build the Python module, as a wheel's build does" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -37,6 +37,11 @@ if(NOT MSVC)
   target_compile_options(cubinet_build_settings INTERFACE -Wall -Wextra -ffp-contract=off)
   # Keeps our copy of SQLite from meeting another in the same process.
   target_link_options(cubinet_build_settings INTERFACE LINKER:--exclude-libs,ALL)
+endif()
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # These misfire inside libstdc++'s std::string at -O3.
+  add_compile_options(-Wno-maybe-uninitialized -Wno-restrict)
 endif()
 
 # What the worker shares with the library.

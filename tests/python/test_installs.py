@@ -1,0 +1,129 @@
+"""The command line, the wheel and the CMake package, as users get them."""
+
+import os
+import shutil
+import subprocess
+import sys
+from importlib.metadata import distribution
+from pathlib import Path
+
+import pytest
+from recording import BUILD, ROOT, STAND_INS, run_python
+
+import cubinet
+
+SOURCE = '#include "n.h"\ntemplate <class T> __global__ void k(T* x) { *x = N + M; }'
+
+
+def run(*command, **options):
+    return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prefix")
+    assert (
+        run("cmake", "--install", BUILD, "--prefix", folder, "--component", "cpp").returncode == 0
+    )
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def environment_with_nvrtc(monkeypatch):
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+
+
+@pytest.fixture(params=["python", "cmake"])
+def command(request, prefix):
+    return (
+        [sys.executable, "-m", "cubinet"] if request.param == "python" else [prefix / "bin/cubinet"]
+    )
+
+
+def test_compile_prints_signatures_and_fills_pythons_cache(command, tree):
+    root = tree({"k.cu": SOURCE, "include/n.h": "#define N 1"})
+    arguments = ["k.cu", "--kernel", "k<int>", "--arch", "sm_86", "-DM=2", "-I", "include"]
+    result = run(
+        *command, "compile", *arguments, "-o", "k.cubin", "--", "--use_fast_math", cwd=root
+    )
+    assert result.stdout.startswith("k.cu: compiled for sm_86\nk<int>(int* x)\n"), result.stderr
+    assert "registers" in result.stdout
+    binary = cubinet.compile_kernel(
+        root / "k.cu",
+        "k",
+        template_args=["int"],
+        arch="sm_86",
+        defines={"M": 2},
+        include_dirs=[root / "include"],
+        options=["--use_fast_math"],
+    )
+    assert binary.from_cache
+    assert binary.cubin == (root / "k.cubin").read_bytes()
+
+
+def test_the_exit_status_tells_failure_from_wrong_usage(command, tree):
+    root = tree({"k.cu": "nonsense"})
+    failed = run(*command, "compile", "k.cu", "--arch=sm_86", cwd=root)
+    assert (failed.returncode, "k.cu:1" in failed.stderr) == (1, True)
+    statuses = [run(*command, *words).returncode for words in ([], ["compile"], ["--help"])]
+    assert statuses == [2, 2, 0]
+
+
+def test_an_outside_cmake_project_launches_through_the_cpp_api(prefix, tmp_path):
+    build = tmp_path / "build"
+    for step in (
+        ["-S", ROOT / "tests/consumer", "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}"],
+        ["--build", build],
+    ):
+        result = run("cmake", *step)
+        assert result.returncode == 0, result.stdout + result.stderr
+    result = run(build / "consumer", env={**os.environ, "LD_LIBRARY_PATH": str(STAND_INS)})
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.splitlines() == [
+        "scale<float>(float* x, float factor, int n)",
+        "scale<float>: argument 1 (float* x) has dtype int32.",
+        "scale<float>: argument 1 (float* x) is in pageable CPU memory.",
+        "scale<float>: argument 3 (int n) is a float.",
+        '"grid": [2, 3, 1], "block": [32, 1, 1], "shared_mem": 0, "stream": 0, '
+        '"arguments": ["0000010000000000", "00000040", "07000000"]}',
+        "offset 5, 2 compiles",
+    ]
+
+
+def test_the_package_needs_only_what_torch_brings(tmp_path):
+    """No PATH, no CUDA_HOME, and of NVIDIA's packages only NVRTC and the runtime."""
+    packages = tmp_path / "site packages"
+    shutil.copytree(Path(cubinet.__file__).parent, packages / "cubinet")
+    shutil.copy(
+        Path(cubinet._core.__file__).resolve().with_name("cubinet-worker"), packages / "cubinet"
+    )
+    for name in ("nvidia-cuda-nvrtc", "nvidia-cuda-runtime"):
+        for file in distribution(name).files:
+            if file.parts[0] == "nvidia" and ".alt." not in file.name:
+                (packages / file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(file.locate(), packages / file)
+    program = f"""
+import sys
+sys.path.insert(0, {str(packages)!r})
+import cubinet
+source = "#include <ATen/ATen.h>\\n#include <cuda_fp8.h>\\n__global__ void k(at::Half* x) {{}}"
+print(*cubinet.compile_kernel(source, arch="sm_90").kernels.values())
+try:
+    cubinet.compile_kernel("#include <mma.h>\\n", arch="sm_90")
+except cubinet.ToolchainError as error:
+    print(str(error).splitlines()[-1])
+"""
+    result = run(sys.executable, "-ISc", program, env={"PATH": "", "HOME": str(tmp_path)})
+    assert result.stdout.splitlines() == [
+        "k(c10::Half* x)",
+        'It is one of CUDA\'s headers. Run: pip install "cubinet[cu13]"',
+    ], result.stderr
+
+
+def test_the_example_runs_with_no_gpu():
+    output = run_python(
+        "import runpy, sys; runpy.run_path(sys.argv[1], run_name='__main__')",
+        ROOT / "examples/first_kernel.py",
+    )
+    assert "No GPU" in output
+    assert "compiles=1, hits=1" in output

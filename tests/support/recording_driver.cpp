@@ -1,0 +1,236 @@
+// A stand-in for libcuda that records what it is asked, one JSON object a line, and refuses what
+// the real one would. It has three GPUs: two sm_90 and one sm_80. Device memory is host memory.
+// The stream 0x1000 * (n + 1) + k belongs to GPU n.
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <deque>
+#include <mutex>
+#include <sstream>
+#include <utility>
+
+#include "tests/support/cubin.hpp"
+
+namespace {
+
+constexpr std::array capabilities{90, 90, 80};
+constexpr int invalid_value = 1;
+constexpr int invalid_context = 201;
+constexpr int no_binary = 209;
+constexpr int invalid_handle = 400;
+constexpr int not_found = 500;
+constexpr int default_shared_limit = 48 * 1024;
+
+struct Module {
+  Cubin cubin;
+  int device;
+};
+
+struct Function {
+  std::string name;
+  Cubin::Kernel kernel;
+  int device;
+  int dynamic_shared_limit;
+};
+
+struct Range {
+  std::uint64_t size;
+  unsigned type;
+  int device;
+};
+
+struct LaunchAttribute {
+  int id;
+  alignas(8) std::array<unsigned, 16> value;
+};
+
+struct LaunchConfig {
+  std::array<unsigned, 3> grid;
+  std::array<unsigned, 3> block;
+  unsigned shared_mem;
+  std::uint64_t stream;
+  const LaunchAttribute* attributes;
+  unsigned attribute_count;
+};
+
+std::mutex mutex;
+std::string records;
+std::deque<Module> modules;
+std::deque<Function> functions;
+std::map<std::uint64_t, Range, std::greater<>> ranges;
+int next_launch_result = 0;
+thread_local int current = -1;  // a context is its device's ordinal plus one
+thread_local int capture_mode = 0;
+
+template <class... Parts>
+int record(const char* call, const Parts&... parts) {
+  std::ostringstream line;
+  ((line << R"({"call": ")" << call << R"(", "device": )" << current) << ... << parts) << "}\n";
+  const std::lock_guard lock(mutex);
+  records += line.str();
+  return 0;
+}
+
+std::string triple(const unsigned* values) {
+  return '[' + std::to_string(values[0]) + ", " + std::to_string(values[1]) + ", " +
+         std::to_string(values[2]) + ']';
+}
+
+std::string hexadecimal(const void* data, std::size_t size) {
+  std::string text = "\"";
+  for (const unsigned char byte : std::string_view(static_cast<const char*>(data), size)) {
+    text += {"0123456789abcdef"[byte >> 4U], "0123456789abcdef"[byte & 15U]};
+  }
+  return text + '"';
+}
+
+int device_of(std::uint64_t stream) {
+  return stream < 0x1000 ? current : static_cast<int>(stream >> 12U) - 1;
+}
+
+template <class T, class Value>
+int give(T* out, Value value) {
+  *out = static_cast<T>(value);
+  return 0;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): the names are libcuda's
+extern "C" {
+
+const char* test_take_records() {
+  static std::string taken;
+  const std::lock_guard lock(mutex);
+  taken = std::exchange(records, {});
+  return taken.c_str();
+}
+
+/// `type` is 1 for pinned memory, 2 for a device's, and 0 for neither.
+void test_register_memory(std::uint64_t address, std::uint64_t size, unsigned type, int device) {
+  const std::lock_guard lock(mutex);
+  ranges[address] = {size, type, device};
+}
+
+void test_forget_memory() { ranges.clear(); }
+void test_fail_next_launch(int result) { next_launch_result = result; }
+
+int cuInit(unsigned) { return record("init"); }
+int cuDriverGetVersion(int* version) { return give(version, 13000); }
+int cuGetErrorName(int, const char** name) { return give(name, "CUDA_ERROR_FROM_TEST"); }
+int cuGetErrorString(int, const char** text) { return give(text, "the stand-in refused"); }
+int cuDeviceGetCount(int* count) { return give(count, capabilities.size()); }
+int cuDeviceGet(int* device, int ordinal) { return give(device, ordinal); }
+
+int cuDeviceGetAttribute(int* value, int attribute, int device) {
+  const int capability = capabilities.at(device);
+  const std::map<int, int> values{{1, 1024},
+                                  {2, 1024},
+                                  {3, 1024},
+                                  {4, 64},
+                                  {5, 2147483647},
+                                  {6, 65535},
+                                  {7, 65535},
+                                  {10, 32},
+                                  {16, 132},
+                                  {75, capability / 10},
+                                  {76, capability % 10},
+                                  {97, capability >= 90 ? 232448 : 166912}};
+  return give(value, values.contains(attribute) ? values.at(attribute) : 0);
+}
+
+int cuDevicePrimaryCtxRetain(std::intptr_t* context, int device) {
+  return give(context, device + 1);
+}
+int cuCtxGetCurrent(std::intptr_t* context) { return give(context, current + 1); }
+int cuCtxSetCurrent(std::intptr_t context) { return give(&current, context - 1); }
+int cuCtxGetDevice(int* device) { return current < 0 ? invalid_context : give(device, current); }
+int cuStreamGetCtx(std::uint64_t stream, std::intptr_t* context) {
+  return give(context, device_of(stream) + 1);
+}
+int cuThreadExchangeStreamCaptureMode(int* mode) {
+  return give(mode, std::exchange(capture_mode, *mode));
+}
+
+int cuModuleLoadData(Module** module, const char* image) {
+  if (current < 0) return invalid_context;
+  Cubin cubin(image);
+  if (cubin.capability != capabilities.at(current)) return no_binary;
+  record("load", R"(, "arch": )", cubin.capability, R"(, "capture_mode": )", capture_mode);
+  const std::lock_guard lock(mutex);
+  return give(module, &modules.emplace_back(Module{std::move(cubin), current}));
+}
+
+int cuModuleGetFunction(Function** function, Module* module, const char* name) {
+  if (!module->cubin.kernels.contains(name)) return not_found;
+  const Cubin::Kernel& kernel = module->cubin.kernels.at(name);
+  const std::lock_guard lock(mutex);
+  return give(function,
+              &functions.emplace_back(Function{name, kernel, module->device,
+                                               default_shared_limit - kernel.shared_mem}));
+}
+
+int cuModuleGetGlobal_v2(char** address, std::size_t* size, Module* module, const char* name) {
+  if (!module->cubin.variables.contains(name)) return not_found;
+  *size = module->cubin.variables.at(name).size();
+  return give(address, module->cubin.variables.at(name).data());
+}
+
+int cuFuncGetAttribute(int* value, int attribute, Function* function) {
+  const std::map<int, int> values{{0, function->kernel.max_threads},
+                                  {1, function->kernel.shared_mem},
+                                  {8, function->dynamic_shared_limit}};
+  return give(value, values.contains(attribute) ? values.at(attribute) : 0);
+}
+
+int cuFuncSetAttribute(Function* function, int attribute, int value) {
+  if (attribute != 8) return 0;
+  int limit = 0;
+  cuDeviceGetAttribute(&limit, 97, function->device);
+  return value + function->kernel.shared_mem > limit ? invalid_value
+                                                     : give(&function->dynamic_shared_limit, value);
+}
+
+int cuPointerGetAttributes(unsigned count, const int* attributes, void** values,
+                           std::uint64_t address) {
+  const std::lock_guard lock(mutex);
+  const auto found = ranges.lower_bound(address);
+  const bool known = found != ranges.end() && address - found->first < found->second.size;
+  for (unsigned i = 0; i < count; ++i) {
+    if (attributes[i] == 2) give(static_cast<unsigned*>(values[i]), known ? found->second.type : 0);
+    if (attributes[i] == 3) give(static_cast<std::uint64_t*>(values[i]), known ? address : 0);
+    if (attributes[i] == 9) give(static_cast<int*>(values[i]), known ? found->second.device : -2);
+  }
+  return 0;
+}
+
+int cuMemcpyAsync(void* to, const void* from, std::size_t size, std::uint64_t stream) {
+  if (current < 0) return invalid_context;
+  std::memmove(to, from, size);
+  return record("copy", R"(, "size": )", size, R"(, "stream": )", stream);
+}
+
+int cuStreamSynchronize(std::uint64_t stream) { return record("wait", R"(, "stream": )", stream); }
+
+int cuLaunchKernelEx(const LaunchConfig* config, Function* function, void** arguments, void**) {
+  if (next_launch_result != 0) return std::exchange(next_launch_result, 0);
+  if (current < 0) return invalid_context;
+  if (function->device != current || device_of(config->stream) != current) return invalid_handle;
+  if (std::cmp_greater(config->shared_mem, function->dynamic_shared_limit)) return invalid_value;
+  std::string bytes;
+  for (const std::size_t size : function->kernel.parameter_sizes) {
+    bytes += (bytes.empty() ? "" : ", ") + hexadecimal(*arguments++, size);
+  }
+  std::string extras;
+  for (unsigned i = 0; i < config->attribute_count; ++i) {
+    const auto& [id, value] = config->attributes[i];
+    if (id == 2) extras += R"(, "cooperative": )" + std::to_string(value[0]);
+    if (id == 4) extras += R"(, "cluster": )" + triple(value.data());
+  }
+  return record("launch", R"(, "kernel": ")", function->name, R"(", "grid": )",
+                triple(config->grid.data()), R"(, "block": )", triple(config->block.data()),
+                R"(, "shared_mem": )", config->shared_mem, R"(, "stream": )", config->stream,
+                R"(, "arguments": [)", bytes, ']', extras);
+}
+}
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,79 @@
+#include <doctest/doctest.h>
+
+#include "runtime/compiler/flags.hpp"
+#include "runtime/compiler/target.hpp"
+#include "runtime/source/text.hpp"
+#include "tests/unit/scratch.hpp"
+
+using namespace cubinet::detail;
+using Strings = std::vector<std::string>;
+
+namespace {
+Flags read(const Strings& entries) { return read_options({.options = entries}); }
+}  // namespace
+
+TEST_CASE("flags mean the same however they are spelled and split into entries") {
+  const std::vector<Strings> spellings{
+      {"--use_fast_math", "-use_fast_math"},
+      {"--maxrregcount 60", "-maxrregcount=60"},
+      {"-Xptxas -O3", "-Xptxas=-v,-O3", "--ptxas-options -O3"},
+      {"-DX=1", "-D X=1", "-DX", "--define-macro=X", "-Xcompiler -Wall,-DX=1"},
+      {"-t 4", "-t4", "--threads=4", "-O3", "-gencode arch=compute_80,code=sm_80", "-Xcompiler /O2",
+       "-m64"},
+      {"-std=c++20", "--std c++2a"},
+  };
+  for (unsigned seed = 0; seed < 500; ++seed) {
+    Dice dice(seed);
+    Strings entries{""};
+    for (const auto& choices : spellings) {
+      const std::string flag = dice.pick(choices);
+      for (const auto word : split(flag, ' ')) {
+        while (dice.below(2) == 0) entries.emplace_back();
+        entries.back() += concat(' ', word);
+      }
+    }
+    CAPTURE(join(entries, "|"));
+    const Flags flags = read(entries);
+    REQUIRE(flags.nvrtc_options() ==
+            Strings{"--std=c++20", "--maxrregcount=60", "--use_fast_math", "--ptxas-options=-O3"});
+    REQUIRE(flags.search.definitions == "#undef X\n#define X 1\n");
+    REQUIRE(flags.unknown.empty());
+  }
+}
+
+TEST_CASE("any flags are read, or refused with an ArgumentError") {
+  const Strings pieces{"-D", "-I", "-Xcompiler", "-Xptxas", "-std", "--", "=",
+                       " ",  ",",  "\"",         "'",       "\\",   "a"};
+  int accepted = 0;
+  for (unsigned seed = 0; seed < 3000; ++seed) {
+    Dice dice(seed);
+    try {
+      accepted += read({dice.jumble(pieces, 6), dice.jumble(pieces, 6)}).standard == 17 ? 1 : 0;
+    } catch (const cubinet::ArgumentError& error) {
+      REQUIRE(contains(error.what(), "\n"));
+    }
+  }
+  CHECK(accepted > 1000);
+}
+
+TEST_CASE("a path may have spaces and backslashes") {
+  const Flags flags = read({"-I/a b/c -O3", "-I\"/d e\"", R"(-IC:\f)", "-isystem", "/it's"});
+  CHECK(flags.search.folders == std::vector<Path>{"/a b/c", "/d e", R"(C:\f)", "/it's"});
+}
+
+TEST_CASE("a comma separates macros only outside a type or a string") {
+  CHECK(read({"-DA=1,B"}).search.definitions == "#undef A\n#define A 1\n#undef B\n#define B 1\n");
+  CHECK(read({"-DA=P<x,y>"}).search.definitions == "#undef A\n#define A P<x,y>\n");
+  CHECK(read({R"(-DA=\"x,y\")"}).search.definitions == "#undef A\n#define A \"x,y\"\n");
+}
+
+TEST_CASE("a flag that merely starts like a known one is unknown") {
+  CHECK(read({"-time", "-lto", "-maxreg=3", "-lcublas"}).unknown == Strings{"-time", "-maxreg=3"});
+}
+
+TEST_CASE("spellings of one target are the same") {
+  for (const char* name : {"sm_90", "sm_90a", "compute_90", "9.0", "9.0+PTX", "90"}) {
+    CHECK(Target::parse(name).name() == "sm_90");
+  }
+  CHECK_THROWS_AS(Target::parse("sm_80,sm_90"), cubinet::ArgumentError);
+}

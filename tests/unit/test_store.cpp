@@ -1,0 +1,76 @@
+#include <doctest/doctest.h>
+
+#include "cache/compile_lock.hpp"
+#include "cache/digest.hpp"
+#include "cache/store.hpp"
+#include "tests/unit/scratch.hpp"
+
+using namespace cubinet::detail;
+
+namespace {
+
+Entry random_entry(unsigned seed) {
+  Dice dice(seed);
+  const auto bytes = [&] { return dice.jumble({"a", std::string(1, '\0'), "\xff", "\n"}, 20); };
+  return {{digest("lookup"), digest(bytes()), "sm_90", bytes()},
+          bytes(),
+          {bytes(), bytes()},
+          {{"x", bytes()}, {"y", bytes()}}};
+}
+
+}  // namespace
+
+TEST_CASE("the digest is XXH3-128") { CHECK(digest("") == "99aa06d3014798d86001c324468d497f"); }
+
+TEST_CASE("an entry survives encoding, and no truncation or flipped bit goes unnoticed") {
+  for (unsigned seed = 0; seed < 5; ++seed) {
+    const Entry entry = random_entry(seed);
+    const std::string bytes = encode_entry(entry);
+    REQUIRE(decode_entry(bytes) == entry);
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+      std::string flipped = bytes;
+      flipped[i] = static_cast<char>(flipped[i] ^ (1 << (i % 8)));
+      REQUIRE_FALSE(decode_entry(flipped));
+      REQUIRE_FALSE(decode_entry(bytes.substr(0, i)));
+    }
+  }
+}
+
+TEST_CASE("a store of format 1 opens") {
+  const Path sample = Path(__FILE__).parent_path().parent_path() / "formats/store-1";
+  const EntryId id{digest("lookup"), digest("key"), "sm_90", "builder"};
+  const auto entry = Store(sample).find(id);
+  CHECK(entry == Entry{id, "label", {"@0.0@\"a.h\""}, {{"cubin", "bytes"}}});
+}
+
+TEST_CASE("another target or builder misses") {
+  const ScratchFolder folder;
+  const Store store(folder.path);
+  const Entry entry = random_entry(1);
+  store.put(entry);
+  CHECK(store.find(entry.id) == entry);
+  CHECK_FALSE(store.find({entry.id.lookup, entry.id.key, "sm_80", entry.id.builder}));
+  CHECK_FALSE(store.find({entry.id.lookup, entry.id.key, "sm_90", "newer"}));
+}
+
+TEST_CASE("a damaged index is rebuilt from the entries") {
+  const ScratchFolder folder;
+  const Store store(folder.path);
+  store.put(random_entry(1));
+  folder.write("v1/index.sqlite", std::string(4096, 'x'));
+  store.put(random_entry(2));
+  std::filesystem::remove_all(folder.path / "v1/entries");
+  CHECK(store.include_lists(digest("lookup")).size() == 2);
+}
+
+TEST_CASE("a waiter polls, and gives up on a holder that shows no progress") {
+  const ScratchFolder folder;
+  const CompileLock holder(folder.path / "lock", [] { FAIL("nobody holds it"); });
+  int polls = 0;
+  {
+    const CompileLock waiter(
+        folder.path / "lock", [&] { ++polls; }, std::chrono::milliseconds(200));
+  }
+  CHECK(polls > 0);
+  CHECK(FileLock(folder.path / "lock").try_acquire() == FileLock::Attempt::busy);
+}
