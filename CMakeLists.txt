@@ -56,7 +56,7 @@ target_link_libraries(cubinet-worker PRIVATE cubinet_base)
 
 # What decides a compile's result goes into the builder's digest.
 file(GLOB_RECURSE builder_inputs CONFIGURE_DEPENDS
-  runtime/headers/* runtime/source/* runtime/compiler/* runtime/ptx/*)
+  runtime/headers/* runtime/source/* runtime/compiler/* runtime/ptx/* runtime/glue/glue_pass.*)
 list(APPEND builder_inputs ${PROJECT_SOURCE_DIR}/include/cubinet/dtype.hpp)
 add_custom_command(OUTPUT embedded_headers.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DINPUTS=${builder_inputs}"
@@ -64,7 +64,7 @@ add_custom_command(OUTPUT embedded_headers.cpp
   DEPENDS ${builder_inputs} cmake/embed.cmake VERBATIM)
 
 file(GLOB core_sources CONFIGURE_DEPENDS cache/*.cpp runtime/*.cpp runtime/compiler/*.cpp
-  runtime/driver/*.cpp runtime/ptx/*.cpp runtime/source/*.cpp)
+  runtime/driver/*.cpp runtime/glue/*.cpp runtime/ptx/*.cpp runtime/source/*.cpp)
 list(REMOVE_ITEM core_sources ${base_sources} ${PROJECT_SOURCE_DIR}/runtime/compiler/worker_main.cpp)
 add_library(cubinet_core OBJECT ${core_sources} embedded_headers.cpp)
 target_link_libraries(cubinet_core PUBLIC cubinet_base cubinet_sqlite PRIVATE cubinet_xxhash cubinet_json)

@@ -51,19 +51,19 @@ Runtime::Runtime(Settings settings)
 Kernel Runtime::load_kernel(const Source& source, const std::string& name,
                             const Options& options) const {
   const detail::Request request{source, name, options, settings_};
-  return Module(std::make_shared<detail::LoadedModule>(engine_, request, true))[""];
+  return Module(detail::load_request(engine_, request, true))[""];
 }
 
 Module Runtime::load_module(const Source& source, const Options& options) const {
   const detail::Request request{source, "", options, settings_};
-  return Module(std::make_shared<detail::LoadedModule>(engine_, request, false));
+  return Module(detail::load_request(engine_, request, false));
 }
 
 Binary Runtime::compile_kernel(const Source& source, const std::string& name,
                                const Options& options, const std::string& arch) const {
   detail::Request request{source, name, options, settings_};
   if (!arch.empty()) request.settings.arch = arch;
-  return detail::LoadedModule(engine_, request, true).code().binary;
+  return detail::load_request(engine_, request, true)->code().binary;
 }
 
 Stats Runtime::stats() const { return engine_->stats(); }

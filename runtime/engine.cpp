@@ -9,6 +9,14 @@
 namespace cubinet::detail {
 namespace {
 
+void warn(const Settings& settings, const std::string& warning) {
+  if (settings.warn) {
+    settings.warn(warning);
+  } else {
+    std::fprintf(stderr, "cubinet: warning: %s\n", warning.c_str());
+  }
+}
+
 Path path_setting(const Path& given, const char* variable) {
   const Path path = given.empty() ? to_path(environment(variable).value_or("")) : given;
   return path.empty() ? path : std::filesystem::absolute(path);
@@ -47,11 +55,11 @@ const Driver& Engine::start_driver() {
   return *driver_;
 }
 
-std::optional<Target> Engine::named_target(const Settings& settings) {
+Choice Engine::choose_target(const Settings& settings, std::optional<int> device) {
   for (const auto& name : {settings.arch, environment("CUBINET_ARCH").value_or("")}) {
-    if (!name.empty()) return Target::parse(name);
+    if (!name.empty()) return {Target::parse(name), false};
   }
-  return std::nullopt;
+  return {target_of(device ? *device : driver().current_device()), true};
 }
 
 BuildContext Engine::context(const Settings& settings, Target target) {
@@ -91,20 +99,11 @@ bool Engine::is_new_warning(const std::string& warning) {
   return warnings_.insert(warning).second;
 }
 
-void warn(const Settings& settings, const std::string& warning) {
-  if (settings.warn) {
-    settings.warn(warning);
-  } else {
-    std::fprintf(stderr, "cubinet: warning: %s\n", warning.c_str());
-  }
-}
-
-Unit read_unit(const Settings& settings, const Source& source, const Flags& flags) {
+void warn_of_unknown_flags(const Settings& settings, const Flags& flags) {
   for (const auto& flag : flags.unknown) {
     warn(settings, concat("the flag '", flag,
                           "' is unknown, and was ignored. Remove it, or check its spelling."));
   }
-  return {source, flags};
 }
 
 }  // namespace cubinet::detail

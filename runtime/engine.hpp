@@ -13,6 +13,11 @@
 
 namespace cubinet::detail {
 
+struct Choice {
+  Target target;
+  bool follows_device;  ///< it was detected, not named
+};
+
 class Engine {
  public:
   /// Starts CUDA on first use. Throws `NoDeviceError`.
@@ -21,8 +26,9 @@ class Engine {
     return ready != nullptr ? *ready : start_driver();
   }
 
-  /// The one in the settings or in `CUBINET_ARCH`, if any.
-  static std::optional<Target> named_target(const Settings& settings);
+  /// The target in the settings or in `CUBINET_ARCH`, or else that of `device` or the current GPU.
+  Choice choose_target(const Settings& settings, std::optional<int> device);
+  std::shared_ptr<const Toolchain> toolchain(const Settings& settings);
   Target target_of(int device) { return {driver().device(device).capability}; }
 
   /// Fills in what `settings` leaves open. The result refers to this engine.
@@ -36,7 +42,6 @@ class Engine {
 
  private:
   const Driver& start_driver();
-  std::shared_ptr<const Toolchain> toolchain(const Settings& settings);
   /// Each different warning about the cache is given once.
   bool is_new_warning(const std::string& warning);
 
@@ -52,10 +57,6 @@ class Engine {
   std::set<std::string> warnings_;
 };
 
-/// Gives a warning as the settings ask.
-void warn(const Settings& settings, const std::string& warning);
-
-/// Reads a source and its headers, with one warning for each unknown flag.
-Unit read_unit(const Settings& settings, const Source& source, const Flags& flags);
+void warn_of_unknown_flags(const Settings& settings, const Flags& flags);
 
 }  // namespace cubinet::detail

@@ -35,23 +35,20 @@ int choose_device(const Driver& driver, void* stream, std::optional<int> fallbac
 
 }  // namespace
 
-LoadedModule::LoadedModule(std::shared_ptr<Engine> engine, const Request& request, bool shared)
-    : engine_(std::move(engine)),
-      settings_(request.settings),
-      unit_(read_unit(settings_, request.source, read_options(request.options))),
-      expression_(kernel_expression(unit_, request.name, request.options.template_args)),
-      shared_(shared) {
-  const auto named = Engine::named_target(settings_);
-  follows_device_ = !named;
-  code_ =
-      build(named ? *named
-                  : engine_->target_of(choose_device(engine_->driver(), nullptr, request.device)));
-}
-
-DeviceCode LoadedModule::build(Target target) {
-  DeviceCode code = build_device_code(engine_->context(settings_, target), unit_, expression_);
-  engine_->count_load(code.binary.from_cache);
-  return code;
+std::shared_ptr<LoadedModule> load_request(const std::shared_ptr<Engine>& engine,
+                                           const Request& request, bool shared) {
+  const auto unit = std::make_shared<const Unit>(request.source, read_options(request.options));
+  warn_of_unknown_flags(request.settings, unit->flags);
+  const std::string expression =
+      kernel_expression(*unit, request.name, request.options.template_args);
+  const LoadedModule::Rebuild build = [unit, expression](const BuildContext& context) {
+    return build_device_code(context, *unit, expression);
+  };
+  const auto [target, follows_device] = engine->choose_target(request.settings, request.device);
+  DeviceCode code = build(engine->context(request.settings, target));
+  engine->count_load(code.binary.from_cache);
+  return std::make_shared<LoadedModule>(engine, request.settings, std::move(code),
+                                        follows_device ? build : nullptr, shared);
 }
 
 DeviceModule& LoadedModule::on(int device) {
@@ -59,11 +56,12 @@ DeviceModule& LoadedModule::on(int device) {
   auto& loaded = devices_[device];
   if (loaded) return *loaded;
   const Target target = engine_->target_of(device);
-  if (!follows_device_ || target.name() == code_.binary.arch) {
+  if (!rebuild_ || target.name() == code_.binary.arch) {
     loaded = engine_->load(code_.binary.cubin, device, shared_);
     return *loaded;
   }
-  const DeviceCode other = build(target);
+  const DeviceCode other = rebuild_(engine_->context(settings_, target));
+  engine_->count_load(other.binary.from_cache);
   const auto same = [](const KernelInfo& a, const KernelInfo& b) {
     return a.signature == b.signature;
   };

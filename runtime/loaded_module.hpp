@@ -25,8 +25,17 @@ struct Request {
 /// same text, when it is first used.
 class LoadedModule {
  public:
-  /// With `shared`, equal code in this engine is loaded once, and so shares its variables.
-  LoadedModule(std::shared_ptr<Engine> engine, const Request& request, bool shared);
+  using Rebuild = std::function<DeviceCode(const BuildContext&)>;
+
+  /// Without `rebuild`, every GPU gets `code`. With `shared`, equal code in this engine is loaded
+  /// once, and so shares its variables.
+  LoadedModule(std::shared_ptr<Engine> engine, Settings settings, DeviceCode code, Rebuild rebuild,
+               bool shared)
+      : engine_(std::move(engine)),
+        settings_(std::move(settings)),
+        code_(std::move(code)),
+        rebuild_(std::move(rebuild)),
+        shared_(shared) {}
 
   [[nodiscard]] const DeviceCode& code() const { return code_; }
   [[nodiscard]] Engine& engine() const { return *engine_; }
@@ -44,20 +53,20 @@ class LoadedModule {
              std::optional<int> device);
 
  private:
-  DeviceCode build(Target target);
   void copy(const VariableInfo& variable, std::span<const std::byte> host, bool to_device,
             void* stream, std::optional<int> device);
 
   std::shared_ptr<Engine> engine_;
   Settings settings_;
-  Unit unit_;
-  std::string expression_;
-  bool shared_;
-  bool follows_device_ = false;
   DeviceCode code_;
+  Rebuild rebuild_;
+  bool shared_;
   std::mutex mutex_;
   std::map<int, std::shared_ptr<DeviceModule>> devices_;
 };
+
+std::shared_ptr<LoadedModule> load_request(const std::shared_ptr<Engine>& engine,
+                                           const Request& request, bool shared);
 
 class LoadedKernel {
  public:

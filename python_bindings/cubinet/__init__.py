@@ -14,6 +14,7 @@ from ._errors import (
 )
 from ._loading import Binary, Stats, compile_kernel, load_kernel, load_module, stats
 from ._module import Module, Variable
+from ._patching import patch_torch
 
 __all__ = [
     "ArgumentError",
@@ -34,5 +35,6 @@ __all__ = [
     "compile_kernel",
     "load_kernel",
     "load_module",
+    "patch_torch",
     "stats",
 ]

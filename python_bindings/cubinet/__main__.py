@@ -2,10 +2,12 @@
 
 import sys
 
-from . import _core
+from . import _core, _running
 
 
 def main() -> int:
+    if sys.argv[1:2] == ["run"]:
+        return _running.run(sys.argv[2:])
     try:
         return _core.run_command_line(sys.argv[1:])
     except KeyboardInterrupt:

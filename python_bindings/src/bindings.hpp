@@ -6,5 +6,6 @@
 namespace cubinet::python {
 
 void bind_kernels(nanobind::module_& module);
+void bind_extensions(nanobind::module_& module);
 
 }  // namespace cubinet::python

@@ -4,6 +4,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "runtime/glue/code.hpp"
 #include "runtime/source/text.hpp"
 
 namespace cubinet::python {
@@ -85,6 +86,10 @@ void set_python_error() noexcept {
     translate();
   } catch (nb::python_error& error) {
     error.restore();
+  } catch (const detail::glue::Raised& error) {
+    const nb::object type = nb::getattr(nb::module_::import_("builtins"),
+                                        error.python_class.c_str(), PyExc_RuntimeError);
+    PyErr_SetObject(type.ptr(), to_str(error.what()).ptr());
   } catch (const std::bad_alloc&) {
     PyErr_NoMemory();
   } catch (const std::exception& error) {

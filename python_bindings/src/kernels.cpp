@@ -86,7 +86,7 @@ ModulePointer load(nb::handle source, const std::string& name, const Options& op
   request.settings.arch = arch;
   if (const auto position = torch_position()) request.device = position->first;
   const nb::gil_scoped_release unlocked;
-  return std::make_shared<LoadedModule>(engine(), request, shared);
+  return detail::load_request(engine(), request, shared);
 }
 
 void bind_loaded_module(nb::module_& module) {

@@ -4,6 +4,7 @@
 #include "python_bindings/src/bindings.hpp"
 #include "python_bindings/src/interpreter_state.hpp"
 #include "runtime/cli/command_line.hpp"
+#include "runtime/glue/code.hpp"
 
 // NOLINTNEXTLINE: the macro's expansion is nanobind's
 NB_MODULE(_core, module) {
@@ -16,11 +17,18 @@ NB_MODULE(_core, module) {
       std::rethrow_exception(thrown);
     } catch (const Error&) {
       set_python_error();
+    } catch (const cubinet::detail::glue::Raised&) {
+      set_python_error();
     }
   });
 
   module.attr("version") = CUBINET_VERSION;
   bind_kernels(module);
+  bind_extensions(module);
+  module.def("toolkit_folder", [] {
+    return cubinet::detail::to_text(
+        engine()->toolchain(load_settings())->library.parent_path().parent_path());
+  });
   module.def("stats", [] {
     const Stats counters = engine()->stats();
     return nb::make_tuple(counters.compiles, counters.hits);

@@ -15,6 +15,8 @@ namespace {
 using detail::concat;
 using detail::DTypeCode;
 
+const TensorType* started_torch = nullptr;
+
 void* to_address(nb::handle integer) {
   void* address = PyLong_AsVoidPtr(integer.ptr());
   if (address == nullptr && PyErr_Occurred() != nullptr) throw nb::python_error();
@@ -36,18 +38,6 @@ TensorType examine(nb::handle object) {
       type.exchange = type.exchange->older;
   }
   return type;
-}
-
-/// Row-major with no gaps. `extent(i)` and `stride(i)` describe dimension `i`.
-template <class Extent, class Stride>
-bool is_contiguous(std::size_t dimensions, std::int64_t unit, Extent extent, Stride stride) {
-  bool contiguous = true;
-  for (std::size_t i = dimensions; i-- > 0;) {
-    if (extent(i) == 0) return true;
-    contiguous &= extent(i) == 1 || stride(i) == unit;
-    unit *= extent(i);
-  }
-  return contiguous;
 }
 
 Array to_array(const dlpack::Tensor& tensor, std::uint64_t flags) {
@@ -227,6 +217,15 @@ std::optional<std::pair<int, void*>> torch_position() {
   if (found.is_none()) return std::nullopt;
   return std::pair(nb::cast<int>(found[0]), to_address(found[1]));
 }
+
+void* torch_stream(int device) {
+  // Once torch has shown a tensor on a GPU, CUDA has started for good, and the fast path is safe.
+  if (started_torch != nullptr) return current_stream(*started_torch, device).value_or(nullptr);
+  return torch_position() ? to_address(package_attribute("_frameworks", "torch_stream")(device))
+                          : nullptr;
+}
+
+void note_torch_on_gpu(const TensorType& type) { started_torch = &type; }
 
 void* read_stream(nb::handle stream) {
   static const nb::handle handle_of = package_attribute("_frameworks", "stream_handle").release();

@@ -41,11 +41,28 @@ struct TensorView {
 TensorView read_tensor(nb::handle object, const TensorType& type, std::optional<void*> stream,
                        std::vector<nb::object>& owners);
 
+/// Row-major with no gaps. `extent(i)` and `stride(i)` describe dimension `i`.
+template <class Extent, class Stride>
+bool is_contiguous(std::size_t dimensions, std::int64_t unit, Extent extent, Stride stride) {
+  bool contiguous = true;
+  for (std::size_t i = dimensions; i-- > 0;) {
+    if (extent(i) == 0) return true;
+    contiguous &= extent(i) == 1 || stride(i) == unit;
+    unit *= extent(i);
+  }
+  return contiguous;
+}
+
 /// The current stream of a framework that has one, on `device`.
 std::optional<void*> current_stream(const TensorType& type, int device);
 
 /// torch's current device and stream, if torch is imported and has started CUDA.
 std::optional<std::pair<int, void*>> torch_position();
+
+/// torch's current stream on `device`, or null if torch has not started CUDA.
+void* torch_stream(int device);
+/// Makes `torch_stream` faster, given the type of a torch tensor that is on a GPU.
+void note_torch_on_gpu(const TensorType& type);
 
 /// A stream object of torch, CuPy or cuda.core, or an integer handle.
 void* read_stream(nb::handle stream);

@@ -53,6 +53,11 @@ class VectorcallType {
     return {name, get, nullptr, doc, nullptr};
   }
 
+  static Payload& unwrap(nb::handle object) {
+    if (object.type().ptr() != type_) throw nb::type_error("an object of another type");
+    return payload(object.ptr());
+  }
+
  private:
   struct Object {
     PyObject base;

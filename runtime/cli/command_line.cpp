@@ -61,6 +61,11 @@ int run_command_line(std::vector<std::string> arguments, const Settings& setting
   compile.declare(
       *app.add_subcommand("compile", "Compile a file; print signatures and resource use"));
 
+  // The Python package handles it, before this function is reached.
+  const CLI::App* run =
+      app.add_subcommand("run", "Run SCRIPT or -m MODULE with torch's extension builder replaced")
+          ->prefix_command();
+
   std::reverse(arguments.begin(), arguments.end());
   try {
     app.parse(arguments);
@@ -68,6 +73,8 @@ int run_command_line(std::vector<std::string> arguments, const Settings& setting
     return app.exit(error) == 0 ? 0 : 2;
   }
   try {
+    if (run->parsed())
+      throw Error("run needs cubinet's Python package.\nUse: python -m cubinet run");
     compile.run(Runtime(settings));
   } catch (const std::runtime_error& error) {
     std::fprintf(stderr, "cubinet: %s\n", error.what());

@@ -6,6 +6,7 @@
 #include "runtime/compiler/diagnostics.hpp"
 #include "runtime/compiler/stand_ins.hpp"
 #include "runtime/platform/libraries.hpp"
+#include "runtime/ptx/reader.hpp"
 #include "runtime/source/text.hpp"
 
 namespace cubinet::detail {
@@ -42,10 +43,12 @@ JobResult Compilation::attempt(const Pass& pass) {
   job.options.insert(job.options.end(), {"--device-as-default-execution-space", "--device-int128"});
   for (const auto& folder : toolchain.include_dirs)
     job.options.push_back("--include-path=" + to_text(folder));
+  if (unit_.tree.mentions("cublas") || unit_.tree.mentions("CUBLAS"))
+    job.options.emplace_back("-D__CUBINET_WANTS_CUBLAS");
   job.name_expressions = pass.name_expressions;
   for (;;) {
     job.headers = render_headers(unit_.tree, pass.rewrites);
-    job.headers.merge(stand_in_headers(toolchain));
+    job.headers.merge(stand_in_headers(toolchain, unit_.tree));
     JobResult result = context_.workers->run(toolchain.library, job, context_.timeout, poll_);
     if (result.status == JobResult::Status::bad_toolchain) {
       throw ToolchainError(
@@ -89,7 +92,13 @@ Built build_cached(const BuildContext& context, const Unit& unit, const Fields& 
     context.poll();
   });
   Entry entry;
-  entry.sections = compile(compilation);
+  try {
+    entry.sections = compile(compilation);
+  } catch (const ptx::Unreadable& error) {
+    throw UnsupportedError(concat("cubinet cannot read ", error.what(), " in what NVRTC made of ",
+                                  unit.tree.files()[0].name,
+                                  ".\nPlease report it, with the source."));
+  }
   const SourceTree& tree = compilation.unit().tree;
   entry.id = with_key(id, tree);
   entry.label = concat(tree.files()[0].name, ' ', join(request, " "));

@@ -65,7 +65,7 @@ using Sections = std::map<std::string, std::string>;
 
 struct Built {
   Sections sections;
-  bool from_cache;
+  bool from_cache = false;
 };
 
 /// Takes the result from the store, or else calls `compile` and stores what it returns.

@@ -34,6 +34,15 @@ constexpr auto limits = std::to_array<Limit>({
     {"class \"c10::", not_provided},
     {"class \"pybind11::", not_provided},
     {"identifier \"cuda", not_provided},
+    {"identifier \"AT_", not_provided},
+    {"identifier \"C10_", not_provided},
+    {"identifier \"TORCH_", not_provided},
+    {"identifier \"THC", not_provided},
+    {"identifier \"Py", not_provided},
+    {"no instance of overloaded function \"at::", not_provided},
+    {"no instance of function template \"at::", not_provided},
+    {"cannot pass an argument with a user-provided copy-constructor",
+     "Pass the kernel a plain struct."},
     {"cubinet does not support", "docs/compatibility.md lists what host code may use."},
 });
 
@@ -72,9 +81,7 @@ Located locate(const LoggedError& error, const SourceTree& tree) {
     const int column = &place == places.data() ? original_column(error.shown_line, error.column,
                                                                  line_of(*file, place.line))
                                                : 0;
-    const std::string name =
-        file->path.empty() ? file->name : to_text(file->path.lexically_normal());
-    return {{name, place.line, column, message}, file};
+    return {{file->full_name(), place.line, column, message}, file};
   }
   return {{error.place.file, error.place.line, error.column, message}, nullptr};
 }

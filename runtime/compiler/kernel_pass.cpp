@@ -285,14 +285,8 @@ Pass kernel_pass(const Compilation& compilation) {
 DeviceCode build_device_code(const BuildContext& context, const Unit& unit,
                              const std::string& expression) {
   const auto compile = [&](Compilation& compilation) {
-    try {
-      return to_sections(expression.empty() ? compile_all(compilation)
-                                            : compile_one(compilation, expression));
-    } catch (const ptx::Unreadable& error) {
-      throw UnsupportedError(concat("cubinet cannot read ", error.what(), " in what NVRTC made of ",
-                                    unit.tree.files()[0].name,
-                                    ".\nPlease report it, with the source."));
-    }
+    return to_sections(expression.empty() ? compile_all(compilation)
+                                          : compile_one(compilation, expression));
   };
   return to_device_code(build_cached(context, unit, {"kernels", expression}, compile),
                         context.target);

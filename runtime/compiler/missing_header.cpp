@@ -53,8 +53,7 @@ MissingHeader explain_missing_header(const std::string& header, const SourceFile
             concat(searched, "\nIt is one of CUDA's headers. Run: ", toolchain.install_command())};
   }
   if (!contains(header, ".") ||
-      starts_with_any(header, {"ATen/", "c10/", "torch/", "THC/", "pybind11/", "sys/", "Python.h",
-                               "pthread.h", "unistd.h", "omp.h", "windows.h"})) {
+      starts_with_any(header, {"sys/", "pthread.h", "dlfcn.h", "immintrin.h", "windows.h"})) {
     return {HeaderKind::host,
             "cubinet has no stand-in for this host header. Remove the include, or "
             "put it under #ifndef __CUDACC_RTC__."};

@@ -68,7 +68,8 @@ void add_aliases(std::string_view table, std::map<std::string, std::string>& hea
 
 }  // namespace
 
-std::map<std::string, std::string> stand_in_headers(const Toolchain& toolchain) {
+std::map<std::string, std::string> stand_in_headers(const Toolchain& toolchain,
+                                                    const SourceTree& tree) {
   std::map<std::string, std::string> headers;
   for (const auto& [name, text] : embedded_headers()) {
     if (name == "aliases.txt") {
@@ -77,6 +78,15 @@ std::map<std::string, std::string> stand_in_headers(const Toolchain& toolchain) 
       headers[concat("cubinet/", name)] = text;
     }
   }
+  // An alias such as `ATen/*` serves every name in that folder that has no alias of its own.
+  const auto add_by_folder = [&](const Include& include) {
+    const auto folder = headers.find(include.name.substr(0, include.name.find('/')) + "/*");
+    if (folder != headers.end()) headers.emplace(include.name, folder->second);
+  };
+  for (const auto& file : tree.files())
+    std::for_each(file.includes.begin(), file.includes.end(), add_by_folder);
+  for (const auto& include : tree.forced_includes()) add_by_folder(include);
+  for (const auto& learned : tree.learned()) add_by_folder(learned.include);
   for (const auto& [header, adjust] : adjustments) {
     for (const auto& folder : toolchain.include_dirs) {
       if (auto text = read_file(folder / header)) headers.emplace(header, adjust(std::move(*text)));

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "runtime/compiler/toolchain.hpp"
+#include "runtime/source/source_tree.hpp"
 
 namespace cubinet::detail {
 
@@ -23,6 +24,7 @@ std::string_view builder_digest();
 
 /// The embedded headers under `cubinet/`, their aliases, and adjusted forms of a few of the
 /// toolchain's own.
-std::map<std::string, std::string> stand_in_headers(const Toolchain& toolchain);
+std::map<std::string, std::string> stand_in_headers(const Toolchain& toolchain,
+                                                    const SourceTree& tree);
 
 }  // namespace cubinet::detail

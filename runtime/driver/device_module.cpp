@@ -35,6 +35,13 @@ DeviceFunction::DeviceFunction(const Driver& driver, int device, cuda::Handle ha
   allowed_shared_mem_ = attribute(cuda::function_attribute::max_dynamic_shared);
 }
 
+cuda::Result DeviceFunction::set_attribute(int attribute, int value) const {
+  const cuda::Result result = driver_.api().set_function_attribute(handle_, attribute, value);
+  if (result == cuda::success && attribute == cuda::function_attribute::max_dynamic_shared)
+    allowed_shared_mem_ = value;
+  return result;
+}
+
 void DeviceFunction::refuse(const std::string& cause) const {
   throw LaunchError(concat("cannot launch ", name_, ": ", cause, '.'));
 }
@@ -80,14 +87,12 @@ void DeviceFunction::launch(const Launch& shape, void** arguments) const {
   const cuda::Api& api = driver_.api();
   const ContextScope scope(driver_, context_);
   const auto allow = [&](int attribute, int value) {
-    driver_.check(api.set_function_attribute(handle_, attribute, value),
-                  "raise a limit of " + name_);
+    driver_.check(set_attribute(attribute, value), "raise a limit of " + name_);
   };
   if (shape.shared_mem > allowed_shared_mem_.load(std::memory_order_acquire)) [[unlikely]] {
     // Always to the most, so that no thread lowers what another relies on.
-    const int most = device_.max_shared_mem - static_shared_mem_;
-    allow(cuda::function_attribute::max_dynamic_shared, most);
-    allowed_shared_mem_ = most;
+    allow(cuda::function_attribute::max_dynamic_shared,
+          device_.max_shared_mem - static_shared_mem_);
   }
 
   std::array<cuda::LaunchAttribute, 2> attributes;

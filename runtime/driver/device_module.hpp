@@ -20,6 +20,9 @@ class DeviceFunction {
   /// An empty grid does nothing.
   void launch(const Launch& shape, void** arguments) const;
 
+  [[nodiscard]] cuda::Handle handle() const { return handle_; }
+  [[nodiscard]] cuda::Result set_attribute(int attribute, int value) const;
+
  private:
   void check_shape(const Launch& shape) const;
   [[noreturn]] void refuse(const std::string& cause) const;

@@ -88,7 +88,7 @@ cuda::Handle Driver::context(int ordinal) const {
 
 int Driver::current_device() const {
   int handle = 0;
-  if (api_.context_device(&handle) != cuda::success) return 0;
+  if (device_count() == 1 || api_.context_device(&handle) != cuda::success) return 0;
   for (int ordinal = 0; ordinal < device_count(); ++ordinal) {
     if (devices_[ordinal].handle == handle) return ordinal;
   }
@@ -141,7 +141,7 @@ void Driver::fail(cuda::Result result, std::string_view what) const {
   } else if (result >= 700 && result < 720 && result != 701) {
     remedy = "\nAn earlier kernel may have failed. Run with CUDA_LAUNCH_BLOCKING=1 to find it.";
   }
-  throw LaunchError(concat("cannot ", what, ": ", explain(result), '.', remedy));
+  throw DriverError(concat("cannot ", what, ": ", explain(result), '.', remedy), result);
 }
 
 }  // namespace cubinet::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cubinet/errors.hpp>
 #include <deque>
 #include <optional>
 #include <string>
@@ -10,6 +11,11 @@
 #include "runtime/platform/libraries.hpp"
 
 namespace cubinet::detail {
+
+struct DriverError : LaunchError {
+  DriverError(const std::string& message, cuda::Result code) : LaunchError(message), result(code) {}
+  cuda::Result result;
+};
 
 struct Device {
   int handle = 0;
@@ -36,6 +42,12 @@ class Driver {
   static std::optional<int> installed_major();
 
   [[nodiscard]] const cuda::Api& api() const { return api_; }
+  /// Calls a function that is too rarely needed to be in `api`.
+  template <class... Arguments>
+  cuda::Result call(const char* symbol, Arguments... arguments) const {
+    cuda::Result (*function)(Arguments...) = nullptr;
+    return library_.bind(function, symbol) ? function(arguments...) : cuda::not_supported;
+  }
   [[nodiscard]] int device_count() const { return static_cast<int>(devices_.size()); }
   [[nodiscard]] const Device& device(int ordinal) const;
   [[nodiscard]] cuda::Handle context(int ordinal) const;
@@ -49,7 +61,7 @@ class Driver {
 
   /// Such as `out of memory (CUDA_ERROR_OUT_OF_MEMORY)`.
   [[nodiscard]] std::string explain(cuda::Result result) const;
-  /// Throws `LaunchError`, saying that we could not do `what`.
+  /// Throws `DriverError`, saying that we could not do `what`.
   void check(cuda::Result result, std::string_view what) const {
     if (result != cuda::success) [[unlikely]]
       fail(result, what);

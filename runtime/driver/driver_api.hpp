@@ -15,6 +15,7 @@ inline constexpr Result success = 0;
 inline constexpr Result invalid_value = 1;
 inline constexpr Result no_binary_for_gpu = 209;
 inline constexpr Result cooperative_launch_too_large = 720;
+inline constexpr Result not_supported = 801;
 inline constexpr Result invalid_cluster_size = 912;
 
 inline constexpr int relaxed_capture = 2;

@@ -6,7 +6,9 @@
 
 // A macro redefined, text after a macro include, and the many warnings that arise only because
 // host code is read as device code.
-#pragma nv_diag_suppress 14, 47, 177, 20012, 20208
+#pragma nv_diag_suppress 14, 47, 177, 20012
+// g++ and nvcc allow narrowing in braces, as in `zeros({count, items.size()})`.
+#pragma nv_diag_suppress 2361, 2362, 2464
 
 // Every function is a device function. Those that no kernel calls are then dropped.
 #undef __host__
@@ -31,3 +33,7 @@ void __cubinet_first_function() {}
 #include <cubinet/std/limits.h>
 #include <cubinet/std/utility.h>
 #include <cubinet/throw.h>
+
+#ifdef __CUBINET_GLUE
+#include <cubinet/glue.h>
+#endif

@@ -6,6 +6,10 @@
 /// Ends the call with a Python exception of the named class.
 extern "C" [[noreturn]] void cubinet_raise(const char* python_class, const char* message);
 
+/// No destructor runs when a call raises. `undo(object)` runs instead, until it is removed.
+extern "C" void cubinet_add_cleanup(void (*undo)(void*), void* object);
+extern "C" void cubinet_remove_cleanup(void* object);
+
 namespace std {
 class exception {
  public:
@@ -24,6 +28,12 @@ struct Never {
     __builtin_unreachable();
   }
 };
+
+/// Has `Guard::undo` called if the call raises before `cubinet_remove_cleanup(guard)`.
+template <class Guard>
+void undo_on_raise(Guard* guard) {
+  cubinet_add_cleanup([](void* object) { static_cast<Guard*>(object)->undo(); }, guard);
+}
 
 struct Thrower {
   template <class Thrown>

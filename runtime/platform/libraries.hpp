@@ -16,6 +16,9 @@ class SharedLibrary {
   /// Throws `std::runtime_error` with the loader's message.
   explicit SharedLibrary(const Path& path);
 
+  /// The library of that name, if something else has loaded it.
+  static std::optional<SharedLibrary> if_loaded(const Path& name);
+
   /// Null if there is no such symbol.
   [[nodiscard]] void* find(const char* symbol) const;
 
@@ -44,6 +47,7 @@ struct CudaLayout {
   std::string_view executable_suffix;
   std::vector<std::string_view> library_folders;  ///< within a toolkit or an environment
   std::vector<std::string_view> toolkits;
+  std::vector<std::string_view> cublas;
   std::string_view host_abi;
 };
 const CudaLayout& cuda_layout();

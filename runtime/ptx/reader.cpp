@@ -85,12 +85,15 @@ std::string_view Reader::rest_of_statement() {
 }
 
 std::string_view Reader::braces() {
+  if (token_ != "{") expect("{");
+  // Bodies are most of a module, so this looks only at the characters that can matter.
   const char* start = token_.data() + 1;
-  expect("{");
   for (int depth = 1;;) {
-    const auto token = next();
-    if (token == "{") ++depth;
-    if (token == "}" && --depth == 0) return {start, token.data()};
+    const auto matters = [](char c) { return c == '{' || c == '}' || c == '/' || c == '"'; };
+    while (position_ < text_.size() && !matters(text_[position_])) ++position_;
+    advance();
+    if (done() || (token_ == "}" && --depth == 0)) return {start, next().data()};
+    if (token_ == "{") ++depth;
   }
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/source/rewrite.hpp"
 
+#include <set>
+
 #include "runtime/source/kernel_declarations.hpp"
 #include "runtime/source/text.hpp"
 
@@ -94,11 +96,32 @@ void rewrite_exceptions(Tokens tokens, Edits& edits) {
   }
 }
 
-std::string render_file(const SourceFile& file, std::size_t index, const Rewrites& rewrites) {
+/// The first part of a file's name: a library's folder, or else the file itself.
+std::string_view library_of(const SourceFile& file) {
+  return std::string_view(file.name).substr(0, file.name.find('/'));
+}
+
+std::set<std::string_view> libraries_for_nvrtc(const SourceTree& tree) {
+  std::set<std::string_view> libraries;
+  for (const auto& file : tree.files()) {
+    if (&file != &tree.files()[0] && contains(file.text, "__CUDACC_RTC__"))
+      libraries.insert(library_of(file));
+  }
+  return libraries;
+}
+
+std::string render_file(const SourceFile& file, std::size_t index, const Rewrites& rewrites,
+                        bool hide) {
   const auto tokens = tokenize(file.text);
   Edits edits(file.text);
   rewrite_includes(file, index, tokens, edits);
   rewrite_exceptions(tokens, edits);
+  const auto& hidden = rewrites.hidden_macros;
+  for (const Token& token : tokens) {
+    if (hide && std::find(hidden.begin(), hidden.end(), token.text) != hidden.end()) {
+      edits.replace(token, token, concat("__hidden", token.text));
+    }
+  }
   if (rewrites.skip_kernel_bodies) {
     for (const auto& kernel : find_kernel_declarations(tokens)) {
       if (kernel.body) edits.replace(tokens[*kernel.body], tokens[*kernel.body], "{return;");
@@ -112,8 +135,10 @@ std::string render_file(const SourceFile& file, std::size_t index, const Rewrite
 std::map<std::string, std::string> render_headers(const SourceTree& tree,
                                                   const Rewrites& rewrites) {
   std::map<std::string, std::string> headers;
+  const auto aware = libraries_for_nvrtc(tree);
   for (std::size_t i = 0; i < tree.files().size(); ++i) {
-    headers[concat('@', i)] = render_file(tree.files()[i], i, rewrites);
+    const SourceFile& file = tree.files()[i];
+    headers[concat('@', i)] = render_file(file, i, rewrites, !aware.contains(library_of(file)));
   }
   for (const auto& [request, includer, include] : tree.learned()) {
     headers[request] = concat(line_marker(include.line, tree.files()[includer]), "#include ",

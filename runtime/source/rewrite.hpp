@@ -11,6 +11,9 @@ namespace cubinet::detail {
 struct Rewrites {
   /// Starts each kernel with `return;`, for passes that need only its declaration.
   bool skip_kernel_bodies = false;
+  /// Macros that must read as undefined, as they do for a host compiler. They stay defined in a
+  /// library that knows about NVRTC, which takes them to mean that there is no host.
+  std::vector<std::string> hidden_macros{};
 };
 
 /// By the name under which NVRTC must ask for them.

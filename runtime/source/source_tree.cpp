@@ -87,6 +87,11 @@ std::string SourceTree::digest() const {
   return digest_of(fields);
 }
 
+bool SourceTree::mentions(std::string_view text) const {
+  return std::any_of(files_.begin(), files_.end(),
+                     [&](const SourceFile& file) { return contains(file.text, text); });
+}
+
 const SourceFile* SourceTree::find(std::string_view name) const {
   for (const auto& file : files_) {
     if (file.name == name) return &file;

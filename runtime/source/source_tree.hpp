@@ -31,6 +31,11 @@ struct SourceFile {
   std::string text;
   std::string digest;
   std::vector<Include> includes{};
+
+  /// For messages.
+  [[nodiscard]] std::string full_name() const {
+    return path.empty() ? name : to_text(path.lexically_normal());
+  }
 };
 
 /// The scan ignores `#if`, so it finds every include that is written out. One that a macro gives is
@@ -65,6 +70,8 @@ class SourceTree {
   [[nodiscard]] const std::map<std::string, std::size_t>& probed() const { return probed_; }
   [[nodiscard]] bool has_macro_includes() const { return has_macro_includes_; }
 
+  /// Whether any file has this text in it.
+  [[nodiscard]] bool mentions(std::string_view text) const;
   [[nodiscard]] const SourceFile* find(std::string_view name) const;
   [[nodiscard]] std::vector<Path> folders_for(const SourceFile& includer, bool quoted) const;
 

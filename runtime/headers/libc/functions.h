@@ -1,7 +1,7 @@
 // The C library of host code. NVRTC itself declares printf, malloc, free, memcpy and memset.
 #pragma once
 
-#include <cubinet/libc/types.h>
+#include <cubinet/std/type_traits.h>
 
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1
@@ -19,9 +19,8 @@ struct timeval {
 };
 
 extern "C" {
-int fprintf(FILE*, const char*, ...);
-int sprintf(char*, const char*, ...);
-int snprintf(char*, size_t, const char*, ...);
+int cubinet_fprintf(FILE*, const char*, const void* packed);
+int cubinet_snprintf(char*, size_t, const char*, const void* packed);
 int fflush(FILE*);
 void* calloc(size_t, size_t);
 void* realloc(void*, size_t);
@@ -44,6 +43,36 @@ char* strchr(const char*, int);
 char* strrchr(const char*, int);
 /// Nanoseconds on the system's clock, or else on a steady one.
 int64_t cubinet_now(int system_clock);
+}
+
+namespace __cubinet {
+/// Arguments as `vprintf` takes them: promoted, and each at its natural alignment.
+template <class... Values>
+struct Packed {
+  explicit Packed(Values... values) { (add(values), ...); }
+  template <class Value>
+  void add(Value value) {
+    using Promoted = std::conditional_t<std::is_floating_point_v<Value>, double, decltype(+value)>;
+    used = (used + sizeof(Promoted) - 1) / sizeof(Promoted);
+    reinterpret_cast<Promoted*>(bytes)[used] = value;
+    used = (used + 1) * sizeof(Promoted);
+  }
+  alignas(8) char bytes[8 * sizeof...(Values) + 8];
+  size_t used = 0;
+};
+}  // namespace __cubinet
+
+template <class... Values>
+int fprintf(FILE* file, const char* format, Values... values) {
+  return cubinet_fprintf(file, format, __cubinet::Packed<Values...>(values...).bytes);
+}
+template <class... Values>
+int snprintf(char* text, size_t capacity, const char* format, Values... values) {
+  return cubinet_snprintf(text, capacity, format, __cubinet::Packed<Values...>(values...).bytes);
+}
+template <class... Values>
+int sprintf(char* text, const char* format, Values... values) {
+  return snprintf(text, ~size_t(0), format, values...);
 }
 
 inline int puts(const char* text) { return printf("%s\n", text); }

@@ -1,6 +1,7 @@
 // Adds constants, integer overloads and `std::` names to the functions that NVRTC declares.
 #pragma once
 
+#include <cubinet/libc/inexact_math.h>
 #include <cubinet/std/type_traits.h>
 
 #define INFINITY __builtin_bit_cast(float, 0x7f800000)
@@ -21,13 +22,6 @@
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 0.707106781186547524401
 
-// Those whose last bit differs between libraries, and those that are exact.
-#define __CUBINET_INEXACT_UNARY(each)                                                         \
-  each(acos) each(acosh) each(asin) each(asinh) each(atan) each(atanh) each(cbrt) each(cos)   \
-      each(cosh) each(erf) each(erfc) each(exp) each(exp2) each(expm1) each(lgamma) each(log) \
-          each(log10) each(log1p) each(log2) each(sin) each(sinh) each(tan) each(tanh)        \
-              each(tgamma)
-#define __CUBINET_INEXACT_BINARY(each) each(atan2) each(fmod) each(hypot) each(pow) each(remainder)
 #define __CUBINET_EXACT_UNARY(each)                                                     \
   each(ceil) each(fabs) each(floor) each(llrint) each(llround) each(lrint) each(lround) \
       each(nearbyint) each(rint) each(round) each(sqrt) each(trunc) each(ilogb) each(logb)
@@ -51,9 +45,9 @@
   using ::name, ::name##f;                                                                        \
   }
 
-__CUBINET_INEXACT_UNARY(__CUBINET_UNARY)
+CUBINET_INEXACT_UNARY(__CUBINET_UNARY)
 __CUBINET_EXACT_UNARY(__CUBINET_UNARY)
-__CUBINET_INEXACT_BINARY(__CUBINET_BINARY)
+CUBINET_INEXACT_BINARY(__CUBINET_BINARY)
 __CUBINET_EXACT_BINARY(__CUBINET_BINARY)
 
 namespace std {

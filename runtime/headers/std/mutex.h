@@ -2,9 +2,8 @@
 
 #include <cubinet/std/utility.h>
 
-// The interpreter keeps track of these, to unlock what a raising call still holds.
-extern "C" void cubinet_lock(int* state);
-extern "C" void cubinet_unlock(int* state);
+/// Lets other threads run. Only one runs host code at a time, so a lock needs no atomics.
+extern "C" void cubinet_yield();
 
 namespace std {
 
@@ -12,11 +11,19 @@ class mutex {
  public:
   constexpr mutex() = default;
   mutex(const mutex&) = delete;
-  void lock() { cubinet_lock(&state_); }
-  void unlock() { cubinet_unlock(&state_); }
+  void lock() {
+    while (locked_) cubinet_yield();
+    locked_ = true;
+    __cubinet::undo_on_raise(this);
+  }
+  void unlock() {
+    cubinet_remove_cleanup(this);
+    undo();
+  }
+  void undo() { locked_ = false; }
 
  private:
-  int state_ = 0;
+  volatile bool locked_ = false;
 };
 
 template <class Mutex>

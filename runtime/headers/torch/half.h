@@ -4,8 +4,10 @@
 
 #include <cubinet/probe.h>
 #include <cubinet/std/limits.h>
+#ifndef __CUBINET_HOST_FILE
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#endif
 
 #define __CUBINET_SMALL_FLOAT(Small, Native, from_float, to_float)     \
   struct alignas(2) Small {                                            \
@@ -24,9 +26,13 @@
   __CUBINET_SMALL_OPERATOR(Small, *)                                   \
   __CUBINET_SMALL_OPERATOR(Small, /)
 
+#ifdef __CUBINET_HOST_FILE
+#define __CUBINET_NATIVE_CONVERSIONS(Small, Native)
+#else
 #define __CUBINET_NATIVE_CONVERSIONS(Small, Native)                                 \
   Small(const Native& value) : x(reinterpret_cast<const unsigned short&>(value)) {} \
   __CUBINET_EXPLICIT_##Small operator Native() const { return reinterpret_cast<const Native&>(x); }
+#endif
 #define __CUBINET_EXPLICIT_Half
 #define __CUBINET_EXPLICIT_BFloat16 explicit
 
@@ -52,6 +58,10 @@
 namespace __cubinet {
 
 inline unsigned short half_from_float(float value) {
+#ifdef __CUBINET_GLUE
+  if (value != value)
+    return (__float_as_uint(value) >> 16 & 0x8000) | 0x7e00;  // torch's, on the CPU
+#endif
   unsigned short bits;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
   return bits;
@@ -64,7 +74,7 @@ inline float half_to_float(unsigned short bits) {
 }
 
 inline unsigned short bfloat_from_float(float value) {
-#if __CUDA_ARCH__ >= 800
+#if __CUDA_ARCH__ >= 800 && !defined(__CUBINET_GLUE)
   unsigned short bits;
   asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
   return bits;

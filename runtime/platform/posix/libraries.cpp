@@ -15,6 +15,11 @@ SharedLibrary::SharedLibrary(const Path& path)
   if (handle_ == nullptr) throw std::runtime_error(::dlerror());
 }
 
+std::optional<SharedLibrary> SharedLibrary::if_loaded(const Path& name) {
+  if (::dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD) == nullptr) return std::nullopt;
+  return SharedLibrary(name);
+}
+
 void* SharedLibrary::find(const char* symbol) const { return ::dlsym(handle_, symbol); }
 
 namespace {
@@ -53,13 +58,15 @@ const CudaLayout& cuda_layout() {
   constexpr std::string_view multiarch = "lib/x86_64-linux-gnu";
   constexpr std::string_view abi = "lp64";
 #endif
-  static const CudaLayout layout{.driver = "libcuda.so.1",
-                                 .nvrtc_prefix = "libnvrtc.so",
-                                 .builtins_prefix = "libnvrtc-builtins.so.",
-                                 .executable_suffix = "",
-                                 .library_folders = {"lib64", "lib", multiarch},
-                                 .toolkits = {"/usr/local/cuda", "/opt/cuda", "/usr"},
-                                 .host_abi = abi};
+  static const CudaLayout layout{
+      .driver = "libcuda.so.1",
+      .nvrtc_prefix = "libnvrtc.so",
+      .builtins_prefix = "libnvrtc-builtins.so.",
+      .executable_suffix = "",
+      .library_folders = {"lib64", "lib", multiarch},
+      .toolkits = {"/usr/local/cuda", "/opt/cuda", "/usr"},
+      .cublas = {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11"},
+      .host_abi = abi};
   return layout;
 }
 

@@ -1,0 +1,41 @@
+"""Run at the start of each Python under `cubinet run`. It imports neither torch nor cubinet."""
+
+import importlib.machinery
+import importlib.util
+import os
+import sys
+from collections.abc import Sequence
+from types import ModuleType
+
+
+class _PatchOnImport:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> importlib.machinery.ModuleSpec | None:
+        # A child may be another Python, which has no cubinet.
+        if name != "torch.utils.cpp_extension" or importlib.util.find_spec("cubinet") is None:
+            return None
+        spec = importlib.machinery.PathFinder.find_spec(name, path)
+        if spec is None or spec.loader is None:
+            return None
+        execute = spec.loader.exec_module
+
+        def execute_and_patch(module: ModuleType) -> None:
+            execute(module)
+            importlib.import_module("cubinet").patch_torch()
+
+        vars(spec.loader)["exec_module"] = execute_and_patch
+        return spec
+
+
+def _run_the_one_that_this_hides() -> None:
+    here = os.path.dirname(os.path.abspath(__file__))
+    others = [folder for folder in sys.path if os.path.abspath(folder) != here]
+    spec = importlib.machinery.PathFinder.find_spec("sitecustomize", others)
+    if spec is not None and spec.loader is not None:
+        sys.modules["sitecustomize"] = module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+
+
+sys.meta_path.insert(0, _PatchOnImport())
+_run_the_one_that_this_hides()

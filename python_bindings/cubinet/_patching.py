@@ -1,0 +1,86 @@
+"""Points `torch.utils.cpp_extension` at cubinet."""
+
+import contextlib
+import functools
+import importlib
+import os
+from collections.abc import Callable
+from typing import Any
+
+from . import _core
+from ._errors import ToolchainError
+from ._loading import as_list
+
+_TARGET = "torch.utils.cpp_extension"
+HOOKS = os.path.join(os.path.dirname(__file__), "_hooks")
+
+
+def torch_original(name: str) -> Any:
+    """torch's own function of that name, whether or not it is patched."""
+    function = getattr(importlib.import_module(_TARGET), name)
+    return getattr(function, "_cubinet_original", function)
+
+
+def tool_variables() -> dict[str, str]:
+    """Variables under which a program that checks for ninja or `CUDA_HOME` finds them."""
+    variables = {}
+    folders = os.environ.get("PATH", os.defpath).split(os.pathsep)
+    if HOOKS not in folders:
+        # Last, so that a real ninja is preferred.
+        variables["PATH"] = os.pathsep.join([*filter(None, folders), HOOKS])
+    if not os.environ.get("CUDA_HOME") and not any(
+        os.path.exists(os.path.join(each, "nvcc")) for each in [*folders, "/usr/local/cuda/bin"]
+    ):
+        with contextlib.suppress(ToolchainError):  # the first load reports it
+            variables["CUDA_HOME"] = _core.toolkit_folder()
+    return variables
+
+
+def _has_cuda(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+    if name == "load_inline":
+        return bool(args[2] if len(args) > 2 else kwargs.get("cuda_sources"))
+    from ._extensions import is_cuda_file
+
+    return any(map(is_cuda_file, as_list(args[1] if len(args) > 1 else kwargs.get("sources"))))
+
+
+def _replacement(name: str) -> Callable[..., Any]:
+    original = torch_original(name)
+
+    @functools.wraps(original)
+    def load(*args: Any, **kwargs: Any) -> Any:
+        from . import cpp_extension
+
+        # An extension with no CUDA source is CPU work, which a real compiler does far better.
+        chosen = getattr(cpp_extension, name) if _has_cuda(name, args, kwargs) else original
+        return chosen(*args, **kwargs)
+
+    vars(load)["_cubinet_original"] = original
+    return load
+
+
+def patch_torch() -> contextlib.AbstractContextManager[object]:
+    """Makes torch's `load` and `load_inline` use cubinet for extensions that have CUDA sources.
+
+    The patch takes effect at once. Used in a `with`, it ends with the block.
+    """
+    target = importlib.import_module(_TARGET)
+    undo = contextlib.ExitStack()
+    for variable, value in tool_variables().items():
+        undo.callback(_restore_variable, variable, os.environ.get(variable))
+        os.environ[variable] = value
+    attributes: dict[str, object] = {name: _replacement(name) for name in ("load", "load_inline")}
+    if target.CUDA_HOME is None:
+        with contextlib.suppress(ToolchainError):
+            attributes["CUDA_HOME"] = _core.toolkit_folder()
+    for name, replacement in attributes.items():
+        undo.callback(setattr, target, name, getattr(target, name))
+        setattr(target, name, replacement)
+    return undo
+
+
+def _restore_variable(variable: str, value: str | None) -> None:
+    if value is None:
+        os.environ.pop(variable, None)
+    else:
+        os.environ[variable] = value

@@ -1,0 +1,112 @@
+"""Builds the module and the operators that an extension's entry points describe."""
+
+from types import ModuleType
+from typing import Any, NamedTuple
+
+import torch
+
+from . import _core, _operators, _requests
+
+
+class _Implementation(NamedTuple):
+    name: str
+    key: str
+    function: _core.Function
+
+
+class Registry:
+    """Answers one extension's requests. Its `define_*` and other public methods are requests too."""
+
+    def __init__(self, name: str) -> None:
+        self.modules = [ModuleType(name)]
+        self.has_module = False
+        self._definitions: list[tuple[str, str, str]] = []
+        self._implementations: list[_Implementation] = []
+        self._libraries: list[Any] = []
+
+    def answer(self, name: str, arguments: tuple[Any, ...]) -> object:
+        if name[0] != ".":
+            return _operators.call(name, arguments)
+        return (getattr(_requests, name[1:], None) or getattr(self, name[1:]))(*arguments)
+
+    def open_module(self) -> int:
+        self.has_module = True
+        return 0
+
+    def define_submodule(self, parent: int, name: str, doc: str) -> int:
+        self.modules.append(ModuleType(f"{self.modules[parent].__name__}.{name}", doc))
+        setattr(self.modules[parent], name, self.modules[-1])
+        return len(self.modules) - 1
+
+    def set_attribute(self, module: int, name: str, value: object) -> None:
+        setattr(self.modules[module], name, value)
+
+    def define_function(
+        self, module: int, name: str, function: _core.Function, *extras: Any
+    ) -> None:
+        doc = "".join(extra for extra in extras if isinstance(extra, str))
+        parameters = [extra for extra in extras if isinstance(extra, tuple)]
+        defaults = {index: each[1] for index, each in enumerate(parameters) if len(each) > 1}
+        _core.describe_function(function, name, doc, [each[0] for each in parameters], defaults)
+        earlier = getattr(self.modules[module], name, None)
+        if isinstance(earlier, _core.Function):
+            _core.add_overload(earlier, function)
+        else:
+            self.set_attribute(module, name, function)
+
+    def define_operator(
+        self, space: str, schema: str, key: str = "", function: _core.Function | None = None
+    ) -> None:
+        schema = schema.removeprefix(f"{space}::")
+        alias_analysis = ""
+        if function is not None:
+            self.implement_operator(space, schema.partition("(")[0].strip(), key, function)
+            if "(" not in schema:
+                parameters, result = function.types
+                listed = ", ".join(f"{kind} _{index}" for index, kind in enumerate(parameters))
+                # An inferred schema does not say what is mutated. Without this, TorchScript would
+                # delete a call that returns nothing.
+                schema, alias_analysis = f"{schema}({listed}) -> {result}", "CONSERVATIVE"
+        self._definitions.append((space, schema, alias_analysis))
+
+    def implement_operator(self, space: str, name: str, key: str, function: _core.Function) -> None:
+        qualified = name if "::" in name else f"{space}::{name}"
+        self._implementations.append(_Implementation(qualified, key, function))
+
+    def register_operators(self) -> None:
+        """Registers all of them or, if torch refuses one, none."""
+        try:
+            for space, schema, alias_analysis in self._definitions:
+                self._library(space).define(schema, alias_analysis=alias_analysis)
+            for name, key, function in self._implementations:
+                _name_parameters(name, function)
+                self._library(name.partition("::")[0]).impl(name, function, key)
+        except BaseException:
+            self.unregister_operators()
+            raise
+
+    def unregister_operators(self) -> None:
+        while self._libraries:
+            self._libraries.pop()._destroy()
+
+    def _library(self, space: str) -> Any:
+        for library in self._libraries:
+            if library.ns == space:
+                return library
+        self._libraries.append(torch.library.Library(space, "FRAGMENT"))  # type: ignore[no-untyped-call]
+        return self._libraries[-1]
+
+
+def _name_parameters(operator: str, function: _core.Function) -> None:
+    """torch passes some arguments by keyword, and leaves out those that have their default."""
+    name, _, overload = operator.partition(".")
+    try:
+        parameters = torch._C._get_schema(name, overload).arguments
+    except RuntimeError:  # another extension may define it later
+        parameters = []
+    defaults = {
+        index: each.default_value
+        for index, each in enumerate(parameters)
+        if each.has_default_value()
+    }
+    _core.describe_function(function, operator, "", [each.name for each in parameters], defaults)

@@ -1,0 +1,22 @@
+"""`cubinet run`: Python, with torch patched as soon as the program imports its builder."""
+
+import os
+import sys
+
+from ._patching import HOOKS, tool_variables
+
+_USAGE = "usage: cubinet run SCRIPT [ARGS]\n       cubinet run -m MODULE [ARGS]"
+
+
+def run(arguments: list[str]) -> int:
+    """Replaces this process, unless the usage is wrong."""
+    if arguments[:1] in (["-h"], ["--help"]):
+        print(_USAGE)
+        return 0
+    if arguments in ([], ["-m"]):
+        print(_USAGE, file=sys.stderr)
+        return 2
+    # Through the environment, so that child processes get it too.
+    paths = [HOOKS, *filter(None, [os.environ.get("PYTHONPATH")])]
+    variables = {**os.environ, **tool_variables(), "PYTHONPATH": os.pathsep.join(paths)}
+    os.execve(sys.executable, [sys.executable, *arguments], variables)

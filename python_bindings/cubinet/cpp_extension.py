@@ -1,0 +1,130 @@
+"""`torch.utils.cpp_extension`'s `load` and `load_inline`, with no compiler but NVRTC.
+
+They take torch's arguments. Those about linking and build folders have no effect, since nothing is
+linked or written outside the cache.
+"""
+
+import functools
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, ParamSpec
+
+from ._errors import ArgumentError, UnsupportedError, warn
+from ._extensions import Source, is_cuda_file, load_extension
+from ._loading import StrPath, as_list
+from ._patching import torch_original
+
+__all__ = ["load", "load_inline"]
+
+_Parameters = ParamSpec("_Parameters")
+_Flags = Sequence[str] | None
+
+
+def _with_fallback(function: Callable[_Parameters, Any]) -> Callable[_Parameters, Any]:
+    @functools.wraps(function)
+    def load_or_hand_over(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> Any:
+        try:
+            return function(*args, **kwargs)
+        except UnsupportedError as error:
+            if os.environ.get("CUBINET_FALLBACK") != "1":
+                error.args = (
+                    f"{error}\nCUBINET_FALLBACK=1 hands this extension to torch's own build.",
+                )
+                raise
+            warn(f"using torch's own build, because of {str(error).splitlines()[0]}")
+        return torch_original(function.__name__)(*args, **kwargs)
+
+    return load_or_hand_over
+
+
+@_with_fallback
+def load(
+    name: str,
+    sources: StrPath | Iterable[StrPath],
+    extra_cflags: _Flags = None,
+    extra_cuda_cflags: _Flags = None,
+    extra_sycl_cflags: _Flags = None,
+    extra_ldflags: _Flags = None,
+    extra_include_paths: Iterable[StrPath] | None = None,
+    build_directory: StrPath | None = None,
+    verbose: bool = False,
+    with_cuda: bool | None = None,
+    with_sycl: bool | None = None,
+    is_python_module: bool = True,
+    is_standalone: bool = False,
+    keep_intermediates: bool = True,
+) -> Any:
+    """Loads an extension from files. Returns its module, or a path if not `is_python_module`."""
+    paths = [os.path.abspath(str(path)) for path in as_list(sources)]
+    if not paths:
+        raise ArgumentError(
+            f"{name} has no sources.\nCheck the paths or the pattern that lists them."
+        )
+    if is_standalone and is_python_module:
+        raise ValueError("`is_python_module` and `is_standalone` are mutually exclusive.")
+    if is_standalone or with_sycl or any(path.endswith(".sycl") for path in paths):
+        raise UnsupportedError(f"{name}: cubinet builds neither executables nor SYCL.")
+    return load_extension(
+        name,
+        [Source(path, "", is_cuda_file(path)) for path in paths],
+        extra_cflags,
+        extra_cuda_cflags,
+        extra_include_paths,
+        is_python_module=is_python_module,
+        verbose=verbose,
+    )
+
+
+@_with_fallback
+def load_inline(
+    name: str,
+    cpp_sources: str | Sequence[str],
+    cuda_sources: str | Sequence[str] | None = None,
+    sycl_sources: str | Sequence[str] | None = None,
+    functions: str | Sequence[str] | Mapping[str, str] | None = None,
+    extra_cflags: _Flags = None,
+    extra_cuda_cflags: _Flags = None,
+    extra_sycl_cflags: _Flags = None,
+    extra_ldflags: _Flags = None,
+    extra_include_paths: Iterable[StrPath] | None = None,
+    build_directory: StrPath | None = None,
+    verbose: bool = False,
+    with_cuda: bool | None = None,
+    with_sycl: bool | None = None,
+    is_python_module: bool = True,
+    with_pytorch_error_handling: bool = True,
+    keep_intermediates: bool = True,
+    use_pch: bool = False,
+    no_implicit_headers: bool = False,
+) -> Any:
+    """Loads an extension from text. `functions` names those to bind, or maps them to docstrings."""
+    if sycl_sources or with_sycl:
+        raise UnsupportedError(f"{name}: cubinet does not build SYCL.")
+    forced = [] if no_implicit_headers else ["-include", "torch/extension.h"]
+    host = "\n".join([*map(str, as_list(cpp_sources)), *_bindings(functions)])
+    sources = [Source("", host, is_cuda=False)]
+    if cuda_sources:
+        sources.append(Source("", "\n".join(map(str, as_list(cuda_sources))), is_cuda=True))
+    # torch writes the text to files in this folder, so headers there are found.
+    folders = [*as_list(build_directory), *as_list(extra_include_paths)]
+    return load_extension(
+        name,
+        sources,
+        [*forced, *as_list(extra_cflags)],
+        [*forced, *as_list(extra_cuda_cflags)],
+        folders,
+        is_python_module=is_python_module,
+        verbose=verbose,
+    )
+
+
+def _bindings(functions: str | Sequence[str] | Mapping[str, str] | None) -> list[str]:
+    if functions is None:
+        return []
+    docs = (
+        functions
+        if isinstance(functions, Mapping)
+        else {each: each for each in map(str, as_list(functions))}
+    )
+    definitions = [f'm.def("{each}", {each}, R"doc({doc})doc");' for each, doc in docs.items()]
+    return ["PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {", *definitions, "}"]

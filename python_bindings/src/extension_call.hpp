@@ -1,0 +1,71 @@
+// One call from Python into an extension, and the requests that it makes of Python in turn.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "python_bindings/src/host_values.hpp"
+#include "runtime/glue/invocation.hpp"
+
+namespace cubinet::python {
+
+/// A linked extension. It is never freed, as a native one is never unloaded.
+struct RunningExtension {
+  RunningExtension(detail::glue::ExtensionCode code, nb::object answer_request);
+
+  detail::glue::Extension glue;
+  nb::object answer;  ///< `answer(name, *arguments)`
+  TensorRecords records;
+  int calls_running = 0;
+  std::vector<std::uint64_t> failed_calls;
+};
+
+class ExtensionCall final : public detail::glue::Invocation {
+ public:
+  /// Runs `body(call)`. If it throws, what its host code leaked is taken back as soon as no other
+  /// call of the extension is running, since those have handles that only their stacks know of.
+  template <class Body>
+  static nb::object run(RunningExtension& running, Body body) {
+    const Counted counted(running);
+    running.records.refresh();
+    ExtensionCall call(running);
+    return body(call);
+  }
+
+  /// Runs a function, and returns what it pushed, or else None.
+  nb::object enter(const detail::glue::Function& function,
+                   std::span<const std::uint64_t> arguments);
+
+  void* current_stream(int device) override;
+  void wait(const std::function<void()>& task) override;
+
+  /// What host code may call besides the runtime's own natives; among it, the next four.
+  static const detail::glue::NativeTable& natives();
+  static void push(ExtensionCall& call, const Value* values, std::int64_t count);
+  static std::int64_t keep(ExtensionCall& call);
+  static Value* request(ExtensionCall& call, const char* name, const char* result_type);
+  static void release_tensor(ExtensionCall& call, TensorRecord* record);
+
+ private:
+  struct Counted {
+    explicit Counted(RunningExtension& counted) : running(counted) { ++running.calls_running; }
+    Counted(const Counted&) = delete;
+    Counted& operator=(const Counted&) = delete;
+    ~Counted();
+    RunningExtension& running;
+  };
+
+  explicit ExtensionCall(RunningExtension& running)
+      : Invocation(running.glue), running_(running), results_(running.records) {}
+
+  nb::object to_python(const Value& value);
+  nb::tuple pop(std::size_t count);
+
+  RunningExtension& running_;
+  std::vector<nb::object> pushed_;
+  std::vector<nb::object> kept_;
+  Value result_{};
+  HostValues results_;
+};
+
+}  // namespace cubinet::python

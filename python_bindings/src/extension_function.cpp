@@ -1,0 +1,171 @@
+#include "python_bindings/src/extension_function.hpp"
+
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "python_bindings/src/vectorcall_type.hpp"
+#include "runtime/driver/arguments.hpp"
+#include "runtime/source/text.hpp"
+
+namespace cubinet::python {
+namespace {
+
+using detail::concat;
+using Rules = HostValues::Rules;
+
+struct Given {
+  PyObject* const* values;
+  std::size_t count;
+  PyObject* keywords;
+};
+
+struct Overload {
+  const detail::glue::Function* trampoline;
+  void* closure;
+  std::vector<HostType> parameters;
+  HostType result;
+  std::vector<std::string> names{};  ///< none, or one for each parameter
+  std::map<std::size_t, nb::object> defaults{};
+
+  [[nodiscard]] std::string parameter(std::size_t index) const {
+    return parameters[index].name() +
+           (index < names.size() && !names[index].empty() ? ' ' + names[index] : "");
+  }
+
+  [[nodiscard]] std::string signature(const std::string& name) const {
+    std::vector<std::string> parts;
+    for (std::size_t i = 0; i < parameters.size(); ++i) parts.push_back(parameter(i));
+    return concat(name, '(', detail::join(parts, ", "), ") -> ", result.name());
+  }
+
+  /// Puts each argument in its parameter's place. Returns a complaint, or nothing.
+  std::string arrange(const Given& given, std::span<PyObject*> placed) const {
+    if (given.count > placed.size())
+      return concat("takes ", placed.size(), " arguments, but got ", given.count);
+    std::fill(std::copy_n(given.values, given.count, placed.begin()), placed.end(), nullptr);
+    for (Py_ssize_t i = 0; given.keywords != nullptr && i < PyTuple_Size(given.keywords); ++i) {
+      const std::string_view keyword =
+          nb::borrow<nb::str>(PyTuple_GetItem(given.keywords, i)).c_str();
+      const auto index =
+          static_cast<std::size_t>(std::find(names.begin(), names.end(), keyword) - names.begin());
+      if (index >= std::min(names.size(), placed.size()))
+        return concat("has no parameter named ", keyword);
+      if (placed[index] != nullptr) return concat("got ", keyword, " twice");
+      placed[index] = given.values[given.count + i];
+    }
+    for (std::size_t i = given.count; i < placed.size(); ++i) {
+      if (placed[i] != nullptr) continue;
+      if (!defaults.contains(i))
+        return concat("is missing argument ", i + 1, " (", parameter(i), ')');
+      placed[i] = defaults.at(i).ptr();
+    }
+    return {};
+  }
+
+  /// An invalid object, with `complaint` set, if the arguments do not fit.
+  nb::object attempt(ExtensionCall& call, TensorRecords& records, const Given& given, Rules rules,
+                     std::string& complaint) const {
+    detail::ParameterArray<PyObject*> placed(parameters.size());
+    complaint = arrange(given, placed.span());
+    if (!complaint.empty()) return {};
+    detail::ParameterArray<Value> values(parameters.size());
+    HostValues owner(records);
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      if (owner.convert(placed[i], parameters[i], rules, values[i])) [[likely]]
+        continue;
+      const bool is_large = PyLong_Check(placed[i]) && parameters[i].bytes != 0;
+      complaint = concat("argument ", i + 1, " (", parameter(i), ") is ",
+                         is_large ? "out of range" : describe_type(placed[i]));
+      if (PyList_Check(placed[i]) || PyTuple_Check(placed[i])) complaint += " that does not fit";
+      return {};
+    }
+    const std::array arguments{detail::cuda::address_of(closure),
+                               detail::cuda::address_of(values.span().data())};
+    return call.enter(*trampoline, arguments);
+  }
+};
+
+struct FunctionObject {
+  RunningExtension* running;
+  std::vector<Overload> overloads;
+  std::string name{};
+  std::string doc{};
+
+  nb::object call(PyObject* const* values, std::size_t count, PyObject* keywords) const {
+    return ExtensionCall::run(*running, [&](ExtensionCall& call) {
+      std::string complaint;
+      for (const Rules rules : {Rules::exact, Rules::converting}) {
+        if (rules == Rules::exact && overloads.size() == 1) continue;
+        for (const Overload& overload : overloads) {
+          nb::object result =
+              overload.attempt(call, running->records, {values, count, keywords}, rules, complaint);
+          if (result.is_valid()) return result;
+        }
+      }
+      throw ArgumentError(concat(
+          name, ": ", overloads.size() == 1 ? complaint : "no overload takes these arguments",
+          ".\nCall it as ", signatures(" or ")));
+    });
+  }
+
+  [[nodiscard]] std::string signatures(std::string_view separator) const {
+    std::vector<std::string> all;
+    for (const Overload& overload : overloads) all.push_back(overload.signature(name));
+    return detail::join(all, separator);
+  }
+  [[nodiscard]] std::string repr() const { return "<cubinet function " + name + ">"; }
+
+  static std::string get_name(const FunctionObject& self) { return self.name; }
+  static std::string get_doc(const FunctionObject& self) {
+    return concat(self.signatures("\n"), "\n\n", self.doc);
+  }
+  static auto get_types(const FunctionObject& self) {
+    std::vector<std::string> names;
+    for (const HostType& parameter : self.overloads[0].parameters)
+      names.push_back(parameter.name());
+    return std::pair(names, self.overloads[0].result.name());
+  }
+};
+
+using FunctionType = VectorcallType<FunctionObject>;
+
+}  // namespace
+
+nb::object make_function(RunningExtension& running, const cubinet_abi::Binding& binding) {
+  std::string_view letters = binding.type;
+  auto parameters = HostType::parse(letters).parts;
+  const auto& trampoline =
+      running.glue.program.function_at(reinterpret_cast<std::uintptr_t>(binding.call));
+  return FunctionType::wrap(
+      {&running,
+       {{&trampoline, binding.closure, std::move(parameters), HostType::parse(letters)}}});
+}
+
+void bind_extension_functions(nb::module_& module) {
+  static auto properties = std::to_array<PyGetSetDef>({
+      FunctionType::property<FunctionObject::get_name>("__name__", nullptr),
+      FunctionType::property<FunctionObject::get_name>("__qualname__", nullptr),
+      FunctionType::property<FunctionObject::get_doc>("__doc__", nullptr),
+      FunctionType::property<FunctionObject::get_types>(
+          "types", "The parameters' and the result's, as a schema writes them."),
+      {},
+  });
+  module.attr("Function") =
+      FunctionType::create("cubinet._core.Function", nullptr, properties.data());
+  module.def("describe_function",
+             [](nb::handle object, std::string name, std::string doc,
+                std::vector<std::string> names, std::map<std::size_t, nb::object> defaults) {
+               FunctionObject& function = FunctionType::unwrap(object);
+               function.name = std::move(name);
+               function.doc = std::move(doc);
+               function.overloads[0].names = std::move(names);
+               function.overloads[0].defaults = std::move(defaults);
+             });
+  module.def("add_overload", [](nb::handle function, nb::handle overload) {
+    FunctionType::unwrap(function).overloads.push_back(FunctionType::unwrap(overload).overloads[0]);
+  });
+}
+
+}  // namespace cubinet::python

@@ -1,0 +1,55 @@
+// Converts Python objects to the values that host code receives.
+#pragma once
+
+#include <forward_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "python_bindings/src/tensor_records.hpp"
+
+namespace cubinet::python {
+
+using cubinet_abi::Kind;
+using cubinet_abi::Value;
+
+/// A C++ type, in the letters of host_abi.h.
+struct HostType {
+  /// Consumes one type from the front of `letters`.
+  static HostType parse(std::string_view& letters);
+
+  /// As an operator's schema writes it, such as `Tensor[]`.
+  [[nodiscard]] std::string name() const;
+
+  char letter = 'n';
+  unsigned bytes = 0;
+  std::vector<HostType> parts;
+};
+
+/// Owns what its values point to, and the references of their tensors.
+class HostValues {
+ public:
+  /// What pybind11 tries first among overloads; what it tries next; and, for a request's result,
+  /// the same but with `None` as an undefined tensor.
+  enum class Rules : std::uint8_t { exact, converting, result };
+
+  explicit HostValues(TensorRecords& records) : records_(records) {}
+  HostValues(const HostValues&) = delete;
+  HostValues& operator=(const HostValues&) = delete;
+  ~HostValues() { clear(); }
+
+  /// Returns false if `object` does not fit `type`. `value` must outlive this, or its `clear`.
+  bool convert(nb::handle object, const HostType& type, Rules rules, Value& value);
+  void clear();
+
+ private:
+  bool convert_items(nb::handle object, const HostType& type, Rules rules, Value& value);
+  bool convert_text(nb::handle object, Value& value);
+
+  TensorRecords& records_;
+  Value* last_tensor_ = nullptr;  ///< the tensor values are chained through their `count`
+  std::forward_list<std::vector<Value>> arrays_;
+  std::vector<nb::object> owners_;
+};
+
+}  // namespace cubinet::python

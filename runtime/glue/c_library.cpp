@@ -1,0 +1,139 @@
+// The C library and the language support that host code calls.
+#include <chrono>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+
+#include "runtime/glue/format.hpp"
+#include "runtime/glue/invocation.hpp"
+#include "runtime/headers/libc/inexact_math.h"
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail::glue {
+namespace {
+
+using Text = const char*;
+using Size = std::size_t;
+
+void* allocate(Invocation& call, Size size) { return call.extension.heap.allocate(size, call.id); }
+void release(Invocation& call, void* address) { call.extension.heap.release(address); }
+
+void* allocate_zeros(Invocation& call, Size count, Size size) {
+  return size != 0 && count > SIZE_MAX / size ? nullptr : allocate(call, count * size);
+}
+
+void* reallocate(Invocation& call, void* old, Size size) {
+  void* moved = allocate(call, size);
+  if (moved == nullptr || old == nullptr) return moved;
+  std::memcpy(moved, old, std::min(size, Heap::size_of(old)));
+  release(call, old);
+  return moved;
+}
+
+/// Our headers' `stdout` is 1, and their `stderr` is 2.
+std::FILE* stream(std::uintptr_t number) { return number == 1 ? stdout : stderr; }
+
+int print_to_file(Invocation&, std::uintptr_t file, Text pattern, const std::byte* arguments) {
+  const std::string text = format(pattern, arguments);
+  return static_cast<int>(std::fwrite(text.data(), 1, text.size(), stream(file)));
+}
+
+int print(Invocation& call, Text pattern, const std::byte* arguments) {
+  return print_to_file(call, 1, pattern, arguments);
+}
+
+int print_to_text(Invocation&, char* buffer, Size capacity, Text pattern,
+                  const std::byte* arguments) {
+  const std::string text = format(pattern, arguments);
+  if (capacity > 0) buffer[text.copy(buffer, capacity - 1)] = '\0';
+  return static_cast<int>(text.size());
+}
+
+void raise(Invocation&, Text python_class, Text message) { throw Raised(message, python_class); }
+
+void fail_assertion(Invocation&, Text condition, Text file, unsigned line, Text function, Size) {
+  throw Raised(concat(file, ':', line, ": ", function, ": Assertion `", condition, "' failed."));
+}
+
+void leave(Invocation&, int status) {
+  throw Raised(concat("an extension's host code called exit(", status, ')'));
+}
+void give_up(Invocation&) { throw Raised("an extension's host code called abort()"); }
+
+std::int64_t now(Invocation&, int system_clock) {
+  using namespace std::chrono;
+  return system_clock != 0 ? nanoseconds(system_clock::now().time_since_epoch()).count()
+                           : nanoseconds(steady_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace
+
+NativeTable c_library_natives() {
+  using Call = Invocation&;
+  // NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): host code asked for these
+  return {
+      {"malloc", native<allocate>},
+      {"calloc", native<allocate_zeros>},
+      {"realloc", native<reallocate>},
+      {"free", native<release>},
+      {"vprintf", native<print>},
+      {"cubinet_fprintf", native<print_to_file>},
+      {"cubinet_snprintf", native<print_to_text>},
+      {"cubinet_raise", native<raise>},
+      {"__assertfail", native<fail_assertion>},
+      {"exit", native<leave>},
+      {"abort", native<give_up>},
+      {"cubinet_now", native<now>},
+      {"cubinet_add_cleanup", native<[](Call call, std::uint64_t function, std::uint64_t object) {
+         call.add_cleanup(call.program().function_at(function), object);
+       }>},
+      {"cubinet_remove_cleanup",
+       native<[](Call call, std::uint64_t object) { call.remove_cleanup(object); }>},
+      {"cubinet_clock", native<[](Call) {
+         return static_cast<std::int64_t>(std::clock()) * (1000000 / CLOCKS_PER_SEC);
+       }>},
+      {"fflush", native<[](Call, std::uintptr_t file) {
+         return std::fflush(file == 0 ? nullptr : stream(file));
+       }>},
+      {"getenv", native<[](Call, Text name) { return std::getenv(name); }>},
+      {"atoi", native<[](Call, Text text) { return std::atoi(text); }>},
+      {"atol", native<[](Call, Text text) { return std::atol(text); }>},
+      {"atof", native<[](Call, Text text) { return std::atof(text); }>},
+      {"rand", native<[](Call) { return std::rand(); }>},
+      {"srand", native<[](Call, unsigned seed) { std::srand(seed); }>},
+      {"memmove", native<[](Call, void* to, const void* from, Size size) {
+         return size == 0 ? to : std::memmove(to, from, size);
+       }>},
+      {"cubinet_memset", native<[](Call, void* to, int value, Size size) {
+         return size == 0 ? to : std::memset(to, value, size);
+       }>},
+      {"memcmp", native<[](Call, const void* a, const void* b, Size size) {
+         return std::memcmp(a, b, size);
+       }>},
+      {"strlen", native<[](Call, Text text) { return std::strlen(text); }>},
+      {"strcmp", native<[](Call, Text a, Text b) { return std::strcmp(a, b); }>},
+      {"strncmp", native<[](Call, Text a, Text b, Size size) { return std::strncmp(a, b, size); }>},
+      {"strcpy", native<[](Call, char* to, Text from) { return std::strcpy(to, from); }>},
+      {"strncpy",
+       native<[](Call, char* to, Text from, Size size) { return std::strncpy(to, from, size); }>},
+      {"strchr", native<[](Call, Text text, int c) { return std::strchr(text, c); }>},
+      {"strrchr", native<[](Call, Text text, int c) { return std::strrchr(text, c); }>},
+  };
+  // NOLINTEND(bugprone-unchecked-string-to-number-conversion)
+}
+
+NativeTable math_natives() {
+#define CUBINET_UNARY(name)                                                       \
+  {"cubinet_" #name, native<[](Invocation&, double a) { return std::name(a); }>}, \
+      {"cubinet_" #name "f", native<[](Invocation&, float a) { return std::name(a); }>},
+#define CUBINET_BINARY(name)                                                                   \
+  {"cubinet_" #name, native<[](Invocation&, double a, double b) { return std::name(a, b); }>}, \
+      {"cubinet_" #name "f",                                                                   \
+       native<[](Invocation&, float a, float b) { return std::name(a, b); }>},
+  return {CUBINET_INEXACT_UNARY(CUBINET_UNARY) CUBINET_INEXACT_BINARY(CUBINET_BINARY)};
+#undef CUBINET_UNARY
+#undef CUBINET_BINARY
+}
+
+}  // namespace cubinet::detail::glue

@@ -1,0 +1,103 @@
+#include <set>
+
+#include "runtime/glue/cuda_calls.hpp"
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail::glue {
+namespace {
+
+using Word = std::uint64_t;
+using Words = std::array<Word, 32>;
+
+/// Null if no cuBLAS is loaded. Throws if it lacks the symbol.
+void* find_symbol(const std::string& name) {
+  for (const auto file : cuda_layout().cublas) {
+    const auto library = SharedLibrary::if_loaded(to_path(file));
+    if (!library) continue;
+    if (void* symbol = library->find(name.c_str())) return symbol;
+    throw ptx::Unreadable(concat(name, ", which ", file, " does not have"));
+  }
+  return nullptr;
+}
+
+/// In the 64-bit calling conventions that CUDA supports, every integer or pointer takes one word,
+/// and the caller removes them. So one prototype serves for any function of such parameters.
+Word call_words(void* symbol, const Words& words) {
+  return std::apply(
+      [&](auto... each) { return reinterpret_cast<Word (*)(decltype(each)...)>(symbol)(each...); },
+      words);
+}
+
+class Library {
+ public:
+  Word call(Invocation& invocation, const std::string& name, Words words) {
+    const CurrentDevice device(invocation);
+    const Word current = cuda::address_of(device.stream(nullptr));
+    std::unique_lock lock(mutex_);
+    void* function = symbol(name);
+    if (name == "cublasSetStream_v2") {
+      if (words[1] == 0) {
+        words[1] = current;
+        on_stream_zero_.insert(words[0]);
+      } else {
+        on_stream_zero_.erase(words[0]);
+      }
+    } else if (on_stream_zero_.contains(words[0])) {
+      call_words(symbol("cublasSetStream_v2"), {words[0], current});
+      if (name == "cublasDestroy_v2") on_stream_zero_.erase(words[0]);
+    }
+    lock.unlock();
+    const Word status = call_words(function, words);
+    if (name == "cublasCreate_v2" && static_cast<int>(status) == 0) {
+      lock.lock();
+      on_stream_zero_.insert(*reinterpret_cast<const Word*>(words[0]));
+    }
+    return status;
+  }
+
+ private:
+  void* symbol(const std::string& name) {
+    void*& found = symbols_[name];
+    if (found == nullptr) found = find_symbol(name);
+    if (found == nullptr)
+      throw Raised("host code called " + name +
+                   ", but torch has not loaded cuBLAS.\nInstall a CUDA build of torch.");
+    return found;
+  }
+
+  std::mutex mutex_;
+  std::map<std::string, void*> symbols_;
+  /// Handles that host code believes are on stream 0. They must follow its kernels.
+  std::set<Word> on_stream_zero_;
+};
+
+void forward(Machine& machine, const Function& function, const CallSite& site, Frame frame) {
+  static Library& library = *new Library();
+  Words words{};
+  for (std::size_t i = 0; i < site.arguments.size(); ++i) {
+    std::memcpy(&words[i], frame + site.arguments[i].offset, site.arguments[i].size);
+  }
+  const Word result = library.call(static_cast<Invocation&>(machine), function.name, words);
+  if (site.result.size != 0) set_register(frame, site.result.offset, result);
+}
+
+}  // namespace
+
+std::optional<Native> find_cublas_native(const ptx::Function& declaration) {
+  // The old interface, with no handle, passes floats and structs by value. cuBLASLt is elsewhere.
+  const auto& parameters = declaration.parameters;
+  const auto is_word = [](const ptx::Storage& parameter) {
+    return is_one_of(parameter.type, {"b32", "b64"});
+  };
+  const std::string name(declaration.name);
+  if (!name.starts_with("cublas") || name.starts_with("cublasLt") ||
+      parameters.size() > Words().size() ||
+      !std::all_of(parameters.begin(), parameters.end(), is_word) ||
+      (parameters.size() > 1 && parameters[0].size != 8)) {
+    return std::nullopt;
+  }
+  find_symbol(name);
+  return Native{forward, parameters.size()};
+}
+
+}  // namespace cubinet::detail::glue

@@ -1,0 +1,60 @@
+// Lowers PTX's computing instructions to the interpreter's.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/glue/frame_layout.hpp"
+#include "runtime/glue/operations.hpp"
+
+namespace cubinet::detail::glue {
+
+/// `mul.wide.s32`, taken apart.
+struct Opcode {
+  explicit Opcode(std::string_view whole);
+
+  /// Removes the modifier if it is there.
+  bool take(std::string_view modifier);
+  [[nodiscard]] Type type(std::size_t index = 0) const;
+  [[noreturn]] void refuse() const;
+
+  std::string_view text;
+  std::string_view verb;
+  std::string name;  ///< the verb with those modifiers that are neither types nor flags
+  std::vector<Type> types;
+  std::uint32_t flags = 0;
+  bool is_predicate = false;
+  bool is_pair = false;  ///< of two halves in 32 bits
+};
+
+class Emitter {
+ public:
+  using Offsets = std::vector<Offset>;
+
+  Emitter(Function& function, FrameLayout& layout) : code_(function.code), layout_(layout) {}
+
+  /// Everything but moves, memory and control. `outs` has a second only for `setp p|q`.
+  void compute(Opcode& opcode, const Offsets& outs, Offsets inputs);
+
+  void move(Offset out, Offset in) { code_.push_back({load_handler(Type::u64, true), out, in}); }
+  /// The first part is the lowest. Each has `size` bytes.
+  void pack(Offset out, const Offsets& parts, std::size_t size);
+  void unpack(const Offsets& parts, Offset in, std::size_t size);
+  /// Returns a temporary.
+  Offset negation(Offset predicate) { return integer("cnot", Type::u8, {predicate}); }
+
+ private:
+  void emit(const Opcode& opcode, Operation operation, Offset out, const Offsets& inputs,
+            std::uint32_t flags = 0);
+  Offset integer(std::string_view name, Type type, const Offsets& inputs);
+  void scalar(const Opcode& opcode, Type type, Offset out, Offsets inputs);
+  void convert(const Opcode& opcode, Type to, Type from, Offset out, Offset in,
+               std::uint32_t flags);
+  void compare(Opcode& opcode, const Offsets& outs, Offsets inputs);
+  Offsets lane(const Offsets& inputs, Offset index);
+
+  std::vector<Instruction>& code_;
+  FrameLayout& layout_;
+};
+
+}  // namespace cubinet::detail::glue

@@ -1,0 +1,68 @@
+#include "runtime/glue/frame_layout.hpp"
+
+#include <bit>
+
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail::glue {
+
+void FrameLayout::close_scope() {
+  if (scopes_.empty()) throw ptx::Unreadable("PTX with unbalanced braces");
+  names_.resize(scopes_.back());
+  scopes_.pop_back();
+}
+
+Offset FrameLayout::allocate(std::size_t size, std::size_t alignment) {
+  constexpr std::size_t most = 1U << 30U;
+  if (size > most || function_.frame_size > most - size || alignment > 4096 ||
+      !std::has_single_bit(alignment)) {
+    throw ptx::Unreadable("local variables of more than 1 GiB, or aligned to more than 4096 bytes");
+  }
+  alignment = std::max<std::size_t>(alignment, 8);
+  function_.frame_alignment = std::max(function_.frame_alignment, alignment);
+  const std::size_t start = (function_.frame_size + alignment - 1) & ~(alignment - 1);
+  function_.frame_size = start + (size + 7) / 8 * 8;
+  return static_cast<Offset>(start);
+}
+
+Slot FrameLayout::add_memory(const ptx::Storage& storage) {
+  if (storage.name == "%VAParam") throw ptx::Unreadable("a C-style variadic function");
+  const Slot slot{allocate(storage.size, storage.alignment),
+                  static_cast<std::uint32_t>(storage.size)};
+  names_.push_back({storage.name, 0, {slot, false}});
+  return slot;
+}
+
+void FrameLayout::add_registers(std::string_view name, std::size_t count) {
+  const std::size_t size = std::clamp<std::size_t>(count, 1, 1U << 28U) * 8;
+  names_.push_back({name, count, {{allocate(size, 8), 8}, true}});
+}
+
+std::optional<FrameLayout::Named> FrameLayout::find(std::string_view name) const {
+  const auto stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  for (auto each = names_.rbegin(); each != names_.rend(); ++each) {
+    if (each->text != (each->count == 0 ? name : stem)) continue;
+    if (each->count == 0) return each->named;
+    const std::size_t index =
+        leading_number<std::size_t>(name.substr(stem.size())).value_or(each->count);
+    if (index < each->count)
+      return Named{{each->named.slot.offset + static_cast<Offset>(index * 8), 8}, true};
+  }
+  return std::nullopt;
+}
+
+Offset FrameLayout::constant(std::uint64_t bits) {
+  const auto [place, is_new] =
+      constants_.try_emplace(bits, -8 * static_cast<Offset>(constants_.size() + 1));
+  if (is_new) function_.constants.push_back(bits);
+  return place->second;
+}
+
+Offset FrameLayout::temporary() {
+  if (temporaries_in_use_ == temporaries_.size()) temporaries_.push_back(allocate(8, 8));
+  return temporaries_[temporaries_in_use_++];
+}
+
+void FrameLayout::finish() { std::reverse(function_.constants.begin(), function_.constants.end()); }
+
+}  // namespace cubinet::detail::glue

@@ -1,0 +1,110 @@
+#include "runtime/glue/glue_pass.hpp"
+
+#include <set>
+
+#include "runtime/compiler/diagnostics.hpp"
+#include "runtime/compiler/kernel_pass.hpp"
+#include "runtime/ptx/outline.hpp"
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail::glue {
+namespace {
+
+/// `.loc FILE LINE COLUMN, ..., inlined_at FILE LINE COLUMN`: the innermost place that is the
+/// user's.
+std::string users_position(std::string_view location, const std::set<int>& user_files) {
+  for (const std::string_view marker : {".loc", "inlined_at"}) {
+    ptx::Reader reader(between(location, marker, "\n").value_or(""));
+    if (reader.done()) continue;
+    const auto file = static_cast<int>(reader.number());
+    const auto line = reader.number();
+    if (user_files.contains(file) && line != 0) return concat(".loc ", file, ' ', line, '\n');
+  }
+  return {};
+}
+
+std::string slim_body(std::string_view body, const std::set<int>& user_files) {
+  std::string text;
+  std::string position;
+  for (const auto raw : split(body, '\n')) {
+    const auto line = trim(raw);
+    if (line.starts_with(".loc") && !line.starts_with(".local")) {
+      const std::string next = users_position(line, user_files);
+      if (!next.empty() && next != position) text += position = next;
+    } else if (!line.empty() && !line.starts_with("//")) {
+      text.append(line).push_back('\n');
+    }
+  }
+  return text;
+}
+
+std::string slim(const std::string& ptx, const SourceTree& tree) {
+  const ptx::Outline outline = ptx::read_outline(ptx);
+  std::string text;
+  std::set<int> user_files;
+  for (auto [index, name] : outline.files) {
+    // NVRTC puts the worker's folder, which is the root, before each name.
+    while (name.starts_with('/') || name.starts_with("./")) name.remove_prefix(name.find('/') + 1);
+    if (tree.find(name) == nullptr) continue;
+    user_files.insert(index);
+    text += concat(".file ", index, " \"", name, "\"\n");
+  }
+  for (const auto& variable : outline.variables) text += concat(variable.text, ";\n");
+  for (const auto& function : outline.functions) {
+    text += function.head;
+    text +=
+        !function.body
+            ? ";\n"
+            : concat("{\n", function.is_kernel ? "" : slim_body(*function.body, user_files), "}\n");
+  }
+  return text;
+}
+
+/// NVRTC computes `long double` as `double`, with only a warning.
+void refuse_long_double(const Compilation& compilation, const std::string& log) {
+  for (const auto line : split(log, '\n')) {
+    const auto warning = line.find("): warning #20208-D");
+    if (warning == std::string_view::npos ||
+        compilation.unit().tree.find(line.substr(0, line.rfind('(', warning))) == nullptr)
+      continue;
+    compilation.fail(
+        {.log = concat(line.substr(0, warning),
+                       "): error: cubinet does not support long double in host code")});
+  }
+}
+
+}  // namespace
+
+DeviceCode build_kernels(const BuildContext& context, const Unit& unit) {
+  const auto compile = [](Compilation& compilation) {
+    JobResult result = compilation.attempt(kernel_pass(compilation));
+    if (result.status != JobResult::Status::compiled) compilation.fail(result);
+    DeviceCode code;
+    code.binary.cubin = std::move(result.cubin);
+    code.binary.log = std::move(result.log);
+    return to_sections(code);
+  };
+  return to_device_code(build_cached(context, unit, {"cubin"}, compile), context.target);
+}
+
+Built build_glue(const BuildContext& context, const Unit& unit, bool is_cuda) {
+  const auto compile = [&](Compilation& compilation) -> Sections {
+    // None of the user's code flags: host arithmetic is exact, and never fused.
+    Pass pass{.options = {concat("--std=c++", unit.flags.standard),
+                          context.target.option("compute"), "--relocatable-device-code=true",
+                          "--fmad=false", "--generate-line-info", "-D__CUBINET_GLUE"},
+              .rewrites = {.skip_kernel_bodies = true, .hidden_macros = {"__CUDA_ARCH__"}}};
+    if (!is_cuda) {
+      pass.options.emplace_back("-D__CUBINET_HOST_FILE");
+      pass.rewrites.hidden_macros.insert(pass.rewrites.hidden_macros.end(),
+                                         {"__CUDACC__", "__NVCC__"});
+    }
+    const JobResult result = compilation.attempt(pass);
+    if (result.status != JobResult::Status::compiled) compilation.fail(result);
+    refuse_long_double(compilation, result.log);
+    return {{"glue", slim(result.ptx, compilation.unit().tree)}, {"log", result.log}};
+  };
+  return build_cached(context, unit, {"glue", is_cuda ? "cuda" : "host"}, compile);
+}
+
+}  // namespace cubinet::detail::glue

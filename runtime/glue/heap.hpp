@@ -1,0 +1,44 @@
+// Host code's `malloc`, which can take back what a call leaves behind when it raises.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <span>
+#include <vector>
+
+namespace cubinet::detail::glue {
+
+class Heap {
+ public:
+  using Bytes = std::span<const std::byte>;
+
+  Heap() = default;
+  Heap(const Heap&) = delete;
+  Heap& operator=(const Heap&) = delete;
+  ~Heap();
+
+  /// Null if there is no memory. `call` identifies who asked.
+  void* allocate(std::size_t size, std::uint64_t call);
+  void release(void* address);
+  static std::size_t size_of(const void* address);
+
+  /// Frees the blocks of `failed_calls` that nothing reaches from `roots` or from other calls'
+  /// blocks, whose addresses Python may hold as integers. Any word counts as a pointer. Then shows
+  /// `visit` every word that remains. No call may be running.
+  void collect(const std::vector<std::uint64_t>& failed_calls, std::vector<Bytes> roots,
+               const std::function<void(const void*)>& visit);
+
+ private:
+  struct alignas(16) Block {
+    Block* previous;
+    Block* next;
+    std::size_t size;
+    std::uint64_t call;
+  };
+
+  std::mutex mutex_;
+  Block blocks_{&blocks_, &blocks_, 0, 0};
+};
+
+}  // namespace cubinet::detail::glue

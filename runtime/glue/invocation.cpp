@@ -1,0 +1,33 @@
+#include "runtime/glue/invocation.hpp"
+
+namespace cubinet::detail::glue {
+namespace {
+
+std::optional<Native> find_native(const ptx::Function& declaration, const NativeTable& embedder) {
+  static const NativeTable& ours = *new NativeTable([] {
+    NativeTable all;
+    for (const auto part :
+         {c_library_natives, math_natives, cuda_launch_natives, cuda_runtime_natives})
+      all.merge(part());
+    return all;
+  }());
+  // headers/glue.h makes each `try` call this, so that only one that can be reached is refused.
+  if (declaration.name == "cubinet_try") throw ptx::Unreadable("try and catch");
+  for (const NativeTable* table : {&ours, &embedder}) {
+    if (const auto found = table->find(declaration.name); found != table->end())
+      return found->second;
+  }
+  return find_cublas_native(declaration);
+}
+
+}  // namespace
+
+Extension::Extension(std::shared_ptr<Engine> shared_engine, ExtensionCode code,
+                     const NativeTable& embedder)
+    : engine(std::move(shared_engine)),
+      modules(std::move(code.modules)),
+      program(code.objects, [&](const ptx::Function& declaration) {
+        return find_native(declaration, embedder);
+      }) {}
+
+}  // namespace cubinet::detail::glue

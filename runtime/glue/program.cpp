@@ -1,0 +1,262 @@
+#include "runtime/glue/program.hpp"
+
+#include <cubinet/errors.hpp>
+#include <map>
+
+#include "runtime/compiler/symbol_names.hpp"
+#include "runtime/glue/decoder.hpp"
+#include "runtime/platform/libraries.hpp"
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail::glue {
+
+using ptx::Linkage;
+using ptx::Unreadable;
+
+namespace {
+
+std::string readable(std::string_view symbol) {
+  return demangle(std::string(symbol)).value_or(std::string(symbol));
+}
+
+std::uint64_t as_number(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
+
+}  // namespace
+
+class Linker final : Surroundings {
+ public:
+  Linker(Program& program, std::span<const ObjectFile> files, const FindNative& find_native)
+      : program_(program), files_(files), find_native_(find_native) {}
+
+  void run() {
+    try {
+      for (file_ = 0; file_ < files_.size(); ++file_)
+        list_symbols(outlines_.emplace_back(ptx::read_outline(files_[file_].ptx)));
+      for (file_ = 0; file_ < files_.size(); ++file_) {
+        for (const auto& function : outlines_[file_].functions) {
+          if (function.body && function.name.starts_with(Program::entry_prefix))
+            program_.entries_.push_back(&function_named(function.name));
+        }
+      }
+      for (; !pending_.empty(); pending_.pop_front()) fill_in(pending_.front());
+    } catch (const Unreadable& error) {
+      report(error.what());
+    }
+  }
+
+ private:
+  struct Position {
+    std::size_t file = 0;
+    int source = 0;
+    int line = 0;
+  };
+
+  struct Symbol {
+    std::size_t file = 0;
+    const ptx::Function* function = nullptr;
+    const ptx::Variable* variable = nullptr;
+    void* address = nullptr;
+
+    [[nodiscard]] Linkage linkage() const {
+      return function != nullptr ? function->linkage : variable->linkage;
+    }
+    [[nodiscard]] bool defined() const {
+      return function != nullptr ? function->body.has_value() : linkage() != Linkage::external;
+    }
+  };
+
+  struct Pending {
+    Symbol* symbol;
+    Position needed_at;  ///< stands in for the position in code that is not the user's
+  };
+
+  void list_symbols(const ptx::Outline& outline) {
+    auto& own = symbols_.emplace_back();
+    const auto add = [&](std::string_view name, const Symbol& symbol) {
+      if (!symbol.defined() && own.contains(name)) return;
+      own[name] = symbol;
+      if (symbol.defined() && symbol.linkage() != Linkage::internal)
+        exported_.emplace(name, &own[name]);
+    };
+    for (const auto& function : outline.functions) add(function.name, {file_, &function});
+    for (const auto& variable : outline.variables)
+      add(variable.storage.name, {file_, nullptr, &variable});
+  }
+
+  /// A file's own definition comes first, since files may repeat the names of their device code.
+  /// An inline function or variable is one for all files, as C++ asks.
+  Symbol& resolve(std::string_view name) {
+    const auto found = symbols_[file_].find(name);
+    if (found == symbols_[file_].end()) throw Unreadable(concat("the undeclared symbol ", name));
+    Symbol& own = found->second;
+    const bool is_kernel = own.function != nullptr && own.function->is_kernel;
+    if (own.defined() && (own.linkage() != Linkage::weak || is_kernel)) return own;
+    Symbol* chosen = nullptr;
+    for (auto [each, end] = exported_.equal_range(name); each != end; ++each) {
+      const bool is_strong = each->second->linkage() == Linkage::visible;
+      if (is_strong && chosen != nullptr && chosen->linkage() == Linkage::visible) {
+        throw Unreadable(concat(readable(name), ", which two files define"));
+      }
+      if (is_strong || chosen == nullptr) chosen = each->second;
+    }
+    return chosen != nullptr ? *chosen : own;
+  }
+
+  std::uint64_t address_of(std::string_view name) override {
+    Symbol& symbol = resolve(name);
+    if (symbol.address == nullptr) {
+      if (symbol.function == nullptr) {
+        symbol.address = add_variable(symbol);
+      } else {
+        symbol.address = symbol.function->is_kernel ? add_kernel(symbol) : add_function(symbol);
+      }
+    }
+    return as_number(symbol.address);
+  }
+
+  const Function& function_named(std::string_view name) override {
+    const auto found = program_.functions_.find(reinterpret_cast<const void*>(address_of(name)));
+    if (found == program_.functions_.end())
+      throw Unreadable(concat("a call of ", readable(name), ", which is not a host function"));
+    return *found->second;
+  }
+
+  void move_to(int source, int line) override { position_ = {file_, source, line}; }
+
+  [[noreturn]] static void undefined(std::string_view name) {
+    throw Unreadable(
+        concat(readable(name), ", which neither the extension's sources nor cubinet define"));
+  }
+
+  void* add_function(Symbol& symbol) {
+    auto function = std::make_unique<Function>();
+    function->name = symbol.function->name;
+    function->parameters.resize(symbol.function->parameters.size());
+    if (symbol.defined()) {
+      pending_.push_back({&symbol, position_});
+    } else {
+      const auto native = find_native_(*symbol.function);
+      if (!native || native->arity != function->parameters.size()) undefined(function->name);
+      function->native = *native;
+    }
+    void* address = function.get();
+    program_.functions_[address] = std::move(function);
+    return address;
+  }
+
+  void* add_kernel(const Symbol& symbol) {
+    auto kernel = std::make_unique<Kernel>();
+    kernel->symbol = symbol.function->name;
+    if (!symbol.defined()) undefined(kernel->symbol);
+    kernel->name = read_symbol(kernel->symbol).value_or(SymbolName{kernel->symbol, {}}).name;
+    kernel->file = symbol.file;
+    for (const auto& parameter : symbol.function->parameters) {
+      const std::size_t start = (kernel->buffer_size + parameter.alignment - 1) /
+                                parameter.alignment * parameter.alignment;
+      kernel->parameters.push_back(
+          {static_cast<Offset>(start), static_cast<std::uint32_t>(parameter.size)});
+      kernel->buffer_size = start + parameter.size;
+    }
+    void* address = kernel.get();
+    program_.kernels_[address] = std::move(kernel);
+    return address;
+  }
+
+  void* add_variable(Symbol& symbol) {
+    const ptx::Storage& storage = symbol.variable->storage;
+    if (symbol.variable->space == ".shared") throw Unreadable("shared memory");
+    if (storage.managed) throw Unreadable("the __managed__ variable " + readable(storage.name));
+    if (!symbol.defined()) undefined(storage.name);
+    const std::size_t alignment = std::max<std::size_t>(storage.alignment, 8);
+    auto memory = std::make_unique<std::byte[]>(storage.size + alignment);
+    std::byte* start = memory.get() + (0 - as_number(memory.get())) % alignment;
+    program_.variables_.push_back(
+        {std::string(storage.name), symbol.file, {start, storage.size}, std::move(memory)});
+    pending_.push_back({&symbol, position_});
+    return start;
+  }
+
+  void fill_in(const Pending& pending) {
+    const Symbol& symbol = *pending.symbol;
+    file_ = symbol.file;
+    position_ = pending.needed_at;
+    if (symbol.function != nullptr)
+      return decode(*symbol.function, *static_cast<Function*>(symbol.address), *this);
+
+    const ptx::Storage& storage = symbol.variable->storage;
+    const std::size_t step = ptx::type_size(storage.type);
+    ptx::Reader reader(symbol.variable->initializer);
+    for (std::size_t at = 0; !reader.done();) {
+      if (reader.accept("{") || reader.accept("}") || reader.accept(",")) continue;
+      if (at >= storage.size || step > 8)
+        throw Unreadable("the initialiser of " + readable(storage.name));
+      const std::uint64_t value = initial_value(reader);
+      std::memcpy(static_cast<std::byte*>(symbol.address) + at, &value, step);
+      at += step;
+    }
+  }
+
+  /// A number, `name + offset`, `generic(name) + offset`, or one byte of those: `0xFF00(name)`.
+  std::uint64_t initial_value(ptx::Reader& reader) {
+    std::uint64_t mask = ~std::uint64_t{0};
+    if (reader.peek() == "-" || is_digit(reader.peek()[0])) {
+      mask = reader.number();
+      if (mask == 0 || !reader.accept("(")) return mask;
+    }
+    if (reader.accept("generic")) reader.expect("(");
+    std::uint64_t value = address_of(reader.next());
+    reader.accept(")");
+    if (reader.accept("+") || reader.peek() == "-") value += reader.number();
+    reader.accept(")");
+    return (value & mask) >> std::countr_zero(mask);
+  }
+
+  [[noreturn]] void report(const std::string& construct) const {
+    Diagnostic diagnostic{{}, position_.line, 0, "cubinet cannot run " + construct};
+    if (position_.line != 0 && outlines_[position_.file].files.contains(position_.source)) {
+      const auto name = outlines_[position_.file].files.at(position_.source);
+      const auto& full_name = files_[position_.file].full_name;
+      diagnostic.file = full_name ? full_name(name) : std::string(name);
+    }
+    throw UnsupportedError(
+        concat(diagnostic.file.empty() ? "" : concat(diagnostic.file, ':', diagnostic.line, ": "),
+               "error: ", diagnostic.message,
+               ".\ndocs/compatibility.md lists what host code may use."),
+        {}, {diagnostic});
+  }
+
+  Program& program_;
+  std::span<const ObjectFile> files_;
+  const FindNative& find_native_;
+  std::deque<ptx::Outline> outlines_;
+  std::deque<std::unordered_map<std::string_view, Symbol>> symbols_;
+  std::multimap<std::string_view, Symbol*> exported_;
+  std::deque<Pending> pending_;
+  std::size_t file_ = 0;
+  Position position_;
+};
+
+Program::Program(std::span<const ObjectFile> files, const FindNative& find_native) {
+  Linker(*this, files, find_native).run();
+}
+
+const Function& Program::function_at(std::uint64_t address) const {
+  const auto found = functions_.find(reinterpret_cast<const void*>(address));
+  if (found == functions_.end())
+    throw Raised("an extension's host code called a null or wild function pointer");
+  return *found->second;
+}
+
+const Kernel* Program::kernel_at(const void* address) const {
+  const auto found = kernels_.find(address);
+  return found == kernels_.end() ? nullptr : found->second.get();
+}
+
+const Variable* Program::variable_at(const void* address) const {
+  for (const Variable& variable : variables_) {
+    if (variable.bytes.data() == address) return &variable;
+  }
+  return nullptr;
+}
+
+}  // namespace cubinet::detail::glue

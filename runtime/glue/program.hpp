@@ -1,0 +1,79 @@
+// An extension's host code, linked.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/driver/device_slots.hpp"
+#include "runtime/glue/code.hpp"
+#include "runtime/ptx/outline.hpp"
+
+namespace cubinet::detail {
+class DeviceFunction;
+}
+
+namespace cubinet::detail::glue {
+
+/// One translation unit's PTX.
+struct ObjectFile {
+  std::string ptx;
+  /// The full name of a file that the PTX mentions, for messages.
+  std::function<std::string(std::string_view)> full_name{};
+};
+
+/// What host code holds when it takes a kernel's address.
+struct Kernel {
+  std::string symbol;
+  std::string name;
+  std::size_t file = 0;
+  std::vector<Slot> parameters;  ///< in a launch's buffer
+  std::size_t buffer_size = 0;
+  mutable DeviceSlots<DeviceFunction> loaded;
+};
+
+/// The host's copy of a variable. If a kernel uses it too, the cubin of `file` has the device's.
+struct Variable {
+  std::string symbol;
+  std::size_t file = 0;
+  std::span<std::byte> bytes;
+  std::unique_ptr<std::byte[]> storage;
+};
+
+/// Gives the native function for a symbol that no file defines. It may throw `ptx::Unreadable`.
+using FindNative = std::function<std::optional<Native>(const ptx::Function&)>;
+
+class Program {
+ public:
+  /// Every function whose name starts with this is an entry point.
+  static constexpr std::string_view entry_prefix = "cubinet_entry_";
+
+  /// Decodes all that the entry points can reach, and nothing else. Throws `UnsupportedError`, with
+  /// the user's file and line, for an instruction or a symbol that cannot be run.
+  Program(std::span<const ObjectFile> files, const FindNative& find_native);
+
+  /// In the order of the files, and of their definitions.
+  [[nodiscard]] const std::vector<const Function*>& entries() const { return entries_; }
+  [[nodiscard]] const std::deque<Variable>& variables() const { return variables_; }
+
+  /// Throws `Raised` if there is no function at `address`.
+  [[nodiscard]] const Function& function_at(std::uint64_t address) const;
+  // These give null if there is none.
+  [[nodiscard]] const Kernel* kernel_at(const void* address) const;
+  [[nodiscard]] const Variable* variable_at(const void* address) const;
+
+ private:
+  friend class Linker;
+
+  std::unordered_map<const void*, std::unique_ptr<Function>> functions_;
+  std::unordered_map<const void*, std::unique_ptr<Kernel>> kernels_;
+  std::deque<Variable> variables_;
+  std::vector<const Function*> entries_;
+};
+
+}  // namespace cubinet::detail::glue

@@ -1,0 +1,8 @@
+// Any header of torch or pybind11.
+#pragma once
+
+#include <cubinet/torch/all.h>
+
+// These two need the first.
+#include <cubinet/bindings/library.h>
+#include <cubinet/bindings/pybind11.h>

@@ -1,0 +1,84 @@
+// TORCH_LIBRARY. cubinet/_registry.py registers the operators with torch.
+#pragma once
+
+#include <cubinet/bindings/function.h>
+
+#define __CUBINET_DISPATCH_KEYS(each)                                                 \
+  each(CPU) each(CUDA) each(Meta) each(Autograd) each(AutogradCPU) each(AutogradCUDA) \
+      each(Autocast) each(AutocastCUDA) each(CompositeExplicitAutograd)               \
+          each(CompositeImplicitAutograd)
+
+namespace c10 {
+/// A key is its name.
+struct DispatchKey {
+#define __CUBINET_KEY(name) static constexpr const char* name = #name;
+  __CUBINET_DISPATCH_KEYS(__CUBINET_KEY)
+};
+}  // namespace c10
+
+namespace torch {
+
+template <class Callable>
+struct __ForKey {
+  const char* key;
+  Callable callable;
+};
+inline const char* __key_name(const char* key) { return key; }
+inline const char* __key_name(DeviceType type) {
+  return type == kCUDA ? "CUDA" : type == kCPU ? "CPU" : "Meta";
+}
+template <class Key, class Callable>
+__ForKey<Callable> dispatch(Key key, Callable callable) {
+  return {__key_name(key), callable};
+}
+
+struct Library {
+  __noinline__ Library& def(const char* schema) {
+    return __cubinet::request(".define_operator", __space, schema), *this;
+  }
+  /// `name` may be a whole schema. If it is not, the schema is inferred.
+  template <class Callable>
+  Library& def(const char* name, Callable callable) {
+    return add(".define_operator", name, std::move(callable));
+  }
+  template <class Callable>
+  Library& impl(const char* name, Callable callable) {
+    return add(".implement_operator", name, std::move(callable));
+  }
+  template <class Key, class Callable>
+  Library& impl(const char* name, Key key, Callable callable) {
+    return impl(name, dispatch(key, callable));
+  }
+  Library& set_python_module(const char*, const char* = "") { return *this; }
+
+  const char* __space;
+  const char* __key;
+
+ private:
+  template <class Callable>
+  Library& add(const char* request, const char* name, Callable callable) {
+    return add(request, name, __ForKey<Callable>{__key, std::move(callable)});
+  }
+  template <class Callable>
+  Library& add(const char* request, const char* name, __ForKey<Callable> keyed) {
+    begin(name, keyed.key);
+    __cubinet::push_function(std::move(keyed.callable));
+    cubinet_request(request, "n");
+    return *this;
+  }
+  __noinline__ void begin(const char* name, const char* key) const {
+    for (const char* text : {__space, name, key}) __cubinet::push(text);
+  }
+};
+
+}  // namespace torch
+
+#define TORCH_LIBRARY_IMPL(space, key, variable)                                                 \
+  __CUBINET_ENTRY(C10_CONCATENATE(space, key), ::torch::Library, variable, C10_STRINGIZE(space), \
+                  #key)
+#define TORCH_LIBRARY(space, variable) \
+  TORCH_LIBRARY_IMPL(space, CompositeImplicitAutograd, variable)
+#define TORCH_LIBRARY_FRAGMENT TORCH_LIBRARY
+#define TORCH_FN(...) (__VA_ARGS__)
+#define TORCH_SELECTIVE_NAME(name) name
+#define TORCH_SELECTIVE_SCHEMA(schema) schema

@@ -1,0 +1,135 @@
+// pybind11's modules and functions. cubinet/_registry.py builds what they describe.
+#pragma once
+
+#include <cubinet/bindings/function.h>
+
+namespace pybind11 {
+
+struct none {
+  template <class Type>
+  operator std::optional<Type>() const {
+    return {};
+  }
+};
+struct kw_only {};
+struct pos_only {};
+// Host code always holds the GIL, except while torch releases it.
+struct gil_scoped_release {};
+struct gil_scoped_acquire {};
+template <class...>
+struct call_guard {};
+enum class return_value_policy {
+  automatic,
+  copy,
+  move,
+  reference,
+  reference_internal,
+  take_ownership
+};
+
+template <class Type>
+struct arg_v {
+  const char* name;
+  Type value;
+};
+
+struct arg {
+  constexpr explicit arg(const char* given = "") : name(given) {}
+  template <class Type>
+  arg_v<Type> operator=(Type value) const {
+    return {name, value};
+  }
+  arg noconvert(bool = true) const { return *this; }
+  arg none(bool = true) const { return *this; }
+  const char* name;
+};
+
+namespace literals {
+constexpr arg operator""_a(const char* name, size_t) { return arg(name); }
+}  // namespace literals
+
+template <class... Parameters>
+struct __overload {
+  template <class Result>
+  constexpr auto operator()(Result (*function)(Parameters...)) const {
+    return function;
+  }
+};
+template <class... Parameters>
+constexpr __overload<Parameters...> overload_cast;
+
+class module_ {
+  struct Attribute {
+    template <class Type>
+    void operator=(const Type& value) const {
+      __cubinet::request(".set_attribute", owner, name, value);
+    }
+    int owner;
+    const char* name;
+  };
+
+ public:
+  template <class Callable, class... Extras>
+  module_& def(const char* name, Callable callable, const Extras&... extras) {
+    begin_function(name);
+    __cubinet::push_function(std::move(callable));
+    (push_extra(extras), ...);
+    cubinet_request(".define_function", "n");
+    return *this;
+  }
+  Attribute attr(const char* name) const { return {__number, name}; }
+  Attribute doc() const { return attr("__doc__"); }
+  module_ def_submodule(const char* name, const char* text = "") const {
+    return {__cubinet::request<int>(".define_submodule", __number, name, text)};
+  }
+
+  int __number;  ///< 0 is the extension's own module
+
+ private:
+  __noinline__ void begin_function(const char* name) const {
+    __cubinet::push(__number);
+    __cubinet::push(name);
+  }
+
+  // A docstring is a string, and a parameter is a tuple of its name and any default.
+  static __noinline__ void push_extra(const char* text) { __cubinet::push(text); }
+  static __noinline__ void push_extra(const arg& parameter) {
+    __cubinet::push(std::tuple<const char*>(parameter.name));
+  }
+  template <class Type>
+  static void push_extra(const arg_v<Type>& parameter) {
+    __cubinet::push(parameter.name);
+    __cubinet::push(parameter.value);
+    __cubinet::push_value(__cubinet::make_value(__cubinet::Kind::tuple, 0, 2));
+  }
+  static void push_extra(kw_only) {}
+  static void push_extra(pos_only) {}
+  static void push_extra(return_value_policy) {}
+  template <class... Guards>
+  static void push_extra(call_guard<Guards...>) {
+    static_assert((std::is_same_v<Guards, gil_scoped_release> && ...),
+                  "cubinet does not support this call_guard");
+  }
+};
+using module = module_;
+
+}  // namespace pybind11
+
+namespace py = pybind11;
+
+namespace __cubinet {
+template <class Type>
+struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, pybind11::none, std::nullptr_t>>> {
+  static Value value(Type) { return make_value(Kind::none); }
+};
+}  // namespace __cubinet
+
+namespace torch {
+template <class Callable>
+Callable wrap_pybind_function(Callable callable) {
+  return callable;
+}
+}  // namespace torch
+
+#define PYBIND11_MODULE(name, variable, ...) \
+  __CUBINET_ENTRY(module, ::pybind11::module_, variable, ::__cubinet::request<int>(".open_module"))

@@ -1,0 +1,39 @@
+// What differs when a file is compiled for its host code.
+#pragma once
+
+// Refused at load, if it can be reached.
+extern "C" bool cubinet_try();
+#undef __CUBINET_TRY
+#define __CUBINET_TRY if (cubinet_try())
+
+// NVRTC would make these a GPU's counter, and loops over single bytes.
+extern "C" clock_t cubinet_clock();
+extern "C" void* cubinet_memset(void*, int, size_t);
+inline void* cubinet_memcpy(void* to, const void* from, size_t bytes) {
+  return memmove(to, from, bytes);
+}
+namespace std {
+using ::cubinet_clock, ::cubinet_memcpy, ::cubinet_memset;
+}
+#define clock() cubinet_clock()
+#define memset(...) cubinet_memset(__VA_ARGS__)
+#define memcpy(...) cubinet_memcpy(__VA_ARGS__)
+
+#define __CUBINET_HOST_UNARY(name)                                                  \
+  extern "C" double cubinet_##name(double);                                         \
+  extern "C" float cubinet_##name##f(float);                                        \
+  extern "C" inline double name(double value) { return cubinet_##name(value); }     \
+  extern "C" inline float name##f(float value) { return cubinet_##name##f(value); } \
+  inline float name(float value) { return cubinet_##name##f(value); }
+#define __CUBINET_HOST_BINARY(name)                                                                \
+  extern "C" double cubinet_##name(double, double);                                                \
+  extern "C" float cubinet_##name##f(float, float);                                                \
+  extern "C" inline double name(double left, double right) { return cubinet_##name(left, right); } \
+  extern "C" inline float name##f(float left, float right) {                                       \
+    return cubinet_##name##f(left, right);                                                         \
+  }                                                                                                \
+  inline float name(float left, float right) { return cubinet_##name##f(left, right); }
+CUBINET_INEXACT_UNARY(__CUBINET_HOST_UNARY)
+CUBINET_INEXACT_BINARY(__CUBINET_HOST_BINARY)
+inline double pow(double base, int exponent) { return cubinet_pow(base, exponent); }
+inline float pow(float base, int exponent) { return cubinet_pow(base, exponent); }

@@ -1,0 +1,89 @@
+// The records that host code and its embedder exchange. Both NVRTC and the host compiler read this
+// file. Cached code depends on it, so fields and kinds may only ever be appended.
+#pragma once
+
+namespace cubinet_abi {
+
+using Int = decltype(static_cast<char*>(nullptr) - static_cast<char*>(nullptr));
+
+/// What host code may know of a tensor without asking. The numbers are those of torch's enums.
+struct TensorRecord {
+  Int references;
+  void* data;
+  Int dimensions;
+  const Int* sizes;
+  const Int* strides;
+  Int elements;
+  int dtype;
+  int data_dtype;  ///< `dtype`, or -1 if the tensor has no plain memory
+  int device_type;
+  int device_index;
+  int contiguous;
+  int defined;
+};
+
+inline constexpr int undefined_dtype = 127;
+inline constexpr Int zero = 0;
+inline constexpr TensorRecord undefined_tensor{Int{1} << 60,    nullptr, 1, &zero, &zero, 0,
+                                               undefined_dtype, -1,      0, -1,    1,     0};
+
+/// `TensorOptions`. A field that is not set is -1.
+struct Options {
+  int dtype = -1;
+  int device_type = -1;
+  int device_index = -1;
+  int requires_grad = -1;
+  int pinned = -1;
+  int memory_format = -1;
+};
+
+enum class Kind : int {  // NOLINT(performance-enum-size): its size is part of the format
+  absent,                ///< an argument that was left out
+  empty,                 ///< `{}`
+  none,
+  ellipsis,
+  boolean,
+  integer,
+  unsigned_integer,
+  real,
+  text,  ///< `count` bytes
+  tensor,
+  dtype,
+  device,  ///< `count` is its type, and `integer` its index
+  layout,
+  memory_format,
+  options,
+  integers,  ///< these four point to `count` elements
+  reals,
+  tensors,
+  values,
+  slice,  ///< three values
+  list,   ///< these two gather the last `count` values that were pushed
+  tuple,
+  function,  ///< a `Binding`
+  kept,      ///< what `cubinet_keep` set aside under the number `integer`
+};
+
+struct Value {
+  Kind kind;
+  Int count;
+  union {
+    Int integer;
+    double real;
+    const void* pointer;
+    TensorRecord* tensor;
+    Value* items;
+  };
+};
+
+/// A type is written as one of
+///   n void   b bool   f real   s string   T tensor   S Scalar   d dtype   D device
+///   i or u, and then a size in bytes      [X list    ?X optional    (XY...) tuple
+/// and a function as the tuple of its parameters and then its result.
+struct Binding {
+  void (*call)(void* closure, Value* arguments);  ///< pushes its result
+  void* closure;
+  const char* type;
+};
+
+}  // namespace cubinet_abi

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cubinet/torch/checks.h>
+
+namespace c10 {
+
+using std::make_optional, std::nullopt, std::nullopt_t, std::optional, std::string_view;
+
+template <class Type>
+class ArrayRef {
+ public:
+  constexpr ArrayRef() {}
+  constexpr ArrayRef(const Type& only) : items_(&only), size_(1) {}
+  constexpr ArrayRef(const Type* items, size_t total) : items_(items), size_(total) {}
+  constexpr ArrayRef(const Type* first, const Type* last) : items_(first), size_(last - first) {}
+  constexpr ArrayRef(const std::initializer_list<Type>& items)
+      : items_(items.begin()), size_(items.size()) {}
+  ArrayRef(const std::vector<Type>& items) : items_(items.data()), size_(items.size()) {}
+  template <size_t length>
+  constexpr ArrayRef(const std::array<Type, length>& items) : items_(items.data()), size_(length) {}
+  template <size_t length>
+  constexpr ArrayRef(const Type (&items)[length]) : items_(items), size_(length) {}
+
+  constexpr const Type* data() const { return items_; }
+  constexpr size_t size() const { return size_; }
+  __CUBINET_CONTIGUOUS(const Type)
+  __CUBINET_COMPARE_ELEMENTS(ArrayRef)
+
+  bool equals(ArrayRef other) const { return *this == other; }
+  std::vector<Type> vec() const { return std::vector<Type>(begin(), end()); }
+  ArrayRef slice(size_t start, size_t total) const {
+    TORCH_CHECK(start + total <= size_, "ArrayRef: the slice is out of range");
+    return ArrayRef(items_ + start, total);
+  }
+  ArrayRef slice(size_t start) const { return slice(start, size_ - std::min(start, size_)); }
+
+  friend __noinline__ std::ostream& operator<<(std::ostream& stream, ArrayRef list) {
+    stream << '[';
+    for (const Type& item : list) stream << (&item == list.items_ ? "" : ", ") << item;
+    return stream << ']';
+  }
+
+ private:
+  const Type* items_ = nullptr;
+  size_t size_ = 0;
+};
+using IntArrayRef = ArrayRef<int64_t>;
+using IntList = IntArrayRef;
+template <class Type, size_t = 0>
+using SmallVector = std::vector<Type>;
+
+template <class Integer>
+struct __integer_range {
+  Integer operator*() const { return first; }
+  void operator++() { ++first; }
+  bool operator!=(const __integer_range&) const { return first < last; }
+  __integer_range begin() const { return *this; }
+  __integer_range end() const { return *this; }
+  Integer first, last;
+};
+template <class Integer>
+__integer_range<Integer> irange(Integer last) {
+  return {0, last};
+}
+template <class Start, class Integer>
+__integer_range<Integer> irange(Start first, Integer last) {
+  return {Integer(first), last};
+}
+
+}  // namespace c10
+
+namespace std {
+template <class Type>
+ostream& operator<<(ostream& stream, const vector<Type>& items) {
+  for (const Type& item : items) stream << (&item == items.data() ? "" : " ") << item;
+  return stream;
+}
+}  // namespace std
+
+template <class Item>
+struct __cubinet::Convert<c10::ArrayRef<Item>> : ConvertList<Item> {};

@@ -1,0 +1,30 @@
+// cuBLAS on torch's handle, and what is left of THC.
+#pragma once
+
+#include <cubinet/torch/all.h>
+
+// NVIDIA's header takes long to read, so only a source that mentions cuBLAS gets it.
+#ifdef __CUBINET_WANTS_CUBLAS
+#include <cublas_v2.h>
+#endif
+
+struct cublasContext;
+
+namespace at::cuda {
+inline cublasContext* getCurrentCUDABlasHandle() {
+  return (cublasContext*)__cubinet::request<uint64_t>(".blas_handle");
+}
+}  // namespace at::cuda
+
+#define TORCH_CUDABLAS_CHECK(...)                                                              \
+  do {                                                                                         \
+    const int __status = (__VA_ARGS__);                                                        \
+    TORCH_CHECK(__status == 0, "cuBLAS error ", __status, " when calling `" #__VA_ARGS__ "`"); \
+  } while (false)
+
+struct THCState;
+#define THCState_getCurrentStream(state) at::cuda::getCurrentCUDAStream()
+template <class Integer>
+constexpr Integer THCCeilDiv(Integer total, Integer step) {
+  return at::ceil_div(total, step);
+}

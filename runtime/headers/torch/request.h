@@ -1,0 +1,191 @@
+// The one way in which host code reaches torch: push values, and then make a request by name.
+#pragma once
+
+#include <cubinet/host_abi.h>
+#include <cubinet/std/array.h>
+#include <cubinet/std/optional.h>
+#include <cubinet/std/string.h>
+#include <cubinet/std/tuple.h>
+#include <cubinet/std/vector.h>
+
+extern "C" {
+void cubinet_push(const cubinet_abi::Value*, int64_t count);
+/// Sets aside the last value that was pushed, until it is pushed again as `Kind::kept`.
+int64_t cubinet_keep();
+/// `name` is an ATen operator or, after a dot, a function in cubinet/_requests.py. It takes all
+/// that was pushed. `result` is valid until the next request.
+cubinet_abi::Value* cubinet_request(const char* name, const char* result_type);
+}
+
+namespace __cubinet {
+
+using cubinet_abi::Kind;
+using cubinet_abi::Value;
+
+inline Value make_value(Kind kind, int64_t integer = 0, int64_t count = 0) {
+  return {kind, count, {integer}};
+}
+inline Value pointing(Kind kind, const void* pointer, int64_t count = 0) {
+  return make_value(kind, (int64_t)pointer, count);
+}
+inline void push_value(const Value& value) { cubinet_push(&value, 1); }
+
+/// A type, as host_abi.h writes them.
+template <char... letters>
+struct Code {
+  static constexpr char text[] = {letters..., '\0'};
+  template <char... others>
+  Code<letters..., others...> operator+(Code<others...>) const;
+};
+template <class... Codes>
+using Joined = decltype((Code<>{} + ... + Codes{}));
+
+/// `Letters` describes a type, `from` reads one, and `value` or `push` writes one.
+template <class Type, class = void>
+struct Convert {
+  static_assert(sizeof(Type) == 0, "cubinet does not support passing this type to or from Python");
+};
+template <class Type>
+using ConvertOf = Convert<std::decay_t<Type>>;
+
+template <class Type, class = void>
+constexpr bool is_single_value = false;
+template <class Type>
+constexpr bool is_single_value<Type, decltype(void(&ConvertOf<Type>::value))> = true;
+
+template <class Type>
+void push(const Type& given) {
+  if constexpr (is_single_value<const Type>) {
+    push_value(ConvertOf<const Type>::value(given));
+  } else {
+    ConvertOf<const Type>::push(given);
+  }
+}
+
+template <class Result>
+Result finish_request(const char* name) {
+  Value* result = cubinet_request(name, Convert<Result>::Letters::text);
+  if constexpr (!std::is_void_v<Result>) return std::move(Convert<Result>::from(*result));
+}
+
+template <class Result = void, class... Arguments>
+Result request(const char* name, const Arguments&... arguments) {
+  (__cubinet::push(arguments), ...);
+  return finish_request<Result>(name);
+}
+
+template <>
+struct Convert<void> {
+  using Letters = Code<'n'>;
+};
+
+template <>
+struct Convert<Value> {
+  static Value value(const Value& given) { return given; }
+};
+
+template <>
+struct Convert<std::nullopt_t> {
+  static Value value(std::nullopt_t) { return make_value(Kind::none); }
+};
+
+template <class Type>
+struct Convert<Type, std::enable_if_t<std::is_integral_v<Type>>> {
+  static constexpr bool is_bool = std::is_same_v<Type, bool>;
+  using Letters = std::conditional_t<is_bool, Code<'b'>,
+                                     Code<std::is_signed_v<Type> ? 'i' : 'u', '0' + sizeof(Type)>>;
+  static Type from(Value& given) { return Type(given.integer); }
+  static Value value(Type given) {
+    return make_value(is_bool                  ? Kind::boolean
+                      : std::is_signed_v<Type> ? Kind::integer
+                                               : Kind::unsigned_integer,
+                      given);
+  }
+};
+
+template <class Type>
+struct Convert<Type, std::enable_if_t<std::is_floating_point_v<Type>>> {
+  using Letters = Code<'f'>;
+  static Type from(Value& given) { return Type(given.real); }
+  static Value value(double given) { return make_value(Kind::real, __double_as_longlong(given)); }
+};
+
+template <class Type>
+struct Convert<
+    Type,
+    std::enable_if_t<std::__is_one_of<Type, std::string, std::string_view, const char*, char*>>> {
+  using Letters = Code<'s'>;
+  static Type from(Value& given) {
+    if constexpr (std::is_pointer_v<Type>)
+      return Type(given.pointer);
+    else
+      return Type((const char*)given.pointer, given.count);
+  }
+  static Value value(std::string_view given) {
+    return pointing(Kind::text, given.data(), given.size());
+  }
+};
+
+template <class Type>
+struct Convert<std::optional<Type>> {
+  using Letters = Joined<Code<'?'>, typename ConvertOf<Type>::Letters>;
+  static std::optional<Type> from(Value& given) {
+    if (given.kind == Kind::none) return {};
+    return Type(std::move(ConvertOf<Type>::from(given)));
+  }
+  static void push(const std::optional<Type>& given) {
+    given ? __cubinet::push(*given) : __cubinet::push(std::nullopt);
+  }
+};
+
+template <class Item>
+struct ConvertList {
+  using Letters = Joined<Code<'['>, typename Convert<Item>::Letters>;
+  static __noinline__ std::vector<Item> from(Value& given) {
+    std::vector<Item> items;
+    items.reserve(given.count);
+    for (int64_t at = 0; at < given.count; ++at)
+      items.emplace_back(std::move(Convert<Item>::from(given.items[at])));
+    return items;
+  }
+  template <class Range>
+  static void push(const Range& items) {
+    for (const Item& item : items) __cubinet::push(item);
+    push_value(make_value(Kind::list, 0, items.size()));
+  }
+};
+template <class Item>
+struct Convert<std::vector<Item>> : ConvertList<Item> {};
+
+template <class Item, size_t length>
+struct Convert<std::array<Item, length>> : ConvertList<Item> {
+  static std::array<Item, length> from(Value& given) {
+    if (given.count != length)
+      cubinet_raise("TypeError", "a list has the wrong length for its std::array");
+    std::array<Item, length> items;
+    for (size_t at = 0; at < length; ++at) items[at] = Convert<Item>::from(given.items[at]);
+    return items;
+  }
+};
+
+template <class Tuple, class Indices, class... Items>
+struct ConvertTuple;
+template <class Tuple, size_t... indices, class... Items>
+struct ConvertTuple<Tuple, std::index_sequence<indices...>, Items...> {
+  using Letters = Joined<Code<'('>, typename ConvertOf<Items>::Letters..., Code<')'>>;
+  static Tuple from(Value& given) {
+    return Tuple(std::move(ConvertOf<Items>::from(given.items[indices]))...);
+  }
+  static void push(const Tuple& items) {
+    (__cubinet::push(std::get<indices>(items)), ...);
+    push_value(make_value(Kind::tuple, 0, sizeof...(Items)));
+  }
+};
+template <class... Items>
+struct Convert<std::tuple<Items...>>
+    : ConvertTuple<std::tuple<Items...>, std::index_sequence_for<Items...>, Items...> {};
+template <class First, class Second>
+struct Convert<std::pair<First, Second>>
+    : ConvertTuple<std::pair<First, Second>, std::index_sequence<0, 1>, First, Second> {};
+
+}  // namespace __cubinet

@@ -1,0 +1,212 @@
+// Element types, and scalars of any type.
+#pragma once
+
+#include <cubinet/torch/checks.h>
+#include <cubinet/torch/half.h>
+
+namespace c10 {
+
+template <class Real>
+struct alignas(2 * sizeof(Real)) complex {
+  using value_type = Real;
+  constexpr complex(Real real_part = {}, Real imaginary_part = {})
+      : real_(real_part), imag_(imaginary_part) {}
+  constexpr Real real() const { return real_; }
+  constexpr Real imag() const { return imag_; }
+  constexpr complex operator-() const { return {-real_, -imag_}; }
+  friend constexpr complex operator+(complex left, complex right) {
+    return {left.real_ + right.real_, left.imag_ + right.imag_};
+  }
+  friend constexpr complex operator-(complex left, complex right) { return left + -right; }
+  friend constexpr complex operator*(complex left, complex right) {
+    return {left.real_ * right.real_ - left.imag_ * right.imag_,
+            left.real_ * right.imag_ + left.imag_ * right.real_};
+  }
+  constexpr complex& operator+=(complex other) { return *this = *this + other; }
+  constexpr complex& operator-=(complex other) { return *this = *this - other; }
+  constexpr complex& operator*=(complex other) { return *this = *this * other; }
+  Real real_, imag_;
+};
+
+/// Storage only: reinterpret them as CUDA's fp8 types to compute.
+struct Float8_e5m2 {
+  uint8_t x;
+};
+struct Float8_e4m3fn {
+  uint8_t x;
+};
+
+// A C++ type, its name, and torch's number for it.
+#define __CUBINET_SCALAR_TYPES(each)                                                             \
+  each(uint8_t, Byte, 0) each(int8_t, Char, 1) each(int16_t, Short, 2) each(int, Int, 3)         \
+      each(int64_t, Long, 4) each(c10::Half, Half, 5) each(float, Float, 6)                      \
+          each(double, Double, 7) each(c10::complex<c10::Half>, ComplexHalf, 8)                  \
+              each(c10::complex<float>, ComplexFloat, 9)                                         \
+                  each(c10::complex<double>, ComplexDouble, 10) each(bool, Bool, 11)             \
+                      each(c10::BFloat16, BFloat16, 15) each(c10::Float8_e5m2, Float8_e5m2, 23)  \
+                          each(c10::Float8_e4m3fn, Float8_e4m3fn, 24) each(uint16_t, UInt16, 27) \
+                              each(uint32_t, UInt32, 28) each(uint64_t, UInt64, 29)
+
+#define __CUBINET_ENUMERATOR(Type, name, number) name = number,
+enum class ScalarType : int8_t {
+  __CUBINET_SCALAR_TYPES(__CUBINET_ENUMERATOR) Undefined = cubinet_abi::undefined_dtype
+};
+
+template <class Type>
+struct CppTypeToScalarType;
+template <>
+struct CppTypeToScalarType<std::conditional_t<sizeof(long) == 8, long long, long>>
+    : std::integral_constant<ScalarType, sizeof(long) == 8 ? ScalarType::Long : ScalarType::Int> {};
+namespace impl {
+template <ScalarType>
+struct ScalarTypeToCPPType;
+template <ScalarType type>
+using ScalarTypeToCPPTypeT = typename ScalarTypeToCPPType<type>::type;
+}  // namespace impl
+
+#define __CUBINET_TRAITS(Type, name, number)                                                  \
+  constexpr ScalarType k##name = ScalarType::name;                                            \
+  template <>                                                                                 \
+  struct CppTypeToScalarType<Type> : std::integral_constant<ScalarType, ScalarType::name> {}; \
+  template <>                                                                                 \
+  struct impl::ScalarTypeToCPPType<ScalarType::name> : std::type_identity<Type> {};
+__CUBINET_SCALAR_TYPES(__CUBINET_TRAITS)
+
+#define __CUBINET_NAME_CASE(Type, name, number) \
+  case ScalarType::name: return #name;
+inline __noinline__ const char* toString(ScalarType type) {
+  switch (type) {
+    __CUBINET_SCALAR_TYPES(__CUBINET_NAME_CASE)
+    default: return "Undefined";
+  }
+}
+inline std::ostream& operator<<(std::ostream& stream, ScalarType type) {
+  return stream << toString(type);
+}
+
+#define __CUBINET_SIZE_CASE(Type, name, number) \
+  case ScalarType::name: return sizeof(Type);
+inline __noinline__ size_t elementSize(ScalarType type) {
+  switch (type) {
+    __CUBINET_SCALAR_TYPES(__CUBINET_SIZE_CASE)
+    default: return __cubinet::request<size_t>(".element_size", int(type));
+  }
+}
+
+constexpr bool isReducedFloatingType(ScalarType type) {
+  return type == kHalf || type == kBFloat16 || (int(type) >= 23 && int(type) <= 26);
+}
+constexpr bool isFloatingType(ScalarType type) {
+  return type == kFloat || type == kDouble || isReducedFloatingType(type);
+}
+constexpr bool isComplexType(ScalarType type) {
+  return type >= kComplexHalf && type <= kComplexDouble;
+}
+constexpr bool isIntegralType(ScalarType type, bool with_bool = false) {
+  return type <= kLong || (type >= kUInt16 && type <= kUInt64) || (with_bool && type == kBool);
+}
+
+class Scalar {
+ public:
+  Scalar() : Scalar(0) {}
+  template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
+  Scalar(Number number) : __value(__cubinet::Convert<Number>::value(number)) {}
+  Scalar(Half number) : Scalar(float(number)) {}
+  Scalar(BFloat16 number) : Scalar(float(number)) {}
+
+  bool isFloatingPoint() const { return __value.kind == __cubinet::Kind::real; }
+  bool isBoolean() const { return __value.kind == __cubinet::Kind::boolean; }
+  bool isIntegral(bool with_bool = false) const {
+    return !isFloatingPoint() && (with_bool || !isBoolean());
+  }
+
+  template <class Number>
+  Number to() const {
+    if constexpr (std::is_integral_v<Number> && !std::is_same_v<Number, bool>) {
+      using Limits = std::numeric_limits<Number>;
+      const double wide =
+          to<double>();  // as in torch, a negative integer wraps to an unsigned type
+      const double least =
+          Limits::is_signed || isFloatingPoint() ? Limits::min() : -double(Limits::max());
+      TORCH_CHECK(wide >= least && wide <= double(Limits::max()),
+                  "value cannot be converted without overflow");
+    }
+    return isFloatingPoint() ? Number(__value.real) : Number(__value.integer);
+  }
+  double toDouble() const { return to<double>(); }
+  float toFloat() const { return to<float>(); }
+  int64_t toLong() const { return to<int64_t>(); }
+  int toInt() const { return to<int>(); }
+  bool toBool() const { return to<bool>(); }
+
+  __cubinet::Value __value;
+};
+
+}  // namespace c10
+
+namespace caffe2 {
+/// What `Tensor::dtype()` gives.
+struct TypeMeta {
+  template <class Type>
+  static TypeMeta Make() {
+    return {c10::CppTypeToScalarType<Type>::value};
+  }
+  c10::ScalarType toScalarType() const { return type; }
+  size_t itemsize() const { return c10::elementSize(type); }
+  std::string_view name() const { return c10::toString(type); }
+  operator c10::ScalarType() const { return type; }
+  friend std::ostream& operator<<(std::ostream& stream, TypeMeta meta) {
+    return stream << meta.type;
+  }
+  c10::ScalarType type;
+};
+}  // namespace caffe2
+
+namespace c10 {
+inline ScalarType typeMetaToScalarType(caffe2::TypeMeta meta) { return meta; }
+inline caffe2::TypeMeta scalarTypeToTypeMeta(ScalarType type) { return {type}; }
+}  // namespace c10
+
+namespace at {
+template <class Type>
+using opmath_type = std::conditional_t<std::__is_one_of<Type, Half, BFloat16>, float, Type>;
+template <class Type, bool is_cuda>
+using acc_type = std::conditional_t<
+    std::is_integral_v<Type> && !std::is_same_v<Type, bool>, int64_t,
+    std::conditional_t<!is_cuda && std::is_same_v<Type, float>, double, opmath_type<Type>>>;
+}  // namespace at
+
+namespace torch {
+using Dtype = ScalarType;
+constexpr ScalarType kUInt8 = kByte, kInt8 = kChar, kInt16 = kShort, kInt32 = kInt, kInt64 = kLong;
+constexpr ScalarType kFloat16 = kHalf, kFloat32 = kFloat, kFloat64 = kDouble;
+constexpr ScalarType kU8 = kByte, kI8 = kChar, kI16 = kShort, kI32 = kInt, kI64 = kLong;
+constexpr ScalarType kF16 = kHalf, kF32 = kFloat, kF64 = kDouble;
+}  // namespace torch
+
+namespace __cubinet {
+__CUBINET_ELEMENT(c10::Float8_e5m2, float8_e5m2, false)
+__CUBINET_ELEMENT(c10::Float8_e4m3fn, float8_e4m3, false)
+
+template <class Type>
+struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, c10::ScalarType, caffe2::TypeMeta>>> {
+  using Letters = Code<'d'>;
+  static Type from(Value& given) { return {c10::ScalarType(given.integer)}; }
+  static Value value(c10::ScalarType given) { return make_value(Kind::dtype, int(given)); }
+};
+
+template <class Type>
+struct Convert<Type,
+               std::enable_if_t<std::__is_one_of<Type, c10::Scalar, c10::Half, c10::BFloat16>>> {
+  using Letters = Code<'S'>;
+  static Type from(Value& given) {
+    c10::Scalar scalar;
+    scalar.__value = given;
+    if constexpr (std::is_same_v<Type, c10::Scalar>)
+      return scalar;
+    else
+      return scalar.to<Type>();
+  }
+  static Value value(const c10::Scalar& given) { return given.__value; }
+};
+}  // namespace __cubinet
