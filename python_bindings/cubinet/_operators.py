@@ -36,7 +36,7 @@ _FITS: dict[type, dict[str, Conversion | None]] = {
     list: {"List[Tensor]": None, "List[Optional[Tensor]]": None},
     torch.dtype: {"ScalarType": None, _OPTIONS: _options_of("dtype")},
     torch.device: {"Device": None, _OPTIONS: _options_of("device")},
-    torch.memory_format: {"MemoryFormat": None},
+    torch.memory_format: {"MemoryFormat": None, _OPTIONS: _options_of("memory_format")},
     Options: {_OPTIONS: None},
     Empty: {
         "List[int]": lambda _: (),

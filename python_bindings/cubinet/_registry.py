@@ -15,7 +15,7 @@ class _Implementation(NamedTuple):
 
 
 class Registry:
-    """Answers one extension's requests. Its `define_*` and other public methods are requests too."""
+    """Answers one extension's requests. Its own public methods are requests too."""
 
     def __init__(self, name: str) -> None:
         self.modules = [ModuleType(name)]

@@ -128,7 +128,8 @@ def refuse_data(defined: bool, has_memory: bool, wanted: str, found: str) -> NoR
 
 def refuse_axis(axis: int, dimensions: int) -> NoReturn:
     raise IndexError(
-        f"Dimension out of range (expected to be in range of [{-dimensions}, {dimensions - 1}], but got {axis})"
+        "Dimension out of range (expected to be in range of "
+        f"[{-dimensions}, {dimensions - 1}], but got {axis})"
     )
 
 

@@ -8,43 +8,46 @@
 namespace cubinet::detail {
 namespace {
 
-struct Limit {
-  std::string_view symptom;
-  std::string_view remedy;
-};
-
-constexpr std::string_view not_provided =
-    "cubinet's stand-in headers do not provide this; docs/compatibility.md lists what they do.";
-
-/// Errors that nvcc would not give.
-constexpr auto limits = std::to_array<Limit>({
+/// Errors that nvcc would not give, and what to do about each.
+constexpr auto limits = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"dynamic initialization is not supported",
      "cubinet does not run the initialiser of a global or static variable. Give it a constant "
      "value, or make it local."},
     {"variable length array", "Use std::vector in place of a variable-length array."},
-    {"namespace \"std", not_provided},
     {"namespace \"cub\" has no member \"Device",
      "cubinet runs CUB's block-level algorithms, not its device-wide ones."},
-    {"namespace \"at", not_provided},
-    {"namespace \"c10", not_provided},
-    {"namespace \"torch", not_provided},
-    {"namespace \"pybind11", not_provided},
-    {"class \"std::", not_provided},
-    {"class \"at::", not_provided},
-    {"class \"c10::", not_provided},
-    {"class \"pybind11::", not_provided},
-    {"identifier \"cuda", not_provided},
-    {"identifier \"AT_", not_provided},
-    {"identifier \"C10_", not_provided},
-    {"identifier \"TORCH_", not_provided},
-    {"identifier \"THC", not_provided},
-    {"identifier \"Py", not_provided},
-    {"no instance of overloaded function \"at::", not_provided},
-    {"no instance of function template \"at::", not_provided},
-    {"cannot pass an argument with a user-provided copy-constructor",
-     "Pass the kernel a plain struct."},
+    {"user-provided copy-constructor", "Pass the kernel a plain struct."},
     {"cubinet does not support", "docs/compatibility.md lists what host code may use."},
 });
+
+/// Whether the error is that our stand-in headers lack something.
+bool is_about_stand_ins(const LoggedError& error) {
+  const auto starts = [&](const auto&... parts) {
+    return error.message.starts_with(concat(parts...));
+  };
+  const auto before_caret =
+      std::string_view(error.shown_line).substr(0, std::max(error.column - 1, 0));
+  for (const std::string_view space : {"std", "at", "c10", "torch", "py", "pybind11"}) {
+    if (starts("namespace \"", space, '"') || starts("namespace \"", space, "::") ||
+        starts("class \"", space, "::") ||
+        starts("no instance of overloaded function \"", space, "::") ||
+        (starts("name followed by") && before_caret.ends_with(concat(space, "::")))) {
+      return true;
+    }
+  }
+  constexpr std::array prefixes{"cuda", "AT_", "C10_", "TORCH_", "THC", "Py", "va_"};
+  return std::any_of(prefixes.begin(), prefixes.end(),
+                     [&](const char* prefix) { return starts("identifier \"", prefix); });
+}
+
+std::string_view remedy_for_limit(const LoggedError& error, std::string_view message) {
+  for (const auto& [symptom, remedy] : limits) {
+    if (contains(message, symptom)) return remedy;
+  }
+  return is_about_stand_ins(error) ? "cubinet's stand-in headers may not provide this; "
+                                     "docs/compatibility.md lists what they do."
+                                   : "";
+}
 
 std::string_view line_of(const SourceFile& file, int line) {
   const auto lines = split(file.text, '\n');
@@ -71,6 +74,8 @@ Located locate(const LoggedError& error, const SourceTree& tree) {
   std::vector<Place> places{error.place};
   places.insert(places.end(), error.required_by.begin(), error.required_by.end());
   std::string message = error.message;
+  if (contains(message, "__cubinet_long_double"))
+    message = "cubinet does not support long double in host code";
   if (const auto symbol = between(message, "function '", "'")) {
     const std::string mangled(*symbol);
     message = replace_all(message, mangled, demangle(mangled).value_or(mangled));
@@ -118,11 +123,9 @@ void report_failure(const std::string& log, const SourceTree& tree, const Toolch
     if (kind == HeaderKind::host) throw UnsupportedError(message, log, diagnostics);
     throw CompileError(message, log, diagnostics);
   }
-  for (const auto& [symptom, remedy] : limits) {
-    if (contains(errors.front().message.substr(0, errors.front().message.find('\n')), symptom) &&
-        (remedy != not_provided || errors.front().message.starts_with(symptom))) {
-      throw UnsupportedError(concat(message, '\n', remedy), log, diagnostics);
-    }
+  if (const auto remedy = remedy_for_limit(errors.front(), first.diagnostic.message);
+      !remedy.empty()) {
+    throw UnsupportedError(concat(message, '\n', remedy), log, diagnostics);
   }
   if (errors.size() > 1) message += concat("\nThe log has ", errors.size() - 1, " more.");
   throw CompileError(message, log, diagnostics);

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "runtime/compiler/diagnostics.hpp"
 #include "runtime/compiler/kernel_pass.hpp"
 #include "runtime/ptx/outline.hpp"
 #include "runtime/source/text.hpp"
@@ -60,19 +59,6 @@ std::string slim(const std::string& ptx, const SourceTree& tree) {
   return text;
 }
 
-/// NVRTC computes `long double` as `double`, with only a warning.
-void refuse_long_double(const Compilation& compilation, const std::string& log) {
-  for (const auto line : split(log, '\n')) {
-    const auto warning = line.find("): warning #20208-D");
-    if (warning == std::string_view::npos ||
-        compilation.unit().tree.find(line.substr(0, line.rfind('(', warning))) == nullptr)
-      continue;
-    compilation.fail(
-        {.log = concat(line.substr(0, warning),
-                       "): error: cubinet does not support long double in host code")});
-  }
-}
-
 }  // namespace
 
 DeviceCode build_kernels(const BuildContext& context, const Unit& unit) {
@@ -90,10 +76,12 @@ DeviceCode build_kernels(const BuildContext& context, const Unit& unit) {
 Built build_glue(const BuildContext& context, const Unit& unit, bool is_cuda) {
   const auto compile = [&](Compilation& compilation) -> Sections {
     // None of the user's code flags: host arithmetic is exact, and never fused.
-    Pass pass{.options = {concat("--std=c++", unit.flags.standard),
-                          context.target.option("compute"), "--relocatable-device-code=true",
-                          "--fmad=false", "--generate-line-info", "-D__CUBINET_GLUE"},
-              .rewrites = {.skip_kernel_bodies = true, .hidden_macros = {"__CUDA_ARCH__"}}};
+    Pass pass{
+        .options = {concat("--std=c++", unit.flags.standard), context.target.option("compute"),
+                    "--relocatable-device-code=true", "--fmad=false", "--generate-line-info",
+                    "-D__CUBINET_GLUE"},
+        .rewrites = {
+            .skip_kernel_bodies = true, .for_host = true, .hidden_macros = {"__CUDA_ARCH__"}}};
     if (!is_cuda) {
       pass.options.emplace_back("-D__CUBINET_HOST_FILE");
       pass.rewrites.hidden_macros.insert(pass.rewrites.hidden_macros.end(),
@@ -101,7 +89,7 @@ Built build_glue(const BuildContext& context, const Unit& unit, bool is_cuda) {
     }
     const JobResult result = compilation.attempt(pass);
     if (result.status != JobResult::Status::compiled) compilation.fail(result);
-    refuse_long_double(compilation, result.log);
+
     return {{"glue", slim(result.ptx, compilation.unit().tree)}, {"log", result.log}};
   };
   return build_cached(context, unit, {"glue", is_cuda ? "cuda" : "host"}, compile);

@@ -128,11 +128,12 @@ struct Integer {
       a = Kind == Step::low ? wrapping<std::multiplies<>>(a, b) : high_product(a, b);
       b = read<Unsigned>(frame, self->c);
     }
-    const bool carry = In && read<bool>(frame, self->d);
-    const auto result =
-        static_cast<Unsigned>(Kind == Step::subtract ? a - b - carry : a + b + carry);
-    const bool carried =
-        Kind == Step::subtract ? a < b || (carry && a == b) : result < a || (carry && result == a);
+    // As on the GPU, a subtraction adds the complement, so its flag is set when it did not borrow.
+    // NVRTC's 128-bit division reads that flag with `addc`.
+    if (Kind == Step::subtract) b = ~b;
+    const bool carry = In ? read<bool>(frame, self->d) : Kind == Step::subtract;
+    const auto result = static_cast<Unsigned>(a + b + carry);
+    const bool carried = result < a || (carry && result == a);
     set_register(frame, self->out, result);
     if (Out) set_register(frame, self->d, carried);
     return self + 1;

@@ -6,7 +6,7 @@
 
 // A macro redefined, text after a macro include, and the many warnings that arise only because
 // host code is read as device code.
-#pragma nv_diag_suppress 14, 47, 177, 20012
+#pragma nv_diag_suppress 14, 47, 177, 20012, 20208
 // g++ and nvcc allow narrowing in braces, as in `zeros({count, items.size()})`.
 #pragma nv_diag_suppress 2361, 2362, 2464
 

@@ -96,6 +96,23 @@ void rewrite_exceptions(Tokens tokens, Edits& edits) {
   }
 }
 
+/// NVRTC would silently compute `long double` as `double`. compiler/diagnostics.cpp knows the name
+/// that takes its place.
+void rewrite_for_host(Tokens tokens, const std::vector<std::string>& hidden, Edits& edits) {
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const Token& token = tokens[i];
+    const bool is_long_literal = token.kind == Token::Kind::number && contains(token.text, ".") &&
+                                 (token.text.ends_with('L') || token.text.ends_with('l'));
+    if (is_long_literal) {
+      edits.replace(token, token, "__cubinet_long_double");
+    } else if (token == "long" && i + 1 < tokens.size() && tokens[i + 1] == "double") {
+      edits.replace(token, tokens[i + 1], "__cubinet_long_double");
+    } else if (std::find(hidden.begin(), hidden.end(), token.text) != hidden.end()) {
+      edits.replace(token, token, concat("__hidden", token.text));
+    }
+  }
+}
+
 /// The first part of a file's name: a library's folder, or else the file itself.
 std::string_view library_of(const SourceFile& file) {
   return std::string_view(file.name).substr(0, file.name.find('/'));
@@ -111,17 +128,12 @@ std::set<std::string_view> libraries_for_nvrtc(const SourceTree& tree) {
 }
 
 std::string render_file(const SourceFile& file, std::size_t index, const Rewrites& rewrites,
-                        bool hide) {
+                        bool knows_nvrtc) {
   const auto tokens = tokenize(file.text);
   Edits edits(file.text);
   rewrite_includes(file, index, tokens, edits);
   rewrite_exceptions(tokens, edits);
-  const auto& hidden = rewrites.hidden_macros;
-  for (const Token& token : tokens) {
-    if (hide && std::find(hidden.begin(), hidden.end(), token.text) != hidden.end()) {
-      edits.replace(token, token, concat("__hidden", token.text));
-    }
-  }
+  if (rewrites.for_host && !knows_nvrtc) rewrite_for_host(tokens, rewrites.hidden_macros, edits);
   if (rewrites.skip_kernel_bodies) {
     for (const auto& kernel : find_kernel_declarations(tokens)) {
       if (kernel.body) edits.replace(tokens[*kernel.body], tokens[*kernel.body], "{return;");
@@ -138,7 +150,7 @@ std::map<std::string, std::string> render_headers(const SourceTree& tree,
   const auto aware = libraries_for_nvrtc(tree);
   for (std::size_t i = 0; i < tree.files().size(); ++i) {
     const SourceFile& file = tree.files()[i];
-    headers[concat('@', i)] = render_file(file, i, rewrites, !aware.contains(library_of(file)));
+    headers[concat('@', i)] = render_file(file, i, rewrites, aware.contains(library_of(file)));
   }
   for (const auto& [request, includer, include] : tree.learned()) {
     headers[request] = concat(line_marker(include.line, tree.files()[includer]), "#include ",

@@ -11,8 +11,9 @@ namespace cubinet::detail {
 struct Rewrites {
   /// Starts each kernel with `return;`, for passes that need only its declaration.
   bool skip_kernel_bodies = false;
-  /// Macros that must read as undefined, as they do for a host compiler. They stay defined in a
-  /// library that knows about NVRTC, which takes them to mean that there is no host.
+  /// Makes `long double` an error, and hides `hidden_macros` as from a host compiler. A library
+  /// that knows about NVRTC is left alone, since it would then look for a host that is not there.
+  bool for_host = false;
   std::vector<std::string> hidden_macros{};
 };
 

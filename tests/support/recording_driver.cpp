@@ -3,6 +3,7 @@
 // The stream 0x1000 * (n + 1) + k belongs to GPU n.
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <deque>
 #include <mutex>
@@ -209,6 +210,28 @@ int cuMemcpyAsync(void* to, const void* from, std::size_t size, std::uint64_t st
   std::memmove(to, from, size);
   return record("copy", R"(, "size": )", size, R"(, "stream": )", stream);
 }
+
+int cuMemAlloc_v2(void** address, std::size_t size) {
+  constexpr int out_of_memory = 2;
+  return size > 1U << 30U ? out_of_memory : give(address, std::calloc(size, 1));
+}
+
+int cuMemFree_v2(void* address) {
+  std::free(address);
+  return record("free");
+}
+
+int cuMemsetD8Async(void* to, unsigned char value, std::size_t size, std::uint64_t stream) {
+  std::memset(to, value, size);
+  return record("fill", R"(, "size": )", size, R"(, "stream": )", stream);
+}
+
+int cuDeviceGetName(char* name, int capacity, int) {
+  std::strncpy(name, "Stand-in", capacity);
+  return 0;
+}
+
+int cuDeviceTotalMem_v2(std::size_t* size, int) { return give(size, 1U << 30U); }
 
 int cuStreamSynchronize(std::uint64_t stream) { return record("wait", R"(, "stream": )", stream); }
 

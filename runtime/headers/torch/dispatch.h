@@ -36,10 +36,11 @@ inline c10::ScalarType dispatched(const at::DeprecatedTypeProperties& type) {
 #define AT_DISPATCH_CASE_COMPLEX_TYPES(...)            \
   AT_DISPATCH_CASE(::c10::kComplexDouble, __VA_ARGS__) \
   AT_DISPATCH_CASE(::c10::kComplexFloat, __VA_ARGS__)
-#define AT_DISPATCH_CASE_INTEGRAL_TYPES(...)                                             \
-  AT_DISPATCH_CASE(::c10::kByte, __VA_ARGS__)                                            \
-  AT_DISPATCH_CASE(::c10::kChar, __VA_ARGS__) AT_DISPATCH_CASE(::c10::kInt, __VA_ARGS__) \
-      AT_DISPATCH_CASE(::c10::kLong, __VA_ARGS__) AT_DISPATCH_CASE(::c10::kShort, __VA_ARGS__)
+#define AT_DISPATCH_CASE_INTEGRAL_TYPES(...)  \
+  AT_DISPATCH_CASE(::c10::kByte, __VA_ARGS__) \
+  AT_DISPATCH_CASE(::c10::kChar, __VA_ARGS__) \
+  AT_DISPATCH_CASE(::c10::kInt, __VA_ARGS__)  \
+  AT_DISPATCH_CASE(::c10::kLong, __VA_ARGS__) AT_DISPATCH_CASE(::c10::kShort, __VA_ARGS__)
 #define AT_DISPATCH_CASE_ALL_TYPES(...) \
   AT_DISPATCH_CASE_INTEGRAL_TYPES(__VA_ARGS__) AT_DISPATCH_CASE_FLOATING_TYPES(__VA_ARGS__)
 #define AT_DISPATCH_CASE_FLOATING_AND_COMPLEX_TYPES(...) \

@@ -1,0 +1,263 @@
+"""`load`, `load_inline`, operators, refusals and the patch."""
+
+import inspect
+import os
+import subprocess
+import sys
+from importlib.metadata import distribution
+
+import pytest
+import torch
+import torch.utils.cpp_extension as theirs
+from extensions import inline
+from recording import run_python
+
+import cubinet
+from cubinet import cpp_extension as ours
+
+
+@pytest.mark.parametrize("name", ["load", "load_inline"])
+def test_the_signatures_are_torchs(name):
+    def outline(function):
+        return [
+            (each.name, each.kind, each.default)
+            for each in inspect.signature(function).parameters.values()
+        ]
+
+    assert outline(getattr(ours, name)) == outline(getattr(theirs, name))
+
+
+def test_each_kind_of_file_gets_its_own_flags_and_torchs_macros(tree):
+    root = tree(
+        {
+            "include/answer.h": "#define ANSWER 40",
+            "a.cpp": """
+            #include <torch/extension.h>
+            #include <answer.h>
+            #if defined(DEVICE) || defined(__CUDA_NO_HALF_OPERATORS__) || !defined(TORCH_API_INCLUDE_EXTENSION_H)
+            #error
+            #endif
+            int device();
+            PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
+              m.attr("facts") = std::make_tuple(ANSWER + HOST, device(), C10_STRINGIZE(TORCH_EXTENSION_NAME), TORCH_VERSION_MINOR);
+            }""",
+            "b.cu": "#if defined(__CUDA_NO_HALF_OPERATORS__) && !defined(HOST)\nint device() { return DEVICE; }\n#endif",
+        }
+    )
+    module = ours.load(
+        "flagged",
+        [root / "a.cpp", root / "b.cu"],
+        ["-fopenmp", "-DHOST=2"],
+        ["-DDEVICE=3"],
+        extra_ldflags=[""],
+        extra_include_paths=[root / "include", *theirs.include_paths()],
+    )
+    assert module.facts == (42, 3, "flagged", int(torch.__version__.split(".")[1]))
+    assert __import__("flagged") is module
+
+
+OPERATORS = """
+void bump(at::Tensor& x, int64_t by) { x.data_ptr<float>()[0] += by * STEP; }
+std::tuple<at::Tensor, double> blend(const at::Tensor& x, const std::optional<at::Tensor>& y, at::IntArrayRef shape, double scale) {
+  return {(y ? x + *y : x).view(shape) * scale, scale};
+}
+TORCH_LIBRARY(SPACE, m) {
+  m.def("bump", bump);
+  m.def("blend(Tensor x, Tensor? y=None, int[] shape=[-1], *, float scale=2.) -> (Tensor, float)");
+}
+TORCH_LIBRARY_IMPL(SPACE, CPU, m) { m.impl("blend", TORCH_FN(blend)); }
+TORCH_LIBRARY_FRAGMENT(SPACE, m) {
+  m.def("where_am_i(Tensor x) -> str");
+  m.impl("where_am_i", torch::kCPU, [](at::Tensor) { return std::string("cpu"); });
+  m.impl("where_am_i", torch::dispatch(c10::DispatchKey::Meta, [](at::Tensor) { return "meta"; }));
+}
+"""
+
+
+def load_operators(space, step=1):
+    flags = [f"-DSPACE={space}", f"-DSTEP={step}"]
+    return ours.load_inline(space, OPERATORS, extra_cflags=flags, is_python_module=False)
+
+
+def test_operators_take_given_and_inferred_schemas():
+    assert os.path.isfile(load_operators("schemas"))
+    ops, x = torch.ops.schemas, torch.ones(2, 1)
+    assert str(ops.bump.default._schema) == "schemas::bump(Tensor _0, int _1) -> ()"
+    torch.testing.assert_close(ops.blend(x), (torch.full([2], 2.0), 2.0))
+    torch.testing.assert_close(ops.blend(x, x, [1, 2], scale=3), (torch.full([1, 2], 6.0), 3.0))
+    assert (ops.where_am_i(x), ops.where_am_i(x.to("meta"))) == ("cpu", "meta")
+
+
+def test_torchscript_and_autograd_really_run_an_in_place_operator():
+    load_operators("scripted")
+    count = torch.zeros(1)
+    bump = torch.jit.CompilationUnit("def f(x):\n  torch.ops.scripted.bump(x, 1)\n").f
+    for _ in range(5):
+        bump(count)
+    torch.jit.wait(torch.jit.fork(bump, count))
+    x = torch.ones(1, requires_grad=True)
+    x.register_hook(lambda _: bump(count))
+    x.backward()
+    assert count.item() == 7
+
+
+def test_a_repeated_load_registers_nothing_twice_and_a_changed_one_replaces():
+    before, x = cubinet.stats(), torch.zeros(1)
+    for step in (1, 1, 10):
+        load_operators("repeated", step)
+        torch.ops.repeated.bump(x, 1)
+    assert x.item() == 12
+    assert cubinet.stats() == (before.compiles + 2, before.hits + 1)
+    first = ours.load_inline("twice", "int f() { return 1; }", functions={"f": 'a "doc"'})
+    assert ours.load_inline("twice", ["int f() { return 1; }"], functions={"f": 'a "doc"'}) is first
+
+
+def test_a_module_needs_its_entry_point():
+    with pytest.raises(ImportError, match="is_python_module=False"):
+        inline("int f();", functions=None)
+
+
+def test_the_cache_holds_no_kernel_ptx(cache):
+    inline(
+        "void f();",
+        "__global__ void k(float* x) { *x = threadIdx.x; }\nvoid f() { k<<<1, 1>>>(nullptr); }",
+    )
+    glue = [
+        text for entry in cache.rglob("*.entry") if b".entry _Z1kPf" in (text := entry.read_bytes())
+    ]
+    assert len(glue) == 1
+    assert b"%tid" not in glue[0]
+
+
+@pytest.mark.parametrize(
+    ("body", "construct"),
+    [
+        ("try { return n; } catch (...) { return 0; }", "try and catch"),
+        ("long double x = n; return x / 3;", "long double"),
+        ("return n * 0.1L;", "long double"),
+        ("int elsewhere(int); return elsewhere(n);", r"elsewhere\(int\), which neither"),
+        ("return threadIdx.x + n;", "register %tid.x"),
+        ('asm volatile("nanosleep.u32 %0;" :: "r"(n)); return 0;', "nanosleep.u32"),
+        ("return at::ones(n).fft_magic().numel();", "fft_magic"),
+        ("return at::native::helper(n);", "native"),
+        ("py::list items; return n;", "list"),
+    ],
+)
+def test_what_cannot_run_is_refused_at_load_with_its_place(tree, body, construct):
+    source = f'#include <torch/extension.h>\nint f(int n) {{\n{body}\n}}\nPYBIND11_MODULE(x, m) {{ m.def("f", f); }}'
+    path = tree({"x.cu": source}) / "x.cu"
+    with pytest.raises(cubinet.UnsupportedError, match=construct) as caught:
+        ours.load("refused", path)
+    assert str(caught.value).startswith(f"{path}:3")
+    assert caught.value.diagnostics[0][:2] == (str(path), 3)
+    assert "refused" not in sys.modules
+
+
+def test_what_no_binding_can_reach_is_not_refused():
+    assert (
+        inline(
+            "int missing(); int unused() { try { return missing(); } catch (...) { throw; } }\nint f() { return 1; }"
+        ).f()
+        == 1
+    )
+
+
+@pytest.fixture
+def torchs_build(monkeypatch):
+    """Stands in for the step in which torch would run its compilers."""
+    monkeypatch.setattr(theirs, "_jit_compile", lambda name, *_, **__: f"torch built {name}")
+
+
+def test_the_fallback_hands_an_unsupported_extension_to_torch(torchs_build, monkeypatch, tmp_path):
+    monkeypatch.setenv("CUBINET_FALLBACK", "1")
+    with cubinet.patch_torch():
+        with pytest.warns(UserWarning, match="torch's own build, because of .*long double"):
+            built = theirs.load_inline(
+                "handed", "", "int f(int n) { return n * 0.1L; }", build_directory=tmp_path
+            )
+        with pytest.raises(cubinet.CompileError, match="nonsense"):
+            theirs.load_inline("wrong", "", "int f() { return nonsense; }")
+    assert built == "torch built handed"
+
+
+def test_the_patch_takes_cuda_extensions_and_leaves_the_rest(torchs_build, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr(theirs, "CUDA_HOME", None)
+    original = theirs.load
+    with cubinet.patch_torch():
+        assert theirs.is_ninja_available()
+        assert os.path.isdir(theirs.CUDA_HOME)
+        assert (
+            theirs.load_inline("patched", "int f();", "int f() { return 4; }", functions="f").f()
+            == 4
+        )
+        assert theirs.load("cpu", ["a.cpp"], build_directory=tmp_path) == "torch built cpu"
+    assert (theirs.load, theirs.CUDA_HOME, os.environ["PATH"]) == (original, None, "")
+
+
+SCRIPT = """
+import os, subprocess, sys
+print("torch" in sys.modules, sys.argv[1:], os.environ.get("SITE"), flush=True)
+if sys.argv[1] == "parent":
+    subprocess.check_output(["ninja", "--version"])
+    sys.exit(subprocess.call([sys.executable, __file__, "child"]))
+from torch.utils.cpp_extension import load_inline
+print(load_inline("child", "int f();", "int f() { return 5; }", functions="f").f())
+sys.exit(7)
+"""
+
+
+@pytest.mark.parametrize("target", [["script.py"], ["-m", "script"]])
+def test_run_patches_a_program_and_its_children_with_an_empty_path(tree, target):
+    root = tree(
+        {"script.py": SCRIPT, "site/sitecustomize.py": "import os; os.environ['SITE'] = 'ran'"}
+    )
+    variables = {
+        **os.environ,
+        "PATH": "",
+        "CUBINET_ARCH": "sm_86",
+        "PYTHONPATH": str(root / "site"),
+    }
+    result = subprocess.run(
+        [sys.executable, "-m", "cubinet", "run", *target, "parent", "--help"],
+        env=variables,
+        cwd=root,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert result.stdout.splitlines() == [
+        "False ['parent', '--help'] ran",
+        "False ['child'] ran",
+        "5",
+    ], result.stderr
+    assert result.returncode == 7
+
+
+def test_with_no_gpu_host_functions_work_and_a_launch_raises():
+    output = run_python(
+        """
+    import cubinet
+    from cubinet.cpp_extension import load_inline
+    cuda = '__global__ void k() {} int f(bool go) { if (go) k<<<1, 1>>>(); printf("%d ", 6); fflush(stdout); return 7; }'
+    module = load_inline("no_gpu", "int f(bool);", cuda, functions="f")
+    print(module.f(False), flush=True)
+    try:
+        module.f(True)
+    except cubinet.NoDeviceError:
+        print("refused")
+    """,
+        CUBINET_ARCH="sm_86",
+    )
+    assert output.split() == ["6", "7", "refused"]
+
+
+def test_published_extensions_load_unedited():
+    rwkv = distribution("rwkv").locate_file("rwkv/cuda")
+    files = [rwkv / name for name in ("wrapper.cpp", "operators.cu", "gemm_fp16_cublas.cpp")]
+    assert callable(ours.load("wkv_cuda", files).gemm_fp16_cublas)
+    deta = distribution("transformers").locate_file("transformers/kernels/deta")
+    files = [deta / "vision.cpp", *deta.glob("cpu/*.cpp"), *deta.glob("cuda/*.cu")]
+    attention = ours.load("deta", files, ["-DWITH_CUDA=1"], extra_include_paths=[deta])
+    with pytest.raises(RuntimeError, match="Not implemented on the CPU"):
+        attention.ms_deform_attn_forward(*[torch.ones(1)] * 5, 1)

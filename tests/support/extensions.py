@@ -1,0 +1,22 @@
+"""Loading the tests' own extensions."""
+
+import uuid
+
+import pytest
+from recording import ROOT
+
+from cubinet import cpp_extension
+
+
+def load_sample(name, cache, *, files=None):
+    """For a fixture that outlives a test, and so cannot use the test's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CUBINET_CACHE_DIR", str(cache))
+        sources = files or sorted((ROOT / "tests/sources/extensions").glob(f"{name}.*"))
+        return cpp_extension.load(name, sources)
+
+
+def inline(host, cuda=None, functions="f", **keywords):
+    return cpp_extension.load_inline(
+        f"inline_{uuid.uuid4().hex}", host, cuda, functions=functions, **keywords
+    )

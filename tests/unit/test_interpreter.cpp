@@ -1,0 +1,173 @@
+#include <doctest/doctest.h>
+
+#include <array>
+#include <bit>
+#include <cubinet/errors.hpp>
+#include <thread>
+
+#include "runtime/glue/format.hpp"
+#include "runtime/glue/heap.hpp"
+#include "runtime/glue/machine.hpp"
+#include "runtime/glue/program.hpp"
+#include "runtime/source/text.hpp"
+#include "tests/unit/scratch.hpp"
+
+using namespace cubinet::detail;
+using namespace cubinet::detail::glue;
+using U64 = std::uint64_t;
+
+namespace {
+
+/// The body has the arguments in `a` and `b`, and leaves its result in `r`.
+std::string function_of(const std::string& body) {
+  return concat(
+      ".file 1 \"user.cpp\"\n.func (.param .b64 out) cubinet_entry_0(.param .b64 x, .param .b64 y) "
+      "{\n"
+      ".reg .b64 a, b, r, %t<4>;\n.reg .pred p, q;\n.loc 1 7\n"
+      "ld.param.u64 a, [x]; ld.param.u64 b, [y]; mov.u64 r, 0;\n",
+      body, "\nst.param.b64 [out+0], r; ret; }");
+}
+
+Program link(const std::string& ptx) {
+  const std::array files{ObjectFile{ptx}};
+  return {files, [](const auto&) { return std::optional<Native>(); }};
+}
+
+U64 run(const Program& program, U64 a, U64 b = 0) {
+  return Machine(program).call(*program.entries().at(0), std::array{a, b});
+}
+
+U64 bits(float value) { return std::bit_cast<std::uint32_t>(value); }
+
+const std::string fibonacci = function_of(R"(
+  mov.u64 r, a; setp.lt.u64 p, a, 2; @p bra done;
+  mov.u64 r, 0; mov.u64 %t1, 1;
+again:
+  sub.u64 %t0, a, %t1;
+  { .param .b64 in; .param .b64 got; st.param.b64 [in], %t0;
+    call.uni (got), cubinet_entry_0, (in, in); ld.param.b64 %t2, [got]; }
+  add.u64 r, r, %t2; add.u64 %t1, %t1, 1; setp.le.u64 p, %t1, 2; @p bra again;
+done:)");
+
+}  // namespace
+
+// The differential tests cover what NVRTC usually emits. These values follow the PTX manual.
+TEST_CASE("rarer instructions follow the manual") {
+  struct Case {
+    const char* body;
+    U64 a;
+    U64 b;
+    U64 result;
+  };
+  const std::vector<Case> cases{
+      {"shl.b32 r, a, b;", 1, 32, 0},
+      {"shr.s32 r, a, b;", 0x80000000, 99, ~U64{0}},
+      {"bfe.s32 r, a, 4, 4;", 0x80, 0, ~U64{7}},
+      {"bfe.u64 r, a, 60, 8;", U64{0xf} << 60U, 0, 0xf},
+      {"bfi.b32 r, a, b, 28, 8;", 0xff, 1, 0xf0000001},
+      {"prmt.b32 r, a, b, 0x9740;", 0x8011, 0x22000033, 0xff223311},
+      {"brev.b32 r, a;", 3, 0, 0xc0000000},
+      {"bfind.s32 r, a;", 0xfffffff0, 0, 3},
+      {"popc.b64 r, a;", ~U64{0}, 0, 64},
+      {"mul.hi.s64 r, a, b;", ~U64{0}, 5, ~U64{0}},
+      {"mul.hi.u64 r, a, b;", ~U64{0}, ~U64{0}, ~U64{1}},
+      {"div.s32 r, a, b; cvt.u64.u32 r, r;", 0x80000000, 0xffffffff, 0x80000000},
+      {"cvt.rzi.s32.f32 r, a;", bits(1e20F), 0, 0x7fffffff},
+      {"cvt.rni.u32.f32 r, a;", bits(2.5F), 0, 2},
+      {"cvt.rmi.f32.f32 r, a;", bits(-1.5F), 0, bits(-2)},
+      {"cvt.rz.f32.u32 r, a;", 0x1ffffff, 0, bits(33554430.0F)},
+      {"cvt.sat.u8.s32 r, a;", 300, 0, 255},
+      {"add.rp.f32 r, a, b;", bits(1), bits(1e-20F), bits(1) + 1},
+      {"mul.ftz.f32 r, a, b;", 1, bits(1e30F), 0},
+      {"add.sat.f32 r, a, b;", bits(0.75F), bits(0.5F), bits(1)},
+      {"cvt.rn.f16x2.f32 r, a, b;", bits(1), bits(-2), 0x3c00c000},
+      {"fma.rn.bf16x2 r, a, b, a;", 0x3f804000, 0x40004000, 0x404040c0},
+      {"setp.gtu.f32 p|q, a, b; selp.b32 r, 1, 2, q;", bits(1), 0x7fc00000, 2},
+      {"mov.pred q, -1; setp.lt.and.s32 p, a, b, !q; not.pred p, p; @p mov.u64 r, 5;", 1, 2, 5},
+      {"set.lt.f32.s32 r, a, b;", 1, 2, bits(1)},
+      {"mov.b64 {%t0, %t1}, a; mov.b64 r, {%t1, %t0};", 0x100000002, 0, 0x200000001},
+      {"t: .branchtargets one, two; brx.idx a, t; one: add.u64 r, r, 1; two: add.u64 r, r, 2;", 1,
+       0, 2},
+      {"{ bra l; l: add.u64 r, r, 1; } { bra l; add.u64 r, r, 8; l: }", 0, 0, 1},
+  };
+  for (const Case& each : cases) {
+    CAPTURE(std::string(each.body));
+    CHECK(run(link(function_of(each.body)), each.a, each.b) == each.result);
+  }
+}
+
+TEST_CASE("an unknown instruction is named when linking, with the user's line") {
+  CHECK_THROWS_WITH_AS(link(function_of("frobnicate.u32 r, a;")),
+                       "user.cpp:7: error: cubinet cannot run the instruction frobnicate.u32.\n"
+                       "docs/compatibility.md lists what host code may use.",
+                       cubinet::UnsupportedError);
+}
+
+TEST_CASE("threads run one program side by side") {
+  const Program program = link(fibonacci);
+  std::array<U64, 4> results{};
+  {
+    std::vector<std::jthread> threads;
+    for (U64 i = 0; i < results.size(); ++i)
+      threads.emplace_back([&, i] { results[i] = run(program, 20 + i); });
+  }
+  CHECK(results == std::array<U64, 4>{6765, 10946, 17711, 28657});
+}
+
+TEST_CASE("damaged PTX is linked or refused, and nothing else") {
+  const std::vector<std::string> pieces{"",    "{",   "}",           ";",  ",", "[",
+                                        "(",   ")",   "@",           ":",  "-", ".reg",
+                                        ".b8", "%t9", "99999999999", "\"", "/*"};
+  int refused = 0;
+  for (unsigned seed = 0; seed < 3000; ++seed) {
+    Dice dice(seed);
+    std::string text = fibonacci;
+    for (int i = 0; i < 2; ++i)
+      text.replace(dice.below(text.size()), dice.below(6), dice.pick(pieces));
+    try {
+      link(text);
+    } catch (const cubinet::UnsupportedError&) {
+      ++refused;
+    }
+  }
+  CHECK(refused > 2000);
+}
+
+TEST_CASE("format agrees with snprintf") {
+  for (unsigned seed = 0; seed < 1000; ++seed) {
+    Dice dice(seed);
+    const auto directive = [&](const std::vector<std::string>& conversions) {
+      return concat("a%", dice.jumble({"-", "+", "0", " "}, 2), dice.pick({"", "7", "12.3", ".0"}),
+                    dice.pick(conversions));
+    };
+    const std::string pattern = directive({"d", "x", "hd", "u"}) + directive({"f", "g", "le"}) +
+                                "%%" + directive({"lld", "zu", "llX"});
+    const struct {
+      int small;
+      double real;
+      long long large;
+    } values{static_cast<int>(dice.below(99999)) - 500, static_cast<double>(dice.below(99999)) / 7,
+             -static_cast<long long>(dice.below(1U << 31U)) * 999};
+    std::array<char, 200> expected{};
+    std::snprintf(expected.data(), expected.size(), pattern.c_str(), values.small, values.real,
+                  values.large);
+    REQUIRE(format(pattern, reinterpret_cast<const std::byte*>(&values)) == expected.data());
+  }
+  CHECK_THROWS_AS(format("%n", nullptr), Raised);
+}
+
+TEST_CASE("collecting frees only what a failed call left unreachable") {
+  Heap heap;
+  const auto block = [&](U64 call, const void* content) {
+    return new (heap.allocate(2 * sizeof content, call)) const void*(content);
+  };
+  const std::array<char, 3> marks{};
+  block(2, &marks[0]);
+  block(1, block(2, &marks[1]) + 1);
+  const void* global = block(2, &marks[2]);
+  std::array<int, 3> seen{};
+  heap.collect({2}, {std::as_bytes(std::span(&global, 1))}, [&](const void* word) {
+    for (std::size_t i = 0; i < marks.size(); ++i) seen[i] += word == &marks[i] ? 1 : 0;
+  });
+  CHECK(seen == std::array{0, 1, 1});
+}
