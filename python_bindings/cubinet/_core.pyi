@@ -1,5 +1,6 @@
 import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TypeAlias, final
 
 _Shape: TypeAlias = int | Sequence[int]
@@ -65,15 +66,26 @@ class Extension:
     @property
     def from_cache(self) -> bool: ...
     def start(self, answer: Callable[..., object], /) -> None: ...
+    def link(self) -> None: ...
 
-def build_extension(
-    sources: Sequence[tuple[str, str, bool]],
-    host_flags: list[str],
-    cuda_flags: list[str],
-    include_dirs: list[str],
-    optional_macros: dict[str, str],
-    /,
-) -> Extension: ...
+class ExtensionRequest:
+    def __init__(
+        self,
+        name: str,
+        sources: Sequence[tuple[str, str, bool]],
+        host_flags: list[str],
+        cuda_flags: list[str],
+        include_dirs: list[str],
+        torch_version: str,
+        /,
+    ) -> None: ...
+    def build(self) -> Extension: ...
+    def survey(self) -> tuple[list[Path], list[Path], bool, str]: ...
+
+def convert_flag_paths(
+    flags: list[str], for_host: bool, convert: Callable[[str], str], /
+) -> list[str]: ...
+def capability_of(arch: str, /) -> int: ...
 def describe_function(
     function: Function, name: str, doc: str, names: list[str], defaults: dict[int, object], /
 ) -> None: ...

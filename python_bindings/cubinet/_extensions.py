@@ -1,7 +1,6 @@
 """Builds an extension, and makes it this process's one extension of that name."""
 
 import importlib.machinery
-import os
 import sys
 import threading
 import time
@@ -15,15 +14,6 @@ from . import _core
 from ._loading import as_list
 from ._registry import Registry
 
-# What torch's own builds define.
-_COMMON_FLAGS = ["-DTORCH_API_INCLUDE_EXTENSION_H"]
-_CUDA_FLAGS = [
-    "-D__CUDA_NO_HALF_OPERATORS__",
-    "-D__CUDA_NO_HALF_CONVERSIONS__",
-    "-D__CUDA_NO_BFLOAT16_CONVERSIONS__",
-    "-D__CUDA_NO_HALF2_OPERATORS__",
-]
-
 
 class Source(NamedTuple):
     path: str  # empty for inline text
@@ -31,8 +21,21 @@ class Source(NamedTuple):
     is_cuda: bool
 
 
-def is_cuda_file(path: object) -> bool:
-    return os.path.splitext(str(path))[1] in (".cu", ".cuh")
+def make_request(
+    name: str,
+    sources: Sequence[Source],
+    host_flags: object,
+    cuda_flags: object,
+    include_dirs: object,
+) -> _core.ExtensionRequest:
+    return _core.ExtensionRequest(
+        name,
+        sources,
+        list(map(str, as_list(host_flags))),
+        list(map(str, as_list(cuda_flags))),
+        list(map(str, as_list(include_dirs))),
+        str(torch.__version__),
+    )
 
 
 _lock = threading.RLock()
@@ -46,31 +49,20 @@ def load_extension(
     cuda_flags: object,
     include_dirs: object,
     *,
-    is_python_module: bool,
+    is_python_module: bool | None,
     verbose: bool,
 ) -> ModuleType | str:
+    """With None for `is_python_module`, the extension need not define a module."""
     began = time.perf_counter()
-    major, minor, patch = (part.partition("+")[0] for part in torch.__version__.split(".")[:3])
-    code = _core.build_extension(
-        sources,
-        [*_COMMON_FLAGS, *map(str, as_list(host_flags))],
-        [*_COMMON_FLAGS, *_CUDA_FLAGS, *map(str, as_list(cuda_flags))],
-        [str(folder) for folder in as_list(include_dirs)],
-        {
-            "TORCH_EXTENSION_NAME": name,
-            "TORCH_VERSION_MAJOR": major,
-            "TORCH_VERSION_MINOR": minor,
-            "TORCH_VERSION_PATCH": patch if patch.isdigit() else "0",
-        },
-    )
+    code = make_request(name, sources, host_flags, cuda_flags, include_dirs).build()
     registry = _start(name, code)
     if verbose:
         how = "loaded from the cache" if code.from_cache else "compiled"
         print(f"cubinet: {name} {how} in {time.perf_counter() - began:.2f} s", file=sys.stderr)
-    if not is_python_module:
+    if is_python_module is False:
         # torch returns the library's path. This one exists, and loading it again does nothing.
         return str(_core.__file__)
-    if not registry.has_module:
+    if is_python_module and not registry.has_module:
         raise ImportError(
             f"{name} has no PYBIND11_MODULE.\nAdd one, or pass is_python_module=False.", name=name
         )

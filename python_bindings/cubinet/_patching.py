@@ -36,11 +36,13 @@ def tool_variables() -> dict[str, str]:
     return variables
 
 
+def is_cuda_file(path: object) -> bool:
+    return os.path.splitext(str(path))[1] in (".cu", ".cuh")
+
+
 def _has_cuda(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
     if name == "load_inline":
         return bool(args[2] if len(args) > 2 else kwargs.get("cuda_sources"))
-    from ._extensions import is_cuda_file
-
     return any(map(is_cuda_file, as_list(args[1] if len(args) > 1 else kwargs.get("sources"))))
 
 

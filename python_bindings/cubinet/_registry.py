@@ -1,11 +1,13 @@
 """Builds the module and the operators that an extension's entry points describe."""
 
+from functools import partialmethod
 from types import ModuleType
 from typing import Any, NamedTuple
 
 import torch
 
 from . import _core, _operators, _requests
+from ._classes import Classes
 
 
 class _Implementation(NamedTuple):
@@ -18,41 +20,63 @@ class Registry:
     """Answers one extension's requests. Its own public methods are requests too."""
 
     def __init__(self, name: str) -> None:
-        self.modules = [ModuleType(name)]
         self.has_module = False
+        self._scopes: list[Any] = [ModuleType(name)]
+        self._classes = Classes(self._scopes)
+        self._functions: dict[tuple[int, str], _core.Function] = {}
         self._definitions: list[tuple[str, str, str]] = []
         self._implementations: list[_Implementation] = []
         self._libraries: list[Any] = []
 
+    @property
+    def modules(self) -> list[ModuleType]:
+        return [scope for scope in self._scopes if isinstance(scope, ModuleType)]
+
     def answer(self, name: str, arguments: tuple[Any, ...]) -> object:
         if name[0] != ".":
             return _operators.call(name, arguments)
-        return (getattr(_requests, name[1:], None) or getattr(self, name[1:]))(*arguments)
+        name = name[1:]
+        owner = _requests if hasattr(_requests, name) else self if hasattr(self, name) else None
+        return getattr(owner or self._classes, name)(*arguments)
 
     def open_module(self) -> int:
         self.has_module = True
         return 0
 
     def define_submodule(self, parent: int, name: str, doc: str) -> int:
-        self.modules.append(ModuleType(f"{self.modules[parent].__name__}.{name}", doc))
-        setattr(self.modules[parent], name, self.modules[-1])
-        return len(self.modules) - 1
+        self._scopes.append(ModuleType(f"{self._scopes[parent].__name__}.{name}", doc))
+        self.set_attribute(parent, name, self._scopes[-1])
+        return len(self._scopes) - 1
 
-    def set_attribute(self, module: int, name: str, value: object) -> None:
-        setattr(self.modules[module], name, value)
+    def set_attribute(self, scope: int, name: str, value: object) -> None:
+        setattr(self._scopes[scope], name, value)
 
     def define_function(
-        self, module: int, name: str, function: _core.Function, *extras: Any
+        self, scope: int, name: str, function: _core.Function, *extras: Any
     ) -> None:
+        self.set_attribute(scope, name, self._with_overloads(scope, name, function, extras))
+
+    def define_method(self, scope: int, name: str, function: _core.Function, *extras: Any) -> None:
+        method = self._with_overloads(scope, name, function, (("self",), *extras))
+        self.set_attribute(scope, name, partialmethod(method))
+
+    def define_constructor(
+        self, scope: int, name: str, function: _core.Function, *extras: Any
+    ) -> None:
+        factory = self._with_overloads(scope, name, function, extras)
+        self.set_attribute(scope, name, self._classes.as_constructor(factory))
+
+    def _with_overloads(
+        self, scope: int, name: str, function: _core.Function, extras: tuple[Any, ...]
+    ) -> _core.Function:
         doc = "".join(extra for extra in extras if isinstance(extra, str))
         parameters = [extra for extra in extras if isinstance(extra, tuple)]
         defaults = {index: each[1] for index, each in enumerate(parameters) if len(each) > 1}
         _core.describe_function(function, name, doc, [each[0] for each in parameters], defaults)
-        earlier = getattr(self.modules[module], name, None)
-        if isinstance(earlier, _core.Function):
-            _core.add_overload(earlier, function)
-        else:
-            self.set_attribute(module, name, function)
+        first = self._functions.setdefault((scope, name), function)
+        if first is not function:
+            _core.add_overload(first, function)
+        return first
 
     def define_operator(
         self, space: str, schema: str, key: str = "", function: _core.Function | None = None

@@ -17,6 +17,10 @@ _LEGACY_STREAM = 1
 _streams: dict[int, Any] = {}
 
 
+def identity(value: object) -> object:
+    return value
+
+
 def attribute(tensor: torch.Tensor, name: str) -> object:
     found = getattr(tensor, name)
     return found() if callable(found) else found

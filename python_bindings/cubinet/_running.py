@@ -16,7 +16,10 @@ def run(arguments: list[str]) -> int:
     if arguments in ([], ["-m"]):
         print(_USAGE, file=sys.stderr)
         return 2
-    # Through the environment, so that child processes get it too.
+    os.execve(sys.executable, [sys.executable, *arguments], hooked_environment())
+
+
+def hooked_environment() -> dict[str, str]:
+    """Under it, each Python runs `_hooks/sitecustomize.py`, child processes too."""
     paths = [HOOKS, *filter(None, [os.environ.get("PYTHONPATH")])]
-    variables = {**os.environ, **tool_variables(), "PYTHONPATH": os.pathsep.join(paths)}
-    os.execve(sys.executable, [sys.executable, *arguments], variables)
+    return {**os.environ, **tool_variables(), "PYTHONPATH": os.pathsep.join(paths)}

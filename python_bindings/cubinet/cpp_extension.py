@@ -1,23 +1,37 @@
-"""`torch.utils.cpp_extension`'s `load` and `load_inline`, with no compiler but NVRTC.
+"""`torch.utils.cpp_extension`, with no compiler but NVRTC.
 
-They take torch's arguments. Those about linking and build folders have no effect, since nothing is
-linked or written outside the cache.
+Its functions take torch's arguments. Those about linking and build folders have no effect, since
+nothing is linked or written outside the cache.
 """
 
 import functools
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, ParamSpec
+from typing import TYPE_CHECKING, Any, ParamSpec
 
 from ._errors import ArgumentError, UnsupportedError, warn
-from ._extensions import Source, is_cuda_file, load_extension
+from ._extensions import Source, load_extension
 from ._loading import StrPath, as_list
-from ._patching import torch_original
+from ._patching import is_cuda_file, torch_original
 
-__all__ = ["load", "load_inline"]
+if TYPE_CHECKING:
+    from ._building import BuildExtension, CppExtension, CUDAExtension
+
+__all__ = ["BuildExtension", "CUDAExtension", "CppExtension", "load", "load_inline"]
 
 _Parameters = ParamSpec("_Parameters")
 _Flags = Sequence[str] | None
+
+
+def __getattr__(name: str) -> Any:
+    """The helpers for `setup.py`, and torch's other names, so that one import can be switched."""
+    if name.startswith("__"):
+        raise AttributeError(name)
+    from . import _building, _setup_scripts
+
+    if _setup_scripts.is_running():
+        _setup_scripts.prepare()
+    return getattr(_building, name) if name in __all__ else torch_original(name)
 
 
 def _with_fallback(function: Callable[_Parameters, Any]) -> Callable[_Parameters, Any]:
@@ -70,7 +84,7 @@ def load(
         extra_cflags,
         extra_cuda_cflags,
         extra_include_paths,
-        is_python_module=is_python_module,
+        is_python_module=bool(is_python_module),
         verbose=verbose,
     )
 
@@ -113,7 +127,7 @@ def load_inline(
         [*forced, *as_list(extra_cflags)],
         [*forced, *as_list(extra_cuda_cflags)],
         folders,
-        is_python_module=is_python_module,
+        is_python_module=bool(is_python_module),
         verbose=verbose,
     )
 

@@ -127,6 +127,14 @@ nb::object ExtensionCall::to_python(const Value& value) {
     case Kind::tuple: return pop(value.count);
     case Kind::function:
       return make_function(running_, *static_cast<const cubinet_abi::Binding*>(value.pointer));
+    case Kind::instance: {
+      const auto& [type, length, number, address, is_new] =
+          *static_cast<const cubinet_abi::Instance*>(value.pointer);
+      return running_.answer(".wrap_instance",
+                             nb::make_tuple(to_str({type, type + length}), number,
+                                            detail::cuda::address_of(address), is_new));
+    }
+    case Kind::object: return nb::borrow(static_cast<PyObject*>(const_cast<void*>(value.pointer)));
     case Kind::kept: {
       nb::object kept = std::move(kept_.at(value.integer));
       while (!kept_.empty() && !kept_.back().is_valid()) kept_.pop_back();

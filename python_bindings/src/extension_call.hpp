@@ -56,7 +56,7 @@ class ExtensionCall final : public detail::glue::Invocation {
   };
 
   explicit ExtensionCall(RunningExtension& running)
-      : Invocation(running.glue), running_(running), results_(running.records) {}
+      : Invocation(running.glue), running_(running), results_(running.records, running.answer) {}
 
   nb::object to_python(const Value& value);
   nb::tuple pop(std::size_t count);

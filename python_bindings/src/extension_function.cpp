@@ -65,13 +65,13 @@ struct Overload {
   }
 
   /// An invalid object, with `complaint` set, if the arguments do not fit.
-  nb::object attempt(ExtensionCall& call, TensorRecords& records, const Given& given, Rules rules,
-                     std::string& complaint) const {
+  nb::object attempt(ExtensionCall& call, RunningExtension& running, const Given& given,
+                     Rules rules, std::string& complaint) const {
     detail::ParameterArray<PyObject*> placed(parameters.size());
     complaint = arrange(given, placed.span());
     if (!complaint.empty()) return {};
     detail::ParameterArray<Value> values(parameters.size());
-    HostValues owner(records);
+    HostValues owner(running.records, running.answer);
     for (std::size_t i = 0; i < parameters.size(); ++i) {
       if (owner.convert(placed[i], parameters[i], rules, values[i])) [[likely]]
         continue;
@@ -100,7 +100,7 @@ struct FunctionObject {
         if (rules == Rules::exact && overloads.size() == 1) continue;
         for (const Overload& overload : overloads) {
           nb::object result =
-              overload.attempt(call, running->records, {values, count, keywords}, rules, complaint);
+              overload.attempt(call, *running, {values, count, keywords}, rules, complaint);
           if (result.is_valid()) return result;
         }
       }

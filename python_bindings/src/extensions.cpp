@@ -1,5 +1,5 @@
 #include <nanobind/stl/filesystem.h>
-#include <nanobind/stl/map.h>
+#include <nanobind/stl/function.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
@@ -12,28 +12,35 @@ namespace cubinet::python {
 namespace {
 
 namespace glue = detail::glue;
+using detail::Path;
+using glue::ExtensionRequest;
 using Strings = std::vector<std::string>;
 
 /// Each source is a path, or else text; and whether it is CUDA.
-glue::ExtensionCode build(const std::vector<std::tuple<detail::Path, std::string, bool>>& sources,
-                          Strings host_flags, Strings cuda_flags,
-                          std::vector<detail::Path> include_dirs,
-                          std::map<std::string, std::string> optional_macros) {
-  glue::ExtensionRequest request{{},
-                                 std::move(host_flags),
-                                 std::move(cuda_flags),
-                                 std::move(include_dirs),
-                                 std::move(optional_macros),
-                                 load_settings(),
-                                 std::nullopt};
+void construct(ExtensionRequest* self, std::string name,
+               const std::vector<std::tuple<Path, std::string, bool>>& sources, Strings host_flags,
+               Strings cuda_flags, std::vector<Path> include_dirs, std::string torch_version) {
+  new (self) ExtensionRequest{std::move(name),         {},
+                              std::move(host_flags),   std::move(cuda_flags),
+                              std::move(include_dirs), std::move(torch_version)};
   for (const auto& [path, text, is_cuda] : sources) {
     Source source(path);
     source.text = text;
-    request.sources.push_back({std::move(source), is_cuda});
+    self->sources.push_back({std::move(source), is_cuda});
   }
-  if (const auto position = torch_position()) request.device = position->first;
+}
+
+glue::ExtensionCode build(const ExtensionRequest& request) {
+  const Settings settings = load_settings();
+  const auto position = torch_position();
   const nb::gil_scoped_release unlocked;
-  return glue::build_extension(engine(), request);
+  return glue::build_extension(engine(), request, settings,
+                               position ? std::optional(position->first) : std::nullopt);
+}
+
+auto survey(const ExtensionRequest& request) {
+  const auto [files, folders, has_macro_includes, advice] = glue::survey_extension(request);
+  return std::tuple(files, folders, has_macro_includes, advice);
 }
 
 /// Links the code and runs its entry points, whose requests describe what it defines.
@@ -48,11 +55,19 @@ void start(const glue::ExtensionCode& code, nb::object answer) {
 
 void bind_extensions(nb::module_& module) {
   bind_extension_functions(module);
+  nb::class_<ExtensionRequest>(module, "ExtensionRequest")
+      .def("__init__", construct)
+      .def("build", build)
+      .def("survey", survey);
   nb::class_<glue::ExtensionCode>(module, "Extension")
       .def_ro("digest", &glue::ExtensionCode::digest)
       .def_ro("from_cache", &glue::ExtensionCode::from_cache)
+      .def("link",
+           [](const glue::ExtensionCode& code) { const RunningExtension linked(code, nb::none()); })
       .def("start", start);
-  module.def("build_extension", build);
+  module.def("convert_flag_paths", detail::convert_flag_paths);
+  module.def("capability_of",
+             [](const std::string& arch) { return detail::Target::parse(arch).capability; });
 }
 
 }  // namespace cubinet::python

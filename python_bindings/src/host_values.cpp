@@ -76,6 +76,7 @@ HostType HostType::parse(std::string_view& letters) {
   type.letter = take();
   if (type.letter == 'i' || type.letter == 'u') type.bytes = take() - '0';
   if (type.letter == '[' || type.letter == '?') type.parts.push_back(parse(letters));
+  for (char next = 0; type.letter == 'o' && (next = take()) != ';';) type.bound_name += next;
   if (type.letter == '(') {
     while (!letters.starts_with(')')) type.parts.push_back(parse(letters));
     take();
@@ -96,6 +97,8 @@ std::string HostType::name() const {
     case 'S': return "Scalar";
     case 'd': return "ScalarType";
     case 'D': return "Device";
+    case 'o': return bound_name;
+    case 'O': return "object";
     case '[': return names[0] + "[]";
     case '?': return names[0] + "?";
     default: return "(" + detail::join(names, ", ") + ")";
@@ -117,6 +120,11 @@ bool HostValues::convert(nb::handle object, const HostType& type, Rules rules, V
     case 'b': return convert_boolean(object, rules, value);
     case 's': return convert_text(object, value);
     case 'S': return convert_scalar(object, value);
+    case 'o': return convert_instance(object, type, value);
+    case 'O':
+      value.kind = Kind::object;
+      value.pointer = owners_.emplace_back(nb::borrow(object)).ptr();
+      return true;
     case 'd': return convert_in_python("read_dtype", Kind::dtype, object, value);
     case 'D': return convert_in_python("read_device", Kind::device, object, value);
     case '[':
@@ -159,6 +167,16 @@ bool HostValues::convert_text(nb::handle object, Value& value) {
   value.kind = Kind::text;
   value.count = size;
   return succeeded();
+}
+
+bool HostValues::convert_instance(nb::handle object, const HostType& type, Value& value) {
+  const nb::object number =
+      answer_(".unwrap_instance", nb::make_tuple(to_str(type.bound_name), object));
+  if (number.is_none()) return false;
+  owners_.push_back(nb::borrow(object));
+  value.kind = Kind::instance;
+  value.integer = nb::cast<Int>(number);
+  return true;
 }
 
 void HostValues::clear() {

@@ -24,6 +24,7 @@ struct HostType {
   char letter = 'n';
   unsigned bytes = 0;
   std::vector<HostType> parts;
+  std::string bound_name{};
 };
 
 /// Owns what its values point to, and the references of their tensors.
@@ -33,7 +34,8 @@ class HostValues {
   /// the same but with `None` as an undefined tensor.
   enum class Rules : std::uint8_t { exact, converting, result };
 
-  explicit HostValues(TensorRecords& records) : records_(records) {}
+  /// `answer` is the extension's, and knows its classes.
+  HostValues(TensorRecords& records, nb::handle answer) : records_(records), answer_(answer) {}
   HostValues(const HostValues&) = delete;
   HostValues& operator=(const HostValues&) = delete;
   ~HostValues() { clear(); }
@@ -45,8 +47,10 @@ class HostValues {
  private:
   bool convert_items(nb::handle object, const HostType& type, Rules rules, Value& value);
   bool convert_text(nb::handle object, Value& value);
+  bool convert_instance(nb::handle object, const HostType& type, Value& value);
 
   TensorRecords& records_;
+  nb::handle answer_;
   Value* last_tensor_ = nullptr;  ///< the tensor values are chained through their `count`
   std::forward_list<std::vector<Value>> arrays_;
   std::vector<nb::object> owners_;

@@ -61,7 +61,10 @@ int run_command_line(std::vector<std::string> arguments, const Settings& setting
   compile.declare(
       *app.add_subcommand("compile", "Compile a file; print signatures and resource use"));
 
-  // The Python package handles it, before this function is reached.
+  // The Python package handles these, before this function is reached.
+  const CLI::App* install =
+      app.add_subcommand("install", "Install a setup.py project with no compiler")
+          ->prefix_command();
   const CLI::App* run =
       app.add_subcommand("run", "Run SCRIPT or -m MODULE with torch's extension builder replaced")
           ->prefix_command();
@@ -73,8 +76,8 @@ int run_command_line(std::vector<std::string> arguments, const Settings& setting
     return app.exit(error) == 0 ? 0 : 2;
   }
   try {
-    if (run->parsed())
-      throw Error("run needs cubinet's Python package.\nUse: python -m cubinet run");
+    if (run->parsed() || install->parsed())
+      throw Error("this command needs cubinet's Python package.\nUse: python -m cubinet");
     compile.run(Runtime(settings));
   } catch (const std::runtime_error& error) {
     std::fprintf(stderr, "cubinet: %s\n", error.what());

@@ -30,15 +30,16 @@ std::optional<Entry> find_entry(const Store& store, const EntryId& id, const Sou
 
 }  // namespace
 
-JobResult Compilation::attempt(const Pass& pass) {
+JobResult Compilation::run_once(const Pass& pass) {
   const Toolchain& toolchain = *context_.toolchain;
   Job job;
   job.builtins = to_text(toolchain.builtins);
   job.capability = context_.target.capability;
   // The user's macros come after the prelude, so that `-Dcount=4` cannot break it.
-  job.source = concat("#include <cubinet/prelude.h>\n#line 1 \"<defines>\"\n",
-                      unit_.flags.search.definitions, "#include <assert.h>\n",
-                      render_roots(unit_.tree), pass.epilogue);
+  job.source = concat("#include <cubinet/prelude.h>\n",
+                      repairer_.repairs().empty() ? "" : "#include <cubinet/repairs.h>\n",
+                      "#line 1 \"<defines>\"\n", unit_.flags.search.definitions,
+                      "#include <assert.h>\n", render_roots(unit_.tree), pass.epilogue);
   job.options = pass.options;
   job.options.insert(job.options.end(), {"--device-as-default-execution-space", "--device-int128"});
   for (const auto& folder : toolchain.include_dirs)
@@ -46,21 +47,42 @@ JobResult Compilation::attempt(const Pass& pass) {
   if (unit_.tree.mentions("cublas") || unit_.tree.mentions("CUBLAS"))
     job.options.emplace_back("-D__CUBINET_WANTS_CUBLAS");
   job.name_expressions = pass.name_expressions;
-  for (;;) {
-    job.headers = render_headers(unit_.tree, pass.rewrites);
-    job.headers.merge(stand_in_headers(toolchain, unit_.tree));
-    JobResult result = context_.workers->run(toolchain.library, job, context_.timeout, poll_);
-    if (result.status == JobResult::Status::bad_toolchain) {
-      throw ToolchainError(
-          concat("cannot compile with ", to_text(toolchain.library), ": ", result.log,
-                 ".\nInstall another NVRTC (the extras cubinet[cu12] and cubinet[cu13] "
-                 "bring one), or name one in CUBINET_NVRTC."));
-    }
-    if (result.status == JobResult::Status::compiled) return result;
-    const auto errors = read_errors(result.log);
-    const auto missing = errors.empty() ? std::nullopt : errors.back().missing_header();
-    if (!missing || !unit_.tree.learn(*missing)) return result;
+  Rewrites rewrites = pass.rewrites;
+  rewrites.repairs = repairer_.repairs();
+  job.headers = render_headers(unit_.tree, rewrites);
+  job.headers.merge(stand_in_headers(toolchain, unit_.tree));
+  JobResult result = context_.workers->run(toolchain.library, job, context_.timeout, poll_);
+  if (result.status == JobResult::Status::bad_toolchain) {
+    throw ToolchainError(
+        concat("cannot compile with ", to_text(toolchain.library), ": ", result.log,
+               ".\nInstall another NVRTC (the extras cubinet[cu12] and cubinet[cu13] "
+               "bring one), or name one in CUBINET_NVRTC."));
   }
+  return result;
+}
+
+JobResult Compilation::attempt(const Pass& pass) {
+  for (;;) {
+    JobResult result = run_once(pass);
+    // Only a pass that makes a cubin has dropped the host code.
+    if (auto log =
+            repairer_.misuse(result.log, result.cubin.empty() ? std::string_view() : result.ptx))
+      return {JobResult::Status::failed, std::move(*log)};
+    if (result.status == JobResult::Status::compiled || !learn_from(result, pass)) return result;
+  }
+}
+
+bool Compilation::learn_from(const JobResult& failure, Pass pass) {
+  const auto errors = read_errors(failure.log);
+  if (errors.empty()) return false;
+  if (const auto missing = errors.back().missing_header()) return unit_.tree.learn(*missing);
+  if (!contains(errors[0].message, "Unresolved extern function") &&
+      !contains(errors[0].message, "Cannot take address of function")) {
+    return repairer_.learn_from_errors(errors);
+  }
+  std::replace(pass.options.begin(), pass.options.end(), target().option("sm"),
+               target().option("compute"));
+  return repairer_.learn_from_function_tables(run_once(pass).ptx);
 }
 
 void Compilation::fail(const JobResult& result) const {

@@ -6,6 +6,7 @@
 
 #include "cache/store.hpp"
 #include "runtime/compiler/flags.hpp"
+#include "runtime/compiler/repairer.hpp"
 #include "runtime/compiler/target.hpp"
 #include "runtime/compiler/toolchain.hpp"
 #include "runtime/compiler/worker_pool.hpp"
@@ -44,10 +45,10 @@ struct Pass {
 class Compilation {
  public:
   Compilation(const BuildContext& context, Unit unit, std::function<void()> poll)
-      : context_(context), unit_(std::move(unit)), poll_(std::move(poll)) {}
+      : context_(context), unit_(std::move(unit)), poll_(std::move(poll)), repairer_(unit_.tree) {}
 
-  /// Runs the pass again for each macro include that it reveals. An error in the source is
-  /// returned, not thrown.
+  /// Runs the pass again for each macro include that it reveals, and for each wave of errors that
+  /// can be repaired. Any other error in the source is returned, not thrown.
   JobResult attempt(const Pass& pass);
   /// Throws the error of a failed attempt.
   [[noreturn]] void fail(const JobResult& result) const;
@@ -56,9 +57,14 @@ class Compilation {
   [[nodiscard]] Target target() const { return context_.target; }
 
  private:
+  JobResult run_once(const Pass& pass);
+  /// Returns whether the failed pass is worth running again.
+  bool learn_from(const JobResult& failure, Pass pass);
+
   const BuildContext& context_;
   Unit unit_;
   std::function<void()> poll_;
+  Repairer repairer_;
 };
 
 using Sections = std::map<std::string, std::string>;

@@ -20,6 +20,9 @@ struct LoggedError {
   int column = 0;                    ///< in `shown_line`
   std::vector<Place> required_by{};  ///< the instantiations that led here, innermost first
 
+  [[nodiscard]] std::string_view before_caret() const {
+    return std::string_view(shown_line).substr(0, column > 0 ? column - 1 : 0);
+  }
   /// The header that could not be opened, if that is the error.
   [[nodiscard]] std::optional<std::string> missing_header() const;
 };

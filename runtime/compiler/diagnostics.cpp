@@ -11,12 +11,13 @@ namespace {
 /// Errors that nvcc would not give, and what to do about each.
 constexpr auto limits = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"dynamic initialization is not supported",
-     "cubinet does not run the initialiser of a global or static variable. Give it a constant "
-     "value, or make it local."},
-    {"variable length array", "Use std::vector in place of a variable-length array."},
-    {"namespace \"cub\" has no member \"Device",
-     "cubinet runs CUB's block-level algorithms, not its device-wide ones."},
-    {"user-provided copy-constructor", "Pass the kernel a plain struct."},
+     "cubinet runs the initialiser of a plain host variable, but not of a reference, a template, "
+     "an "
+     "inline member or one that a macro declares. Make it a static in a function."},
+    {"cannot use thread_local",
+     "cubinet runs a thread_local only in a function, with no [=] after it."},
+    {"to a device-side kernel launch",
+     "Write the launch outside any macro, or pass a plain struct."},
     {"cubinet does not support", "docs/compatibility.md lists what host code may use."},
 });
 
@@ -25,13 +26,12 @@ bool is_about_stand_ins(const LoggedError& error) {
   const auto starts = [&](const auto&... parts) {
     return error.message.starts_with(concat(parts...));
   };
-  const auto before_caret =
-      std::string_view(error.shown_line).substr(0, std::max(error.column - 1, 0));
+
   for (const std::string_view space : {"std", "at", "c10", "torch", "py", "pybind11"}) {
     if (starts("namespace \"", space, '"') || starts("namespace \"", space, "::") ||
         starts("class \"", space, "::") ||
         starts("no instance of overloaded function \"", space, "::") ||
-        (starts("name followed by") && before_caret.ends_with(concat(space, "::")))) {
+        (starts("name followed by") && error.before_caret().ends_with(concat(space, "::")))) {
       return true;
     }
   }
@@ -44,6 +44,8 @@ std::string_view remedy_for_limit(const LoggedError& error, std::string_view mes
   for (const auto& [symptom, remedy] : limits) {
     if (contains(message, symptom)) return remedy;
   }
+  if (contains(message, "must have a constant value") && error.before_caret().ends_with("]["))
+    return "Only an array's first bound may be variable here. Use one dimension, or std::vector.";
   return is_about_stand_ins(error) ? "cubinet's stand-in headers may not provide this; "
                                      "docs/compatibility.md lists what they do."
                                    : "";

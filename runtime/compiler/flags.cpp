@@ -103,6 +103,9 @@ constexpr auto rules = std::to_array<Rule>({
 struct Word {
   std::string text;
   bool starts_entry;
+  std::size_t entry;  ///< this and the next two are its place, quotes included
+  std::size_t begin;
+  std::size_t end;
 };
 
 /// Quotes group and are removed, except double quotes in a macro's value. `\"` is a quote.
@@ -112,6 +115,7 @@ std::vector<Word> split_words(const std::vector<std::string>& entries) {
     bool first = true;
     for (std::size_t i = 0; (i = entry.find_first_not_of(" \t\n", i)) != std::string::npos;) {
       std::string text;
+      const std::size_t begin = i;
       for (char quote = 0; i < entry.size() && (quote != 0 || !contains(" \t\n", {&entry[i], 1}));
            ++i) {
         const char c = entry[i];
@@ -127,7 +131,8 @@ std::vector<Word> split_words(const std::vector<std::string>& entries) {
           text += c;
         }
       }
-      words.push_back({std::move(text), std::exchange(first, false)});
+      words.push_back({std::move(text), std::exchange(first, false),
+                       static_cast<std::size_t>(&entry - entries.data()), begin, i});
     }
   }
   return words;
@@ -204,8 +209,12 @@ void apply(const Rule& rule, const std::string& value, Flags& flags) {
   }
 }
 
-void read_words(const std::vector<Word>& words, bool for_host, Flags& flags) {
+/// Calls `use(rule, value, its words)` for each flag that is known, and lists the others.
+template <class Use>
+void for_each_flag(const std::vector<Word>& words, bool for_host, std::vector<std::string>& unknown,
+                   Use use) {
   for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::size_t first = i;
     const std::string& word = words[i].text;
     const auto bare_word_follows = [&] {
       return i + 1 < words.size() && !words[i + 1].text.starts_with('-');
@@ -215,9 +224,8 @@ void read_words(const std::vector<Word>& words, bool for_host, Flags& flags) {
     if (rule == nullptr) {
       std::string flag = word;
       while (bare_word_follows()) flag += ' ' + words[++i].text;
-      if (!flag.empty() &&
-          std::find(flags.unknown.begin(), flags.unknown.end(), flag) == flags.unknown.end()) {
-        flags.unknown.push_back(flag);
+      if (!flag.empty() && std::find(unknown.begin(), unknown.end(), flag) == unknown.end()) {
+        unknown.push_back(flag);
       }
       continue;
     }
@@ -234,8 +242,14 @@ void read_words(const std::vector<Word>& words, bool for_host, Flags& flags) {
     while (value && rule->action >= define && bare_word_follows() && !words[i + 1].starts_entry) {
       *value += ' ' + words[++i].text;
     }
-    apply(*rule, value.value_or(""), flags);
+    use(*rule, value.value_or(""), std::span(words).subspan(first, i + 1 - first));
   }
+}
+
+void read_words(const std::vector<Word>& words, bool for_host, Flags& flags) {
+  for_each_flag(
+      words, for_host, flags.unknown,
+      [&](const Rule& rule, const std::string& value, auto) { apply(rule, value, flags); });
 }
 
 }  // namespace
@@ -254,11 +268,36 @@ void read_nvcc_flags(const std::vector<std::string>& entries, Flags& flags) {
 
 void read_host_flags(const std::vector<std::string>& entries, Flags& flags) {
   auto words = split_words(entries);
-  for (auto& [text, starts_entry] : words) {
+  for (Word& word : words) {
+    std::string& text = word.text;
     if (text.starts_with("/D")) text[0] = '-';
     if (text.starts_with("/std:")) text.replace(0, 5, "-std=");
   }
   read_words(words, true, flags);
+}
+
+std::vector<std::string> convert_flag_paths(
+    std::vector<std::string> entries, bool for_host,
+    const std::function<std::string(const std::string&)>& convert) {
+  std::vector<std::pair<Word, std::string>> changes;
+  std::vector<std::string> unknown;
+  for_each_flag(
+      split_words(entries), for_host, unknown,
+      [&](const Rule& rule, const std::string& value, std::span<const Word> words) {
+        if (rule.action != folder && rule.action != force) return;
+        // A forced include that is no file here is a name to search for.
+        const std::string path = convert(value);
+        if (rule.action == force && !is_file(to_path(value)) && !is_file(to_path(path))) return;
+        std::string text =
+            path.empty() ? "" : concat(rule.action == folder ? "-I\"" : "-include \"", path, '"');
+        for (const Word& word : words) changes.emplace_back(word, std::exchange(text, ""));
+      });
+  for (auto change = changes.rbegin(); change != changes.rend(); ++change) {
+    const auto& [word, text] = *change;
+    entries[word.entry].replace(word.begin, word.end - word.begin, text);
+  }
+  std::erase(entries, "");
+  return entries;
 }
 
 Flags read_options(const Options& options) {

@@ -27,6 +27,12 @@ void read_nvcc_flags(const std::vector<std::string>& entries, Flags& flags);
 /// Takes the macros, folders and standard from a host compiler's flags, and ignores the rest.
 void read_host_flags(const std::vector<std::string>& entries, Flags& flags);
 
+/// The same flags, with each folder and each forced include's file converted. One that becomes
+/// empty is dropped.
+std::vector<std::string> convert_flag_paths(
+    std::vector<std::string> entries, bool for_host,
+    const std::function<std::string(const std::string&)>& convert);
+
 /// The flags, `defines` and `include_dirs` of a load.
 Flags read_options(const Options& options);
 

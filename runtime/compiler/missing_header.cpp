@@ -28,6 +28,13 @@ std::optional<Path> empty_submodule(const Path& wanted) {
 
 }  // namespace
 
+std::optional<std::string> explain_empty_submodule(const Path& wanted) {
+  const auto submodule = empty_submodule(wanted);
+  if (!submodule) return std::nullopt;
+  return to_text(*submodule) +
+         " is an empty git submodule.\nRun: git submodule update --init --recursive";
+}
+
 MissingHeader explain_missing_header(const std::string& header, const SourceFile* includer,
                                      const SourceTree& tree, const Toolchain& toolchain) {
   const SourceFile& from = includer != nullptr ? *includer : tree.files()[0];
@@ -36,11 +43,8 @@ MissingHeader explain_missing_header(const std::string& header, const SourceFile
       [&](const Include& include) { return include.name == header && !include.quoted; });
   auto folders = tree.folders_for(from, !angled);
   for (const auto& folder : folders) {
-    if (const auto submodule = empty_submodule(folder / to_path(header))) {
-      return {HeaderKind::user, concat(to_text(*submodule),
-                                       " is an empty git submodule.\n"
-                                       "Run: git submodule update --init --recursive")};
-    }
+    if (const auto advice = explain_empty_submodule(folder / to_path(header)))
+      return {HeaderKind::user, *advice};
   }
   folders.insert(folders.end(), toolchain.include_dirs.begin(), toolchain.include_dirs.end());
   std::string searched = "Searched cubinet's own headers and:";

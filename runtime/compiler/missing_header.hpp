@@ -19,6 +19,9 @@ struct MissingHeader {
   std::string advice;
 };
 
+/// What to do, if `wanted` would be in a git submodule that is empty.
+std::optional<std::string> explain_empty_submodule(const Path& wanted);
+
 /// `includer` is null if it is not one of the user's files.
 MissingHeader explain_missing_header(const std::string& header, const SourceFile* includer,
                                      const SourceTree& tree, const Toolchain& toolchain);

@@ -1,59 +1,10 @@
 #include "runtime/compiler/stand_ins.hpp"
 
+#include "runtime/compiler/cuda_headers.hpp"
 #include "runtime/source/text.hpp"
-#include "runtime/source/tokens.hpp"
 
 namespace cubinet::detail {
 namespace {
-
-/// Under NVRTC, some headers declare `int64_t` as `long long`, where the host's is `long`.
-std::string drop_integer_aliases(std::string text) {
-  const auto tokens = tokenize(text);
-  const auto is_taken = [](const Token& name) {
-    return is_one_of(name.text, {"int64_t", "uint64_t"});
-  };
-  for (auto first = tokens.begin(); first != tokens.end(); ++first) {
-    if (*first != "typedef" && *first != "using") continue;
-    const auto end = std::find(first, tokens.end(), ";");
-    if (end == tokens.end() || end - first < 3) continue;
-    if (*first == "typedef" ? is_taken(end[-1]) : is_taken(first[1]) && first[2] == "=") {
-      const auto length = static_cast<std::size_t>(end->text.data() - first->text.data());
-      text.replace(static_cast<std::size_t>(first->text.data() - text.data()), length, length, ' ');
-    }
-  }
-  return text;
-}
-
-/// Some releases declare `std::tuple_size` and `std::tuple_element` with parameter packs.
-std::string declare_standard_tuple_traits(std::string text) {
-  text = replace_all(std::move(text), "class... _Tp>\nstruct tuple_size;",
-                     "class _Tp>\nstruct tuple_size;");
-  return replace_all(std::move(text), "class... _Tp>\nstruct tuple_element;",
-                     "class _Tp>\nstruct tuple_element;");
-}
-
-/// CUB's umbrella header also brings in its host-side half, which does not compile under NVRTC.
-std::string keep_block_level_cub(std::string text) {
-  for (const char* unwanted :
-       {"#include <cub/device/", "#include <cub/util_allocator", "#include <cub/grid/grid_barrier",
-        "#include <cub/iterator/tex_", "error \"Including <cub/cub.cuh>"}) {
-    text = replace_all(std::move(text), unwanted, "// ");
-  }
-  return text;
-}
-
-struct Adjustment {
-  const char* header;
-  std::string (*adjust)(std::string);
-};
-
-constexpr auto adjustments = std::to_array<Adjustment>({
-    {"cub/cub.cuh", keep_block_level_cub},
-    {"cuda/std/cstdint", drop_integer_aliases},
-    {"cuda_pipeline_helpers.h", drop_integer_aliases},
-    {"cuda_awbarrier_helpers.h", drop_integer_aliases},
-    {"cuda/std/__tuple_dir/structured_bindings.h", declare_standard_tuple_traits},
-});
 
 /// A line of aliases.txt is a header and a colon, and then other names for it.
 void add_aliases(std::string_view table, std::map<std::string, std::string>& headers) {
@@ -87,11 +38,7 @@ std::map<std::string, std::string> stand_in_headers(const Toolchain& toolchain,
     std::for_each(file.includes.begin(), file.includes.end(), add_by_folder);
   for (const auto& include : tree.forced_includes()) add_by_folder(include);
   for (const auto& learned : tree.learned()) add_by_folder(learned.include);
-  for (const auto& [header, adjust] : adjustments) {
-    for (const auto& folder : toolchain.include_dirs) {
-      if (auto text = read_file(folder / header)) headers.emplace(header, adjust(std::move(*text)));
-    }
-  }
+  headers.merge(adjusted_cuda_headers(toolchain, tree));
   return headers;
 }
 

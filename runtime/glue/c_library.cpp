@@ -31,6 +31,15 @@ void* reallocate(Invocation& call, void* old, Size size) {
   return moved;
 }
 
+/// The block belongs to no call, so it is never collected.
+void* thread_memory(Invocation& call, const void* key, Size size) {
+  thread_local std::map<const void*, void*> blocks;
+  void*& block = blocks[key];
+  if (block == nullptr) block = call.extension.heap.allocate(size, 0);
+  if (block == nullptr) throw std::bad_alloc();
+  return block;
+}
+
 /// Our headers' `stdout` is 1, and their `stderr` is 2.
 std::FILE* stream(std::uintptr_t number) { return number == 1 ? stdout : stderr; }
 
@@ -77,6 +86,7 @@ NativeTable c_library_natives() {
       {"calloc", native<allocate_zeros>},
       {"realloc", native<reallocate>},
       {"free", native<release>},
+      {"cubinet_thread_memory", native<thread_memory>},
       {"vprintf", native<print>},
       {"cubinet_fprintf", native<print_to_file>},
       {"cubinet_snprintf", native<print_to_text>},

@@ -36,13 +36,13 @@ struct Instruction {
 template <class T>
 T read(const std::byte* memory, std::ptrdiff_t offset = 0) {
   T value;
-  std::memcpy(&value, memory + offset, sizeof value);
+  std::memcpy(&value, memory + offset, sizeof(T));
   return value;
 }
 
 template <class T>
 void write(std::byte* memory, std::ptrdiff_t offset, T value) {
-  std::memcpy(memory + offset, &value, sizeof value);
+  std::memcpy(memory + offset, &value, sizeof(T));
 }
 
 /// A register has 8 bytes. An integer is extended to fill it, as PTX's narrow loads need.

@@ -106,6 +106,22 @@ Status occupancy(Invocation& call, int* blocks, const void* kernel, int threads,
                      });
 }
 
+Status best_block(Invocation& call, int* blocks, int* threads, const void* kernel,
+                  std::size_t shared_mem, int most_threads) {
+  return with_kernel(
+      call, kernel, [&](const CurrentDevice& device, const DeviceFunction& function) {
+        return device.ask("cuOccupancyMaxPotentialBlockSize", blocks, threads, function.handle(),
+                          static_cast<void*>(nullptr), shared_mem, most_threads);
+      });
+}
+
+Status set_cache_config(Invocation& call, const void* kernel, int preference) {
+  return with_kernel(call, kernel,
+                     [&](const CurrentDevice& device, const DeviceFunction& function) {
+                       return device.ask("cuFuncSetCacheConfig", function.handle(), preference);
+                     });
+}
+
 /// `end` is how far into the variable the caller will reach.
 Status symbol_address(Invocation& call, cuda::Address* address, const void* symbol,
                       std::size_t end) {
@@ -132,6 +148,8 @@ NativeTable cuda_launch_natives() {
       {"cubinet_get_kernel_attribute", native<get_attribute>},
       {"cubinet_set_kernel_attribute", native<set_attribute>},
       {"cubinet_occupancy", native<occupancy>},
+      {"cubinet_best_block", native<best_block>},
+      {"cubinet_set_cache_config", native<set_cache_config>},
       {"cubinet_symbol_address", native<symbol_address>},
   };
 }

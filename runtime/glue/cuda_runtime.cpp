@@ -121,9 +121,9 @@ Status allocate(Invocation& call, Address* address, Size size, Rest... rest) {
   return size == 0 ? cuda::success : forward<Name>(call, address, size, rest...);
 }
 
-template <Symbol Name>
-Status release(Invocation& call, Address address) {
-  return address == 0 ? cuda::success : forward<Name>(call, address);
+template <Symbol Name, class... Rest>
+Status release(Invocation& call, Address address, Rest... rest) {
+  return address == 0 ? cuda::success : forward<Name>(call, address, rest...);
 }
 
 /// Addresses are unified, so the direction is known without being told.
@@ -155,6 +155,9 @@ NativeTable cuda_runtime_natives() {
       {"cudaMallocManaged", native<allocate<"cuMemAllocManaged", unsigned>>},
       {"cubinet_cudaFree", native<release<"cuMemFree_v2">>},
       {"cudaFreeHost", native<release<"cuMemFreeHost">>},
+      {"cudaMallocAsync", native<allocate<"cuMemAllocAsync", Stream>>},
+      {"cudaFreeAsync", native<release<"cuMemFreeAsync", Stream>>},
+      {"cudaStreamQuery", same<"cuStreamQuery", Stream>},
       {"cudaMemGetInfo", same<"cuMemGetInfo_v2", Size*, Size*>},
       {"cubinet_cudaMemcpyAsync", native<copy>},
       {"cubinet_cudaMemsetAsync", native<fill>},

@@ -1,6 +1,7 @@
 #include "runtime/glue/extension_build.hpp"
 
 #include "cache/digest.hpp"
+#include "runtime/compiler/missing_header.hpp"
 #include "runtime/compiler/side_by_side.hpp"
 #include "runtime/glue/glue_pass.hpp"
 #include "runtime/source/text.hpp"
@@ -10,19 +11,40 @@ namespace {
 
 using UnitPointer = std::shared_ptr<const Unit>;
 
+/// Defined only in the files that mention them, so that the others' keys do not depend on them.
+std::map<std::string, std::string> optional_macros(const ExtensionRequest& request) {
+  auto parts = split(request.torch_version, '.');
+  parts.resize(3);
+  const auto part = [&](std::size_t index) {
+    return concat(leading_number(parts[index]).value_or(0));
+  };
+  std::map<std::string, std::string> macros{
+      {"TORCH_EXTENSION_NAME", request.name.substr(request.name.rfind('.') + 1)}};
+  if (!request.torch_version.empty()) {
+    macros.insert({{"TORCH_VERSION_MAJOR", part(0)},
+                   {"TORCH_VERSION_MINOR", part(1)},
+                   {"TORCH_VERSION_PATCH", part(2)}});
+  }
+  return macros;
+}
+
 std::vector<UnitPointer> read_units(const ExtensionRequest& request) {
+  // These macros are what torch's own builds define.
   Flags host;
   host.search.folders = request.include_dirs;
+  read_host_flags({"-DTORCH_API_INCLUDE_EXTENSION_H"}, host);
   Flags cuda = host;
+  read_nvcc_flags({"-D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF_CONVERSIONS__",
+                   "-D__CUDA_NO_BFLOAT16_CONVERSIONS__ -D__CUDA_NO_HALF2_OPERATORS__"},
+                  cuda);
   read_host_flags(request.host_flags, host);
   read_nvcc_flags(request.cuda_flags, cuda);
-  warn_of_unknown_flags(request.settings, cuda);
 
   std::vector<UnitPointer> units;
   for (const auto& [source, is_cuda] : request.sources) {
     Unit unit(source, is_cuda ? cuda : host);
     std::string& definitions = unit.flags.search.definitions;
-    for (const auto& [name, value] : request.optional_macros) {
+    for (const auto& [name, value] : optional_macros(request)) {
       if (unit.tree.has_macro_includes() || contains(definitions, name) ||
           unit.tree.mentions(name)) {
         definitions.insert(0, concat("#define ", name, ' ', value, '\n'));
@@ -35,25 +57,46 @@ std::vector<UnitPointer> read_units(const ExtensionRequest& request) {
 
 }  // namespace
 
+Survey survey_extension(const ExtensionRequest& request) {
+  Survey survey;
+  for (const UnitPointer& unit : read_units(request)) {
+    const SourceTree& tree = unit->tree;
+    survey.files.insert(survey.files.end(), tree.paths().begin(), tree.paths().end());
+    survey.has_macro_includes |= tree.has_macro_includes();
+    for (const Path& folder : tree.folders_for(tree.files()[0], false)) {
+      survey.folders.push_back(folder);
+      if (auto advice = explain_empty_submodule(folder)) survey.advice = std::move(*advice);
+    }
+  }
+  return survey;
+}
+
 ExtensionCode build_extension(const std::shared_ptr<Engine>& engine,
-                              const ExtensionRequest& request) {
+                              const ExtensionRequest& request, const Settings& settings,
+                              std::optional<int> device) {
   const auto units = read_units(request);
-  const Choice choice = engine->choose_target(request.settings, request.device);
-  const BuildContext context = engine->context(request.settings, choice.target);
+  const auto cuda = std::find_if(units.begin(), units.end(), [](const UnitPointer& unit) {
+    return !unit->flags.unknown.empty();
+  });
+  if (cuda != units.end()) warn_of_unknown_flags(settings, (*cuda)->flags);
+  const Choice choice = engine->choose_target(settings, device);
+  const BuildContext context = engine->context(settings, choice.target);
 
   std::vector<DeviceCode> kernels(units.size());
   std::vector<Built> glue(units.size());
   std::vector<BuildTask> tasks;
-  // The kernel passes take longest, so they start first.
-  for (std::size_t i = 0; i < units.size(); ++i) {
-    if (request.sources[i].is_cuda)
-      tasks.emplace_back(
-          [&, i](const BuildContext& own) { kernels[i] = build_kernels(own, *units[i]); });
-  }
-  for (std::size_t i = 0; i < units.size(); ++i) {
-    tasks.emplace_back([&, i](const BuildContext& own) {
-      glue[i] = build_glue(own, *units[i], request.sources[i].is_cuda);
-    });
+  // Kernel passes can take minutes. They come after the C++ files, which are quick and hold most of
+  // what may be refused.
+  for (const bool is_cuda : {false, true}) {
+    for (std::size_t i = 0; i < units.size(); ++i) {
+      if (request.sources[i].is_cuda != is_cuda) continue;
+      if (is_cuda)
+        tasks.emplace_back(
+            [&, i](const BuildContext& own) { kernels[i] = build_kernels(own, *units[i]); });
+      tasks.emplace_back([&, i, is_cuda](const BuildContext& own) {
+        glue[i] = build_glue(own, *units[i], is_cuda);
+      });
+    }
   }
   run_side_by_side(context, tasks);
 
@@ -74,7 +117,7 @@ ExtensionCode build_extension(const std::shared_ptr<Engine>& engine,
     code.from_cache &= kernels[i].binary.from_cache;
     const auto rebuild = [unit](const BuildContext& other) { return build_kernels(other, *unit); };
     module = std::make_shared<LoadedModule>(
-        engine, request.settings, std::move(kernels[i]),
+        engine, settings, std::move(kernels[i]),
         choice.follows_device ? LoadedModule::Rebuild(rebuild) : nullptr, false);
   }
   code.digest = digest_of(digests);

@@ -16,15 +16,23 @@ struct ExtensionSource {
 };
 
 struct ExtensionRequest {
+  std::string name;
   std::vector<ExtensionSource> sources;
   std::vector<std::string> host_flags;  ///< for the files that are not CUDA
   std::vector<std::string> cuda_flags;
   std::vector<Path> include_dirs;
-  /// Defined only in the files that mention them, so that the others' keys do not depend on them.
-  std::map<std::string, std::string> optional_macros;
-  Settings settings;
-  std::optional<int> device;
+  std::string torch_version;
 };
+
+/// What can be told without compiling.
+struct Survey {
+  std::vector<Path> files;    ///< the sources, and the user's headers that they name
+  std::vector<Path> folders;  ///< those that are searched
+  bool has_macro_includes = false;
+  std::string advice;  ///< about a folder that is evidently missing
+};
+
+Survey survey_extension(const ExtensionRequest& request);
 
 struct ExtensionCode {
   std::vector<ObjectFile> objects;
@@ -33,7 +41,9 @@ struct ExtensionCode {
   bool from_cache = true;
 };
 
+/// `device` is the GPU to compile for, if not the thread's current one.
 ExtensionCode build_extension(const std::shared_ptr<Engine>& engine,
-                              const ExtensionRequest& request);
+                              const ExtensionRequest& request, const Settings& settings,
+                              std::optional<int> device);
 
 }  // namespace cubinet::detail::glue

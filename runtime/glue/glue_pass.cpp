@@ -37,6 +37,22 @@ std::string slim_body(std::string_view body, const std::set<int>& user_files) {
   return text;
 }
 
+constexpr std::string_view claim_prefix = "cubinet_claim_";
+
+/// A global whose initialiser was repaired is declared `extern`, and claimed (headers/repairs.h).
+std::string definition_of(const ptx::Variable& variable, const ptx::Outline& outline) {
+  for (const auto& function : outline.functions) {
+    if (variable.linkage != ptx::Linkage::external || !function.name.starts_with(claim_prefix))
+      continue;
+    for (ptx::Reader reader(function.body.value_or("")); !reader.done();) {
+      if (reader.next() != variable.storage.name) continue;
+      const std::string linkage = concat('.', between(function.name, claim_prefix, "_").value());
+      return replace_all(std::string(variable.text), ".extern", linkage);
+    }
+  }
+  return std::string(variable.text);
+}
+
 std::string slim(const std::string& ptx, const SourceTree& tree) {
   const ptx::Outline outline = ptx::read_outline(ptx);
   std::string text;
@@ -48,7 +64,7 @@ std::string slim(const std::string& ptx, const SourceTree& tree) {
     user_files.insert(index);
     text += concat(".file ", index, " \"", name, "\"\n");
   }
-  for (const auto& variable : outline.variables) text += concat(variable.text, ";\n");
+  for (const auto& variable : outline.variables) text += definition_of(variable, outline) + ";\n";
   for (const auto& function : outline.functions) {
     text += function.head;
     text +=

@@ -19,6 +19,14 @@ std::string readable(std::string_view symbol) {
   return demangle(std::string(symbol)).value_or(std::string(symbol));
 }
 
+/// In an unnamed namespace, even an `extern "C"` function has a mangled name.
+bool is_entry(std::string_view symbol) {
+  if (!contains(symbol, Program::entry_prefix)) return false;
+  const std::string name = read_symbol(std::string(symbol)).value_or(SymbolName{}).name;
+  const auto last = name.substr(name.rfind(':') + 1);
+  return last.starts_with(Program::entry_prefix) && is_identifier(last);
+}
+
 std::uint64_t as_number(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
 
 }  // namespace
@@ -32,12 +40,7 @@ class Linker final : Surroundings {
     try {
       for (file_ = 0; file_ < files_.size(); ++file_)
         list_symbols(outlines_.emplace_back(ptx::read_outline(files_[file_].ptx)));
-      for (file_ = 0; file_ < files_.size(); ++file_) {
-        for (const auto& function : outlines_[file_].functions) {
-          if (function.body && function.name.starts_with(Program::entry_prefix))
-            program_.entries_.push_back(&function_named(function.name));
-        }
-      }
+      find_entries();
       for (; !pending_.empty(); pending_.pop_front()) fill_in(pending_.front());
     } catch (const Unreadable& error) {
       report(error.what());
@@ -81,6 +84,21 @@ class Linker final : Surroundings {
     for (const auto& function : outline.functions) add(function.name, {file_, &function});
     for (const auto& variable : outline.variables)
       add(variable.storage.name, {file_, nullptr, &variable});
+  }
+
+  /// Initialisers are numbered in the order of their variables, which is not always the PTX's.
+  void find_entries() {
+    std::multimap<std::tuple<bool, std::size_t, int>, const Function*> ordered;
+    for (file_ = 0; file_ < files_.size(); ++file_) {
+      for (const auto& function : outlines_[file_].functions) {
+        if (!function.body || !is_entry(function.name)) continue;
+        const auto number = leading_number(
+            between(function.name, concat(Program::entry_prefix, "initialise_"), "E").value_or(""));
+        ordered.emplace(std::tuple(!number, file_, number.value_or(0)),
+                        &function_named(function.name));
+      }
+    }
+    for (const auto& [place, entry] : ordered) program_.entries_.push_back(entry);
   }
 
   /// A file's own definition comes first, since files may repeat the names of their device code.

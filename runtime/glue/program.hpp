@@ -57,7 +57,8 @@ class Program {
   /// the user's file and line, for an instruction or a symbol that cannot be run.
   Program(std::span<const ObjectFile> files, const FindNative& find_native);
 
-  /// In the order of the files, and of their definitions.
+  /// In the order of the files and of their definitions, but with the initialisers of globals
+  /// first.
   [[nodiscard]] const std::vector<const Function*>& entries() const { return entries_; }
   [[nodiscard]] const std::deque<Variable>& variables() const { return variables_; }
 

@@ -16,8 +16,8 @@ namespace std {
 using ::cubinet_clock, ::cubinet_memcpy, ::cubinet_memset;
 }
 #define clock() cubinet_clock()
-#define memset(...) cubinet_memset(__VA_ARGS__)
-#define memcpy(...) cubinet_memcpy(__VA_ARGS__)
+#define memset cubinet_memset
+#define memcpy cubinet_memcpy
 
 #define __CUBINET_HOST_UNARY(name)                                                  \
   extern "C" double cubinet_##name(double);                                         \

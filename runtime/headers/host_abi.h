@@ -62,6 +62,8 @@ enum class Kind : int {  // NOLINT(performance-enum-size): its size is part of t
   tuple,
   function,  ///< a `Binding`
   kept,      ///< what `cubinet_keep` set aside under the number `integer`
+  instance,  ///< to the embedder an `Instance`; from it, that instance's `number`
+  object,    ///< any object of the embedder's, lent for one call
 };
 
 struct Value {
@@ -76,9 +78,19 @@ struct Value {
   };
 };
 
+/// An object of a bound class or enum.
+struct Instance {
+  const char* type;
+  Int type_length;
+  Int number;           ///< an enum's value, or a handle that the embedder now owns
+  const void* address;  ///< of the object
+  bool is_new;          ///< the embedder cannot have it already
+};
+
 /// A type is written as one of
 ///   n void   b bool   f real   s string   T tensor   S Scalar   d dtype   D device
 ///   i or u, and then a size in bytes      [X list    ?X optional    (XY...) tuple
+///   oNAME; a bound class or enum          O any object
 /// and a function as the tuple of its parameters and then its result.
 struct Binding {
   void (*call)(void* closure, Value* arguments);  ///< pushes its result

@@ -25,6 +25,13 @@ void __cubinet_first_function() {}
 #define __CUBINET_RETHROW ::__cubinet::Thrower{} = "rethrow"
 #define __CUBINET_TRY
 
+// For a function that the linker finds by name. It stays in the glue, even in an unnamed namespace.
+#ifdef __CUBINET_GLUE
+#define __CUBINET_KEPT extern "C" __attribute__((used))
+#else
+#define __CUBINET_KEPT extern "C"
+#endif
+
 #include <cubinet/cuda/runtime.h>
 #include <cubinet/libc/functions.h>
 #include <cubinet/libc/limits.h>

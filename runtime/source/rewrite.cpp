@@ -8,45 +8,6 @@
 namespace cubinet::detail {
 namespace {
 
-/// Replacements in one text. One that starts inside an earlier one is dropped.
-class Edits {
- public:
-  explicit Edits(std::string_view text) : text_(text) {}
-
-  void replace(std::size_t offset, std::size_t length, std::string replacement) {
-    const auto old = text_.substr(offset, length);
-    for (std::size_t i = 0; i < old.size(); ++i) {
-      if (old[i] == '\n') replacement += i > 0 && old[i - 1] == '\\' ? "\\\n" : "\n";
-    }
-    edits_.emplace(offset, Edit{length, std::move(replacement)});
-  }
-
-  void replace(const Token& first, const Token& last, std::string replacement) {
-    const auto offset = static_cast<std::size_t>(first.text.data() - text_.data());
-    const auto end = static_cast<std::size_t>(last.text.data() - text_.data()) + last.text.size();
-    replace(offset, end - offset, std::move(replacement));
-  }
-
-  [[nodiscard]] std::string apply() const {
-    std::string result;
-    std::size_t done = 0;
-    for (const auto& [offset, edit] : edits_) {
-      if (offset < done) continue;
-      result.append(text_.substr(done, offset - done)).append(edit.replacement);
-      done = offset + edit.length;
-    }
-    return result.append(text_.substr(done));
-  }
-
- private:
-  struct Edit {
-    std::size_t length;
-    std::string replacement;
-  };
-  std::string_view text_;
-  std::map<std::size_t, Edit> edits_;
-};
-
 /// A header that is not the user's gets angle brackets, so NVRTC searches no folder of theirs.
 std::string operand(const Include& include) {
   return include.file ? concat("<@", *include.file, '>') : concat('<', include.name, '>');
@@ -132,6 +93,7 @@ std::string render_file(const SourceFile& file, std::size_t index, const Rewrite
   const auto tokens = tokenize(file.text);
   Edits edits(file.text);
   rewrite_includes(file, index, tokens, edits);
+  apply_repairs(rewrites.repairs, index, tokens, edits);
   rewrite_exceptions(tokens, edits);
   if (rewrites.for_host && !knows_nvrtc) rewrite_for_host(tokens, rewrites.hidden_macros, edits);
   if (rewrites.skip_kernel_bodies) {
@@ -139,10 +101,18 @@ std::string render_file(const SourceFile& file, std::size_t index, const Rewrite
       if (kernel.body) edits.replace(tokens[*kernel.body], tokens[*kernel.body], "{return;");
     }
   }
-  return concat(line_marker(1, file), edits.apply(), "\n\n");
+  std::string text = knows_nvrtc ? declare_standard_tuple_traits(edits.apply()) : edits.apply();
+  return concat(line_marker(1, file), text, "\n\n");
 }
 
 }  // namespace
+
+std::string declare_standard_tuple_traits(std::string text) {
+  text = replace_all(std::move(text), "class... _Tp>\nstruct tuple_size;",
+                     "class _Tp>\nstruct tuple_size;");
+  return replace_all(std::move(text), "class... _Tp>\nstruct tuple_element;",
+                     "class _Tp>\nstruct tuple_element;");
+}
 
 std::map<std::string, std::string> render_headers(const SourceTree& tree,
                                                   const Rewrites& rewrites) {

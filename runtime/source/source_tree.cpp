@@ -51,14 +51,42 @@ SourceTree::SourceTree(const Source& source, const Search& search) {
 }
 
 bool SourceTree::learn(const std::string& request) {
+  const auto site = learn_one(request);
+  if (!site) return false;
+  // Each request costs a compile, and a library may have dozens like `#include HEADER(name)`. So
+  // the other uses of that macro are guessed. A wrong guess is a header that NVRTC never asks for.
+  const auto operand_of = [&](std::size_t file, std::size_t index) {
+    const Include& include = files_[file].includes[index];
+    return files_[file].text.substr(include.offset, include.name.empty() ? include.length : 0);
+  };
+  const std::string known = operand_of(site->first, site->second);
+  const std::string spelling = request.substr(request.find('@', 1) + 1);
+  const auto argument = between(known, "(", ")").value_or("");
+  const auto at = spelling.rfind(argument);
+  for (std::size_t file = 0, files = files_.size(); file < files; ++file) {
+    for (std::size_t index = 0; index < files_[file].includes.size(); ++index) {
+      const std::string operand = operand_of(file, index);
+      if (operand.substr(0, operand.find('(')) != known.substr(0, known.find('('))) continue;
+      std::string guess = spelling;
+      if (at != std::string::npos)
+        guess.replace(at, argument.size(), between(operand, "(", ")").value_or(""));
+      learn_one(concat('@', file, '.', index, '@', guess));
+    }
+  }
+  return true;
+}
+
+std::optional<std::pair<std::size_t, std::size_t>> SourceTree::learn_one(
+    const std::string& request) {
   const auto place = between(request, "@", "@");
-  if (!request.starts_with('@') || !place || request.size() < place->size() + 4) return false;
+  if (!request.starts_with('@') || !place || request.size() < place->size() + 4)
+    return std::nullopt;
   const auto file = leading_number<std::size_t>(*place);
   const auto index = leading_number<std::size_t>(between(*place, ".", "@").value_or(""));
   if (!file || !index || *file >= files_.size() || *index >= files_[*file].includes.size() ||
       std::any_of(learned_.begin(), learned_.end(),
                   [&](const Learned& known) { return known.request == request; })) {
-    return false;
+    return std::nullopt;
   }
   // The `>` of an angled name has closed the request itself.
   std::string spelling = request.substr(place->size() + 2);
@@ -69,7 +97,7 @@ bool SourceTree::learn(const std::string& request) {
   resolve(include, *file);
   learned_.push_back({request, *file, include});
   scan_new_files();
-  return true;
+  return std::pair(*file, *index);
 }
 
 std::string SourceTree::digest() const {
@@ -107,6 +135,7 @@ std::vector<Path> SourceTree::folders_for(const SourceFile& includer, bool quote
 }
 
 std::size_t SourceTree::add_file(const Path& path, const std::string& name) {
+  paths_.insert(path);
   std::error_code error;
   const Path real = std::filesystem::canonical(path, error);
   if (const auto known = by_real_path_.find(real); known != by_real_path_.end()) {

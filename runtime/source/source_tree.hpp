@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -64,6 +65,8 @@ class SourceTree {
 
   /// The source comes first.
   [[nodiscard]] const std::deque<SourceFile>& files() const { return files_; }
+  /// Every name under which a file was opened.
+  [[nodiscard]] const std::set<Path>& paths() const { return paths_; }
   [[nodiscard]] const std::vector<Include>& forced_includes() const { return forced_; }
   [[nodiscard]] const std::vector<Learned>& learned() const { return learned_; }
   /// User headers that a `__has_include` with a macro operand could be asking about.
@@ -76,6 +79,8 @@ class SourceTree {
   [[nodiscard]] std::vector<Path> folders_for(const SourceFile& includer, bool quoted) const;
 
  private:
+  /// Returns the file and the index of the include that made the request.
+  std::optional<std::pair<std::size_t, std::size_t>> learn_one(const std::string& request);
   std::size_t add_file(const Path& path, const std::string& name);
   std::size_t add_text(const Path& path, std::string name, std::string bytes);
   void resolve(Include& include, std::size_t includer);
@@ -85,6 +90,7 @@ class SourceTree {
 
   std::vector<Path> folders_;
   std::deque<SourceFile> files_;
+  std::set<Path> paths_;
   std::map<Path, std::size_t> by_real_path_;
   std::size_t scanned_ = 0;
   std::vector<Include> forced_;

@@ -68,6 +68,12 @@ def test_device_and_kernel_attributes(module):
     assert module.large_shared(count) == (count, 1)
 
 
+def test_occupancy_and_memory_in_stream_order(module):
+    blocks, threads, total = module.fill_the_gpu()
+    assert blocks % torch.cuda.get_device_properties(0).multi_processor_count == 0
+    assert total == blocks * threads > 0
+
+
 def test_a_stream_guard_is_undone_even_after_a_raise(module):
     for outer in (torch.cuda.default_stream(), torch.cuda.Stream()):
         with torch.cuda.stream(outer):

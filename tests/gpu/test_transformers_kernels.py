@@ -5,6 +5,7 @@ from importlib.metadata import distribution
 import pytest
 import torch
 import torch.nn.functional as F
+from comparing import assert_all_near
 
 from cubinet.cpp_extension import load
 
@@ -13,11 +14,6 @@ from cubinet.cpp_extension import load
 def sources(monkeypatch):
     monkeypatch.setenv("PATH", "")
     return distribution("transformers").locate_file("transformers/kernels")
-
-
-def assert_all_near(actual, expected, tolerance):
-    for ours, reference in zip(actual, expected, strict=True):
-        assert (ours.double() - reference).norm() / reference.norm() < tolerance
 
 
 @pytest.mark.parametrize(

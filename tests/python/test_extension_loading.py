@@ -65,7 +65,7 @@ TORCH_LIBRARY(SPACE, m) {
   m.def("bump", bump);
   m.def("blend(Tensor x, Tensor? y=None, int[] shape=[-1], *, float scale=2.) -> (Tensor, float)");
 }
-TORCH_LIBRARY_IMPL(SPACE, CPU, m) { m.impl("blend", TORCH_FN(blend)); }
+namespace { TORCH_LIBRARY_IMPL(SPACE, CPU, m) { m.impl("blend", TORCH_FN(blend)); } }
 TORCH_LIBRARY_FRAGMENT(SPACE, m) {
   m.def("where_am_i(Tensor x) -> str");
   m.impl("where_am_i", torch::kCPU, [](at::Tensor) { return std::string("cpu"); });
@@ -141,6 +141,9 @@ def test_the_cache_holds_no_kernel_ptx(cache):
         ("return at::ones(n).fft_magic().numel();", "fft_magic"),
         ("return at::native::helper(n);", "native"),
         ("py::list items; return n;", "list"),
+        ("int grid[2][n]; return grid[1][0] = 1;", "first bound"),
+        ("static const std::string& text = std::to_string(n); return text.size();", "a reference"),
+        ("thread_local int total; return [=] { return ++total; }();", "thread_local"),
     ],
 )
 def test_what_cannot_run_is_refused_at_load_with_its_place(tree, body, construct):

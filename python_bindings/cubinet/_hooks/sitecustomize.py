@@ -1,4 +1,4 @@
-"""Run at the start of each Python under `cubinet run`. It imports neither torch nor cubinet."""
+"""Starts each Python under `cubinet run` or `install`. It imports neither torch nor cubinet."""
 
 import importlib.machinery
 import importlib.util
@@ -9,11 +9,15 @@ from types import ModuleType
 
 
 class _PatchOnImport:
+    # pip runs a setup script in its project's folder. It may ask torch about GPUs at once.
+    is_build = os.environ.get("_CUBINET_PROJECT") == os.path.realpath(".")
+    trigger = "torch" if is_build else "torch.utils.cpp_extension"
+
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> importlib.machinery.ModuleSpec | None:
         # A child may be another Python, which has no cubinet.
-        if name != "torch.utils.cpp_extension" or importlib.util.find_spec("cubinet") is None:
+        if name != self.trigger or importlib.util.find_spec("cubinet") is None:
             return None
         spec = importlib.machinery.PathFinder.find_spec(name, path)
         if spec is None or spec.loader is None:
@@ -22,7 +26,10 @@ class _PatchOnImport:
 
         def execute_and_patch(module: ModuleType) -> None:
             execute(module)
-            importlib.import_module("cubinet").patch_torch()
+            if self.is_build:
+                importlib.import_module("cubinet._setup_scripts").prepare()
+            else:
+                importlib.import_module("cubinet").patch_torch()
 
         vars(spec.loader)["exec_module"] = execute_and_patch
         return spec

@@ -4,5 +4,5 @@
 #include <cubinet/torch/all.h>
 
 // These two need the first.
+#include <cubinet/bindings/classes.h>
 #include <cubinet/bindings/library.h>
-#include <cubinet/bindings/pybind11.h>

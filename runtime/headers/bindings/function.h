@@ -5,10 +5,22 @@
 
 namespace __cubinet {
 
-template <class Type>
-Type& as_lvalue(Type&& temporary) {
-  return temporary;
+template <class Parameter, class Type>
+decltype(auto) pass_as(Type&& converted) {
+  if constexpr (std::is_same_v<Type, Lent<std::decay_t<Parameter>>>)
+    return static_cast<std::conditional_t<std::is_reference_v<Parameter>, Parameter, Parameter&>>(
+        *converted.object);
+  else if constexpr (std::is_lvalue_reference_v<Parameter>)
+    return static_cast<std::remove_reference_t<Type>&>(converted);
+  else
+    return std::move(converted);
 }
+
+template <class Callable>
+struct Closure {
+  Callable callable;
+  pybind11::return_value_policy policy;
+};
 
 template <class Callable, class Result, class... Parameters>
 struct Trampoline {
@@ -16,18 +28,21 @@ struct Trampoline {
                          typename ConvertOf<Result>::Letters>;
 
   template <size_t... indices>
-  static void call_with(Callable& callable, Value* values, std::index_sequence<indices...>) {
+  static void call_with(Closure<Callable>& closure, Value* values,
+                        std::index_sequence<indices...>) {
+    Callable& callable = closure.callable;
     if constexpr (std::is_void_v<Result>) {
-      callable(
-          static_cast<Parameters&&>(as_lvalue(ConvertOf<Parameters>::from(values[indices])))...);
+      callable(pass_as<Parameters>(ConvertOf<Parameters>::from(values[indices]))...);
     } else {
-      __cubinet::push(callable(
-          static_cast<Parameters&&>(as_lvalue(ConvertOf<Parameters>::from(values[indices])))...));
+      __cubinet::push_result(
+          callable(pass_as<Parameters>(ConvertOf<Parameters>::from(values[indices]))...),
+          closure.policy, sizeof...(indices) > 0 ? values : nullptr);
     }
   }
 
   static void call(void* closure, Value* values) {
-    call_with(*static_cast<Callable*>(closure), values, std::index_sequence_for<Parameters...>{});
+    call_with(*static_cast<Closure<Callable>*>(closure), values,
+              std::index_sequence_for<Parameters...>{});
   }
 };
 
@@ -48,10 +63,10 @@ auto signature_of() {
 
 /// The copy of `callable` lives as long as the extension.
 template <class Callable>
-void push_function(Callable callable) {
+void push_function(Callable callable, pybind11::return_value_policy policy = {}) {
   using Bound = decltype(trampoline_for<Callable>(signature_of<Callable>()));
-  const cubinet_abi::Binding binding{Bound::call, new Callable(std::move(callable)),
-                                     Bound::Letters::text};
+  const cubinet_abi::Binding binding{
+      Bound::call, new Closure<Callable>{std::move(callable), policy}, Bound::Letters::text};
   push_value(pointing(Kind::function, &binding));
 }
 
@@ -61,10 +76,10 @@ void push_function(Callable callable) {
 /// name is made of a label and the line.
 #define __CUBINET_ENTRY(label, Class, variable, ...) \
   __CUBINET_NAMED_ENTRY(C10_CONCATENATE(label, __LINE__), Class, variable, __VA_ARGS__)
-#define __CUBINET_NAMED_ENTRY(name, Class, variable, ...)    \
-  static void C10_CONCATENATE(__cubinet_body, name)(Class&); \
-  extern "C" void C10_CONCATENATE(cubinet_entry_, name)() {  \
-    Class object{__VA_ARGS__};                               \
-    C10_CONCATENATE(__cubinet_body, name)(object);           \
-  }                                                          \
+#define __CUBINET_NAMED_ENTRY(name, Class, variable, ...)       \
+  static void C10_CONCATENATE(__cubinet_body, name)(Class&);    \
+  __CUBINET_KEPT void C10_CONCATENATE(cubinet_entry_, name)() { \
+    Class object{__VA_ARGS__};                                  \
+    C10_CONCATENATE(__cubinet_body, name)(object);              \
+  }                                                             \
   void C10_CONCATENATE(__cubinet_body, name)(Class & variable)

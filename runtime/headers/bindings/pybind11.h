@@ -11,6 +11,29 @@ struct none {
     return {};
   }
 };
+/// Only as a parameter. It is lent for the call, so it can be neither copied nor kept.
+class object {
+ public:
+  template <class Type>
+  Type cast() const {
+    return __cubinet::request<Type>(".identity", value_);
+  }
+  bool is_none() const { return value_.kind == __cubinet::Kind::none; }
+
+ private:
+  friend struct __cubinet::Convert<object>;
+  template <class, class, class...>
+  friend struct __cubinet::Trampoline;
+  explicit object(const __cubinet::Value& given) : value_(given) {}
+  object(object&&) = default;
+
+  __cubinet::Value value_;
+};
+template <class Type>
+Type cast(const object& given) {
+  return given.cast<Type>();
+}
+
 struct kw_only {};
 struct pos_only {};
 // Host code always holds the GIL, except while torch releases it.
@@ -18,14 +41,6 @@ struct gil_scoped_release {};
 struct gil_scoped_acquire {};
 template <class...>
 struct call_guard {};
-enum class return_value_policy {
-  automatic,
-  copy,
-  move,
-  reference,
-  reference_internal,
-  take_ownership
-};
 
 template <class Type>
 struct arg_v {
@@ -54,6 +69,15 @@ struct __overload {
   constexpr auto operator()(Result (*function)(Parameters...)) const {
     return function;
   }
+  template <class Result, class Class>
+  constexpr auto operator()(Result (Class::*method)(Parameters...)) const {
+    return method;
+  }
+  /// The second argument is `const_`.
+  template <class Result, class Class, class Constness>
+  constexpr auto operator()(Result (Class::*method)(Parameters...) const, Constness) const {
+    return method;
+  }
 };
 template <class... Parameters>
 constexpr __overload<Parameters...> overload_cast;
@@ -71,11 +95,16 @@ class module_ {
  public:
   template <class Callable, class... Extras>
   module_& def(const char* name, Callable callable, const Extras&... extras) {
+    return __define(".define_function", name, std::move(callable), extras...), *this;
+  }
+  template <class Callable, class... Extras>
+  void __define(const char* request, const char* name, Callable callable, const Extras&... extras) {
+    return_value_policy policy{};
+    (take_policy(policy, extras), ...);
     begin_function(name);
-    __cubinet::push_function(std::move(callable));
+    __cubinet::push_function(std::move(callable), policy);
     (push_extra(extras), ...);
-    cubinet_request(".define_function", "n");
-    return *this;
+    cubinet_request(request, "n");
   }
   Attribute attr(const char* name) const { return {__number, name}; }
   Attribute doc() const { return attr("__doc__"); }
@@ -90,6 +119,12 @@ class module_ {
     __cubinet::push(__number);
     __cubinet::push(name);
   }
+
+  static void take_policy(return_value_policy& policy, return_value_policy given) {
+    policy = given;
+  }
+  template <class Other>
+  static void take_policy(return_value_policy&, const Other&) {}
 
   // A docstring is a string, and a parameter is a tuple of its name and any default.
   static __noinline__ void push_extra(const char* text) { __cubinet::push(text); }
@@ -118,6 +153,12 @@ using module = module_;
 namespace py = pybind11;
 
 namespace __cubinet {
+template <>
+struct Convert<pybind11::object> {
+  using Letters = Joined<Code<'?'>, Code<'O'>>;
+  static pybind11::object from(Value& given) { return pybind11::object(given); }
+};
+
 template <class Type>
 struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, pybind11::none, std::nullptr_t>>> {
   static Value value(Type) { return make_value(Kind::none); }
@@ -125,6 +166,10 @@ struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, pybind11::none, std
 }  // namespace __cubinet
 
 namespace torch {
+namespace python::detail {
+inline ScalarType py_object_to_dtype(const py::object& given) { return given.cast<ScalarType>(); }
+}  // namespace python::detail
+
 template <class Callable>
 Callable wrap_pybind_function(Callable callable) {
   return callable;

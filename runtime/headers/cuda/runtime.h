@@ -57,6 +57,8 @@ cudaError_t cudaMallocHost(void**, size_t);
 cudaError_t cudaMallocManaged(void**, size_t, unsigned flags = 1);
 cudaError_t cudaFree(void*);
 cudaError_t cudaFreeHost(void*);
+cudaError_t cudaMallocAsync(void**, size_t, cudaStream_t);
+cudaError_t cudaFreeAsync(void*, cudaStream_t);
 cudaError_t cudaMemGetInfo(size_t* available, size_t* total);
 cudaError_t cudaMemcpyAsync(void*, const void*, size_t, cudaMemcpyKind, cudaStream_t = nullptr);
 cudaError_t cudaMemsetAsync(void*, int, size_t, cudaStream_t = nullptr);
@@ -65,6 +67,7 @@ cudaError_t cubinet_symbol_address(void**, const void* symbol, size_t end);
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t*, unsigned);
 cudaError_t cudaStreamDestroy(cudaStream_t);
 cudaError_t cudaStreamSynchronize(cudaStream_t);
+cudaError_t cudaStreamQuery(cudaStream_t);
 cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned flags = 0);
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t*, unsigned);
 cudaError_t cudaEventDestroy(cudaEvent_t);
@@ -77,6 +80,9 @@ cudaError_t cubinet_launch(const void* kernel, const dim3* grid, const dim3* blo
                            void** arguments, size_t shared_mem, cudaStream_t, int cooperative);
 cudaError_t cubinet_get_kernel_attribute(int*, int attribute, const void* kernel);
 cudaError_t cubinet_set_kernel_attribute(const void* kernel, int attribute, int value);
+cudaError_t cubinet_set_cache_config(const void* kernel, int preference);
+cudaError_t cubinet_best_block(int* blocks, int* threads, const void* kernel, size_t shared_mem,
+                               int most_threads);
 cudaError_t cubinet_occupancy(int* blocks, const void* kernel, int threads, size_t shared_mem);
 }
 
@@ -93,6 +99,10 @@ cudaError_t cudaMallocManaged(Type** address, size_t bytes, unsigned flags = 1) 
   return cudaMallocManaged((void**)address, bytes, flags);
 }
 
+template <class Type>
+cudaError_t cudaMallocAsync(Type** address, size_t bytes, cudaStream_t stream) {
+  return cudaMallocAsync((void**)address, bytes, stream);
+}
 inline cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 inline cudaError_t cudaStreamCreate(cudaStream_t* stream) {
   return cudaStreamCreateWithFlags(stream, 0);

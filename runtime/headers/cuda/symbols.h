@@ -22,7 +22,31 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel ke
   return cubinet_occupancy(blocks, (const void*)kernel, threads, shared_mem);
 }
 
+/// The largest block that keeps the most threads resident, and the grid that then fills the GPU.
+template <class Kernel>
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, Kernel kernel,
+                                               size_t shared_mem = 0, int most_threads = 0) {
+  return cubinet_best_block(blocks, threads, (const void*)kernel, shared_mem, most_threads);
+}
+template <class Kernel>
+cudaError_t cudaFuncSetCacheConfig(Kernel* kernel, cudaFuncCache preference) {
+  return cubinet_set_cache_config((const void*)kernel, preference);
+}
+/// The width of shared memory's banks is fixed on every GPU that NVRTC supports.
+template <class Kernel>
+cudaError_t cudaFuncSetSharedMemConfig(Kernel*, int) {
+  return cudaSuccess;
+}
+
 namespace __cubinet {
+/// Unlike NVRTC's `<<<>>>`, it takes arguments that have their own copy constructor.
+template <class... Parameters>
+void launch_by_copy(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_mem,
+                    cudaStream_t stream, typename std::type_identity<Parameters>::type... values) {
+  void* addresses[] = {(void*)__builtin_addressof(values)..., nullptr};
+  cudaLaunchKernel(kernel, grid, block, addresses, shared_mem, stream);
+}
+
 /// A symbol is the variable itself or, in the C interface, its address as `const void*`.
 template <class Symbol>
 cudaError_t locate(void** address, const Symbol& symbol, size_t end) {

@@ -7,6 +7,7 @@
 #define EXIT_FAILURE 1
 #define RAND_MAX 2147483647
 #define EOF (-1)
+#define CLOCKS_PER_SEC 1000000L
 
 struct FILE;
 #define stdout ((FILE*)1)

@@ -23,7 +23,7 @@ class mutex {
   void undo() { locked_ = false; }
 
  private:
-  volatile bool locked_ = false;
+  bool locked_ = false;
 };
 
 template <class Mutex>

@@ -40,11 +40,12 @@ struct Code {
 template <class... Codes>
 using Joined = decltype((Code<>{} + ... + Codes{}));
 
+template <class Type>
+struct ConvertInstance;
+
 /// `Letters` describes a type, `from` reads one, and `value` or `push` writes one.
 template <class Type, class = void>
-struct Convert {
-  static_assert(sizeof(Type) == 0, "cubinet does not support passing this type to or from Python");
-};
+struct Convert : ConvertInstance<Type> {};
 template <class Type>
 using ConvertOf = Convert<std::decay_t<Type>>;
 
@@ -187,5 +188,6 @@ struct Convert<std::tuple<Items...>>
 template <class First, class Second>
 struct Convert<std::pair<First, Second>>
     : ConvertTuple<std::pair<First, Second>, std::index_sequence<0, 1>, First, Second> {};
-
 }  // namespace __cubinet
+
+#include <cubinet/bindings/instances.h>

@@ -49,7 +49,11 @@ struct Float8_e4m3fn {
 
 #define __CUBINET_ENUMERATOR(Type, name, number) name = number,
 enum class ScalarType : int8_t {
-  __CUBINET_SCALAR_TYPES(__CUBINET_ENUMERATOR) Undefined = cubinet_abi::undefined_dtype
+  __CUBINET_SCALAR_TYPES(__CUBINET_ENUMERATOR) QInt8 = 12,
+  QUInt8,
+  QInt32,
+  QUInt4x2 = 16,
+  Undefined = cubinet_abi::undefined_dtype
 };
 
 template <class Type>

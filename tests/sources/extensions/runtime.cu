@@ -68,8 +68,24 @@ std::tuple<std::vector<float>, float, Tensor> timed_round_trip(float value) {
 
 TORCH_LIBRARY(cubinet_test, m) { m.def("shift", shift_in_place); }
 
+__global__ void count_threads(int* total) { atomicAdd(total, 1); }
+
+std::tuple<int, int, int> fill_the_gpu() {
+  int blocks, threads, total, *counter;
+  C10_CUDA_CHECK(cudaFuncSetCacheConfig(count_threads, cudaFuncCachePreferL1));
+  C10_CUDA_CHECK(cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, count_threads));
+  C10_CUDA_CHECK(cudaMallocAsync(&counter, sizeof total, 0));
+  C10_CUDA_CHECK(cudaMemset(counter, 0, sizeof total));
+  count_threads<<<blocks, threads>>>(counter);
+  C10_CUDA_CHECK(cudaMemcpy(&total, counter, sizeof total, cudaMemcpyDeviceToHost));
+  C10_CUDA_CHECK(cudaStreamQuery(0));
+  C10_CUDA_CHECK(cudaFreeAsync(counter, 0));
+  return {blocks, threads, total};
+}
+
 PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
   m.def("shift", shift_in_place).def("product", product).def("timed_round_trip", timed_round_trip);
+  m.def("fill_the_gpu", fill_the_gpu);
   m.def("histogram", [](Tensor bins) {
     AT_DISPATCH_ALL_TYPES_AND2(at::kHalf, at::kBFloat16, bins.scalar_type(), "histogram", [&] {
       histogram<<<2, 150>>>(bins.packed_accessor32<scalar_t, 1, torch::RestrictPtrTraits>());

@@ -1,0 +1,109 @@
+"""torch's helpers for `setup.py`. Each extension becomes a loader and its sources.
+
+This module may be imported from within `import torch`, so it defers what depends on torch.
+"""
+
+import importlib.machinery
+import os
+from pathlib import Path
+from typing import Any
+
+import setuptools
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import CompileError
+
+from ._errors import Error
+from ._installing import REPORT_VARIABLE
+from ._patching import is_cuda_file
+
+
+class _TorchExtension(setuptools.Extension):
+    """Any other kind, such as Cython's, is built as usual unless it has CUDA sources."""
+
+
+def CppExtension(name: str, sources: Any, *args: Any, **kwargs: Any) -> setuptools.Extension:
+    """Takes torch's arguments. Those about linking have no effect."""
+    for keyword in ("dlink", "dlink_libraries"):
+        kwargs.pop(keyword, None)
+    return _TorchExtension(name, [os.fspath(path) for path in sources], *args, **kwargs)
+
+
+def CUDAExtension(name: str, sources: Any, *args: Any, **kwargs: Any) -> setuptools.Extension:
+    """The same as `CppExtension`, since a file's suffix says whether it is CUDA."""
+    return CppExtension(name, sources, *args, **kwargs)
+
+
+def _is_ours(extension: Any) -> bool:
+    return isinstance(extension, _TorchExtension) or any(map(is_cuda_file, extension.sources))
+
+
+class BuildExtension(build_ext):
+    """A `build_ext` that runs no compiler. In place, a loader refers to the original sources."""
+
+    use_ninja = False
+    no_python_abi_suffix = False
+
+    @classmethod
+    def with_options(cls, **options: object) -> type["BuildExtension"]:
+        return type(cls.__name__, (cls,), options)
+
+    def get_ext_filename(self, fullname: str) -> str:
+        # setuptools asks both by the whole name and by its last part.
+        for extension in filter(_is_ours, self.extensions or []):
+            if f".{self.get_ext_fullname(extension.name)}".endswith(f".{fullname}"):
+                return os.path.join(*fullname.split(".")) + ".py"
+        return str(super().get_ext_filename(fullname))  # type: ignore[no-untyped-call]
+
+    def run(self) -> None:
+        self._in_place = bool(self.inplace)  # setuptools hides it while it builds
+        try:
+            for extension in filter(_is_ours, self.extensions if self._in_place else []):
+                _check_place(Path(self.get_ext_fullpath(extension.name)))
+            self.force = self.force or self._in_place
+            super().run()
+        except Error as error:
+            if report := os.environ.get(REPORT_VARIABLE):
+                Path(report).write_text(str(error), encoding="utf-8")
+            raise CompileError(str(error)) from None
+        wheel: Any = self.distribution.command_obj.get("bdist_wheel")
+        if wheel is not None and not self._in_place and all(map(_is_ours, self.extensions)):
+            wheel.root_is_pure = True
+            vars(self.distribution)["has_ext_modules"] = lambda: False
+
+    def build_extension(self, ext: Any) -> None:
+        if not _is_ours(ext):
+            super().build_extension(ext)
+            return
+        from . import _packaging
+
+        name = self.get_ext_fullname(ext.name)
+        loader = Path(self.get_ext_fullpath(ext.name))
+        description = _packaging.describe(ext)
+        _packaging.check(name, description)
+        if not self._in_place:
+            description = _packaging.copy_sources(name, description, loader.with_suffix(".cubinet"))
+        for earlier_build in _native_modules(loader):
+            earlier_build.unlink()
+        _packaging.write_loader(loader, description)
+
+    def get_outputs(self) -> list[str]:
+        outputs = super().get_outputs()
+        folders = (Path(output).with_suffix(".cubinet") for output in outputs)
+        return outputs + [
+            str(path) for each in folders for path in each.rglob("*") if path.is_file()
+        ]
+
+
+def _native_modules(loader: Path) -> list[Path]:
+    """Python would import one of these in place of the loader."""
+    names = (loader.stem + suffix for suffix in importlib.machinery.EXTENSION_SUFFIXES)
+    return [path for name in names if (path := loader.with_name(name)).exists()]
+
+
+def _check_place(loader: Path) -> None:
+    from . import _packaging
+
+    for path in _native_modules(loader):
+        raise Error(f"{path} is an earlier build, and would hide the new one.\nRemove it.")
+    if loader.exists() and not loader.read_bytes().startswith(_packaging.LOADER_HEADING.encode()):
+        raise Error(f"the extension's loader would replace {loader}.\nMove that file away.")

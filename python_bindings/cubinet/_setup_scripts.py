@@ -1,0 +1,99 @@
+"""Gives an unedited `setup.py` the answers of a machine with a GPU and a matching toolkit."""
+
+import atexit
+import functools
+import importlib
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import setuptools
+import torch
+
+from . import _core
+from ._patching import patch_torch
+
+_NVCC = """#!/bin/sh
+case "$1" in
+-V | --version)
+  echo "nvcc: cubinet's stand-in for the NVIDIA (R) Cuda compiler driver"
+  echo "Cuda compilation tools, release {version}, V{version}.0"
+  ;;
+*)
+  echo "This setup script runs a compiler by itself, which cubinet cannot stand in for." >&2
+  exit 1
+  ;;
+esac
+"""
+
+
+@functools.cache
+def prepare() -> None:
+    """Lasts for the rest of the process, which must be one that only runs a setup script."""
+    toolkit = _make_toolkit()
+    os.environ.update(CUDA_HOME=toolkit, CUDA_PATH=toolkit)
+    folders = [os.path.join(toolkit, "bin"), os.environ.get("PATH", os.defpath)]
+    os.environ["PATH"] = os.pathsep.join(filter(None, folders))
+    os.environ.setdefault("FORCE_CUDA", "1")
+
+    helpers = vars(importlib.import_module("torch.utils.cpp_extension"))
+    helpers["CUDA_HOME"] = toolkit
+    patch_torch()
+    for name in ("BuildExtension", "CppExtension", "CUDAExtension"):
+        helpers[name] = getattr(importlib.import_module("cubinet._building"), name)
+    if not torch.cuda.is_available():
+        _pretend_a_gpu()
+    _keep_the_standard_wheel_command()
+
+
+def _make_toolkit() -> str:
+    """It claims torch's own CUDA version, since scripts refuse any other."""
+    folder = Path(tempfile.mkdtemp(prefix="cubinet-toolkit-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    for child in ("bin", "include", "lib64"):
+        (folder / child).mkdir()
+    for tool in ("nvcc", "cl", "cl.exe"):
+        (folder / "bin" / tool).write_text(_NVCC.format(version=torch.version.cuda or "13.0"))
+        (folder / "bin" / tool).chmod(0o755)
+    return str(folder)
+
+
+def _pretend_a_gpu() -> None:
+    # With no target named, any will do: the wheel is the same for all.
+    major, minor = divmod(_core.capability_of(os.environ.get("CUBINET_ARCH") or "sm_80"), 10)
+    os.environ.setdefault("TORCH_CUDA_ARCH_LIST", f"{major}.{minor}")
+    name = f"sm_{major}{minor}"
+    answers = {
+        "is_available": True,
+        "device_count": 1,
+        "current_device": 0,
+        "get_device_name": name,
+        "get_device_capability": (major, minor),
+        "get_device_properties": SimpleNamespace(name=name, major=major, minor=minor),
+    }
+    for function, answer in answers.items():
+        setattr(torch.cuda, function, lambda *_, answer=answer, **__: answer)
+
+
+def _keep_the_standard_wheel_command() -> None:
+    """A project's own downloads a binary, or marks the wheel as one platform's."""
+    run_commands = setuptools.Distribution.run_commands
+
+    def run_without_it(distribution: Any) -> None:
+        if distribution.ext_modules:
+            distribution.cmdclass.pop("bdist_wheel", None)
+        run_commands(distribution)
+
+    setattr(setuptools.Distribution, "run_commands", run_without_it)  # noqa: B010
+
+
+def is_running() -> bool:
+    """Whether a `setup.py` is among the callers."""
+    frame: Any = sys._getframe()
+    while frame and os.path.basename(str(frame.f_globals.get("__file__"))) != "setup.py":
+        frame = frame.f_back
+    return frame is not None

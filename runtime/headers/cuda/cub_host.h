@@ -1,0 +1,17 @@
+// What CUB's device-wide algorithms need, once compiler/cuda_headers.cpp has exposed their host
+// code.
+#pragma once
+#include <cubinet/std/array.h>
+#include <cubinet/std/atomic.h>
+
+namespace __cubinet {
+class DeviceSwitch {
+ public:
+  explicit DeviceSwitch(int device) { cudaGetDevice(&original_), cudaSetDevice(device); }
+  DeviceSwitch(const DeviceSwitch&) = delete;
+  ~DeviceSwitch() { cudaSetDevice(original_); }
+
+ private:
+  int original_ = 0;
+};
+}  // namespace __cubinet

@@ -1,0 +1,82 @@
+"""Host code that NVRTC refuses as written, in files that have kernels too."""
+
+import struct
+import threading
+
+import pytest
+from extensions import inline
+
+import cubinet
+
+COUNTED = """
+struct Counted {
+  Counted(int given) : value(given) {}
+  Counted(const Counted& other) : value(other.value + 100) {}
+  ~Counted() { value = 0; }
+  int value;
+};
+__global__ void plain(Counted, double) {}
+template <class T> __global__ void deduced(Counted, T) {}
+#define LAUNCH(x) plain<<<3, 1>>>(x, 1)
+#define RUN(...) __VA_ARGS__()
+"""
+
+
+@pytest.mark.parametrize(
+    ("launch", "grid", "second"),
+    [
+        ("plain<<<dim3(2, 2), 32, 0, 0>>>(c, 1);", [2, 2, 1], struct.pack("d", 1)),
+        ("deduced<<<8 >> 1, 1>>>(c, 7);", [4, 1, 1], struct.pack("i", 7)),
+        ("RUN([&] { deduced<short><<<5, 1>>>(c, 7); });", [5, 1, 1], struct.pack("h", 7)),
+        ("LAUNCH(c);", [3, 1, 1], struct.pack("d", 1)),
+    ],
+)
+def test_a_kernel_takes_an_argument_that_has_a_copy_constructor(driver, launch, grid, second):
+    inline("void f();", f"{COUNTED}void f() {{ Counted c(1); {launch} }}").f()
+    recorded = driver.launch()
+    assert (recorded["grid"], recorded["arguments"]) == (grid, [struct.pack("i", 101), second])
+
+
+def test_a_global_is_one_object_for_all_files_and_may_hold_host_functions():
+    shared = "#include <string>\nint bump();\ninline int once = bump(); extern std::string text;"
+    host = "int bumps; int bump() { return ++bumps; } int use(int); auto f() { return std::pair(text + std::to_string(use(1)), bumps); }"
+    cuda = """
+    std::string text("abc");
+    struct Shape { virtual int sides() { return bump(); } } shape;
+    int twice(int x) { return 2 * x + once * text.size(); }
+    static int (*const table[])(int) = {nullptr, twice};
+    __device__ int on_device(int x) { return x; }
+    __device__ int (*device_table[])(int) = {on_device};
+    __global__ void k(int* x) { *x = device_table[*x](1); }
+    int use(int i) { return table[i](5) + shape.sides(); }"""
+    assert inline(shared + host, shared + cuda).f() == ("abc15", 2)
+
+
+def test_a_thread_local_is_each_threads_own():
+    count = inline("int f() { thread_local std::string text; return (text += '.').size(); }").f
+    seen = [count(), count()]
+    thread = threading.Thread(target=lambda: seen.append(count()))
+    thread.start()
+    thread.join()
+    assert [*seen, count()] == [1, 2, 1, 3]
+
+
+def test_a_static_whose_initialiser_raised_is_initialised_again():
+    f = inline('int f(int n) { static int kept = n > 0 ? n : throw "no"; return kept; }').f
+    with pytest.raises(RuntimeError, match="no"):
+        f(0)
+    assert (f(5), f(6)) == (5, 5)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "int g();\nint scale = g();\n__global__ void k(int* x) { *x = scale; }",
+        "int g();\nstatic int scale = g();\n__global__ void k(int* x) { *x = scale; }",
+        "\n__device__ int g(int n) { static int scale = n; return scale; }\n__global__ void k(int* x) { *x = g(*x); }",
+        "__global__ void k(int* x) {\nint scale[*x];\n*x = scale[x[1]]; }",
+    ],
+)
+def test_a_kernel_cannot_use_what_only_host_code_can_make(source):
+    with pytest.raises(cubinet.CompileError, match=r"<source>:2.*a kernel uses scale"):
+        cubinet.compile_kernel(source, "k")
