@@ -64,14 +64,15 @@ add_custom_command(OUTPUT embedded_headers.cpp
   DEPENDS ${builder_inputs} cmake/embed.cmake VERBATIM)
 
 file(GLOB core_sources CONFIGURE_DEPENDS cache/*.cpp runtime/*.cpp runtime/compiler/*.cpp
-  runtime/driver/*.cpp runtime/glue/*.cpp runtime/ptx/*.cpp runtime/source/*.cpp)
+  runtime/deploy/*.cpp runtime/driver/*.cpp runtime/glue/*.cpp runtime/ptx/*.cpp runtime/source/*.cpp)
 list(REMOVE_ITEM core_sources ${base_sources} ${PROJECT_SOURCE_DIR}/runtime/compiler/worker_main.cpp)
 add_library(cubinet_core OBJECT ${core_sources} embedded_headers.cpp)
 target_link_libraries(cubinet_core PUBLIC cubinet_base cubinet_sqlite PRIVATE cubinet_xxhash cubinet_json)
 add_dependencies(cubinet_core cubinet-worker)
 
-add_library(cubinet_command_line STATIC runtime/cli/command_line.cpp)
-target_link_libraries(cubinet_command_line PRIVATE cubinet_build_settings cubinet_cli11)
+file(GLOB command_sources CONFIGURE_DEPENDS runtime/cli/*command*.cpp)
+add_library(cubinet_command_line STATIC ${command_sources})
+target_link_libraries(cubinet_command_line PRIVATE cubinet_build_settings cubinet_cli11 cubinet_json)
 
 add_library(cubinet SHARED)
 add_library(cubinet::cubinet ALIAS cubinet)

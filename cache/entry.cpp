@@ -8,6 +8,8 @@ constexpr std::string_view magic = "cubinet entry 1\n";
 constexpr std::size_t fixed_fields = 6;
 }  // namespace
 
+std::string EntryId::slot() const { return digest_of({lookup, target, builder}); }
+
 std::string encode_entry(const Entry& entry) {
   Fields fields{entry.id.lookup,  entry.id.key, entry.id.target,
                 entry.id.builder, entry.label,  encode_fields(entry.includes)};

@@ -16,6 +16,9 @@ struct EntryId {
   std::string target;
   std::string builder;
 
+  /// A digest of all but the key, which may not be known yet.
+  [[nodiscard]] std::string slot() const;
+
   bool operator==(const EntryId&) const = default;
 };
 

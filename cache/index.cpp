@@ -22,26 +22,42 @@ Index::Index(const Path& file, const std::function<void(Index&)>& fill)
   if (version == Fields{"1"}) return;
   if (version != Fields{"0"}) throw IndexError("the index is from a newer cubinet", false);
   run("BEGIN IMMEDIATE");
-  run("CREATE TABLE IF NOT EXISTS entries (lookup TEXT, key TEXT, target TEXT, builder TEXT,"
-      " label TEXT, includes BLOB, size INTEGER, PRIMARY KEY (lookup, key, target, builder))"
-      " WITHOUT ROWID");
+  run("CREATE TABLE IF NOT EXISTS entries"
+      " (name TEXT PRIMARY KEY, label TEXT, includes BLOB, size INTEGER) WITHOUT ROWID");
   fill(*this);
   run("PRAGMA user_version = 1");
   run("COMMIT");
 }
 
-void Index::add(const Entry& entry, std::size_t file_size) {
-  run("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, CAST(? AS BLOB), ?)",
-      {entry.id.lookup, entry.id.key, entry.id.target, entry.id.builder, entry.label,
-       encode_fields(entry.includes), std::to_string(file_size)});
+void Index::add(const std::string& name, const Entry& entry, std::size_t file_size) {
+  run("INSERT OR REPLACE INTO entries VALUES (?, ?, CAST(? AS BLOB), ?)",
+      {name, entry.label, encode_fields(entry.includes), std::to_string(file_size)});
+}
+
+void Index::keep_only(const std::set<std::string>& names) {
+  run("BEGIN IMMEDIATE");
+  for (const auto& name : run("SELECT name FROM entries")) {
+    if (!names.contains(name)) run("DELETE FROM entries WHERE name = ?", {name});
+  }
+  run("COMMIT");
 }
 
 std::vector<Fields> Index::include_lists(const std::string& lookup) {
   std::vector<Fields> lists;
-  for (const auto& row : run("SELECT DISTINCT includes FROM entries WHERE lookup = ?", {lookup})) {
+  for (const auto& row : run("SELECT DISTINCT includes FROM entries WHERE name BETWEEN ? AND ?",
+                             {lookup + '-', lookup + '.'})) {
     if (auto list = decode_fields(row)) lists.push_back(std::move(*list));
   }
   return lists;
+}
+
+Fields Index::names_labelled(const std::string& prefix) {
+  return run("SELECT name FROM entries WHERE instr(label, ?) = 1 LIMIT 200", {prefix});
+}
+
+std::uint64_t Index::total_size() {
+  const Fields total = run("SELECT CAST(total(size) AS INTEGER) FROM entries");
+  return std::strtoull(total.at(0).c_str(), nullptr, 10);
 }
 
 Fields Index::run(const char* sql, const Fields& values) {
@@ -65,7 +81,9 @@ Fields Index::run(const char* sql, const Fields& values) {
 
 void Index::check(int status) {
   if (status == SQLITE_OK || status == SQLITE_DONE) return;
-  throw IndexError(sqlite3_errstr(status), status == SQLITE_CORRUPT || status == SQLITE_NOTADB);
+  // Our statements are right, so a plain error means that the table is not.
+  throw IndexError(sqlite3_errstr(status),
+                   status == SQLITE_ERROR || status == SQLITE_CORRUPT || status == SQLITE_NOTADB);
 }
 
 }  // namespace cubinet::detail

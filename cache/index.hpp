@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <set>
 #include <stdexcept>
 #include <vector>
 
@@ -17,16 +19,22 @@ struct IndexError : std::runtime_error {
   bool corrupt;
 };
 
-/// The SQLite table of a store's entries. It holds nothing that the entries do not. Open it for
-/// one operation at a time: a connection must not cross a fork. Everything throws `IndexError`,
-/// and waits only briefly for other writers.
+/// The SQLite table of a store's entries, by file name. It holds nothing that the entries do not.
+/// Open it for one operation at a time: a connection must not cross a fork. Everything throws
+/// `IndexError`, and waits only briefly for other writers.
 class Index {
  public:
   /// If the index is new, `fill` is called to add the entries that exist.
   Index(const Path& file, const std::function<void(Index&)>& fill);
 
-  void add(const Entry& entry, std::size_t file_size);
+  void add(const std::string& name, const Entry& entry, std::size_t file_size);
+  /// Forgets all others.
+  void keep_only(const std::set<std::string>& names);
+
   [[nodiscard]] std::vector<Fields> include_lists(const std::string& lookup);
+  /// Some of those whose label starts with `prefix`.
+  [[nodiscard]] Fields names_labelled(const std::string& prefix);
+  [[nodiscard]] std::uint64_t total_size();
 
  private:
   /// Runs one statement, and returns the first column of each row.

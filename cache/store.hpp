@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -12,10 +13,19 @@ namespace cubinet::detail {
 class Index;
 
 /// A folder of immutable entry files, and their index. Any number of threads and processes may
-/// share it. No operation fails because of the index.
+/// share it. No operation fails because of the index, and none deletes a file that is not ours.
 class Store {
  public:
-  explicit Store(const Path& root) : folder_(root / "v1") {}
+  static constexpr std::uint64_t default_limit = std::uint64_t{10} << 30U;
+
+  struct File {
+    Path path;
+    std::uint64_t size;
+    std::filesystem::file_time_type used;
+  };
+
+  explicit Store(const Path& root, std::uint64_t limit = default_limit)
+      : folder_(root / "v1"), limit_(limit) {}
 
   /// Reads one file, and never opens the index. A damaged entry is a miss.
   [[nodiscard]] std::optional<Entry> find(const EntryId& id) const;
@@ -23,19 +33,39 @@ class Store {
   /// The different `includes` of the entries that share a lookup digest.
   [[nodiscard]] std::vector<Fields> include_lists(const std::string& lookup) const;
 
-  /// Throws `std::system_error` if the entry cannot be written.
+  /// Some of the entries whose label starts with `prefix`.
+  [[nodiscard]] std::vector<Entry> labelled(const std::string& prefix) const;
+
+  /// Evicts others if the store is then over its limit. Throws `std::system_error` if the entry
+  /// cannot be written.
   void put(const Entry& entry) const;
 
   /// The file to lock while compiling `id`, whose key need not be known yet.
-  [[nodiscard]] Path lock_file(const EntryId& id) const;
+  [[nodiscard]] Path lock_file(const EntryId& id) const { return folder_ / "locks" / id.slot(); }
+
+  [[nodiscard]] Path root() const { return folder_.parent_path(); }
+  [[nodiscard]] std::uint64_t limit() const { return limit_; }
+
+  /// The least recently used come first.
+  [[nodiscard]] std::vector<File> files() const;
+  /// Nothing, if the file is damaged or holds another entry than its name says.
+  static std::optional<Entry> read(const Path& file);
+
+  // These return the files that they removed.
+
+  /// Keeps the most recently used that fit, and removes what killed processes left behind.
+  std::vector<File> shrink_to(std::uint64_t bytes) const;  // NOLINT(modernize-use-nodiscard)
+  /// Removes damaged entries, and rebuilds the index.
+  [[nodiscard]] std::vector<File> verify() const;
 
  private:
-  [[nodiscard]] Path shard(const std::string& lookup) const;
-  [[nodiscard]] Path entry_file(const EntryId& id) const;
+  [[nodiscard]] Path entry_file(const std::string& name) const;
+  void remove_leftovers() const;
   /// Returns whether the index could be used.
   bool use_index(const std::function<void(Index&)>& use) const;
 
   Path folder_;
+  std::uint64_t limit_;
 };
 
 }  // namespace cubinet::detail

@@ -1,10 +1,10 @@
 #include "runtime/engine.hpp"
 
 #include <cstdio>
-#include <sstream>
 
 #include "cache/digest.hpp"
 #include "runtime/source/text.hpp"
+#include "runtime/variables.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -15,35 +15,6 @@ void warn(const Settings& settings, const std::string& warning) {
   } else {
     std::fprintf(stderr, "cubinet: warning: %s\n", warning.c_str());
   }
-}
-
-Path path_setting(const Path& given, const char* variable) {
-  const Path path = given.empty() ? to_path(environment(variable).value_or("")) : given;
-  return path.empty() ? path : std::filesystem::absolute(path);
-}
-
-double timeout_setting(const Settings& settings) {
-  if (settings.compile_timeout) return *settings.compile_timeout;
-  const std::string text = environment("CUBINET_COMPILE_TIMEOUT").value_or("600");
-  std::istringstream stream(text);
-  stream.imbue(std::locale::classic());
-  double seconds = 0;
-  if (stream >> seconds && stream.eof() && seconds > 0) return seconds;
-  throw ArgumentError("CUBINET_COMPILE_TIMEOUT is '" + text +
-                      "'.\nSet it to a number of seconds, such as 600.");
-}
-
-std::optional<Store> store_setting(const Settings& settings,
-                                   const std::function<void(const std::string&)>& warn) {
-  if (const Path named = path_setting(settings.cache_dir, "CUBINET_CACHE_DIR"); !named.empty())
-    return Store(named);
-  const auto home = user_cache_folder();
-  const Path folder = home.value_or("") / "cubinet";
-  if (home && !others_can_write(folder)) return Store(folder);
-  warn(concat(
-      home ? "other users can write to " + to_text(folder) : "this user has no home folder",
-      ". Compiled code is not being cached; set CUBINET_CACHE_DIR to a folder that you trust."));
-  return std::nullopt;
 }
 
 }  // namespace
@@ -64,16 +35,49 @@ Choice Engine::choose_target(const Settings& settings, std::optional<int> device
 
 BuildContext Engine::context(const Settings& settings, Target target) {
   BuildContext context;
-  context.toolchain = toolchain(settings);
-  context.workers = &workers_;
   context.target = target;
+  context.workers = &workers_;
   context.timeout = timeout_setting(settings);
+  context.may_compile = may_compile_setting();
   context.poll = settings.poll ? settings.poll : [] {};
   context.warn = [this, settings](const std::string& warning) {
     if (is_new_warning(warning)) warn(settings, warning);
   };
-  context.store = store_setting(settings, context.warn);
+  if (environment("CUBINET_LOG").value_or("0") != "0")
+    context.log = [](const std::string& line) {
+      std::fprintf(stderr, "cubinet: %s\n", line.c_str());
+    };
+
+  try {
+    context.toolchain = toolchain(settings);
+  } catch (const ToolchainError& error) {
+    context.why_no_toolchain = error.what();
+  }
+  context.store = store_setting(settings, context.why_no_store);
+  for (const Path& path : bundles_setting()) {
+    try {
+      context.bundles.emplace_back(path, open_bundle(path));
+      context.driver_major = Driver::installed_major();
+    } catch (const BundleError& error) {
+      context.warn(unusable_bundle(path, error));
+    }
+  }
+  if (environment("CUBINET_REMOTE")) {
+    context.remote = remote_;
+    if (!remote_)
+      context.warn("CUBINET_REMOTE works only through cubinet's Python package, and was ignored.");
+  }
   return context;
+}
+
+std::shared_ptr<const Bundle> Engine::open_bundle(const Path& path) {
+  std::error_code missing;
+  const auto written = std::filesystem::last_write_time(path, missing);
+  const std::lock_guard lock(mutex_);
+  auto& [known_time, bundle] = bundles_[path];
+  if (!bundle || known_time != written) bundle = std::make_shared<Bundle>(path);
+  known_time = written;
+  return bundle;
 }
 
 std::shared_ptr<const Toolchain> Engine::toolchain(const Settings& settings) {

@@ -20,6 +20,9 @@ struct Choice {
 
 class Engine {
  public:
+  /// `remote` is used while `CUBINET_REMOTE` is set.
+  explicit Engine(std::shared_ptr<Remote> remote = nullptr) : remote_(std::move(remote)) {}
+
   /// Starts CUDA on first use. Throws `NoDeviceError`.
   const Driver& driver() {
     const Driver* ready = ready_driver_.load(std::memory_order_acquire);
@@ -42,9 +45,11 @@ class Engine {
 
  private:
   const Driver& start_driver();
+  std::shared_ptr<const Bundle> open_bundle(const Path& path);
   /// Each different warning about the cache is given once.
   bool is_new_warning(const std::string& warning);
 
+  std::shared_ptr<Remote> remote_;
   WorkerPool workers_;
   std::atomic<const Driver*> ready_driver_ = nullptr;
   std::atomic<std::uint64_t> compiles_ = 0;
@@ -54,6 +59,8 @@ class Engine {
   std::unique_ptr<Driver> driver_;
   std::map<ToolchainQuery, std::shared_ptr<const Toolchain>> toolchains_;
   std::map<std::pair<std::string, int>, std::shared_ptr<DeviceModule>> modules_;
+  std::map<Path, std::pair<std::filesystem::file_time_type, std::shared_ptr<const Bundle>>>
+      bundles_;
   std::set<std::string> warnings_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "runtime/compiler/kernel_pass.hpp"
 #include "runtime/compiler/symbol_names.hpp"
+#include "runtime/deploy/manifest.hpp"
 #include "runtime/driver/arguments.hpp"
 #include "runtime/source/text.hpp"
 
@@ -45,7 +46,9 @@ std::shared_ptr<LoadedModule> load_request(const std::shared_ptr<Engine>& engine
     return build_device_code(context, *unit, expression);
   };
   const auto [target, follows_device] = engine->choose_target(request.settings, request.device);
-  DeviceCode code = build(engine->context(request.settings, target));
+  const BuildContext context = engine->context(request.settings, target);
+  DeviceCode code = build(context);
+  record(KernelLoad{request.source, request.name, request.options}, context);
   engine->count_load(code.binary.from_cache);
   return std::make_shared<LoadedModule>(engine, request.settings, std::move(code),
                                         follows_device ? build : nullptr, shared);

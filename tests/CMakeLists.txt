@@ -1,9 +1,10 @@
-# Stand-ins for libcuda and for a broken NVRTC. They are kept away from the real binaries.
+# Stand-ins for libcuda, a broken NVRTC and a broken disk. They are kept away from the real binaries.
 add_library(recording_driver SHARED support/recording_driver.cpp support/cubin.cpp)
 target_link_libraries(recording_driver PRIVATE cubinet_build_settings)
 set_target_properties(recording_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 add_library(faulty_nvrtc SHARED support/faulty_nvrtc.cpp)
-set_target_properties(recording_driver faulty_nvrtc PROPERTIES
+add_library(faulty_files SHARED support/faulty_files.cpp)
+set_target_properties(recording_driver faulty_nvrtc faulty_files PROPERTIES
   CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand_ins)
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
@@ -11,3 +12,8 @@ add_executable(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE cubinet_core cubinet_doctest)
 target_compile_options(unit_tests PRIVATE -O0)
 add_test(NAME unit_tests COMMAND unit_tests)
+
+# scripts/fuzz builds it, with clang. It is always defined, so that clang-tidy can read it.
+add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz/readers.cpp)
+target_link_libraries(fuzz_readers PRIVATE cubinet_core)
+target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)

@@ -88,6 +88,14 @@ def element_size(dtype: int) -> int:
     return make_dtype(dtype).itemsize
 
 
+def is_deterministic() -> bool:
+    return torch.are_deterministic_algorithms_enabled()
+
+
+def allows_tf32() -> bool:
+    return bool(torch.backends.cuda.matmul.allow_tf32)
+
+
 def exchange_grad_mode(enabled: bool) -> bool:
     previous = torch.is_grad_enabled()
     torch.set_grad_enabled(enabled)

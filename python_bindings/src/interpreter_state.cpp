@@ -4,6 +4,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "python_bindings/src/python_remote.hpp"
 #include "runtime/glue/code.hpp"
 #include "runtime/source/text.hpp"
 
@@ -47,7 +48,8 @@ void translate() {
 }  // namespace
 
 const std::shared_ptr<detail::Engine>& engine() {
-  static const auto* const shared = new std::shared_ptr(std::make_shared<detail::Engine>());
+  static const auto* const shared =
+      new std::shared_ptr(std::make_shared<detail::Engine>(make_remote()));
   return *shared;
 }
 

@@ -37,6 +37,6 @@ NB_MODULE(_core, module) {
     Settings settings = load_settings();
     settings.warn = nullptr;
     const nb::gil_scoped_release unlocked;
-    return cubinet::detail::run_command_line(std::move(arguments), settings);
+    return cubinet::detail::run_command_line(std::move(arguments), {engine(), settings});
   });
 }

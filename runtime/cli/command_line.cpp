@@ -3,88 +3,83 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
-#include "runtime/platform/files.hpp"
-#include "runtime/source/text.hpp"
-
 namespace cubinet::detail {
 namespace {
 
-struct CompileCommand {
-  std::string file;
-  std::string kernel;
-  std::string arch;
-  std::string output;
-  std::vector<std::string> defines;
-  std::vector<std::string> folders;
-  std::vector<std::string> flags;
+void declare(CLI::App& app, CompileCommand& command) {
+  app.add_option("FILE", command.file, "A CUDA source file")->required();
+  app.add_option("FLAGS", command.flags, "nvcc's flags, after --");
+  app.add_option("--kernel", command.kernel, "Only this kernel, such as 'scale<float>'");
+  app.add_option("--arch", command.arch, "The target, such as sm_86, in place of the GPU's");
+  app.add_option("-D", command.defines, "Define a macro")->allow_extra_args(false);
+  app.add_option("-I", command.folders, "Search a folder for headers")->allow_extra_args(false);
+  app.add_option("-o", command.output, "Also write the cubin to this file");
+}
 
-  void declare(CLI::App& command) {
-    command.add_option("FILE", file, "A CUDA source file")->required();
-    command.add_option("FLAGS", flags, "nvcc's flags, after --");
-    command.add_option("--kernel", kernel, "Only this kernel, such as 'scale<float>'");
-    command.add_option("--arch", arch, "The target, such as sm_86, in place of the GPU's");
-    command.add_option("-D", defines, "Define a macro")->allow_extra_args(false);
-    command.add_option("-I", folders, "Search a folder for headers")->allow_extra_args(false);
-    command.add_option("-o", output, "Also write the cubin to this file");
-  }
+void declare(CLI::App& app, PrewarmCommand& command) {
+  app.add_option("MANIFEST", command.manifest, "A JSON list of loads")->required();
+  app.add_option("--arch", command.archs, "The targets, such as sm_80,sm_90")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_option("--bundle", command.bundle, "Also write everything to this file");
+}
 
-  void run(const Runtime& runtime) const {
-    Options options{.options = flags};
-    for (const auto& folder : folders) options.include_dirs.push_back(to_path(folder));
-    for (const auto& define : defines) {
-      options.defines[define.substr(0, define.find('='))] =
-          between(define, "=", "\n").value_or("1");
-    }
-    const Binary binary = runtime.compile_kernel(to_path(file), kernel, options, arch);
-    if (!output.empty()) write_by_rename(to_path(output), binary.cubin);
-
-    std::string report =
-        concat(file, ": ", binary.from_cache ? "cached" : "compiled", " for ", binary.arch, '\n');
-    for (const auto& each : binary.kernels) {
-      report += concat(each.signature.to_string(), "\n  ", each.registers, " registers, ",
-                       each.static_shared_mem, " bytes of shared memory, up to ",
-                       each.max_threads_per_block, " threads a block\n");
-    }
-    if (binary.kernels.empty())
-      report += "no kernels; for a template, give --kernel 'name<arguments>'\n";
-    std::fputs(report.c_str(), stdout);
-  }
-};
+void declare(CLI::App& app, CacheCommand& command) {
+  app.require_subcommand(1);
+  const auto add = [&](const char* name, const char* help) {
+    CLI::App* action = app.add_subcommand(name, help);
+    action->preparse_callback([&command, name](std::size_t) { command.action = name; });
+    action->add_flag("--json", command.json, "Report as JSON");
+    return action;
+  };
+  add("list", "List the entries, least recently used first");
+  add("stats", "Show the store's folder, size and limit");
+  add("verify", "Check every entry, remove damaged ones, and rebuild the index");
+  add("prune", "Remove the least recently used entries")
+      ->add_option("--size", command.size, "What may remain, such as 2G; by default, the limit");
+  add("clear", "Remove every entry");
+}
 
 }  // namespace
 
-int run_command_line(std::vector<std::string> arguments, const Settings& settings) {
+int run_command_line(std::vector<std::string> arguments, const CommandContext& context) {
   CLI::App app("Compiles CUDA source with NVRTC, into a cache.", "cubinet");
   app.set_version_flag("--version", "cubinet " CUBINET_VERSION);
   app.require_subcommand(1);
+  int status = 0;
+  const auto add = [&](const char* name, const char* help, auto& command) {
+    declare(*app.add_subcommand(name, help)->callback([&] { status = command.run(context); }),
+            command);
+  };
   CompileCommand compile;
-  compile.declare(
-      *app.add_subcommand("compile", "Compile a file; print signatures and resource use"));
+  PrewarmCommand prewarm;
+  CacheCommand cache;
+  add("compile", "Compile a file; print signatures and resource use", compile);
+  add("prewarm", "Compile everything that a manifest lists", prewarm);
+  add("cache", "Inspect or maintain the store", cache);
 
   // The Python package handles these, before this function is reached.
-  const CLI::App* install =
-      app.add_subcommand("install", "Install a setup.py project with no compiler")
-          ->prefix_command();
-  const CLI::App* run =
-      app.add_subcommand("run", "Run SCRIPT or -m MODULE with torch's extension builder replaced")
-          ->prefix_command();
+  const auto needs_python = [] {
+    throw Error("this command needs cubinet's Python package.\nUse: python -m cubinet");
+  };
+  app.add_subcommand("run", "Run SCRIPT or -m MODULE with torch's extension builder replaced")
+      ->prefix_command()
+      ->callback(needs_python);
+  app.add_subcommand("install", "Install a setup.py project with no compiler")
+      ->prefix_command()
+      ->callback(needs_python);
 
   std::reverse(arguments.begin(), arguments.end());
   try {
     app.parse(arguments);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
-  }
-  try {
-    if (run->parsed() || install->parsed())
-      throw Error("this command needs cubinet's Python package.\nUse: python -m cubinet");
-    compile.run(Runtime(settings));
+    status = app.exit(error) == 0 ? 0 : 2;
   } catch (const std::runtime_error& error) {
     std::fprintf(stderr, "cubinet: %s\n", error.what());
-    return 1;
+    status = 1;
   }
   std::fflush(stdout);
-  return 0;
+  return status;
 }
 
 }  // namespace cubinet::detail

@@ -1,34 +1,11 @@
 #include "runtime/compiler/compilation.hpp"
 
-#include "cache/compile_lock.hpp"
-#include "cache/digest.hpp"
 #include "runtime/compiler/compiler_log.hpp"
 #include "runtime/compiler/diagnostics.hpp"
 #include "runtime/compiler/stand_ins.hpp"
-#include "runtime/platform/libraries.hpp"
-#include "runtime/ptx/reader.hpp"
 #include "runtime/source/text.hpp"
 
 namespace cubinet::detail {
-namespace {
-
-EntryId with_key(EntryId id, const SourceTree& tree) {
-  id.key = digest_of({id.lookup, tree.digest()});
-  return id;
-}
-
-std::optional<Entry> find_entry(const Store& store, const EntryId& id, const SourceTree& tree) {
-  auto entry = store.find(with_key(id, tree));
-  if (entry || !tree.has_macro_includes()) return entry;
-  for (const Fields& requests : store.include_lists(id.lookup)) {
-    SourceTree completed = tree;
-    for (const auto& request : requests) completed.learn(request);
-    if (auto found = store.find(with_key(id, completed))) return found;
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 JobResult Compilation::run_once(const Pass& pass) {
   const Toolchain& toolchain = *context_.toolchain;
@@ -87,52 +64,6 @@ bool Compilation::learn_from(const JobResult& failure, Pass pass) {
 
 void Compilation::fail(const JobResult& result) const {
   report_failure(result.log, unit_.tree, *context_.toolchain);
-}
-
-Built build_cached(const BuildContext& context, const Unit& unit, const Fields& request,
-                   const std::function<Sections(Compilation&)>& compile) {
-  const EntryId id{
-      .lookup = digest_of({unit.tree.digest(), encode_fields(unit.flags.nvrtc_options()),
-                           unit.flags.search.definitions, encode_fields(request),
-                           std::string(cuda_layout().host_abi)}),
-      .key = {},
-      .target = context.target.name(),
-      .builder = concat(context.toolchain->identity, '+', builder_digest())};
-
-  std::optional<CompileLock> lock;
-  if (context.store) {
-    auto found = find_entry(*context.store, id, unit.tree);
-    if (!found) {
-      lock.emplace(context.store->lock_file(id), context.poll);
-      found = find_entry(*context.store, id, unit.tree);  // whoever held the lock may have made it
-    }
-    if (found) return {std::move(found->sections), true};
-  }
-
-  Compilation compilation(context, unit, [&] {
-    if (lock) lock->show_progress();
-    context.poll();
-  });
-  Entry entry;
-  try {
-    entry.sections = compile(compilation);
-  } catch (const ptx::Unreadable& error) {
-    throw UnsupportedError(concat("cubinet cannot read ", error.what(), " in what NVRTC made of ",
-                                  unit.tree.files()[0].name,
-                                  ".\nPlease report it, with the source."));
-  }
-  const SourceTree& tree = compilation.unit().tree;
-  entry.id = with_key(id, tree);
-  entry.label = concat(tree.files()[0].name, ' ', join(request, " "));
-  for (const auto& learned : tree.learned()) entry.includes.push_back(learned.request);
-  try {
-    if (context.store) context.store->put(entry);
-  } catch (const std::system_error& error) {
-    context.warn(concat(error.what(),
-                        ". Compiled code is not being cached; set CUBINET_CACHE_DIR to a "
-                        "writable folder."));
-  }
-  return {std::move(entry.sections), false};
 }
 
 }  // namespace cubinet::detail

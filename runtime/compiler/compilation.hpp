@@ -4,26 +4,12 @@
 #include <functional>
 #include <optional>
 
-#include "cache/store.hpp"
+#include "runtime/compiler/build_context.hpp"
 #include "runtime/compiler/flags.hpp"
 #include "runtime/compiler/repairer.hpp"
-#include "runtime/compiler/target.hpp"
-#include "runtime/compiler/toolchain.hpp"
-#include "runtime/compiler/worker_pool.hpp"
 #include "runtime/source/rewrite.hpp"
 
 namespace cubinet::detail {
-
-/// All that a build depends on besides the source.
-struct BuildContext {
-  std::shared_ptr<const Toolchain> toolchain;
-  WorkerPool* workers = nullptr;
-  std::optional<Store> store;
-  Target target;
-  double timeout = 0;
-  std::function<void(const std::string&)> warn;
-  std::function<void()> poll;
-};
 
 /// A source with its headers read and its flags understood.
 struct Unit {
@@ -66,17 +52,5 @@ class Compilation {
   std::function<void()> poll_;
   Repairer repairer_;
 };
-
-using Sections = std::map<std::string, std::string>;
-
-struct Built {
-  Sections sections;
-  bool from_cache = false;
-};
-
-/// Takes the result from the store, or else calls `compile` and stores what it returns.
-/// `request` is whatever, besides the unit, decides that result.
-Built build_cached(const BuildContext& context, const Unit& unit, const Fields& request,
-                   const std::function<Sections(Compilation&)>& compile);
 
 }  // namespace cubinet::detail

@@ -49,6 +49,7 @@ DeviceCode to_device_code(Built built, Target target) {
   code.binary.log = std::move(built.sections.at("log"));
   code.binary.arch = target.name();
   code.binary.from_cache = built.from_cache;
+  code.builder = std::move(built.builder);
   return code;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/compiler/compilation.hpp"
+#include "runtime/compiler/cached_build.hpp"
 
 namespace cubinet::detail {
 
@@ -18,6 +18,7 @@ struct VariableInfo {
 struct DeviceCode {
   Binary binary;
   std::vector<VariableInfo> variables;
+  std::string builder;
 
   [[nodiscard]] std::vector<std::string> kernel_names() const;
 };

@@ -36,6 +36,7 @@ void run_side_by_side(const BuildContext& context, const std::vector<BuildTask>&
       while (outcome.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready)
         context.poll();
       outcome.get();
+      context.poll();
     }
   } catch (...) {
     stopped = true;

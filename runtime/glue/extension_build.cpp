@@ -3,6 +3,7 @@
 #include "cache/digest.hpp"
 #include "runtime/compiler/missing_header.hpp"
 #include "runtime/compiler/side_by_side.hpp"
+#include "runtime/deploy/manifest.hpp"
 #include "runtime/glue/glue_pass.hpp"
 #include "runtime/source/text.hpp"
 
@@ -28,39 +29,77 @@ std::map<std::string, std::string> optional_macros(const ExtensionRequest& reque
   return macros;
 }
 
-std::vector<UnitPointer> read_units(const ExtensionRequest& request) {
-  // These macros are what torch's own builds define.
-  Flags host;
-  host.search.folders = request.include_dirs;
-  read_host_flags({"-DTORCH_API_INCLUDE_EXTENSION_H"}, host);
-  Flags cuda = host;
-  read_nvcc_flags({"-D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF_CONVERSIONS__",
-                   "-D__CUDA_NO_BFLOAT16_CONVERSIONS__ -D__CUDA_NO_HALF2_OPERATORS__"},
-                  cuda);
-  read_host_flags(request.host_flags, host);
-  read_nvcc_flags(request.cuda_flags, cuda);
-
-  std::vector<UnitPointer> units;
-  for (const auto& [source, is_cuda] : request.sources) {
-    Unit unit(source, is_cuda ? cuda : host);
-    std::string& definitions = unit.flags.search.definitions;
-    for (const auto& [name, value] : optional_macros(request)) {
-      if (unit.tree.has_macro_includes() || contains(definitions, name) ||
-          unit.tree.mentions(name)) {
-        definitions.insert(0, concat("#define ", name, ' ', value, '\n'));
+/// Every pass of every file.
+struct Passes {
+  Passes(const BuildContext& context, const ExtensionRequest& request,
+         const std::vector<UnitPointer>& units)
+      : kernels(units.size()), glue(units.size()) {
+    std::vector<BuildTask> tasks;
+    // Kernel passes can take minutes. They come after the C++ files, which are quick and hold most
+    // of what may be refused.
+    for (const bool is_cuda : {false, true}) {
+      for (std::size_t i = 0; i < units.size(); ++i) {
+        if (request.sources[i].is_cuda != is_cuda) continue;
+        if (is_cuda)
+          tasks.emplace_back(
+              [&, i](const BuildContext& own) { kernels[i] = build_kernels(own, *units[i]); });
+        tasks.emplace_back([&, i, is_cuda](const BuildContext& own) {
+          glue[i] = build_glue(own, *units[i], is_cuda);
+        });
       }
     }
-    units.push_back(std::make_shared<Unit>(std::move(unit)));
+    run_side_by_side(context, tasks);
   }
-  return units;
-}
+
+  /// Files from different releases may disagree on the layout of `std::string`, or on a name.
+  [[nodiscard]] bool have_one_builder() const {
+    std::set<std::string> builders{""};
+    for (const auto& each : kernels) builders.insert(each.builder);
+    for (const auto& each : glue) builders.insert(each.builder);
+    return builders.size() <= 2;
+  }
+
+  [[nodiscard]] bool from_cache() const {
+    return std::all_of(glue.begin(), glue.end(),
+                       [](const Built& each) { return each.from_cache; }) &&
+           std::all_of(kernels.begin(), kernels.end(), [](const DeviceCode& each) {
+             return each.builder.empty() || each.binary.from_cache;
+           });
+  }
+
+  std::vector<DeviceCode> kernels;  ///< empty for a file that is not CUDA
+  std::vector<Built> glue;
+};
 
 }  // namespace
 
+Unit read_unit(const ExtensionRequest& request, const ExtensionSource& file) {
+  // These macros are what torch's own builds define.
+  Flags flags;
+  flags.search.folders = request.include_dirs;
+  read_host_flags({"-DTORCH_API_INCLUDE_EXTENSION_H"}, flags);
+  if (file.is_cuda) {
+    read_nvcc_flags({"-D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF_CONVERSIONS__",
+                     "-D__CUDA_NO_BFLOAT16_CONVERSIONS__ -D__CUDA_NO_HALF2_OPERATORS__"},
+                    flags);
+    read_nvcc_flags(request.cuda_flags, flags);
+  } else {
+    read_host_flags(request.host_flags, flags);
+  }
+  Unit unit(file.source, std::move(flags));
+  std::string& definitions = unit.flags.search.definitions;
+  for (const auto& [name, value] : optional_macros(request)) {
+    if (unit.tree.has_macro_includes() || contains(definitions, name) || unit.tree.mentions(name)) {
+      definitions.insert(0, concat("#define ", name, ' ', value, '\n'));
+    }
+  }
+  return unit;
+}
+
 Survey survey_extension(const ExtensionRequest& request) {
   Survey survey;
-  for (const UnitPointer& unit : read_units(request)) {
-    const SourceTree& tree = unit->tree;
+  for (const ExtensionSource& file : request.sources) {
+    const SourceTree tree = read_unit(request, file).tree;
     survey.files.insert(survey.files.end(), tree.paths().begin(), tree.paths().end());
     survey.has_macro_includes |= tree.has_macro_includes();
     for (const Path& folder : tree.folders_for(tree.files()[0], false)) {
@@ -74,33 +113,26 @@ Survey survey_extension(const ExtensionRequest& request) {
 ExtensionCode build_extension(const std::shared_ptr<Engine>& engine,
                               const ExtensionRequest& request, const Settings& settings,
                               std::optional<int> device) {
-  const auto units = read_units(request);
+  std::vector<UnitPointer> units;
+  for (const auto& file : request.sources)
+    units.push_back(std::make_shared<Unit>(read_unit(request, file)));
   const auto cuda = std::find_if(units.begin(), units.end(), [](const UnitPointer& unit) {
     return !unit->flags.unknown.empty();
   });
   if (cuda != units.end()) warn_of_unknown_flags(settings, (*cuda)->flags);
   const Choice choice = engine->choose_target(settings, device);
-  const BuildContext context = engine->context(settings, choice.target);
+  BuildContext context = engine->context(settings, choice.target);
 
-  std::vector<DeviceCode> kernels(units.size());
-  std::vector<Built> glue(units.size());
-  std::vector<BuildTask> tasks;
-  // Kernel passes can take minutes. They come after the C++ files, which are quick and hold most of
-  // what may be refused.
-  for (const bool is_cuda : {false, true}) {
-    for (std::size_t i = 0; i < units.size(); ++i) {
-      if (request.sources[i].is_cuda != is_cuda) continue;
-      if (is_cuda)
-        tasks.emplace_back(
-            [&, i](const BuildContext& own) { kernels[i] = build_kernels(own, *units[i]); });
-      tasks.emplace_back([&, i, is_cuda](const BuildContext& own) {
-        glue[i] = build_glue(own, *units[i], is_cuda);
-      });
-    }
-  }
-  run_side_by_side(context, tasks);
-
+  Passes passes(context, request, units);
   ExtensionCode code;
+  code.from_cache = passes.from_cache();
+  if (!passes.have_one_builder()) {
+    context.own_builder_only = true;
+    passes = Passes(context, request, units);
+    code.from_cache &= passes.from_cache();
+  }
+  std::vector<DeviceCode>& kernels = passes.kernels;
+  std::vector<Built>& glue = passes.glue;
   Fields digests;
   for (std::size_t i = 0; i < units.size(); ++i) {
     const UnitPointer& unit = units[i];
@@ -111,10 +143,8 @@ ExtensionCode build_extension(const std::shared_ptr<Engine>& engine,
     code.objects.push_back({std::move(glue[i].sections.at("glue")), full_name});
     digests.insert(digests.end(),
                    {digest(code.objects.back().ptx), digest(kernels[i].binary.cubin)});
-    code.from_cache &= glue[i].from_cache;
     auto& module = code.modules.emplace_back();
     if (!request.sources[i].is_cuda) continue;
-    code.from_cache &= kernels[i].binary.from_cache;
     const auto rebuild = [unit](const BuildContext& other) { return build_kernels(other, *unit); };
     module = std::make_shared<LoadedModule>(
         engine, settings, std::move(kernels[i]),
@@ -122,6 +152,7 @@ ExtensionCode build_extension(const std::shared_ptr<Engine>& engine,
   }
   code.digest = digest_of(digests);
   engine->count_load(code.from_cache);
+  record(request, context);
   return code;
 }
 

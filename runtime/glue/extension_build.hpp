@@ -24,6 +24,9 @@ struct ExtensionRequest {
   std::string torch_version;
 };
 
+/// One of its files, with the flags for that kind of file.
+Unit read_unit(const ExtensionRequest& request, const ExtensionSource& file);
+
 /// What can be told without compiling.
 struct Survey {
   std::vector<Path> files;    ///< the sources, and the user's headers that they name

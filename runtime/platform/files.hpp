@@ -1,6 +1,7 @@
 // Files and folders. Paths cross into text as UTF-8.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -31,8 +32,12 @@ inline bool is_folder(const Path& path) {
 /// The children whose names start with `prefix`, sorted. An unreadable folder has none.
 std::vector<Path> list_folder(const Path& folder, std::string_view prefix = {});
 
-/// Nothing, if `path` is not a regular file that can be read.
-std::optional<std::string> read_file(const Path& path);
+/// Up to `most` bytes, from `offset` on. Nothing, if `path` is not a regular file that can be read.
+std::optional<std::string> read_file(const Path& path, std::uint64_t offset = 0,
+                                     std::uint64_t most = UINT64_MAX);
+
+/// How the names start that `write_by_rename` uses meanwhile.
+inline constexpr std::string_view temporary_prefix = ".cubinet-tmp-";
 
 /// Readers see the old file or the new one, never a part. Throws `std::system_error`.
 void write_by_rename(const Path& path, std::string_view bytes);
@@ -48,5 +53,10 @@ std::optional<Path> user_cache_folder();
 
 /// An environment variable. An empty one counts as unset.
 std::optional<std::string> environment(const char* name);
+
+/// What separates the folders in `PATH`.
+char path_list_separator();
+
+bool errors_go_to_a_terminal();
 
 }  // namespace cubinet::detail

@@ -100,6 +100,12 @@ std::optional<std::pair<std::size_t, std::size_t>> SourceTree::learn_one(
   return std::pair(*file, *index);
 }
 
+SourceTree SourceTree::completed(const Fields& requests) const {
+  SourceTree copy = *this;
+  for (const auto& request : requests) copy.learn_one(request);
+  return copy;
+}
+
 std::string SourceTree::digest() const {
   Fields fields;
   for (const auto& file : files_) {
@@ -141,7 +147,7 @@ std::size_t SourceTree::add_file(const Path& path, const std::string& name) {
   if (const auto known = by_real_path_.find(real); known != by_real_path_.end()) {
     return known->second;
   }
-  auto bytes = read_file(path);
+  auto bytes = read_file(path, 0, max_file_size + 1);
   if (!bytes) {
     throw CompileError(concat("cannot read ", to_text(path), ": ",
                               error ? error.message() : "it is not a readable file",
@@ -151,6 +157,14 @@ std::size_t SourceTree::add_file(const Path& path, const std::string& name) {
 }
 
 std::size_t SourceTree::add_text(const Path& path, std::string name, std::string bytes) {
+  if (bytes.size() > max_file_size) {
+    throw CompileError(concat(name, " is larger than ", max_file_size >> 20U,
+                              " MiB.\nPass large data to the kernel as a tensor."));
+  }
+  if (files_.size() == max_files) {
+    throw CompileError(
+        concat(files_[0].name, " includes more than ", max_files, " files.\nInclude fewer."));
+  }
   if (find(name) != nullptr) name += concat('~', files_.size());
   std::string hash = detail::digest(bytes);
   std::string text = decode_source(std::move(bytes), path.empty() ? name : to_text(path));
@@ -175,7 +189,12 @@ void SourceTree::resolve(Include& include, std::size_t includer) {
     const Path shown = name.is_absolute() ? name.filename()
                        : beside           ? to_path(from.name).parent_path() / name
                                           : name;
+    const std::size_t known = files_.size();
     include.file = add_file(folders[i] / name, to_text(shown.lexically_normal()));
+    if (*include.file == known && (files_[known].depth = from.depth + 1) > max_depth) {
+      throw CompileError(concat(from.full_name(), ": includes are nested more than ", max_depth,
+                                " deep.\nInclude the inner headers directly."));
+    }
     return;
   }
 }

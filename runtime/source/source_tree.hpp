@@ -32,6 +32,7 @@ struct SourceFile {
   std::string text;
   std::string digest;
   std::vector<Include> includes{};
+  int depth = 0;  ///< the fewest includes that lead to it
 
   /// For messages.
   [[nodiscard]] std::string full_name() const {
@@ -43,6 +44,11 @@ struct SourceFile {
 /// rewritten so that NVRTC asks for `@file.include@"name"`; `learn` then resolves that request.
 class SourceTree {
  public:
+  // Far above real use: all of CUTLASS is some hundreds of files, a dozen deep.
+  static constexpr std::size_t max_file_size = 64U << 20U;
+  static constexpr std::size_t max_files = 20'000;
+  static constexpr int max_depth = 200;
+
   struct Search {
     std::vector<Path> folders{};
     std::vector<std::string> forced_includes{};
@@ -54,11 +60,14 @@ class SourceTree {
     Include include;
   };
 
-  /// Throws `CompileError` if the source cannot be read.
+  /// Throws `CompileError` if the source cannot be read, or passes a limit.
   SourceTree(const Source& source, const Search& search);
 
   /// Returns false if `request` is not of that form, or is known already.
   bool learn(const std::string& request);
+
+  /// A copy that has learned the requests of an earlier compile.
+  [[nodiscard]] SourceTree completed(const Fields& requests) const;
 
   /// Covers the contents of every file and where every include led, but no absolute path.
   [[nodiscard]] std::string digest() const;

@@ -52,7 +52,7 @@ def test_deformable_convolutions(gpu, ops):
     )
     mask, bias = torch.rand(4, 9, 7, 7), torch.randn(5)
     assert_same_with_gradients(
-        lambda *inputs: ops.dcn.deform_conv(*inputs, 1, 1, 1, 1, 1, 2),
+        lambda *inputs: ops.dcn.deform_conv(*inputs, 1, 1),
         lambda image, offset, weight: deformable(image, offset, torch.ones_like(mask), weight),
         [image, offset, weight],
         1e-5,

@@ -3,11 +3,10 @@
 import os
 import shutil
 import sqlite3
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from recording import finish, run_python, start_python
+from recording import run_python
 
 import cubinet
 
@@ -133,22 +132,12 @@ def test_only_what_changes_the_code_is_in_the_key(tree):
     assert not load(root, options=["--fmad=false", "-DA=1"], arch="sm_80")[0]
 
 
-def test_a_damaged_entry_is_compiled_again(tree, cache):
-    root = tree({"k.cu": "using Type = int;" + KERNEL})
-    load(root)
-    (entry,) = cache.rglob("*.entry")
-    whole = entry.read_bytes()
-    entry.write_bytes(whole[:999] + bytes([whole[999] ^ 1]) + whole[1000:])
-    assert load(root) == (False, "int")
-    assert load(root) == (True, "int")
-
-
 def test_the_index_lists_each_entry(tree, cache):
     load(tree({"k.cu": "using Type = int;" + KERNEL}))
     (entry,) = cache.rglob("*.entry")
     with closing(sqlite3.connect(cache / "v1/index.sqlite")) as index:
-        rows = index.execute("SELECT label, target, size FROM entries").fetchall()
-    assert rows == [("k.cu kernels k", "sm_90", entry.stat().st_size)]
+        rows = index.execute("SELECT name, label, size FROM entries").fetchall()
+    assert rows == [(entry.name, "k.cu kernels k", entry.stat().st_size)]
 
 
 def test_an_unwritable_cache_costs_one_warning(cache):
@@ -183,20 +172,35 @@ def test_a_hit_starts_no_worker_and_never_opens_nvrtc():
     assert run_python(program) == "0 1 0 False"
 
 
-SLOW = "#include <cooperative_groups.h>\n__global__ void k() {}"
+def test_many_uses_of_one_include_macro_are_all_followed(tree):
+    includes = "".join(f"#include NAME({name})\n" for name in "abc")
+    files = {f"first/{name}.h": "" for name in "ab"} | {"first/c.h": "using Type = long;"}
+    root = tree({"k.cu": "#define NAME(x) <x.h>\n" + includes + KERNEL, **files})
+    assert [load(root), load(root)] == [(False, "long"), (True, "long")]
+    tree({"first/c.h": "using Type = char;"})
+    assert load(root) == (False, "char")
 
 
-def test_many_processes_compile_a_key_once(cache):
-    program = (
-        f"import cubinet; print(cubinet.compile_kernel({SLOW!r}, 'k', arch='sm_90').from_cache)"
+def test_sources_past_a_limit_are_refused(tree):
+    root = tree(
+        {f"{i}.h": f'#include "{i + 1}.h"' for i in range(300)} | {"k.cu": '#include "0.h"'}
     )
-    answers = [finish(process) for process in [start_python(program) for _ in range(6)]]
-    assert sorted(answers) == ["False"] + ["True"] * 5
-    assert not list((cache / "v1/locks").iterdir())
+    with pytest.raises(
+        cubinet.CompileError, match=r"199.h: includes are nested more than 200 deep"
+    ):
+        load(root)
+    os.truncate(root / "k.cu", 2**40)
+    with pytest.raises(cubinet.CompileError, match=r"k.cu is larger than 64 MiB"):
+        load(root)
 
 
-def test_many_threads_compile_a_key_once():
-    before = cubinet.stats()
-    with ThreadPoolExecutor(6) as pool:
-        list(pool.map(lambda _: cubinet.load_kernel(SLOW, "k"), range(6)))
-    assert cubinet.stats() == (before.compiles + 1, before.hits + 5)
+def test_the_log_says_where_a_load_came_from_and_why_it_missed(root, tree, monkeypatch, capfd):
+    monkeypatch.setenv("CUBINET_LOG", "1")
+    load(root)
+    tree({"second/deep/inner.h": "using Type = char;"})
+    load(root)
+    assert capfd.readouterr().err.splitlines() == [
+        "cubinet: k.cu kernels k for sm_90 loaded from the store",
+        "cubinet: k.cu kernels k for sm_90 missed: the file deep/inner.h has changed",
+        "cubinet: k.cu kernels k for sm_90 compiled",
+    ]

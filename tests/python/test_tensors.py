@@ -160,3 +160,11 @@ def test_cudas_own_halves_work_in_host_code(monkeypatch, arch):
         assert module.f(*pair.tolist()) == [
             float(each) for each in (x - y, x * y, y * y, a + b, x < y)
         ]
+
+
+def test_host_code_sees_torchs_global_settings():
+    f = inline("bool f() { return at::globalContext().deterministicAlgorithms(); }").f
+    torch.use_deterministic_algorithms(True)
+    during = f()
+    torch.use_deterministic_algorithms(False)
+    assert (during, f()) == (True, False)

@@ -101,6 +101,15 @@ def start_python(program, *arguments, driver=False, **variables):
     )
 
 
+def command(*words, status=0, **variables):
+    """What `cubinet WORDS` prints on a machine with no GPU; if it fails, its errors."""
+    program = "import sys, cubinet.__main__ as m; sys.exit(m.main())"
+    process = start_python(program, *words, **variables)
+    output, errors = process.communicate(timeout=300)
+    assert process.returncode == status, output + errors
+    return (errors or output if status else output).strip()
+
+
 def finish(process):
     output, errors = process.communicate(timeout=300)
     assert process.returncode == 0, errors

@@ -1,5 +1,10 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
+#include "cache/bundle.hpp"
 #include "cache/compile_lock.hpp"
 #include "cache/digest.hpp"
 #include "cache/store.hpp"
@@ -61,6 +66,50 @@ TEST_CASE("a damaged index is rebuilt from the entries") {
   store.put(random_entry(2));
   std::filesystem::remove_all(folder.path / "v1/entries");
   CHECK(store.include_lists(digest("lookup")).size() == 2);
+}
+
+TEST_CASE("eviction beside readers and writers never shows a wrong entry") {
+  const ScratchFolder folder;
+  const Store store(folder.path, 2000);
+  std::atomic<int> wrong = 0;
+  std::atomic<int> hits = 0;
+  {
+    std::vector<std::jthread> threads;
+    for (unsigned thread = 0; thread < 4; ++thread) {
+      threads.emplace_back([&, thread] {
+        for (unsigned seed = 0; seed < 30; ++seed) {
+          Entry entry = random_entry(seed);
+          entry.id.key = digest(std::to_string(seed));
+          if (seed % 2 == thread % 2) store.put(entry);
+          if (const auto found = store.find(entry.id)) ++(found == entry ? hits : wrong);
+        }
+      });
+    }
+  }
+  CHECK(wrong == 0);
+  CHECK(hits > 0);
+  CHECK(store.files().size() < 15);
+}
+
+TEST_CASE("a bundle gives back its entries, or says that it is damaged") {
+  const std::vector entries{random_entry(1), random_entry(2), random_entry(3)};
+  const std::string bytes = encode_bundle(entries);
+  CHECK(bytes == encode_bundle({entries[2], entries[0], entries[1], entries[0]}));
+  const auto read_all = [](const std::string& file) {
+    const Bundle bundle([&](std::uint64_t offset, std::uint64_t size) {
+      return file.substr(std::min(offset, file.size()), size);
+    });
+    std::vector<Entry> found;
+    for (const auto& item : bundle.items()) found.push_back(bundle.read(item));
+    return found;
+  };
+  CHECK(std::ranges::is_permutation(read_all(bytes), entries));
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    std::string flipped = bytes;
+    flipped[i] = static_cast<char>(flipped[i] ^ (1 << (i % 8)));
+    REQUIRE_THROWS_AS(read_all(flipped), BundleError);
+    REQUIRE_THROWS_AS(read_all(bytes.substr(0, i)), BundleError);
+  }
 }
 
 TEST_CASE("a waiter polls, and gives up on a holder that shows no progress") {

@@ -81,6 +81,12 @@ inline std::ostream& operator<<(std::ostream& stream, const Tensor& tensor) {
   return stream << __cubinet::request<std::string_view>(".attribute", tensor, "__repr__");
 }
 
+struct Context {
+  bool deterministicAlgorithms() const { return __cubinet::request<bool>(".is_deterministic"); }
+  bool allowTF32CuBLAS() const { return __cubinet::request<bool>(".allows_tf32"); }
+};
+inline Context globalContext() { return {}; }
+
 class AutoGradMode {
  public:
   explicit AutoGradMode(bool enabled)

@@ -10,16 +10,19 @@
 
 namespace cubinet::detail {
 
-std::optional<std::string> read_file(const Path& path) {
+std::optional<std::string> read_file(const Path& path, std::uint64_t offset, std::uint64_t most) {
   // O_NONBLOCK: opening a named pipe must not hang.
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
   if (!file || ::fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  std::string bytes(static_cast<std::size_t>(status.st_size), '\0');
+  const auto size = static_cast<std::uint64_t>(status.st_size);
+  std::string bytes(std::min(most, size - std::min(size, offset)), '\0');
   std::size_t filled = 0;
   while (filled < bytes.size()) {
-    const auto count =
-        uninterrupted([&] { return ::read(file.get(), &bytes[filled], bytes.size() - filled); });
+    const auto count = uninterrupted([&] {
+      return ::pread(file.get(), &bytes[filled], bytes.size() - filled,
+                     static_cast<off_t>(offset + filled));
+    });
     if (count < 0) return std::nullopt;
     if (count == 0) break;
     filled += static_cast<std::size_t>(count);
@@ -31,8 +34,8 @@ std::optional<std::string> read_file(const Path& path) {
 void write_by_rename(const Path& path, std::string_view bytes) {
   // Random, since process ids repeat across the hosts and containers that share a folder.
   std::random_device random;
-  const Path temporary =
-      path.parent_path() / (".tmp-" + std::to_string(random()) + std::to_string(random()));
+  const Path temporary = path.parent_path() / (std::string(temporary_prefix) +
+                                               std::to_string(random()) + std::to_string(random()));
   Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
   if (!file) throw_system_error("cannot write " + to_text(path));
   const auto write = [&](const char* data, std::size_t size) {
@@ -74,5 +77,9 @@ std::optional<std::string> environment(const char* name) {
   if (value == nullptr || *value == '\0') return std::nullopt;
   return value;
 }
+
+char path_list_separator() { return ':'; }
+
+bool errors_go_to_a_terminal() { return ::isatty(STDERR_FILENO) != 0; }
 
 }  // namespace cubinet::detail

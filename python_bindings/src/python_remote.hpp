@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "cache/remote.hpp"
+
+namespace cubinet::python {
+
+/// The client in cubinet/_remote.py.
+std::shared_ptr<detail::Remote> make_remote();
+
+}  // namespace cubinet::python

@@ -1,0 +1,41 @@
+// Each command's options, and its work. `run` returns the exit status, or throws.
+#pragma once
+
+#include "runtime/engine.hpp"
+
+namespace cubinet::detail {
+
+struct CommandContext {
+  std::shared_ptr<Engine> engine;
+  Settings settings;
+};
+
+struct CompileCommand {
+  std::string file;
+  std::string kernel;
+  std::string arch;
+  std::string output;
+  std::vector<std::string> defines;
+  std::vector<std::string> folders;
+  std::vector<std::string> flags;
+
+  [[nodiscard]] int run(const CommandContext& context) const;
+};
+
+struct PrewarmCommand {
+  std::string manifest;
+  std::vector<std::string> archs;
+  std::string bundle;
+
+  [[nodiscard]] int run(const CommandContext& context) const;
+};
+
+struct CacheCommand {
+  std::string action;
+  std::string size;
+  bool json = false;
+
+  [[nodiscard]] int run(const CommandContext& context) const;
+};
+
+}  // namespace cubinet::detail

@@ -1,0 +1,31 @@
+#include <cstdio>
+
+#include "runtime/cli/commands.hpp"
+#include "runtime/loaded_module.hpp"
+
+namespace cubinet::detail {
+
+int CompileCommand::run(const CommandContext& context) const {
+  Request request{to_path(file), kernel, {.options = flags}, context.settings};
+  request.settings.arch = arch;
+  for (const auto& folder : folders) request.options.include_dirs.push_back(to_path(folder));
+  for (const auto& define : defines)
+    request.options.defines[define.substr(0, define.find('='))] =
+        between(define, "=", "\n").value_or("1");
+  const Binary binary = load_request(context.engine, request, true)->code().binary;
+  if (!output.empty()) write_by_rename(to_path(output), binary.cubin);
+
+  std::string report =
+      concat(file, ": ", binary.from_cache ? "cached" : "compiled", " for ", binary.arch, '\n');
+  for (const auto& each : binary.kernels) {
+    report += concat(each.signature.to_string(), "\n  ", each.registers, " registers, ",
+                     each.static_shared_mem, " bytes of shared memory, up to ",
+                     each.max_threads_per_block, " threads a block\n");
+  }
+  if (binary.kernels.empty())
+    report += "no kernels; for a template, give --kernel 'name<arguments>'\n";
+  std::fputs(report.c_str(), stdout);
+  return 0;
+}
+
+}  // namespace cubinet::detail

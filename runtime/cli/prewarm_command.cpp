@@ -1,0 +1,45 @@
+#include <cstdio>
+
+#include "runtime/cli/commands.hpp"
+#include "runtime/deploy/prewarm.hpp"
+
+namespace cubinet::detail {
+
+int PrewarmCommand::run(const CommandContext& context) const {
+  const Path file = std::filesystem::absolute(to_path(manifest));
+  const auto text = read_file(file);
+  if (!text)
+    throw ArgumentError("cannot read " + manifest +
+                        ".\nWrite one, or record one with CUBINET_RECORD.");
+  const auto loads = read_manifest(*text, file);
+  std::vector<Target> targets;
+  for (const auto& name : archs) targets.push_back(Target::parse(name));
+  if (targets.empty())
+    targets.push_back(context.engine->choose_target(context.settings, std::nullopt).target);
+
+  const bool on_terminal = errors_go_to_a_terminal();
+  std::size_t shown = SIZE_MAX;
+  const auto progress = [&](std::size_t done, std::size_t total) {
+    if (on_terminal && std::exchange(shown, done) != done)
+      std::fprintf(stderr, "\r%zu of %zu passes", done, total);
+  };
+  const Prewarmed result = prewarm(context.engine->context(context.settings, targets[0]), loads,
+                                   targets, !bundle.empty(), progress);
+  if (on_terminal) std::fputs("\r\x1b[K", stderr);
+
+  std::printf("%zu passes compiled, %zu already cached\n", result.compiled, result.cached);
+  std::fflush(stdout);
+  if (!result.failures.empty()) {
+    throw Error(concat(result.failures.size(), " of ", loads.size() * targets.size(),
+                       " loads failed", bundle.empty() ? "" : ", so the bundle was not written",
+                       ".\n\n", join(result.failures, "\n\n")));
+  }
+  if (!bundle.empty()) {
+    const std::string bytes = encode_bundle(result.entries);
+    write_by_rename(to_path(bundle), bytes);
+    std::printf("wrote %s, %zu bytes\n", bundle.c_str(), bytes.size());
+  }
+  return 0;
+}
+
+}  // namespace cubinet::detail

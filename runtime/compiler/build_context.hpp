@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "cache/bundle.hpp"
+#include "cache/remote.hpp"
+#include "cache/store.hpp"
+#include "runtime/compiler/target.hpp"
+#include "runtime/compiler/toolchain.hpp"
+#include "runtime/compiler/worker_pool.hpp"
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail {
+
+/// All that a build depends on besides the source.
+struct BuildContext {
+  using Say = std::function<void(const std::string&)>;
+
+  Target target;
+  WorkerPool* workers = nullptr;
+  double timeout = 0;
+  bool may_compile = true;
+
+  // A bundle needs neither of these, so their absence is reported only when it matters.
+  std::shared_ptr<const Toolchain> toolchain;
+  std::string why_no_toolchain;
+  std::optional<Store> store;
+  std::string why_no_store;
+
+  std::vector<std::pair<Path, std::shared_ptr<const Bundle>>> bundles;
+  bool own_builder_only = false;  ///< otherwise a bundle serves what any release made
+  std::optional<int> driver_major;
+  std::shared_ptr<Remote> remote;
+
+  Say warn;
+  std::function<void()> poll;
+  // These two may be empty, and are called on any thread.
+  Say log;
+  std::function<void(const Entry&)> collect;
+
+  /// A driver cannot load a cubin from a later major release of CUDA.
+  [[nodiscard]] bool driver_can_load(const std::string& builder) const {
+    return !driver_major || leading_number(between(builder, "-", ".").value_or("")) <= driver_major;
+  }
+};
+
+inline std::string unusable_bundle(const Path& path, const BundleError& error) {
+  return concat("the bundle ", to_text(path), ' ', error.what(),
+                ". Check CUBINET_BUNDLES, or make it again with cubinet prewarm.");
+}
+
+}  // namespace cubinet::detail

@@ -1,0 +1,173 @@
+#include "runtime/compiler/cached_build.hpp"
+
+#include "cache/compile_lock.hpp"
+#include "cache/digest.hpp"
+#include "runtime/compiler/miss.hpp"
+#include "runtime/compiler/remote_turn.hpp"
+#include "runtime/compiler/stand_ins.hpp"
+#include "runtime/platform/libraries.hpp"
+#include "runtime/ptx/reader.hpp"
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+class Lookup {
+ public:
+  Lookup(const BuildContext& context, const Unit& unit, const Fields& request)
+      : context_(context),
+        unit_(unit),
+        request_(request),
+        label_(concat(unit.tree.files()[0].name, ' ', trim(join(request, " ")))),
+        id_{.lookup = digest_of({unit.tree.digest(), encode_fields(unit.flags.nvrtc_options()),
+                                 unit.flags.search.definitions, encode_fields(request),
+                                 std::string(cuda_layout().host_abi)}),
+            .key = {},
+            .target = context.target.name(),
+            .builder = context.toolchain
+                           ? concat(context.toolchain->identity, '+', builder_digest())
+                           : ""} {}
+
+  Built run(const std::function<Sections(Compilation&)>& compile) const {
+    if (auto found = from_bundles()) return serve(std::move(*found), "a bundle");
+    if (auto found = from_store()) return serve(std::move(*found), "the store");
+    if (!context_.toolchain) refuse();
+
+    std::optional<CompileLock> lock;
+    if (context_.store && context_.may_compile) {
+      lock.emplace(context_.store->lock_file(id_), context_.poll);
+      // Whoever held the lock may have made it.
+      if (auto found = from_store()) return serve(std::move(*found), "the store");
+    }
+    const auto stay_alive = [&] {
+      if (lock) lock->show_progress();
+      context_.poll();
+    };
+    RemoteTurn turn(context_, id_.slot());
+    if (auto found = turn.wait(
+            [&](const Entry& entry) { return entry.id == id_with(entry.includes); }, stay_alive)) {
+      keep(*found);
+      return serve(std::move(*found), "the remote");
+    }
+    if (!context_.may_compile) refuse();
+    if (context_.log)
+      context_.log(concat(title(), " missed: ", explain_miss(context_, unit_, request_, id_)));
+
+    Compilation compilation(context_, unit_, [&] {
+      turn.renew();
+      stay_alive();
+    });
+    Entry entry = make_entry(compilation, compile);
+    keep(entry);
+    turn.publish(entry);
+    return serve(std::move(entry), {});
+  }
+
+ private:
+  [[nodiscard]] std::string title() const { return concat(label_, " for ", id_.target); }
+
+  [[nodiscard]] EntryId id_of(const SourceTree& tree) const {
+    return {id_.lookup, digest_of({id_.lookup, tree.digest()}), id_.target, id_.builder};
+  }
+
+  /// The id that this unit has if its macro includes are those of a stored list.
+  [[nodiscard]] EntryId id_with(const Fields& includes) const {
+    return includes.empty() ? id_of(unit_.tree) : id_of(unit_.tree.completed(includes));
+  }
+
+  [[nodiscard]] std::optional<Entry> from_store() const {
+    if (!context_.store || !context_.toolchain) return std::nullopt;
+    auto entry = context_.store->find(id_with({}));
+    if (entry || !unit_.tree.has_macro_includes()) return entry;
+    for (const Fields& includes : context_.store->include_lists(id_.lookup)) {
+      if (auto found = context_.store->find(id_with(includes))) return found;
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<Entry> from_bundles() const {
+    for (const auto& [path, bundle] : context_.bundles) {
+      for (const Bundle::Item& item : bundle->items()) {
+        const EntryId& id = item.outline.id;
+        if (id.lookup != id_.lookup || id.target != id_.target ||
+            !context_.driver_can_load(id.builder) ||
+            (context_.own_builder_only && id.builder != id_.builder) ||
+            id.key != id_with(item.outline.includes).key) {
+          continue;
+        }
+        try {
+          return bundle->read(item);
+        } catch (const BundleError& error) {
+          context_.warn(unusable_bundle(path, error));
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
+  Entry make_entry(Compilation& compilation,
+                   const std::function<Sections(Compilation&)>& compile) const {
+    Entry entry;
+    try {
+      entry.sections = compile(compilation);
+    } catch (const ptx::Unreadable& error) {
+      throw UnsupportedError(concat("cubinet cannot read ", error.what(), " in what NVRTC made of ",
+                                    unit_.tree.files()[0].name,
+                                    ".\nPlease report it, with the source."));
+    }
+    const SourceTree& tree = compilation.unit().tree;
+    entry.id = id_of(tree);
+    entry.label = label_;
+    entry.sections["inputs"] = describe_inputs(tree, unit_.flags, request_);
+    for (const auto& learned : tree.learned()) entry.includes.push_back(learned.request);
+    return entry;
+  }
+
+  void keep(const Entry& entry) const {
+    std::string trouble = context_.why_no_store;
+    try {
+      if (context_.store) context_.store->put(entry);
+    } catch (const std::system_error& error) {
+      trouble =
+          concat("cannot write to ", to_text(context_.store->root()), ": ", error.code().message());
+    }
+    if (trouble.empty()) return;
+    context_.warn(trouble +
+                  ". Compiled code is not being cached; set CUBINET_CACHE_DIR to a writable folder "
+                  "that you trust.");
+  }
+
+  /// `origin` is empty for what was just compiled.
+  [[nodiscard]] Built serve(Entry entry, std::string_view origin) const {
+    if (context_.log)
+      context_.log(concat(title(), origin.empty() ? " compiled" : " loaded from ", origin));
+    if (context_.collect) context_.collect(entry);
+    return {std::move(entry.sections), !origin.empty(), std::move(entry.id.builder)};
+  }
+
+  [[noreturn]] void refuse() const {
+    if (context_.may_compile && context_.bundles.empty())
+      throw ToolchainError(context_.why_no_toolchain);
+    const std::string miss =
+        concat(title(), " is not cached: ", explain_miss(context_, unit_, request_, id_), ".\n");
+    if (context_.may_compile) throw ToolchainError(miss + context_.why_no_toolchain);
+    throw CompileError(miss +
+                       "CUBINET_COMPILE=never forbids compiling it. Record this load with "
+                       "CUBINET_RECORD, and run cubinet prewarm again.");
+  }
+
+  const BuildContext& context_;
+  const Unit& unit_;
+  const Fields& request_;
+  std::string label_;
+  EntryId id_;  ///< without its key
+};
+
+}  // namespace
+
+Built build_cached(const BuildContext& context, const Unit& unit, const Fields& request,
+                   const std::function<Sections(Compilation&)>& compile) {
+  return Lookup(context, unit, request).run(compile);
+}
+
+}  // namespace cubinet::detail

@@ -1,0 +1,209 @@
+#include <nlohmann/json.hpp>
+
+#include "runtime/deploy/manifest.hpp"
+#include "runtime/source/encoding.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+using Json = nlohmann::json;
+using Strings = std::vector<std::string>;
+
+/// A value, with its place for messages.
+class Node {
+ public:
+  Node(const Json& value, std::string place, const Path& file)
+      : value_(&value), place_(std::move(place)), file_(&file) {}
+
+  [[noreturn]] void refuse(const std::string& complaint) const {
+    throw ArgumentError(
+        concat(to_text(*file_), ": ", place_.empty() ? "it" : place_, ' ', complaint, '.'));
+  }
+
+  void expect(bool holds, std::string_view wanted) const {
+    if (!holds)
+      refuse(concat("is ", value_->is_null() ? "missing" : concat("of type ", value_->type_name()),
+                    ".\nIt must be ", wanted));
+  }
+
+  void allow_keys(std::initializer_list<std::string_view> known) const {
+    for (const auto& [key, node] : members()) {
+      if (!is_one_of(key, known))
+        node.refuse("is not a known key.\nUse one of: " + join(known, ", "));
+    }
+  }
+
+  const Json* operator->() const { return value_; }
+
+  /// Null if it is missing.
+  Node operator[](const std::string& key) const {
+    static const Json missing;
+    return {value_->contains(key) ? value_->at(key) : missing,
+            place_.empty() ? key : concat(place_, '.', key), *file_};
+  }
+
+  [[nodiscard]] std::vector<std::pair<std::string, Node>> members() const {
+    expect(value_->is_object() || value_->is_null(), "an object");
+    std::vector<std::pair<std::string, Node>> found;
+    for (const auto& item : value_->items()) found.emplace_back(item.key(), (*this)[item.key()]);
+    return found;
+  }
+
+  [[nodiscard]] std::vector<Node> items() const {
+    expect(value_->is_array() || value_->is_null(), "a list");
+    std::vector<Node> found;
+    for (const Json& item : *value_)
+      found.emplace_back(item, concat(place_, '[', found.size(), ']'), *file_);
+    return found;
+  }
+
+  [[nodiscard]] std::string text() const {
+    expect(value_->is_string(), "a string");
+    return value_->get<std::string>();
+  }
+  [[nodiscard]] std::string optional_text() const { return value_->is_null() ? "" : text(); }
+
+  /// A string, a number or a bool, as C++.
+  [[nodiscard]] std::string code() const {
+    expect(value_->is_primitive() && !value_->is_null(), "a string, a number or a bool");
+    return value_->is_string() ? text() : value_->dump();
+  }
+
+  [[nodiscard]] Path beside(const std::string& name) const {
+    return file_->parent_path() / to_path(name);
+  }
+  [[nodiscard]] Path path() const { return beside(text()); }
+
+  [[nodiscard]] std::vector<Path> paths() const {
+    std::vector<Path> found;
+    for (const Node& item : items()) found.push_back(item.path());
+    return found;
+  }
+
+  [[nodiscard]] Strings flags(bool for_host) const {
+    Strings given;
+    for (const Node& item : items()) given.push_back(item.text());
+    try {
+      return convert_flag_paths(given, for_host,
+                                [&](const std::string& name) { return to_text(beside(name)); });
+    } catch (const ArgumentError& error) {
+      refuse(concat(
+          "is wrong: ",
+          std::string_view(error.what()).substr(0, std::string_view(error.what()).size() - 1)));
+    }
+  }
+
+ private:
+  const Json* value_;
+  std::string place_;
+  const Path* file_;
+};
+
+Source inline_source(const Node& text) {
+  Source source{Path()};
+  source.text = text.text();
+  return source;
+}
+
+/// As `load_kernel` spells them.
+std::string macro_value(const Node& node) {
+  if (node->is_null() || node->is_boolean())
+    return node->is_null() || node->get<bool>() ? "1" : "0";
+  return node.code();
+}
+
+void add_kernel_loads(const Node& node, std::vector<Load>& loads) {
+  node.allow_keys(
+      {"source", "text", "name", "template_args", "defines", "options", "include_dirs"});
+  if (node->contains("source") == node->contains("text"))
+    node.refuse("does not say what to load.\nGive it one of source, text or extension");
+  KernelLoad load{
+      node->contains("text") ? inline_source(node["text"]) : Source(node["source"].path()),
+      node["name"].optional_text(),
+      {.options = node["options"].flags(false), .include_dirs = node["include_dirs"].paths()}};
+  for (const Node& item : node["template_args"].items())
+    load.options.template_args.push_back(item.code());
+
+  std::map<std::string, Strings> choices;
+  std::size_t count = 1;
+  for (const auto& [name, values] : node["defines"].members()) {
+    for (const Node& value : values->is_array() ? values.items() : std::vector{values})
+      choices[name].push_back(macro_value(value));
+    if (choices[name].empty()) values.refuse("is an empty list.\nGive it at least one value");
+    count *= choices[name].size();
+    if (loads.size() + count > max_manifest_loads)
+      values.refuse(
+          concat("expands the manifest past ", max_manifest_loads, " loads.\nList fewer values"));
+  }
+  for (std::size_t combination = 0; combination < count; ++combination) {
+    std::size_t rest = combination;
+    for (const auto& [name, values] : choices) {
+      load.options.defines[name] = values[rest % values.size()];
+      rest /= values.size();
+    }
+    loads.emplace_back(load);
+  }
+}
+
+glue::ExtensionRequest read_extension(const Node& node) {
+  node.allow_keys({"extension", "sources", "extra_cflags", "extra_cuda_cflags",
+                   "extra_include_paths", "torch"});
+  glue::ExtensionRequest request{node["extension"].text(),
+                                 {},
+                                 node["extra_cflags"].flags(true),
+                                 node["extra_cuda_cflags"].flags(false),
+                                 node["extra_include_paths"].paths(),
+                                 node["torch"].optional_text()};
+  for (const Node& item : node["sources"].items()) {
+    if (item->is_object()) {
+      item.allow_keys({"cpp", "cuda"});
+      const bool is_cuda = item->contains("cuda");
+      request.sources.push_back({inline_source(item[is_cuda ? "cuda" : "cpp"]), is_cuda});
+    } else {
+      request.sources.push_back(
+          {item.path(), is_one_of(to_text(item.path().extension()), {".cu", ".cuh"})});
+    }
+  }
+  if (request.sources.empty())
+    node["sources"].refuse("has no files.\nList the extension's sources");
+  return request;
+}
+
+Json parse(std::string_view text, const Path& file) {
+  try {
+    return Json::parse(decode_source(std::string(text), to_text(file)));
+  } catch (const Json::exception& error) {
+    throw ArgumentError(concat(to_text(file), ": ", between(error.what(), "] ", "\n").value_or(""),
+                               ".\nCorrect its JSON."));
+  } catch (const CompileError& error) {
+    throw ArgumentError(error.what());
+  }
+}
+
+}  // namespace
+
+std::vector<Load> read_manifest(std::string_view text, const Path& file) {
+  const Json document = parse(text, file);
+  const Node root(document, "", file);
+  root.expect(document.is_object(), R"(an object, such as {"version": 1, "loads": []})");
+  const Node version = root["version"];
+  version.expect(version->is_number_unsigned() && version->get<std::uint64_t>() != 0, "1");
+  if (version->get<std::uint64_t>() > 1) root.refuse("is from a newer cubinet.\nUpgrade cubinet");
+  root.allow_keys({"version", "loads"});
+  root["loads"].expect(root["loads"]->is_array(), "a list");
+
+  std::vector<Load> loads;
+  for (const Node& node : root["loads"].items()) {
+    if (loads.size() == max_manifest_loads)
+      node.refuse(
+          concat("is past the limit of ", max_manifest_loads, " loads.\nSplit the manifest"));
+    if (node->contains("extension")) {
+      loads.emplace_back(read_extension(node));
+    } else {
+      add_kernel_loads(node, loads);
+    }
+  }
+  return loads;
+}
+
+}  // namespace cubinet::detail

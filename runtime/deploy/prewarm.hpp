@@ -1,0 +1,21 @@
+// Compiles a manifest's loads ahead of time.
+#pragma once
+
+#include "runtime/deploy/manifest.hpp"
+
+namespace cubinet::detail {
+
+struct Prewarmed {
+  std::size_t compiled = 0;  ///< this and the next count passes
+  std::size_t cached = 0;
+  std::vector<std::string> failures;  ///< one for each load and target that failed
+  std::vector<Entry> entries;         ///< only if they were asked for
+};
+
+/// Runs every pass of every load side by side, and goes on past a failure. `progress(done, total)`
+/// is called on this thread.
+Prewarmed prewarm(BuildContext context, const std::vector<Load>& loads,
+                  const std::vector<Target>& targets, bool keep_entries,
+                  const std::function<void(std::size_t, std::size_t)>& progress);
+
+}  // namespace cubinet::detail

@@ -1,0 +1,117 @@
+#include <nlohmann/json.hpp>
+
+#include "cache/compile_lock.hpp"
+#include "runtime/deploy/manifest.hpp"
+#include "runtime/source/encoding.hpp"
+#include "runtime/variables.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+class Describer {
+ public:
+  explicit Describer(const Path& file) : folder_(file.parent_path().lexically_normal()) {}
+
+  Json operator()(const KernelLoad& load) const {
+    const bool is_text = load.source.path.empty();
+    return without_blanks(
+        {{is_text ? "text" : "source", is_text ? load.source.text : path(load.source.path)},
+         {"name", load.name},
+         {"template_args", load.options.template_args},
+         {"defines", load.options.defines},
+         {"options", flags(load.options.options, false)},
+         {"include_dirs", paths(load.options.include_dirs)}});
+  }
+
+  Json operator()(const glue::ExtensionRequest& request) const {
+    Json sources = Json::array();
+    for (const auto& [source, is_cuda] : request.sources)
+      sources.push_back(source.path.empty() ? Json{{is_cuda ? "cuda" : "cpp", source.text}}
+                                            : Json(path(source.path)));
+    return without_blanks({{"extension", request.name},
+                           {"sources", sources},
+                           {"extra_cflags", flags(request.host_flags, true)},
+                           {"extra_cuda_cflags", flags(request.cuda_flags, false)},
+                           {"extra_include_paths", paths(request.include_dirs)},
+                           {"torch", request.torch_version}});
+  }
+
+ private:
+  /// The first member says what kind of load it is, so it always stays.
+  static Json without_blanks(const Json& object) {
+    Json kept;
+    for (const auto& item : object.items()) {
+      if (kept.empty() || (!item.value().empty() && item.value() != Json("")))
+        kept[item.key()] = item.value();
+    }
+    return kept;
+  }
+
+  /// What lies under the manifest's folder moves with it. The rest, such as a package, stays put.
+  [[nodiscard]] std::string path(const Path& given) const {
+    if (given.empty()) return {};
+    const Path whole = std::filesystem::absolute(given).lexically_normal();
+    const Path relative = whole.lexically_relative(folder_);
+    return to_text(relative.empty() || *relative.begin() == ".." ? whole : relative);
+  }
+
+  [[nodiscard]] Fields paths(const std::vector<Path>& given) const {
+    Fields found;
+    for (const Path& each : given) {
+      if (!each.empty()) found.push_back(path(each));
+    }
+    return found;
+  }
+
+  [[nodiscard]] Fields flags(const Fields& given, bool for_host) const {
+    return convert_flag_paths(given, for_host,
+                              [&](const std::string& name) { return path(to_path(name)); });
+  }
+
+  Path folder_;
+};
+
+}  // namespace
+
+std::optional<std::string> add_to_manifest(std::string_view text, const Path& file,
+                                           const Load& load) {
+  if (trim(text).empty()) text = R"({"version": 1, "loads": []})";
+  read_manifest(text, file);  // what we do not understand, we do not rewrite
+  Json document = Json::parse(decode_source(std::string(text), to_text(file)));
+  Json& loads = document.at("loads");
+  const Json described = std::visit(Describer(file), load);
+  if (std::find(loads.begin(), loads.end(), described) != loads.end()) return std::nullopt;
+  loads.push_back(described);
+  return document.dump(2) + '\n';
+}
+
+void record(const Load& load, const BuildContext& context) {
+  const Path file = path_setting({}, "CUBINET_RECORD");
+  if (file.empty()) return;
+  const auto complain = [&](std::string_view cause) {
+    context.warn(concat("loads are not being recorded in CUBINET_RECORD: ", cause));
+  };
+  try {
+    const CompileLock lock(Path(file) += ".lock", context.poll);
+    // Reading it back makes up for a lock that does not work, as far as can be.
+    for (int attempt = 0; attempt < 10; ++attempt) {
+      const auto text = read_file(file);
+      std::error_code ignored;
+      if (!text && std::filesystem::exists(file, ignored))
+        return complain("cannot read " + to_text(file));
+      const auto added = add_to_manifest(text.value_or(""), file, load);
+      if (!added) return;
+      write_by_rename(file, *added);
+    }
+  } catch (const ArgumentError& error) {
+    complain(error.what());
+  } catch (const std::system_error& error) {
+    complain(error.what());
+  } catch (const Json::exception& error) {
+    complain(error.what());
+  }
+}
+
+}  // namespace cubinet::detail

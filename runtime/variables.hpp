@@ -1,0 +1,23 @@
+// Settings that come from `CUBINET_` variables. A bad value throws `ArgumentError`.
+#pragma once
+
+#include <cubinet/cubinet.hpp>
+
+#include "cache/store.hpp"
+
+namespace cubinet::detail {
+
+/// `given`, or else the variable's value, made absolute. It may be empty.
+Path path_setting(const Path& given, const char* variable);
+
+double timeout_setting(const Settings& settings);
+bool may_compile_setting();
+std::vector<Path> bundles_setting();
+
+/// Nothing, with the reason in `why_not`, if the user has no folder to trust.
+std::optional<Store> store_setting(const Settings& settings, std::string& why_not);
+
+/// Such as `2G` or `500 MB`, in powers of 1024. `origin` names it in an error.
+std::uint64_t read_size(const std::string& text, std::string_view origin);
+
+}  // namespace cubinet::detail
