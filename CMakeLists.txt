@@ -35,8 +35,10 @@ target_compile_definitions(cubinet_build_settings INTERFACE
   CUBINET_WORKER_FOLDER_FROM_BIN="${worker_from_bin}")
 if(NOT MSVC)
   target_compile_options(cubinet_build_settings INTERFACE -Wall -Wextra -ffp-contract=off)
-  # Keeps our copy of SQLite from meeting another in the same process.
-  target_link_options(cubinet_build_settings INTERFACE LINKER:--exclude-libs,ALL)
+  # Keeps our copy of SQLite from meeting another in the same process. In an executable it would hide
+  # a sanitizer's malloc too.
+  target_link_options(cubinet_build_settings INTERFACE
+    $<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>:LINKER:--exclude-libs,ALL>)
 endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)

@@ -49,7 +49,7 @@ BuildContext Engine::context(const Settings& settings, Target target) {
     };
 
   try {
-    context.toolchain = toolchain(settings);
+    context.toolchain = toolchain(settings, target);
   } catch (const ToolchainError& error) {
     context.why_no_toolchain = error.what();
   }
@@ -80,9 +80,9 @@ std::shared_ptr<const Bundle> Engine::open_bundle(const Path& path) {
   return bundle;
 }
 
-std::shared_ptr<const Toolchain> Engine::toolchain(const Settings& settings) {
+std::shared_ptr<const Toolchain> Engine::toolchain(const Settings& settings, Target target) {
   const ToolchainQuery query{path_setting(settings.nvrtc, "CUBINET_NVRTC"), settings.package_dirs,
-                             Driver::installed_major()};
+                             Driver::installed_major(), target.capability};
   const std::lock_guard lock(mutex_);
   auto& known = toolchains_[query];
   if (!known) known = std::make_shared<Toolchain>(find_toolchain(query));

@@ -31,7 +31,7 @@ class Engine {
 
   /// The target in the settings or in `CUBINET_ARCH`, or else that of `device` or the current GPU.
   Choice choose_target(const Settings& settings, std::optional<int> device);
-  std::shared_ptr<const Toolchain> toolchain(const Settings& settings);
+  std::shared_ptr<const Toolchain> toolchain(const Settings& settings, Target target = {});
   Target target_of(int device) { return {driver().device(device).capability}; }
 
   /// Fills in what `settings` leaves open. The result refers to this engine.

@@ -28,7 +28,7 @@ Path path_setting(const Path& given, const char* variable) {
 
 double timeout_setting(const Settings& settings) {
   if (settings.compile_timeout) return *settings.compile_timeout;
-  const std::string text = environment("CUBINET_COMPILE_TIMEOUT").value_or("600");
+  const std::string text = environment("CUBINET_COMPILE_TIMEOUT").value_or("3600");
   if (const auto read = read_amount(text); read && read->first > 0 && read->second.empty())
     return read->first;
   throw ArgumentError("CUBINET_COMPILE_TIMEOUT is '" + text +
@@ -53,7 +53,7 @@ std::vector<Path> bundles_setting() {
 std::uint64_t read_size(const std::string& text, std::string_view origin) {
   if (auto read = read_amount(text)) {
     auto& [amount, unit] = *read;
-    for (char& letter : unit) letter = static_cast<char>(letter | ' ');
+    unit = lower_case(unit);
     int power = 0;
     for (const std::string prefix : {"", "k", "m", "g", "t"}) {
       if (unit == prefix || unit == prefix + "b" || unit == prefix + "ib")

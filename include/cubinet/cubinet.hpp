@@ -48,7 +48,7 @@ struct Settings {
   std::filesystem::path cache_dir{};
   std::filesystem::path nvrtc{};
   std::string arch{};
-  std::optional<double> compile_timeout{};  ///< seconds; 600 by default
+  std::optional<double> compile_timeout{};  ///< seconds; 3600 by default
   /// `site-packages` folders in which to look for NVRTC first.
   std::vector<std::filesystem::path> package_dirs{};
   /// Receives each warning. By default they go to standard error.

@@ -57,6 +57,9 @@ int run_command_line(std::vector<std::string> arguments, const CommandContext& c
   add("compile", "Compile a file; print signatures and resource use", compile);
   add("prewarm", "Compile everything that a manifest lists", prewarm);
   add("cache", "Inspect or maintain the store", cache);
+  app.add_subcommand("doctor", "Check the GPU, NVRTC, its headers and the cache")->callback([&] {
+    status = run_doctor(context);
+  });
 
   // The Python package handles these, before this function is reached.
   const auto needs_python = [] {

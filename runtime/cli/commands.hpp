@@ -38,4 +38,6 @@ struct CacheCommand {
   [[nodiscard]] int run(const CommandContext& context) const;
 };
 
+int run_doctor(const CommandContext& context);
+
 }  // namespace cubinet::detail

@@ -17,14 +17,17 @@ int PrewarmCommand::run(const CommandContext& context) const {
   if (targets.empty())
     targets.push_back(context.engine->choose_target(context.settings, std::nullopt).target);
 
+  std::vector<BuildContext> contexts;
+  for (const Target target : targets)
+    contexts.push_back(context.engine->context(context.settings, target));
+
   const bool on_terminal = errors_go_to_a_terminal();
   std::size_t shown = SIZE_MAX;
   const auto progress = [&](std::size_t done, std::size_t total) {
     if (on_terminal && std::exchange(shown, done) != done)
       std::fprintf(stderr, "\r%zu of %zu passes", done, total);
   };
-  const Prewarmed result = prewarm(context.engine->context(context.settings, targets[0]), loads,
-                                   targets, !bundle.empty(), progress);
+  const Prewarmed result = prewarm(contexts, loads, !bundle.empty(), progress);
   if (on_terminal) std::fputs("\r\x1b[K", stderr);
 
   std::printf("%zu passes compiled, %zu already cached\n", result.compiled, result.cached);

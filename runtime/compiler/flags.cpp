@@ -113,10 +113,10 @@ std::vector<Word> split_words(const std::vector<std::string>& entries) {
   std::vector<Word> words;
   for (const std::string& entry : entries) {
     bool first = true;
-    for (std::size_t i = 0; (i = entry.find_first_not_of(" \t\n", i)) != std::string::npos;) {
+    for (std::size_t i = 0; (i = entry.find_first_not_of(" \t\r\n", i)) != std::string::npos;) {
       std::string text;
       const std::size_t begin = i;
-      for (char quote = 0; i < entry.size() && (quote != 0 || !contains(" \t\n", {&entry[i], 1}));
+      for (char quote = 0; i < entry.size() && (quote != 0 || !contains(" \t\r\n", {&entry[i], 1}));
            ++i) {
         const char c = entry[i];
         if (c == '\\' && entry[i + 1] == '"') {

@@ -29,15 +29,25 @@ std::map<std::string, std::string> stand_in_headers(const Toolchain& toolchain,
       headers[concat("cubinet/", name)] = text;
     }
   }
-  // An alias such as `ATen/*` serves every name in that folder that has no alias of its own.
-  const auto add_by_folder = [&](const Include& include) {
-    const auto folder = headers.find(include.name.substr(0, include.name.find('/')) + "/*");
-    if (folder != headers.end()) headers.emplace(include.name, folder->second);
+  std::map<std::string, std::string> spellings;
+  for (const auto& [name, text] : headers) spellings[lower_case(name)] = name;
+  // A name may be in the wrong case. An alias such as `ATen/*` serves every name in that folder
+  // that has no alias of its own.
+  const auto add_other_name = [&](const Include& include) {
+    const std::string name = replace_all(include.name, "\\", "/");
+    const std::string lower = lower_case(name);
+    for (const std::string& alias : {lower, lower.substr(0, lower.find('/')) + "/*"}) {
+      if (spellings.contains(alias)) headers.emplace(name, headers.at(spellings.at(alias)));
+    }
+    for (const Path& folder : toolchain.include_dirs) {
+      if (name != lower && !is_file(folder / to_path(name)) && is_file(folder / to_path(lower)))
+        headers.emplace(name, concat("#include <", lower, ">\n"));
+    }
   };
   for (const auto& file : tree.files())
-    std::for_each(file.includes.begin(), file.includes.end(), add_by_folder);
-  for (const auto& include : tree.forced_includes()) add_by_folder(include);
-  for (const auto& learned : tree.learned()) add_by_folder(learned.include);
+    std::for_each(file.includes.begin(), file.includes.end(), add_other_name);
+  for (const auto& include : tree.forced_includes()) add_other_name(include);
+  for (const auto& learned : tree.learned()) add_other_name(learned.include);
   headers.merge(adjusted_cuda_headers(toolchain, tree));
   return headers;
 }

@@ -1,6 +1,9 @@
 #include "runtime/compiler/toolchain.hpp"
 
+#include <climits>
 #include <cubinet/errors.hpp>
+#include <map>
+#include <set>
 
 #include "cache/digest.hpp"
 #include "runtime/platform/libraries.hpp"
@@ -97,39 +100,82 @@ Toolchain describe(const Path& library) {
   return toolchain;
 }
 
+/// Such as 1208 for 12.8.
+int release_of(const Toolchain& toolchain) { return toolchain.major * 100 + toolchain.minor; }
+
+/// For an architecture that is not listed, the newest NVRTC is the best guess.
+int first_release_for(int capability) {
+  if (capability <= 90) return capability == 88 ? 1300 : 0;
+  const std::map<int, int> releases{{100, 1208}, {101, 1208}, {120, 1208},
+                                    {103, 1209}, {121, 1209}, {110, 1300}};
+  return releases.contains(capability) ? releases.at(capability) : INT_MAX;
+}
+
+/// Empty if it can be used. One whose version its files do not show is left to the worker.
+std::string objection_to(const Toolchain& toolchain, const ToolchainQuery& query) {
+  if (toolchain.major == 0) return {};
+  if (toolchain.major < 12) return "is older than cubinet supports";
+  if (toolchain.major > query.driver_major.value_or(INT_MAX)) return "is too new for the driver";
+  const int oldest = toolchain.major == 12 ? 50 : 75;
+  return query.capability != 0 && query.capability < oldest
+             ? concat("needs sm_", oldest, " or later")
+             : "";
+}
+
 }  // namespace
 
 std::string Toolchain::install_command() const { return install_command_for(major); }
 
 Toolchain find_toolchain(const ToolchainQuery& query) {
-  if (!query.library.empty()) {
-    if (is_file(query.library)) return describe(query.library);
+  if (!query.library.empty() && !is_file(query.library)) {
     throw ToolchainError(
         concat("CUBINET_NVRTC names ", to_text(query.library),
                ", which is not a file.\nPoint it at NVRTC's library, or unset it."));
   }
-  std::string too_new;
-  const auto search = [&](const std::vector<Path>& folders) -> std::optional<Toolchain> {
-    for (const auto& folder : folders) {
-      const auto libraries = list_folder(folder, cuda_layout().nvrtc_prefix);
-      if (libraries.empty() || !is_file(libraries.back())) continue;
-      Toolchain toolchain = describe(libraries.back());
-      if (!query.driver_major || toolchain.major <= *query.driver_major) return toolchain;
-      too_new = to_text(toolchain.library);
+  std::optional<Toolchain> newest;
+  std::set<std::string> refusals;
+  // Returns whether it is known to compile for exactly this target.
+  const auto consider = [&](const Path& library) {
+    Toolchain toolchain = describe(library);
+    if (const auto why = objection_to(toolchain, query); !why.empty()) {
+      refusals.insert(concat("\n  ", toolchain.major, '.', toolchain.minor, " at ",
+                             to_text(toolchain.library), ' ', why));
+      return false;
     }
-    return std::nullopt;
+    const bool is_exact = release_of(toolchain) >= first_release_for(query.capability);
+    if (is_exact || !newest || release_of(toolchain) > release_of(*newest))
+      newest = std::move(toolchain);
+    return is_exact;
   };
-  for (const auto& packages : query.package_dirs) {
-    if (auto toolchain = search(package_folders(packages))) return *toolchain;
+  const auto search = [&](const std::vector<Path>& folders) {
+    return std::any_of(folders.begin(), folders.end(), [&](const Path& folder) {
+      const auto libraries = list_folder(folder, cuda_layout().nvrtc_prefix);
+      return !libraries.empty() && is_file(libraries.back()) && consider(libraries.back());
+    });
+  };
+  if (!query.library.empty()) {
+    consider(query.library);
+  } else if (std::none_of(
+                 query.package_dirs.begin(), query.package_dirs.end(),
+                 [&](const Path& packages) { return search(package_folders(packages)); })) {
+    search(installed_folders());
   }
-  if (auto toolchain = search(installed_folders())) return *toolchain;
+  if (newest) return *newest;
 
-  const int major = query.driver_major.value_or(0);
-  const std::string cause =
-      too_new.empty()
-          ? "NVRTC was not found among the Python packages, in conda or in a CUDA toolkit"
-          : concat("the driver supports CUDA ", major, ", but ", too_new, " is newer");
-  throw ToolchainError(concat(cause, ".\nRun: ", install_command_for(major)));
+  const std::string machine =
+      concat(query.capability != 0 ? concat(" for sm_", query.capability) : "",
+             query.driver_major ? concat(", with a driver for CUDA ", *query.driver_major) : "");
+  const bool needs_12 =
+      (query.capability != 0 && query.capability < 75) || query.driver_major == 12;
+  std::string remedy = "Run: " + install_command_for(needs_12 ? 12 : 13);
+  if (query.capability != 0 && query.capability < 50)
+    remedy = "cubinet needs a GPU of sm_50 or later.";
+  if (query.driver_major.value_or(12) < 12)
+    remedy = "Update the driver to release 525 or later. " + remedy;
+  throw ToolchainError(concat(
+      "there is no NVRTC", machine,
+      refusals.empty() ? ", among the Python packages, in conda or in a CUDA toolkit." : ":",
+      join(refusals, ""), '\n', remedy, query.library.empty() ? "" : "\nUnset CUBINET_NVRTC."));
 }
 
 }  // namespace cubinet::detail

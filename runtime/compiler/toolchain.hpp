@@ -25,12 +25,14 @@ struct ToolchainQuery {
   Path library;  ///< if given, this one and no other
   std::vector<Path> package_dirs;
   std::optional<int> driver_major;
+  int capability = 0;  ///< of the target, or 0 for any
 
   auto operator<=>(const ToolchainQuery&) const = default;
 };
 
-/// The first NVRTC that the driver supports: in `package_dirs`, then in the active virtual or
-/// conda environment, then in a toolkit. Throws `ToolchainError`.
+/// The first NVRTC that suits the driver and the target: in `package_dirs`, then in the active
+/// virtual or conda environment, then in a toolkit. If the target is newer than all, the newest.
+/// Throws `ToolchainError`.
 Toolchain find_toolchain(const ToolchainQuery& query);
 
 }  // namespace cubinet::detail

@@ -30,7 +30,7 @@ class Nvrtc {
     int major = 0;
     int minor = 0;
     require("nvrtcVersion", &major, &minor);
-    check_target(job.capability, concat(major, '.', minor));
+    const bool needs_ptx = adapt_target(job, concat(major, '.', minor));
     // NVRTC's own cache would initialise the driver, and keep a second copy of every result.
     if (std::pair(major, minor) >= std::pair(12, 9)) job.options.emplace_back("--no-cache");
 
@@ -56,6 +56,7 @@ class Nvrtc {
     result.status = JobResult::Status::compiled;
     result.cubin = bytes(program, "nvrtcGetCUBIN");
     result.ptx = text(program, "nvrtcGetPTX");
+    if (needs_ptx) result.cubin = result.ptx;
     for (const auto& name : job.name_expressions) {
       const char* lowered = "";
       require("nvrtcGetLoweredName", program, name.c_str(), &lowered);
@@ -93,15 +94,34 @@ class Nvrtc {
     return result;
   }
 
-  void check_target(int capability, const std::string& version) const {
+  /// For a GPU that is newer than NVRTC, names the first of its family, whose cubins it runs, or
+  /// else an earlier family. Returns whether the driver must then be given PTX.
+  bool adapt_target(Job& job, const std::string& version) const {
     int count = 0;
     require("nvrtcGetNumSupportedArchs", &count);
     std::vector<int> supported(static_cast<std::size_t>(count));
     require("nvrtcGetSupportedArchs", supported.data());
-    if (std::find(supported.begin(), supported.end(), capability) != supported.end()) return;
-    std::string message = concat("NVRTC ", version, " does not know sm_", capability, ", only");
-    for (const int each : supported) message += concat(" sm_", each);
-    throw std::runtime_error(message);
+    int family = 0;
+    for (const int each : supported) {
+      if (each == job.capability) return false;
+      if (each < job.capability && each % 10 == 0) family = std::max(family, each);
+    }
+    if (family == 0) {
+      std::string message =
+          concat("NVRTC ", version, " does not know sm_", job.capability, ", only");
+      for (const int each : supported) message += concat(" sm_", each);
+      throw std::runtime_error(message);
+    }
+    const bool same_family = family / 10 == job.capability / 10;
+    bool needs_ptx = false;
+    for (std::string& option : job.options) {
+      if (!option.starts_with("--gpu-architecture=")) continue;
+      const bool wants_cubin = contains(option, "=sm_");
+      needs_ptx = wants_cubin && !same_family;
+      option =
+          concat("--gpu-architecture=", wants_cubin && same_family ? "sm_" : "compute_", family);
+    }
+    return needs_ptx;
   }
 
   SharedLibrary library_;

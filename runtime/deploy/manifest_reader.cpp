@@ -70,7 +70,7 @@ class Node {
   }
 
   [[nodiscard]] Path beside(const std::string& name) const {
-    return file_->parent_path() / to_path(name);
+    return file_->parent_path() / to_path(replace_all(name, "\\", "/"));
   }
   [[nodiscard]] Path path() const { return beside(text()); }
 

@@ -48,8 +48,8 @@ std::vector<Step> steps_of(const glue::ExtensionRequest& request) {
 
 }  // namespace
 
-Prewarmed prewarm(BuildContext context, const std::vector<Load>& loads,
-                  const std::vector<Target>& targets, bool keep_entries,
+Prewarmed prewarm(const std::vector<BuildContext>& contexts, const std::vector<Load>& loads,
+                  bool keep_entries,
                   const std::function<void(std::size_t, std::size_t)>& progress) {
   Prewarmed result;
   std::mutex mutex;
@@ -57,36 +57,38 @@ Prewarmed prewarm(BuildContext context, const std::vector<Load>& loads,
   std::atomic<std::size_t> done = 0;
   std::vector<BuildTask> tasks;
 
-  const auto add_task = [&](const Step& step, Target target, const std::string& title,
+  const auto add_task = [&](const Step& step, const BuildContext* chosen, const std::string& title,
                             std::size_t number) {
-    tasks.emplace_back([&, step, target, title, number](BuildContext own) {
-      own.target = target;
+    tasks.emplace_back([&, step, chosen, title, number](BuildContext own) {
+      own.target = chosen->target;
+      own.toolchain = chosen->toolchain;
       try {
         const bool was_cached = step(own);
         const std::lock_guard lock(mutex);
         ++(was_cached ? result.cached : result.compiled);
       } catch (const Error& error) {
         const std::lock_guard lock(mutex);
-        failures.emplace(number, concat(title, " for ", target.name(), ": ", error.what()));
+        failures.emplace(number, concat(title, " for ", own.target.name(), ": ", error.what()));
       }
       ++done;
     });
   };
   for (const Load& load : loads) {
-    for (const Target target : targets) {
+    for (const BuildContext& chosen : contexts) {
+      if (!chosen.toolchain) throw ToolchainError(chosen.why_no_toolchain);
       const std::size_t number = tasks.size();
       std::visit(
           [&](const auto& each) {
-            for (const Step& step : steps_of(each)) add_task(step, target, title_of(each), number);
+            for (const Step& step : steps_of(each)) add_task(step, &chosen, title_of(each), number);
           },
           load);
     }
   }
 
   // An image may set the variables of its servers already while it is being built.
+  BuildContext context = contexts.at(0);
   context.may_compile = true;
   context.bundles.clear();
-  if (!context.toolchain) throw ToolchainError(context.why_no_toolchain);
   if (keep_entries) {
     context.collect = [&](const Entry& entry) {
       const std::lock_guard lock(mutex);

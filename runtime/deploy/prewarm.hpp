@@ -12,10 +12,9 @@ struct Prewarmed {
   std::vector<Entry> entries;         ///< only if they were asked for
 };
 
-/// Runs every pass of every load side by side, and goes on past a failure. `progress(done, total)`
-/// is called on this thread.
-Prewarmed prewarm(BuildContext context, const std::vector<Load>& loads,
-                  const std::vector<Target>& targets, bool keep_entries,
-                  const std::function<void(std::size_t, std::size_t)>& progress);
+/// `contexts` has one for each target. Runs every pass of every load side by side, and goes on past
+/// a failure. `progress(done, total)` is called on this thread.
+Prewarmed prewarm(const std::vector<BuildContext>& contexts, const std::vector<Load>& loads,
+                  bool keep_entries, const std::function<void(std::size_t, std::size_t)>& progress);
 
 }  // namespace cubinet::detail

@@ -53,13 +53,13 @@ Driver::Driver() : library_(open_driver()) {
   }
 }
 
-std::optional<int> Driver::installed_major() {
+std::optional<int> Driver::installed_version() {
   try {
     cuda::Api api;
     int version = 0;
     if (open_driver().bind(api.version, "cuDriverGetVersion") &&
         api.version(&version) == cuda::success) {
-      return version / 1000;
+      return version;
     }
     return std::nullopt;
   } catch (const NoDeviceError&) {

@@ -38,8 +38,12 @@ class Driver {
   /// Throws `NoDeviceError`.
   Driver();
 
-  /// The major CUDA version of the installed driver, found without initialising it.
-  static std::optional<int> installed_major();
+  /// The CUDA version of the installed driver, such as 12080, found without initialising it.
+  static std::optional<int> installed_version();
+  static std::optional<int> installed_major() {
+    const auto version = installed_version();
+    return version ? std::optional(*version / 1000) : std::nullopt;
+  }
 
   [[nodiscard]] const cuda::Api& api() const { return api_; }
   /// Calls a function that is too rarely needed to be in `api`.

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "cache/digest.hpp"
 #include "runtime/source/kernel_declarations.hpp"
 #include "runtime/source/text.hpp"
 
@@ -10,7 +11,19 @@ namespace {
 
 /// A header that is not the user's gets angle brackets, so NVRTC searches no folder of theirs.
 std::string operand(const Include& include) {
-  return include.file ? concat("<@", *include.file, '>') : concat('<', include.name, '>');
+  const std::string name = replace_all(include.name, "\\", "/");
+  if (!include.file) return concat('<', name, '>');
+  return concat("<@", *include.file, include.is_loose ? '-' + digest(name) : "", '>');
+}
+
+void add_loose_header(const Include& include, std::map<std::string, std::string>& headers) {
+  if (!include.is_loose) return;
+  const std::string exact = operand({.name = include.name});
+  const bool is_ascii =
+      std::all_of(exact.begin(), exact.end(), [](unsigned char c) { return c < 0x80; });
+  headers[std::string(between(operand(include), "<", ">").value())] =
+      concat(is_ascii ? concat("#if __has_include(", exact, ")\n#include ", exact) : "#if 0",
+             "\n#else\n#include <@", *include.file, ">\n#endif\n");
 }
 
 std::string line_marker(int line, const SourceFile& file) {
@@ -121,8 +134,11 @@ std::map<std::string, std::string> render_headers(const SourceTree& tree,
   for (std::size_t i = 0; i < tree.files().size(); ++i) {
     const SourceFile& file = tree.files()[i];
     headers[concat('@', i)] = render_file(file, i, rewrites, aware.contains(library_of(file)));
+    for (const Include& include : file.includes) add_loose_header(include, headers);
   }
+  for (const Include& include : tree.forced_includes()) add_loose_header(include, headers);
   for (const auto& [request, includer, include] : tree.learned()) {
+    add_loose_header(include, headers);
     headers[request] = concat(line_marker(include.line, tree.files()[includer]), "#include ",
                               operand(include), '\n');
   }

@@ -21,7 +21,9 @@ Include written_include(std::string_view spelling) {
           .quoted = spelling[0] == '"'};
 }
 
-std::string outcome(const Include& include) { return include.file ? concat(*include.file) : "-"; }
+std::string outcome(const Include& include) {
+  return include.file ? concat(*include.file, include.is_loose ? "?" : "") : "-";
+}
 
 }  // namespace
 
@@ -173,7 +175,7 @@ std::size_t SourceTree::add_text(const Path& path, std::string name, std::string
 }
 
 void SourceTree::resolve(Include& include, std::size_t includer) {
-  const Path name = to_path(include.name);
+  Path name = to_path(include.name);
   const SourceFile& from = files_[includer];
   auto folders = folders_for(from, include.quoted && !include.next);
   if (name.is_absolute()) folders = {Path()};
@@ -183,8 +185,14 @@ void SourceTree::resolve(Include& include, std::size_t includer) {
     });
     if (own != folders.end()) folders.erase(folders.begin(), own + 1);
   }
+  const bool is_exact = std::any_of(folders.begin(), folders.end(),
+                                    [&](const Path& folder) { return is_file(folder / name); });
   for (std::size_t i = 0; i < folders.size(); ++i) {
-    if (!is_file(folders[i] / name)) continue;
+    const auto loose =
+        is_exact || name.is_absolute() ? std::nullopt : loose_names_.find(folders[i], include.name);
+    if (!loose && (!is_exact || !is_file(folders[i] / name))) continue;
+    name = loose.value_or(name);
+    include.is_loose = !is_exact;
     const bool beside = i == 0 && include.quoted && !from.path.empty();
     const Path shown = name.is_absolute() ? name.filename()
                        : beside           ? to_path(from.name).parent_path() / name

@@ -11,6 +11,7 @@
 
 #include "cache/fields.hpp"
 #include "runtime/platform/files.hpp"
+#include "runtime/source/loose_names.hpp"
 #include "runtime/source/tokens.hpp"
 
 namespace cubinet::detail {
@@ -24,6 +25,7 @@ struct Include {
   std::size_t length = 0;
   int line = 0;
   std::optional<std::size_t> file{};  ///< nothing if it is not one of the user's
+  bool is_loose = false;  ///< `file` fits only loosely, so a header of that exact name comes first
 };
 
 struct SourceFile {
@@ -99,6 +101,7 @@ class SourceTree {
 
   std::vector<Path> folders_;
   std::deque<SourceFile> files_;
+  LooseNames loose_names_;
   std::set<Path> paths_;
   std::map<Path, std::size_t> by_real_path_;
   std::size_t scanned_ = 0;

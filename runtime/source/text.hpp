@@ -69,6 +69,9 @@ std::optional<Number> leading_number(std::string_view text, int base = 10) {
 
 std::string_view trim(std::string_view text);
 
+/// Only ASCII letters change, whatever the locale.
+std::string lower_case(std::string_view text);
+
 /// Empty pieces are kept.
 std::vector<std::string_view> split(std::string_view text, char separator);
 

@@ -2,6 +2,8 @@
 
 import ctypes
 import os
+import subprocess
+import sys
 import uuid
 
 import numpy as np
@@ -185,3 +187,12 @@ def test_cudas_device_libraries_give_right_results():
     for result in (half, bfloat):
         assert torch.equal(result, x.to(result.dtype) * x.to(result.dtype) + 1)
     assert torch.equal(byte.float(), x.to(byte.dtype).float())
+
+
+def test_the_doctor_is_content():
+    result = subprocess.run(
+        [sys.executable, "-m", "cubinet", "doctor"], capture_output=True, text=True, check=False
+    )
+    assert (result.returncode, "it gave the right result" in result.stdout) == (0, True), (
+        result.stdout
+    )

@@ -52,7 +52,7 @@ def test_arch_beats_the_variable_which_beats_the_gpu(monkeypatch, driver):
 def test_a_bad_target_is_named():
     with pytest.raises(cubinet.ArgumentError, match="'hopper' is not a GPU architecture"):
         cubinet.compile_kernel(EMPTY, arch="hopper")
-    with pytest.raises(cubinet.ToolchainError, match=r"does not know sm_35, only .*sm_90"):
+    with pytest.raises(cubinet.ToolchainError, match=r"no NVRTC for sm_35(.|\n)*needs sm_75"):
         cubinet.compile_kernel(EMPTY, arch="sm_35")
 
 

@@ -72,7 +72,7 @@ def test_a_stopped_process_is_waited_for_only_so_long(cache):
         assert run_python(LOAD) == "compiled 0"
     finally:
         victim.send_signal(signal.SIGCONT)
-    assert (finish(victim), run_python(LOAD)) == ("compiled 0", "hit 0")
+    assert (finish(victim), run_python(LOAD)) == ("hit 0", "hit 0")
 
 
 def rewrite(path, change):

@@ -25,6 +25,24 @@ TEST_CASE("the newest NVRTC that the driver supports is chosen, with its own hea
   CHECK(older.include_dirs == std::vector{nvidia / "cuda_runtime/include"});
   CHECK_THROWS_AS(find_toolchain({{}, {packages.path}, 9}), cubinet::ToolchainError);
 
+  CHECK(find_toolchain({{}, {packages.path}, 13, 61}).major == 12);
+  CHECK(find_toolchain({{}, {packages.path}, 12, 121}).major == 12);
+  CHECK_THROWS_WITH(
+      find_toolchain({newer.library, {}, 12, 86}),
+      ("there is no NVRTC for sm_86, with a driver for CUDA 12:\n  13.1 at " +
+       to_text(newer.library) +
+       " is too new for the driver\nRun: pip install \"cubinet[cu12]\"\nUnset CUBINET_NVRTC.")
+          .c_str());
+
+  const ScratchFolder stale;
+  stale.write("torch/lib/libnvrtc.so.11.2");
+  stale.write("nvidia/cuda_nvrtc/lib/libnvrtc.so.12");
+  stale.write("nvidia/cuda_nvrtc/lib/libnvrtc-builtins.so.12.1");
+  CHECK(find_toolchain({{}, {stale.path, packages.path}, 13, 90}).minor == 1);
+  CHECK(find_toolchain({{}, {stale.path, packages.path}, 13, 120}).major == 13);
+  CHECK_THROWS_AS(find_toolchain({stale.path / "torch/lib/libnvrtc.so.11.2", {}, 13, 86}),
+                  cubinet::ToolchainError);
+
   packages.write("nvidia/cu13/lib/libnvrtc.so.13", "a patch release");
   CHECK(find_toolchain({{}, {packages.path}, 13}).identity != newer.identity);
 }

@@ -1,0 +1,153 @@
+#include <cstdio>
+
+#include "runtime/cli/commands.hpp"
+#include "runtime/compiler/kernel_pass.hpp"
+#include "runtime/loaded_module.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+class Doctor {
+ public:
+  explicit Doctor(const CommandContext& command) : command_(command), engine_(*command.engine) {}
+
+  int run() {
+    check("cubinet", [] { return CUBINET_VERSION; });
+    const auto version = Driver::installed_version();
+    if (version)
+      show("ok", "driver", concat("supports CUDA ", *version / 1000, '.', *version % 1000 / 10));
+    const bool has_gpu =
+        check("GPU", [&] { return describe_gpus(); }, environment("CUBINET_ARCH").has_value());
+    // With neither a GPU nor a target, the rest can still be checked for a common one.
+    Target target{80};
+    if (has_gpu || environment("CUBINET_ARCH"))
+      check("target", [&] {
+        return (target = engine_.choose_target(command_.settings, std::nullopt).target).name();
+      });
+    check_build(target, has_gpu);
+    return failed_ ? 1 : 0;
+  }
+
+ private:
+  static void show(const char* verdict, const char* subject, const std::string& text) {
+    std::printf("%-5s%-9s%s\n", verdict, subject,
+                replace_all(text, "\n", "\n" + std::string(14, ' ')).c_str());
+    std::fflush(stdout);
+  }
+
+  bool check(const char* subject, const std::function<std::string()>& describe,
+             bool is_optional = false) {
+    try {
+      show("ok", subject, describe());
+      return true;
+    } catch (const std::runtime_error& error) {
+      show(is_optional ? "note" : "FAIL", subject, error.what());
+      failed_ |= !is_optional;
+      return false;
+    }
+  }
+
+  [[nodiscard]] std::string describe_gpus() const {
+    const Driver& driver = engine_.driver();
+    Fields lines;
+    for (int ordinal = 0; ordinal < driver.device_count(); ++ordinal) {
+      std::array<char, 256> name{};
+      driver.call("cuDeviceGetName", name.data(), static_cast<int>(name.size()) - 1,
+                  driver.device(ordinal).handle);
+      lines.push_back(concat(ordinal, ": ", name.data(), ", ", engine_.target_of(ordinal).name()));
+    }
+    return join(lines, "\n");
+  }
+
+  void check_build(Target target, bool has_gpu) {
+    Settings settings = command_.settings;
+    settings.warn = [&](const std::string& warning) {
+      show("FAIL", "settings", warning);
+      failed_ = true;
+    };
+    BuildContext context;
+    try {
+      context = engine_.context(settings, target);
+    } catch (const ArgumentError& error) {
+      return settings.warn(error.what());
+    }
+    for (const auto& [path, bundle] : context.bundles)
+      show("ok", "bundle", concat(to_text(path), ", ", bundle->items().size(), " entries"));
+    // A server that has bundles may do without the rest.
+    const bool is_served = !context.bundles.empty();
+    check("cache", [&] { return describe_store(context); }, is_served);
+    if (!check("NVRTC", [&] { return describe_nvrtc(context); }, is_served)) return;
+    check_headers(*context.toolchain);
+    try_a_kernel(std::move(context), has_gpu);
+  }
+
+  static std::string describe_store(const BuildContext& context) {
+    const std::string remedy = ".\nSet CUBINET_CACHE_DIR to a writable folder that you trust.";
+    if (!context.store) throw Error(context.why_no_store + remedy);
+    const Path probe = context.store->root() / concat(temporary_prefix, "doctor");
+    try {
+      create_private_folder(context.store->root());
+      write_by_rename(probe, "x");
+      std::filesystem::remove(probe);
+    } catch (const std::system_error& error) {
+      throw Error(error.what() + remedy);
+    }
+    return concat(to_text(context.store->root()), ", ", context.store->files().size(), " entries");
+  }
+
+  static std::string describe_nvrtc(const BuildContext& context) {
+    if (!context.toolchain) throw Error(context.why_no_toolchain);
+    return concat(context.toolchain->major, '.', context.toolchain->minor, ", ",
+                  to_text(context.toolchain->library));
+  }
+
+  void check_headers(const Toolchain& toolchain) {
+    const auto locate = [&](const char* header, const char* what) {
+      for (const Path& folder : toolchain.include_dirs) {
+        if (is_file(folder / header)) return concat(what, ", ", to_text(folder));
+      }
+      throw Error(concat("there are none for ", what, ".\nRun: ", toolchain.install_command()));
+    };
+    check("headers", [&] { return locate("cuda_fp16.h", "half and bfloat16"); });
+    check("headers", [&] { return locate("crt/mma.h", "mma.h"); }, true);
+    check("headers", [&] { return locate("cub/cub.cuh", "CUB and cooperative groups"); }, true);
+  }
+
+  void try_a_kernel(BuildContext context, bool has_gpu) {
+    // So that it is really compiled.
+    context.store.reset();
+    context.why_no_store.clear();
+    context.bundles.clear();
+    context.remote = nullptr;
+    context.may_compile = true;
+    std::shared_ptr<LoadedModule> module;
+    const auto compile = [&] {
+      const Unit unit("__device__ int answer; __global__ void probe(int x) { answer = 2 * x; }",
+                      {});
+      module = std::make_shared<LoadedModule>(command_.engine, command_.settings,
+                                              build_device_code(context, unit, ""), nullptr, false);
+      return "a kernel, for " + context.target.name();
+    };
+    if (!check("compile", compile) || !has_gpu) return;
+    check("launch", [&] {
+      LoadedKernel(module, "probe").launch({}, std::array{Argument(21)}, std::nullopt, true);
+      int answer = 0;
+      module->read(module->variable("answer"), std::as_writable_bytes(std::span(&answer, 1)),
+                   nullptr, std::nullopt);
+      if (answer != 42)
+        throw Error(
+            concat("the kernel gave ", answer, " in place of 42.\nCheck the GPU with nvidia-smi."));
+      return "it gave the right result";
+    });
+  }
+
+  const CommandContext& command_;
+  Engine& engine_;
+  bool failed_ = false;
+};
+
+}  // namespace
+
+int run_doctor(const CommandContext& context) { return Doctor(context).run(); }
+
+}  // namespace cubinet::detail

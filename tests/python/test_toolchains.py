@@ -1,0 +1,56 @@
+"""Choosing among NVRTCs, and `cubinet doctor`."""
+
+import pytest
+from recording import command
+
+import cubinet
+
+SOURCE = "__global__ void k(int* x) { *x = __CUDA_ARCH__; }"
+
+
+def test_a_gpu_too_old_for_torchs_nvrtc_gets_another():
+    binary = cubinet.compile_kernel(SOURCE, arch="sm_61")
+    assert (binary.kernels, binary.cubin[:4]) == ({"k": "k(int* x)"}, b"\x7fELF")
+
+
+def test_a_gpu_newer_than_nvrtc_gets_a_cubin_of_its_family_or_else_ptx():
+    assert (
+        cubinet.compile_kernel(SOURCE, arch="sm_85").cubin
+        == cubinet.compile_kernel(SOURCE, arch="sm_80").cubin
+    )
+    future = cubinet.compile_kernel(SOURCE, arch="sm_990")
+    assert b".target sm_120\n" in future.cubin
+    assert future.kernels == {"k": "k(int* x)"}
+
+
+def verdicts(output):
+    return [tuple(line.split()[:2]) for line in output.splitlines() if line[0] != " "]
+
+
+def test_the_doctor_passes_a_machine_that_only_builds():
+    found = verdicts(command("doctor", CUBINET_ARCH="sm_86"))
+    assert ("note", "GPU") in found
+    assert found[-1] == ("ok", "compile")
+
+
+@pytest.mark.parametrize(
+    ("variables", "subject", "remedy"),
+    [
+        ({"CUBINET_ARCH": ""}, "GPU", "nvidia-smi"),
+        ({"CUBINET_NVRTC": "/missing"}, "NVRTC", "unset it"),
+        ({"CUBINET_CACHE_DIR": "/proc/none"}, "cache", "Set CUBINET_CACHE_DIR"),
+        ({"CUBINET_CACHE_SIZE": "lots"}, "settings", "such as 500M"),
+        ({"CUBINET_BUNDLES": "/missing"}, "settings", "cannot be read"),
+    ],
+)
+def test_the_doctor_names_a_fault_and_its_remedy(variables, subject, remedy):
+    output = command("doctor", status=1, **{"CUBINET_ARCH": "sm_86", **variables})
+    assert [each for verdict, each in verdicts(output) if verdict == "FAIL"] == [subject]
+    assert remedy in output
+
+
+def test_the_doctor_checks_the_result_of_a_real_launch():
+    # The recording driver takes the launch, but runs nothing.
+    output = command("doctor", status=1, driver=True)
+    assert "2: Stand-in, sm_80" in output
+    assert verdicts(output)[-2:] == [("ok", "compile"), ("FAIL", "launch")]
