@@ -26,12 +26,13 @@ def describe(extension: Any) -> dict[str, Any]:
         for name, value in extension.define_macros
     ] + [f"-U{name}" for name in extension.undef_macros]
     inherited = " ".join(os.environ.get(name, "") for name in ("CFLAGS", "CXXFLAGS", "CPPFLAGS"))
+    before, after = (os.environ.get(f"NVCC_{end}_FLAGS", "") for end in ("PREPEND", "APPEND"))
     description = {
         "format": FORMAT,
         "sources": list(_flattened(extension.sources)),
         "include_dirs": list(_flattened(extension.include_dirs)),
         "host_flags": ["-DNDEBUG", *shlex.split(inherited), *macros, *_flattened(flags.get("cxx"))],
-        "cuda_flags": [*macros, *_flattened(flags.get("nvcc"))],
+        "cuda_flags": [before, *macros, *_flattened(flags.get("nvcc")), after],
     }
     return with_paths(description, os.path.abspath)
 

@@ -38,6 +38,13 @@ const Instruction* frame_address(const Instruction* self, Frame frame) {
   return self + 1;
 }
 
+/// Real code reads variables that it has only partly written, and works where the stack happens to
+/// hold zeros.
+const Instruction* clear(const Instruction* self, Frame frame) {
+  std::memset(frame + self->out, 0, static_cast<std::size_t>(self->a));
+  return self + 1;
+}
+
 class Decoder {
  public:
   Decoder(const ptx::Function& source, Function& function, Surroundings& surroundings)
@@ -131,7 +138,8 @@ class Decoder {
       const auto file = static_cast<int>(reader_.number());
       surroundings_.move_to(file, leading_number(reader_.rest_of_line()).value_or(0));
     } else if (word == ".local" || word == ".param") {
-      layout_.add_memory(ptx::read_storage(reader_));
+      const Slot slot = layout_.add_memory(ptx::read_storage(reader_));
+      if (word == ".local") code_.push_back({clear, slot.offset, static_cast<Offset>(slot.size)});
     } else if (word == ".reg" || word.starts_with(".reg.")) {
       const auto type = word == ".reg" ? reader_.next() : word.substr(4);
       if (const auto size = ptx::type_size(type.substr(1)); size == 0 || size > 8)

@@ -52,6 +52,13 @@ def test_a_global_is_one_object_for_all_files_and_may_hold_host_functions():
     assert inline(shared + host, shared + cuda).f() == ("abc15", 2)
 
 
+def test_a_partly_written_local_holds_no_earlier_calls_bytes():
+    f = inline(
+        "int f(int n) { int x[1], ones = -1; cudaMemcpy(x, &ones, n, cudaMemcpyDefault); return x[0]; }"
+    ).f
+    assert (f(4), f(1)) == (-1, 255)
+
+
 def test_a_thread_local_is_each_threads_own():
     count = inline("int f() { thread_local std::string text; return (text += '.').size(); }").f
     seen = [count(), count()]

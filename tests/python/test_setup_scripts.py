@@ -123,9 +123,17 @@ def test_one_switched_import_gives_a_wheel_for_any_platform_with_no_target(tree,
 
 
 def test_an_editable_install_follows_edits(tree, python):
-    python("-m", "cubinet", "install", "-e", project(tree), CUBINET_ARCH="sm_90")
+    python(
+        "-m",
+        "cubinet",
+        "install",
+        "-e",
+        project(tree),
+        CUBINET_ARCH="sm_90",
+        NVCC_APPEND_FLAGS="-DEXTRA=3",
+    )
     tree({"shared/answer.h": "#define ANSWER 50"})
-    assert python("-c", USE, gpu=True) == "(2, 3, '_C') 52 1 1"
+    assert python("-c", USE, gpu=True) == "(2, 3, '_C') 53 1 1"
 
 
 def test_an_editable_install_replaces_no_file_of_the_users(tree, python):
