@@ -199,7 +199,8 @@ void SourceTree::resolve(Include& include, std::size_t includer) {
                                           : name;
     const std::size_t known = files_.size();
     include.file = add_file(folders[i] / name, to_text(shown.lexically_normal()));
-    if (*include.file == known && (files_[known].depth = from.depth + 1) > max_depth) {
+    if (*include.file == known) files_[known].depth = from.depth + 1;
+    if (files_[*include.file].depth > max_depth) {
       throw CompileError(concat(from.full_name(), ": includes are nested more than ", max_depth,
                                 " deep.\nInclude the inner headers directly."));
     }

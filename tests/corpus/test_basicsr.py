@@ -8,6 +8,8 @@ import torch
 import torch.nn.functional as F
 from comparing import assert_same_with_gradients
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def ops(install, patch):

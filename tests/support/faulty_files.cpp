@@ -19,8 +19,8 @@ std::atomic<int> calls = 0;
 
 bool is_in_cache(int descriptor) {
   std::array<char, 4096> target{};
-  readlink(("/proc/self/fd/" + std::to_string(descriptor)).c_str(), target.data(),
-           target.size() - 1);
+  const std::string link = "/proc/self/fd/" + std::to_string(descriptor);
+  if (readlink(link.c_str(), target.data(), target.size() - 1) < 0) return false;
   const char* cache = std::getenv("CUBINET_CACHE_DIR");
   return cache != nullptr && std::string_view(target.data()).starts_with(cache);
 }
