@@ -5,6 +5,7 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(cubinet VERSION ${version} LANGUAGES C CXX)
 
 option(CUBINET_TESTS "Build the tests" OFF)
+option(CUBINET_LLVM_DEMANGLER "Use LLVM's demangler, since MSVC has none for CUDA's names" ${MSVC})
 option(CUBINET_PYTHON "Build the Python module, as a wheel's build does" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -16,6 +17,9 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Most of a file's compile goes on the standard headers, so a folder's files are compiled as one.
+option(CMAKE_UNITY_BUILD "Compile several files as one" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # Every binary goes beside the worker.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -33,8 +37,16 @@ file(RELATIVE_PATH worker_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_
 target_compile_definitions(cubinet_build_settings INTERFACE
   cubinet_EXPORTS CUBINET_VERSION="${PROJECT_VERSION}"
   CUBINET_WORKER_FOLDER_FROM_BIN="${worker_from_bin}")
-if(NOT MSVC)
+if(MSVC)
+  target_compile_options(cubinet_build_settings INTERFACE /utf-8 /bigobj /Zc:preprocessor)
+  target_compile_definitions(cubinet_build_settings INTERFACE NOMINMAX _CRT_SECURE_NO_WARNINGS)
+else()
   target_compile_options(cubinet_build_settings INTERFACE -Wall -Wextra -ffp-contract=off)
+endif()
+if(MINGW)
+  # So that no binary needs MinGW's DLLs.
+  add_link_options(-static)
+elseif(NOT WIN32)
   # Keeps our copy of SQLite from meeting another in the same process. In an executable it would hide
   # a sanitizer's malloc too.
   target_link_options(cubinet_build_settings INTERFACE
@@ -42,16 +54,22 @@ if(NOT MSVC)
 endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # These misfire inside libstdc++'s std::string at -O3.
-  add_compile_options(-Wno-maybe-uninitialized -Wno-restrict)
+  # Two misfire inside libstdc++'s std::string at -O3, and the third takes a folder's files for headers.
+  add_compile_options(-Wno-maybe-uninitialized -Wno-restrict $<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
 endif()
 
 # What the worker shares with the library.
-file(GLOB platform_sources CONFIGURE_DEPENDS runtime/platform/*.cpp runtime/platform/posix/*.cpp)
+if(WIN32)
+  set(system windows)
+else()
+  set(system posix)
+endif()
+file(GLOB platform_sources CONFIGURE_DEPENDS runtime/platform/*.cpp runtime/platform/${system}/*.cpp)
 set(base_sources ${platform_sources}
   ${PROJECT_SOURCE_DIR}/cache/fields.cpp ${PROJECT_SOURCE_DIR}/runtime/compiler/job.cpp)
 add_library(cubinet_base STATIC ${base_sources})
-target_link_libraries(cubinet_base PUBLIC cubinet_build_settings Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(cubinet_base PUBLIC cubinet_build_settings Threads::Threads ${CMAKE_DL_LIBS}
+  cubinet_demangler)
 
 add_executable(cubinet-worker runtime/compiler/worker_main.cpp)
 target_link_libraries(cubinet-worker PRIVATE cubinet_base)
@@ -71,6 +89,11 @@ list(REMOVE_ITEM core_sources ${base_sources} ${PROJECT_SOURCE_DIR}/runtime/comp
 add_library(cubinet_core OBJECT ${core_sources} embedded_headers.cpp)
 target_link_libraries(cubinet_core PUBLIC cubinet_base cubinet_sqlite PRIVATE cubinet_xxhash cubinet_json)
 add_dependencies(cubinet_core cubinet-worker)
+set_target_properties(cubinet_core PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS core_sources)
+  string(REGEX REPLACE ".*/([^/]+)/[^/]+$" "\\1" folder ${source})
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
 
 file(GLOB command_sources CONFIGURE_DEPENDS runtime/cli/*command*.cpp)
 add_library(cubinet_command_line STATIC ${command_sources})
@@ -87,7 +110,7 @@ target_include_directories(cubinet INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 add_executable(cubinet_tool runtime/cli/main.cpp)
-set_target_properties(cubinet_tool PROPERTIES OUTPUT_NAME cubinet)
+set_target_properties(cubinet_tool PROPERTIES OUTPUT_NAME cubinet PDB_NAME cubinet_tool)
 target_link_libraries(cubinet_tool PRIVATE cubinet_command_line cubinet_core)
 
 include(cmake/install.cmake)

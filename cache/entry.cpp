@@ -4,7 +4,7 @@
 
 namespace cubinet::detail {
 namespace {
-constexpr std::string_view magic = "cubinet entry 1\n";
+constexpr std::string_view entry_magic = "cubinet entry 1\n";
 constexpr std::size_t fixed_fields = 6;
 }  // namespace
 
@@ -15,13 +15,14 @@ std::string encode_entry(const Entry& entry) {
                 entry.id.builder, entry.label,  encode_fields(entry.includes)};
   for (const auto& [name, bytes] : entry.sections) fields.insert(fields.end(), {name, bytes});
   const std::string body = encode_fields(fields);
-  return std::string(magic) + digest(body) + body;
+  return std::string(entry_magic) + digest(body) + body;
 }
 
 std::optional<Entry> decode_entry(std::string_view bytes) {
-  if (!bytes.starts_with(magic) || bytes.size() < magic.size() + digest_size) return std::nullopt;
-  const auto body = bytes.substr(magic.size() + digest_size);
-  if (digest(body) != bytes.substr(magic.size(), digest_size)) return std::nullopt;
+  if (!bytes.starts_with(entry_magic) || bytes.size() < entry_magic.size() + digest_size)
+    return std::nullopt;
+  const auto body = bytes.substr(entry_magic.size() + digest_size);
+  if (digest(body) != bytes.substr(entry_magic.size(), digest_size)) return std::nullopt;
   auto decoded = decode_fields(body);
   if (!decoded || decoded->size() < fixed_fields || decoded->size() % 2 != 0) return std::nullopt;
   Fields& fields = *decoded;

@@ -5,6 +5,12 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(_core STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cubinet ${sources})
+if(WIN32 AND CMAKE_CROSSCOMPILING)
+  set_target_properties(_core PROPERTIES SUFFIX .pyd)  # nanobind asks the build machine's Python
+endif()
 target_link_libraries(_core PRIVATE cubinet_command_line cubinet_core)
 
+add_executable(stub_tool stub_tool.cpp)
+set_target_properties(stub_tool PROPERTIES OUTPUT_NAME ninja RUNTIME_OUTPUT_DIRECTORY stub)
+install(TARGETS stub_tool DESTINATION cubinet/_hooks COMPONENT python)
 install(TARGETS _core cubinet-worker DESTINATION cubinet COMPONENT python)

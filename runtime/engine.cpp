@@ -1,8 +1,7 @@
 #include "runtime/engine.hpp"
 
-#include <cstdio>
-
 #include "cache/digest.hpp"
+#include "runtime/platform/terminal.hpp"
 #include "runtime/source/text.hpp"
 #include "runtime/variables.hpp"
 
@@ -13,7 +12,7 @@ void warn(const Settings& settings, const std::string& warning) {
   if (settings.warn) {
     settings.warn(warning);
   } else {
-    std::fprintf(stderr, "cubinet: warning: %s\n", warning.c_str());
+    print_error(concat("cubinet: warning: ", warning, '\n'));
   }
 }
 
@@ -44,9 +43,7 @@ BuildContext Engine::context(const Settings& settings, Target target) {
     if (is_new_warning(warning)) warn(settings, warning);
   };
   if (environment("CUBINET_LOG").value_or("0") != "0")
-    context.log = [](const std::string& line) {
-      std::fprintf(stderr, "cubinet: %s\n", line.c_str());
-    };
+    context.log = [](const std::string& line) { print_error(concat("cubinet: ", line, '\n')); };
 
   try {
     context.toolchain = toolchain(settings, target);

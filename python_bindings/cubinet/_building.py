@@ -68,7 +68,10 @@ class BuildExtension(build_ext):
         wheel: Any = self.distribution.command_obj.get("bdist_wheel")
         if wheel is not None and not self._in_place and all(map(_is_ours, self.extensions)):
             wheel.root_is_pure = True
-            vars(self.distribution)["has_ext_modules"] = lambda: False
+            # Without the second, a project that has only extensions would install nothing.
+            vars(self.distribution).update(
+                has_ext_modules=lambda: False, has_pure_modules=lambda: True
+            )
 
     def build_extension(self, ext: Any) -> None:
         if not _is_ours(ext):

@@ -34,7 +34,10 @@ def examine(example: object) -> tuple[str, bool, bool, bool]:
 def export_dlpack(tensor: Any, is_torch: bool, stream: int) -> object:
     """A DLPack capsule whose data is ready on `stream`."""
     if is_torch:
-        return sys.modules["torch"].utils.dlpack.to_dlpack(tensor.detach())
+        torch, tensor = sys.modules["torch"], tensor.detach()
+        # This is an older torch, whose DLPack has no float8. The caller asks `dtype_name`.
+        plain = tensor.view(torch.uint8) if "float8" in dtype_name(tensor) else tensor
+        return torch.utils.dlpack.to_dlpack(plain)
     on_gpu = tensor.__dlpack_device__()[0] in (2, 13)
     # DLPack's name for the default stream is 1.
     keywords = {"stream": stream or 1} if on_gpu else {}
@@ -42,6 +45,10 @@ def export_dlpack(tensor: Any, is_torch: bool, stream: int) -> object:
         return tensor.__dlpack__(max_version=(1, 0), **keywords)
     except TypeError:
         return tensor.__dlpack__(**keywords)
+
+
+def dtype_name(tensor: Any) -> str:
+    return str(tensor.dtype).rpartition(".")[2]
 
 
 def torch_stream(device: int) -> int:

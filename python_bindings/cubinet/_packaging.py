@@ -2,7 +2,6 @@
 
 import os
 import pprint
-import shlex
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,7 +30,7 @@ def describe(extension: Any) -> dict[str, Any]:
         "format": FORMAT,
         "sources": list(_flattened(extension.sources)),
         "include_dirs": list(_flattened(extension.include_dirs)),
-        "host_flags": ["-DNDEBUG", *shlex.split(inherited), *macros, *_flattened(flags.get("cxx"))],
+        "host_flags": ["-DNDEBUG", inherited.strip(), *macros, *_flattened(flags.get("cxx"))],
         "cuda_flags": [before, *macros, *_flattened(flags.get("nvcc")), after],
     }
     return with_paths(description, os.path.abspath)

@@ -3,16 +3,18 @@
 import contextlib
 import functools
 import importlib
+import inspect
 import os
 from collections.abc import Callable
 from typing import Any
 
 from . import _core
-from ._errors import ToolchainError
+from ._errors import ToolchainError, warn
 from ._loading import as_list
 
 _TARGET = "torch.utils.cpp_extension"
 HOOKS = os.path.join(os.path.dirname(__file__), "_hooks")
+PROGRAM_SUFFIX = ".exe" if os.name == "nt" else ""
 
 
 def torch_original(name: str) -> Any:
@@ -29,7 +31,8 @@ def tool_variables() -> dict[str, str]:
         # Last, so that a real ninja is preferred.
         variables["PATH"] = os.pathsep.join([*filter(None, folders), HOOKS])
     if not os.environ.get("CUDA_HOME") and not any(
-        os.path.exists(os.path.join(each, "nvcc")) for each in [*folders, "/usr/local/cuda/bin"]
+        os.path.exists(os.path.join(each, "nvcc" + PROGRAM_SUFFIX))
+        for each in [*folders, "/usr/local/cuda/bin"]
     ):
         with contextlib.suppress(ToolchainError):  # the first load reports it
             variables["CUDA_HOME"] = _core.toolkit_folder()
@@ -40,10 +43,9 @@ def is_cuda_file(path: object) -> bool:
     return os.path.splitext(str(path))[1] in (".cu", ".cuh")
 
 
-def _has_cuda(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
-    if name == "load_inline":
-        return bool(args[2] if len(args) > 2 else kwargs.get("cuda_sources"))
-    return any(map(is_cuda_file, as_list(args[1] if len(args) > 1 else kwargs.get("sources"))))
+def by_keyword(function: Callable[..., Any], *args: Any, **kwargs: Any) -> dict[str, Any]:
+    """Releases of torch differ in the order of their parameters."""
+    return dict(inspect.signature(function).bind(*args, **kwargs).arguments)
 
 
 def _replacement(name: str) -> Callable[..., Any]:
@@ -53,9 +55,15 @@ def _replacement(name: str) -> Callable[..., Any]:
     def load(*args: Any, **kwargs: Any) -> Any:
         from . import cpp_extension
 
+        given = by_keyword(original, *args, **kwargs)
         # An extension with no CUDA source is CPU work, which a real compiler does far better.
-        chosen = getattr(cpp_extension, name) if _has_cuda(name, args, kwargs) else original
-        return chosen(*args, **kwargs)
+        if not (given.get("cuda_sources") or any(map(is_cuda_file, as_list(given.get("sources"))))):
+            return original(**given)
+        ours = getattr(cpp_extension, name)
+        for keyword in given.keys() - inspect.signature(ours).parameters.keys():
+            warn(f"{name}'s argument {keyword} is newer than this cubinet, and was ignored.")
+            del given[keyword]
+        return ours(**given)
 
     vars(load)["_cubinet_original"] = original
     return load

@@ -111,7 +111,8 @@ class Registry:
 
     def unregister_operators(self) -> None:
         while self._libraries:
-            self._libraries.pop()._destroy()
+            # In an older torch, dropping the library does it.
+            getattr(self._libraries.pop(), "_destroy", lambda: None)()
 
     def _library(self, space: str) -> Any:
         for library in self._libraries:

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 import torch
 
+from ._errors import UnsupportedError
 from ._torch_values import MEMORY_FORMATS, Options, make_dtype
 
 _LEGACY_STREAM = 1
@@ -128,10 +129,19 @@ def set_stream(handle: int, gpu: int) -> None:
         torch.cuda.set_stream(stream)
 
 
+def refuse_type(name: str) -> NoReturn:
+    raise UnsupportedError(
+        f"cubinet does not support passing {name} to or from Python.\n"
+        "docs/compatibility.md lists what host code may use."
+    )
+
+
 # The wording of these is torch's where callers are known to match on it.
 
 
 def refuse_data(defined: bool, has_memory: bool, wanted: str, found: str) -> NoReturn:
+    if (wanted, found) == ("Int", "Long") and ctypes.sizeof(ctypes.c_long) == 4:
+        found += ".\nOn Windows long has 32 bits: write int64_t in its place."
     if has_memory:
         raise RuntimeError(f"expected scalar type {wanted} but found {found}")
     kind = "a sparse or meta" if defined else "an undefined"

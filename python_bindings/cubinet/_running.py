@@ -1,6 +1,8 @@
 """`cubinet run`: Python, with torch patched as soon as the program imports its builder."""
 
 import os
+import signal
+import subprocess
 import sys
 
 from ._patching import HOOKS, tool_variables
@@ -9,14 +11,18 @@ _USAGE = "usage: cubinet run SCRIPT [ARGS]\n       cubinet run -m MODULE [ARGS]"
 
 
 def run(arguments: list[str]) -> int:
-    """Replaces this process, unless the usage is wrong."""
+    """Replaces this process or, on Windows, which cannot, waits for another."""
     if arguments[:1] in (["-h"], ["--help"]):
         print(_USAGE)
         return 0
     if arguments in ([], ["-m"]):
         print(_USAGE, file=sys.stderr)
         return 2
-    os.execve(sys.executable, [sys.executable, *arguments], hooked_environment())
+    command = [sys.executable, *arguments]
+    if sys.platform == "win32":
+        signal.signal(signal.SIGINT, lambda *_: None)  # the program gets Ctrl-C too, and decides
+        return subprocess.call(command, env=hooked_environment())
+    os.execve(sys.executable, command, hooked_environment())
 
 
 def hooked_environment() -> dict[str, str]:

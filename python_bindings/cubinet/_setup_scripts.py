@@ -15,20 +15,7 @@ import setuptools
 import torch
 
 from . import _core
-from ._patching import patch_torch
-
-_NVCC = """#!/bin/sh
-case "$1" in
--V | --version)
-  echo "nvcc: cubinet's stand-in for the NVIDIA (R) Cuda compiler driver"
-  echo "Cuda compilation tools, release {version}, V{version}.0"
-  ;;
-*)
-  echo "This setup script runs a compiler by itself, which cubinet cannot stand in for." >&2
-  exit 1
-  ;;
-esac
-"""
+from ._patching import HOOKS, PROGRAM_SUFFIX, patch_torch
 
 
 @functools.cache
@@ -56,9 +43,9 @@ def _make_toolkit() -> str:
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     for child in ("bin", "include", "lib64"):
         (folder / child).mkdir()
-    for tool in ("nvcc", "cl", "cl.exe"):
-        (folder / "bin" / tool).write_text(_NVCC.format(version=torch.version.cuda or "13.0"))
-        (folder / "bin" / tool).chmod(0o755)
+    os.environ["_CUBINET_CUDA_VERSION"] = torch.version.cuda or "13.0"
+    for tool in {"nvcc" + PROGRAM_SUFFIX, "cl" + PROGRAM_SUFFIX, "cl.exe"}:
+        shutil.copy(Path(HOOKS, "ninja" + PROGRAM_SUFFIX), folder / "bin" / tool)
     return str(folder)
 
 

@@ -85,8 +85,16 @@ def read_device(device: object) -> tuple[int, int] | None:
     return _DEVICE_TYPES[device.type], -1 if device.index is None else device.index
 
 
-def describe_tensor(tensor: torch.Tensor) -> tuple[int, int, int, int, int, list[int]]:
+_Description = tuple[int, int, int, int, int, list[int]]
+
+
+def describe_tensor(tensor: torch.Tensor) -> _Description:
     """Its address, dtype, dtype again or -1 if it has no memory, device, and sizes and strides."""
+    with torch._C.DisableTorchFunctionSubclass():  # C++ would not see a subclass's overrides
+        return _describe(tensor)
+
+
+def _describe(tensor: torch.Tensor) -> _Description:
     dtype, device = read_dtype(tensor.dtype), read_device(tensor.device)
     if dtype is None or device is None:
         raise TypeError(

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec
 from ._errors import ArgumentError, UnsupportedError, warn
 from ._extensions import Source, load_extension
 from ._loading import StrPath, as_list
-from ._patching import is_cuda_file, torch_original
+from ._patching import by_keyword, is_cuda_file, torch_original
 
 if TYPE_CHECKING:
     from ._building import BuildExtension, CppExtension, CUDAExtension
@@ -46,7 +46,7 @@ def _with_fallback(function: Callable[_Parameters, Any]) -> Callable[_Parameters
                 )
                 raise
             warn(f"using torch's own build, because of {str(error).splitlines()[0]}")
-        return torch_original(function.__name__)(*args, **kwargs)
+        return torch_original(function.__name__)(**by_keyword(function, *args, **kwargs))
 
     return load_or_hand_over
 
@@ -110,6 +110,7 @@ def load_inline(
     keep_intermediates: bool = True,
     use_pch: bool = False,
     no_implicit_headers: bool = False,
+    gil_not_used: bool = False,
 ) -> Any:
     """Loads an extension from text. `functions` names those to bind, or maps them to docstrings."""
     if sycl_sources or with_sycl:

@@ -143,12 +143,8 @@ void bind_kernels(nb::module_& module) {
       .def(nb::init<Strings, std::map<std::string, std::string>, Strings,
                     std::vector<detail::Path>>());
   module.def("load", load);
-  module.def("cuda_type", [](std::string_view dtype) {
-    for (const auto& info : detail::dtypes) {
-      if (info.name == dtype) return info.cuda_type;
-    }
-    return std::string_view();
-  });
+  module.def("cuda_type",
+             [](std::string_view dtype) { return detail::dtype_named(dtype).cuda_type; });
 }
 
 }  // namespace cubinet::python

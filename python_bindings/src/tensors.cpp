@@ -161,6 +161,10 @@ TensorView read_view(nb::handle object, const TensorType& type, std::optional<vo
     }
   } else {
     view.array = through_dlpack();
+    if (type.is_torch && view.array.dtype == DType::uint8) {
+      const nb::str name(package_attribute("_frameworks", "dtype_name")(object));
+      view.array.dtype = detail::dtype_named(name.c_str()).dtype;
+    }
   }
   if (type.is_torch) {
     static const nb::handle is_neg = interned("is_neg");

@@ -1,4 +1,3 @@
-#include <cstdio>
 #include <nlohmann/json.hpp>
 
 #include "runtime/cli/commands.hpp"
@@ -96,9 +95,8 @@ int CacheCommand::run(const CommandContext& context) const {
                         : action == "stats"  ? stats(*store)
                         : action == "verify" ? verify(*store)
                                              : shrink();
-  const std::string text =
-      json ? report.json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n' : report.text;
-  std::fputs(text.c_str(), stdout);
+  print(json ? report.json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'
+             : report.text);
   return report.status;
 }
 

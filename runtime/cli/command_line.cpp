@@ -1,7 +1,7 @@
 #include "runtime/cli/command_line.hpp"
 
 #include <CLI/CLI.hpp>
-#include <cstdio>
+#include <iostream>
 
 namespace cubinet::detail {
 namespace {
@@ -78,10 +78,10 @@ int run_command_line(std::vector<std::string> arguments, const CommandContext& c
   } catch (const CLI::ParseError& error) {
     status = app.exit(error) == 0 ? 0 : 2;
   } catch (const std::runtime_error& error) {
-    std::fprintf(stderr, "cubinet: %s\n", error.what());
+    print_error(concat("cubinet: ", error.what(), '\n'));
     status = 1;
   }
-  std::fflush(stdout);
+  std::cout.flush();
   return status;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/engine.hpp"
+#include "runtime/platform/terminal.hpp"
 
 namespace cubinet::detail {
 

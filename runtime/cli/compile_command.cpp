@@ -1,5 +1,3 @@
-#include <cstdio>
-
 #include "runtime/cli/commands.hpp"
 #include "runtime/loaded_module.hpp"
 
@@ -24,7 +22,7 @@ int CompileCommand::run(const CommandContext& context) const {
   }
   if (binary.kernels.empty())
     report += "no kernels; for a template, give --kernel 'name<arguments>'\n";
-  std::fputs(report.c_str(), stdout);
+  print(report);
   return 0;
 }
 

@@ -1,5 +1,3 @@
-#include <cstdio>
-
 #include "runtime/cli/commands.hpp"
 #include "runtime/compiler/kernel_pass.hpp"
 #include "runtime/loaded_module.hpp"
@@ -30,9 +28,10 @@ class Doctor {
 
  private:
   static void show(const char* verdict, const char* subject, const std::string& text) {
-    std::printf("%-5s%-9s%s\n", verdict, subject,
-                replace_all(text, "\n", "\n" + std::string(14, ' ')).c_str());
-    std::fflush(stdout);
+    std::string heading = verdict;
+    heading.resize(5, ' ');
+    (heading += subject).resize(14, ' ');
+    print(concat(heading, replace_all(text, "\n", "\n" + std::string(heading.size(), ' ')), '\n'));
   }
 
   bool check(const char* subject, const std::function<std::string()>& describe,

@@ -1,5 +1,3 @@
-#include <cstdio>
-
 #include "runtime/cli/commands.hpp"
 #include "runtime/deploy/prewarm.hpp"
 
@@ -25,13 +23,12 @@ int PrewarmCommand::run(const CommandContext& context) const {
   std::size_t shown = SIZE_MAX;
   const auto progress = [&](std::size_t done, std::size_t total) {
     if (on_terminal && std::exchange(shown, done) != done)
-      std::fprintf(stderr, "\r%zu of %zu passes", done, total);
+      print_error(concat('\r', done, " of ", total, " passes"));
   };
   const Prewarmed result = prewarm(contexts, loads, !bundle.empty(), progress);
-  if (on_terminal) std::fputs("\r\x1b[K", stderr);
+  if (on_terminal) print_error(concat('\r', std::string(32, ' '), '\r'));
 
-  std::printf("%zu passes compiled, %zu already cached\n", result.compiled, result.cached);
-  std::fflush(stdout);
+  print(concat(result.compiled, " passes compiled, ", result.cached, " already cached\n"));
   if (!result.failures.empty()) {
     throw Error(concat(result.failures.size(), " of ", loads.size() * targets.size(),
                        " loads failed", bundle.empty() ? "" : ", so the bundle was not written",
@@ -40,7 +37,7 @@ int PrewarmCommand::run(const CommandContext& context) const {
   if (!bundle.empty()) {
     const std::string bytes = encode_bundle(result.entries);
     write_by_rename(to_path(bundle), bytes);
-    std::printf("wrote %s, %zu bytes\n", bundle.c_str(), bytes.size());
+    print(concat("wrote ", bundle, ", ", bytes.size(), " bytes\n"));
   }
   return 0;
 }

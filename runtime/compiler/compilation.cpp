@@ -7,6 +7,21 @@
 
 namespace cubinet::detail {
 
+namespace {
+
+/// On Windows, NVRTC reads a path in the system's code page, which may lack a user's name. So such
+/// a path is given from within the toolchain's own folder.
+void add_header_folders(const Toolchain& toolchain, Job& job) {
+  if (!is_ascii(to_text(toolchain.root()))) job.folder = to_text(toolchain.root());
+  for (const Path& folder : toolchain.include_dirs) {
+    job.options.push_back(
+        "--include-path=" +
+        to_text(job.folder.empty() ? folder : folder.lexically_relative(toolchain.root())));
+  }
+}
+
+}  // namespace
+
 JobResult Compilation::run_once(const Pass& pass) {
   const Toolchain& toolchain = *context_.toolchain;
   Job job;
@@ -19,8 +34,7 @@ JobResult Compilation::run_once(const Pass& pass) {
                       "#include <assert.h>\n", render_roots(unit_.tree), pass.epilogue);
   job.options = pass.options;
   job.options.insert(job.options.end(), {"--device-as-default-execution-space", "--device-int128"});
-  for (const auto& folder : toolchain.include_dirs)
-    job.options.push_back("--include-path=" + to_text(folder));
+  add_header_folders(toolchain, job);
   if (unit_.tree.mentions("cublas") || unit_.tree.mentions("CUBLAS"))
     job.options.emplace_back("-D__CUBINET_WANTS_CUBLAS");
   job.name_expressions = pass.name_expressions;

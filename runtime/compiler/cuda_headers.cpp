@@ -30,9 +30,10 @@ std::string scope_float_classes(std::string text) {
   std::string scoped;
   for (const std::string lines = std::move(text); const auto line : split(lines, '\n')) {
     const auto definition = between(line, "define FP_", "\n");
-    scoped += definition ? concat("namespace cuda::std { constexpr int FP_",
-                                  replace_all(std::string(*definition), " ", " = "), "; }")
-                         : std::string(line);
+    scoped += definition && is_digit(definition->back()) && !contains(*definition, "LOGB")
+                  ? concat("namespace cuda::std { constexpr int FP_",
+                           replace_all(std::string(*definition), " ", " = "), "; }")
+                  : std::string(line);
     scoped += '\n';
   }
   return scoped;
@@ -41,11 +42,13 @@ std::string scope_float_classes(std::string text) {
 /// CUB's host-side half assumes a host compiler. Each of its algorithms takes long to read, so the
 /// umbrella header keeps only those that the source names.
 std::string keep_needed_cub(const std::string& text, const SourceTree& tree) {
-  std::string kept;
+  std::string kept =
+      "#define CCCL_DISABLE_NVRTC_COMPATIBILITY_CHECK\n#define "
+      "CCCL_DISABLE_CUB_NVRTC_COMPATIBILITY_CHECK\n";
   for (const auto line : split(text, '\n')) {
     bool unwanted = false;
-    for (const char* part : {"<cub/util_allocator", "<cub/grid/grid_barrier", "<cub/iterator/tex_",
-                             "error \"Including <cub/cub.cuh>"}) {
+    for (const char* part :
+         {"<cub/util_allocator", "<cub/grid/grid_barrier", "<cub/iterator/tex_"}) {
       unwanted |= contains(line, part);
     }
     if (const auto file = between(line, "<cub/device/", ".")) {
@@ -83,6 +86,11 @@ std::string launch_from_host(std::string text) {
   return "#include <cubinet/cuda/cub_host.h>\n#line 1\n" + text;
 }
 
+std::string replace_hidden_streams(std::string text) {
+  return contains(text, "!_CCCL_COMPILER(NVRTC)") ? "#include <cubinet/cuda/cub_streams.h>\n"
+                                                  : std::move(text);
+}
+
 struct Adjustment {
   const char* header;
   std::string (*adjust)(std::string);
@@ -91,10 +99,12 @@ struct Adjustment {
 
 constexpr auto adjustments = std::to_array<Adjustment>({
     {"cuda/std/cstdint", drop_integer_aliases},
+    {"cuda/std/__cuda/cstdint_prelude.h", drop_integer_aliases},
     {"cuda_pipeline_helpers.h", drop_integer_aliases},
     {"cuda_awbarrier_helpers.h", drop_integer_aliases},
     {"cuda/std/__tuple_dir/structured_bindings.h", declare_standard_tuple_traits},
     {"cuda/std/__cmath/fpclassify.h", scope_float_classes},
+    {"cuda/__stream/stream_ref.h", replace_hidden_streams, true},
     {"cub/util_device.cuh", show_cub_host_code, true},
     {"thrust/system/cuda/detail/core/triple_chevron_launch.h", launch_from_host, true},
 });
@@ -110,8 +120,11 @@ std::map<std::string, std::string> adjusted_cuda_headers(const Toolchain& toolch
     if (const auto text = read_file(folder / "cub/cub.cuh"))
       headers.emplace("cub/cub.cuh", keep_needed_cub(*text, tree));
     for (const auto& [header, adjust, for_device_wide_cub] : adjustments) {
-      if (for_device_wide_cub && !has_device_wide_cub) continue;
-      if (auto text = read_file(folder / header)) headers.emplace(header, adjust(std::move(*text)));
+      auto text = read_file(folder / header);
+      // Before CCCL 3, nothing hides the host code from a source that does not need it.
+      if (!text || (for_device_wide_cub && !has_device_wide_cub && contains(*text, "(NVRTC)")))
+        continue;
+      headers.emplace(header, adjust(std::move(*text)));
     }
   }
   return headers;

@@ -44,6 +44,10 @@ std::string_view remedy_for_limit(const LoggedError& error, std::string_view mes
   for (const auto& [symptom, remedy] : limits) {
     if (contains(message, symptom)) return remedy;
   }
+  if (contains(error.place.file, "/cub/device/") ||
+      contains(error.place.file, "/cub/detail/device_"))
+    return "cubinet may not run the device-wide algorithms of this release of CUB; "
+           "docs/compatibility.md lists those that it does.";
   if (contains(message, "must have a constant value") && error.before_caret().ends_with("]["))
     return "Only an array's first bound may be variable here. Use one dimension, or std::vector.";
   return is_about_stand_ins(error) ? "cubinet's stand-in headers may not provide this; "

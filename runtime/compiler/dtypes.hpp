@@ -43,6 +43,13 @@ constexpr const DTypeInfo& describe(DType dtype) {
   return dtypes.back();
 }
 
+constexpr const DTypeInfo& dtype_named(std::string_view name) {
+  for (const auto& info : dtypes) {
+    if (info.name == name) return info;
+  }
+  return dtypes.back();
+}
+
 /// DLPack's type codes.
 enum class DTypeCode : std::uint8_t {
   signed_integer,

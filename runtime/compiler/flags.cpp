@@ -138,6 +138,20 @@ std::vector<Word> split_words(const std::vector<std::string>& entries) {
   return words;
 }
 
+/// With MSVC's spellings translated. After a flag that waits for its value, such a word is a path.
+std::vector<Word> split_host_words(const std::vector<std::string>& entries) {
+  auto words = split_words(entries);
+  bool is_value = false;
+  for (Word& word : words) {
+    std::string& text = word.text;
+    if (!is_value && (text.rfind('/') == 0 || is_one_of(text.substr(0, 2), {"/D", "/I"})))
+      text[0] = '-';
+    if (text.starts_with("-std:")) text[4] = '=';
+    is_value = is_one_of(text, {"-I", "-isystem", "-include", "-L"});
+  }
+  return words;
+}
+
 struct Match {
   const Rule* rule = nullptr;
   std::optional<std::string> value;
@@ -267,13 +281,7 @@ void read_nvcc_flags(const std::vector<std::string>& entries, Flags& flags) {
 }
 
 void read_host_flags(const std::vector<std::string>& entries, Flags& flags) {
-  auto words = split_words(entries);
-  for (Word& word : words) {
-    std::string& text = word.text;
-    if (text.starts_with("/D")) text[0] = '-';
-    if (text.starts_with("/std:")) text.replace(0, 5, "-std=");
-  }
-  read_words(words, true, flags);
+  read_words(split_host_words(entries), true, flags);
 }
 
 std::vector<std::string> convert_flag_paths(
@@ -282,7 +290,7 @@ std::vector<std::string> convert_flag_paths(
   std::vector<std::pair<Word, std::string>> changes;
   std::vector<std::string> unknown;
   for_each_flag(
-      split_words(entries), for_host, unknown,
+      for_host ? split_host_words(entries) : split_words(entries), for_host, unknown,
       [&](const Rule& rule, const std::string& value, std::span<const Word> words) {
         if (rule.action != folder && rule.action != force) return;
         // A forced include that is no file here is a name to search for.

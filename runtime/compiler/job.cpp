@@ -13,17 +13,26 @@ Fields unpack(std::string_view bytes) {
 }  // namespace
 
 std::string encode(const Job& job) {
-  Fields fields{job.builtins, std::to_string(job.capability), job.source,
-                encode_fields(job.options), encode_fields(job.name_expressions)};
+  Fields fields{job.builtins,
+                job.folder,
+                std::to_string(job.capability),
+                job.source,
+                encode_fields(job.options),
+                encode_fields(job.name_expressions)};
   for (const auto& [name, text] : job.headers) fields.insert(fields.end(), {name, text});
   return encode_fields(fields);
 }
 
 Job decode_job(std::string_view bytes) {
   Fields fields = unpack(bytes);
-  Job job{fields.at(0),         std::stoi(fields.at(1)), fields.at(2),
-          unpack(fields.at(3)), unpack(fields.at(4)),    {}};
-  for (std::size_t i = 5; i < fields.size(); i += 2)
+  Job job{fields.at(0),
+          fields.at(1),
+          std::stoi(fields.at(2)),
+          fields.at(3),
+          unpack(fields.at(4)),
+          unpack(fields.at(5)),
+          {}};
+  for (std::size_t i = 6; i < fields.size(); i += 2)
     job.headers[fields[i]] = std::move(fields.at(i + 1));
   return job;
 }

@@ -12,6 +12,7 @@ namespace cubinet::detail {
 
 struct Job {
   std::string builtins;  ///< the library to load before NVRTC
+  std::string folder;    ///< if given, the worker's current one
   int capability = 0;
   std::string source;
   Fields options;

@@ -159,6 +159,8 @@ std::vector<Subject> subjects_in(const ptx::Outline& outline, const Declarations
   for (const auto& function : outline.functions) {
     if (!function.is_kernel || !function.body) continue;
     const std::string symbol(function.name);
+    if (symbol.starts_with("_ZN3cub"))
+      continue;  // its own kernels, which only its host code launches
     kernels.emplace_back(&function, read_symbol(symbol).value_or(SymbolName{symbol, {}}));
   }
   std::vector<Subject> subjects;

@@ -87,7 +87,9 @@ std::string explain_miss(const BuildContext& context, const Unit& unit, const Fi
     for (Entry& entry : context.store->labelled(prefix)) compare(std::move(entry), true);
   }
   if (!nearest) return "no cache has anything from a source named " + source;
-  if (nearest->empty()) return "its macros come in another order, or an include leads elsewhere";
+  if (nearest->empty())
+    return "it was made on another kind of host, its macros come in another order, or an include "
+           "leads elsewhere";
   constexpr std::size_t most = 5;
   if (nearest->size() > most)
     nearest->assign({join(std::span(*nearest).first(most), "; "), "and more"});

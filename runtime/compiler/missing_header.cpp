@@ -52,9 +52,17 @@ MissingHeader explain_missing_header(const std::string& header, const SourceFile
     searched += concat("\n  ", to_text(folder), is_folder(folder) ? "" : " (does not exist)");
   }
   if (starts_with_any(header, {"crt/", "cub/", "cuda/", "nv/", "thrust/", "cooperative_groups",
-                               "mma.h", "cuda_fp", "cuda_bf", "cuda_pipeline", "vector_types.h"})) {
+                               "mma.h", "cuda.h", "cuComplex.h", "cuda_fp", "cuda_bf",
+                               "cuda_pipeline", "vector_types.h"})) {
     return {HeaderKind::cuda,
             concat(searched, "\nIt is one of CUDA's headers. Run: ", toolchain.install_command())};
+  }
+  // torch brings these headers on Linux, and only the libraries on Windows.
+  for (const std::string_view library : {"cublas", "curand"}) {
+    if (!header.starts_with(library)) continue;
+    return {HeaderKind::cuda,
+            concat(searched, "\nIt is one of CUDA's headers. Run: pip install \"cuda-toolkit[",
+                   library, "]==", toolchain.major, '.', toolchain.minor, ".*\"")};
   }
   if (!contains(header, ".") ||
       starts_with_any(header, {"sys/", "pthread.h", "dlfcn.h", "immintrin.h", "windows.h"})) {

@@ -92,8 +92,10 @@ bool Repairer::learn_from_errors(const std::vector<LoggedError>& errors) {
 bool Repairer::learn(const LoggedError& error) {
   const auto kind = kind_of(error);
   const auto& files = tree_.files();
-  const auto found = std::find_if(files.begin(), files.end(),
-                                  [&](const auto& each) { return each.name == error.place.file; });
+  const auto is_named = [named = tree_.find(error.place.file)](const auto& each) {
+    return &each == named;
+  };
+  const auto found = std::find_if(files.begin(), files.end(), is_named);
   if (!kind || found == files.end() || error.column == 0) return false;
   const auto file = static_cast<std::size_t>(found - files.begin());
   const auto tokens = tokenize(found->text);

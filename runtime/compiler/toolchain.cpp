@@ -21,8 +21,11 @@ std::vector<Path> package_folders(const Path& packages) {
   auto roots = list_folder(packages / "nvidia", "cu1");
   std::reverse(roots.begin(), roots.end());
   roots.insert(roots.end(), {packages / "nvidia/cuda_nvrtc", packages / "torch"});
-  for (auto& root : roots) root /= "lib";
-  return roots;
+  std::vector<Path> folders;
+  for (const auto& root : roots) {
+    for (const auto name : cuda_layout().package_folders) folders.push_back(root / name);
+  }
+  return folders;
 }
 
 std::vector<Path> installed_folders() {
@@ -33,7 +36,9 @@ std::vector<Path> installed_folders() {
   }
   for (const auto toolkit : cuda_layout().toolkits) roots.push_back(to_path(toolkit));
   for (const auto& root : roots) {
-    for (const auto& python : list_folder(root / "lib", "python3")) {
+    auto pythons = list_folder(root / "lib", "python3");
+    pythons.push_back(root / "Lib");
+    for (const auto& python : pythons) {
       for (const auto& folder : package_folders(python / "site-packages"))
         folders.push_back(folder);
     }
@@ -42,9 +47,8 @@ std::vector<Path> installed_folders() {
   return folders;
 }
 
-/// The header folders of the release that `library` belongs to.
-std::vector<Path> header_folders(const Path& library) {
-  const Path root = library.parent_path().parent_path();
+/// The header folders of the release in `root`.
+std::vector<Path> header_folders(const Path& root) {
   std::vector<Path> candidates;
   if (root.filename() == "cuda_nvrtc") {
     for (const char* package : {"cuda_runtime", "cuda_nvcc", "cuda_cccl", "cublas", "curand"}) {
@@ -79,23 +83,30 @@ std::string identify(const Toolchain& toolchain) {
                 digest_of(facts).substr(0, 12));
 }
 
+/// The major and minor number in a file's name, which has 12.9 as `12.9` or as `129`. 0 is unknown.
+std::pair<int, int> version_in(const Path& file, std::string_view prefix) {
+  const std::string name = replace_all(to_text(file.filename()), prefix, "");
+  const std::string version(std::find_if(name.begin(), name.end(), is_digit), name.end());
+  if (leading_number(version) >= 100)
+    return {*leading_number(version.substr(0, 2)), *leading_number(version.substr(2))};
+  return {leading_number(version).value_or(0),
+          leading_number(between(version, ".", ".").value_or("")).value_or(0)};
+}
+
 Toolchain describe(const Path& library) {
   Toolchain toolchain;
   std::error_code ignored;
   toolchain.library = std::filesystem::weakly_canonical(library, ignored);
-  const std::string name = to_text(toolchain.library.filename());
-  const auto digits = std::find_if(name.begin(), name.end(), is_digit);
-  toolchain.major = leading_number({digits, name.end()}).value_or(0);
+  toolchain.major = version_in(toolchain.library, cuda_layout().nvrtc_prefix).first;
   const auto prefix = cuda_layout().builtins_prefix;
   for (const auto& builtins : list_folder(toolchain.library.parent_path(), prefix)) {
-    const std::string version = to_text(builtins.filename()).substr(prefix.size());
-    const int major = leading_number(version).value_or(0);
+    const auto [major, minor] = version_in(builtins, prefix);
     if (toolchain.major != 0 && major != toolchain.major) continue;
     toolchain.builtins = builtins;
     toolchain.major = major;
-    toolchain.minor = leading_number(between(version, ".", ".").value_or("")).value_or(0);
+    toolchain.minor = minor;
   }
-  toolchain.include_dirs = header_folders(toolchain.library);
+  toolchain.include_dirs = header_folders(toolchain.root());
   toolchain.identity = identify(toolchain);
   return toolchain;
 }
@@ -124,6 +135,11 @@ std::string objection_to(const Toolchain& toolchain, const ToolchainQuery& query
 
 }  // namespace
 
+Path Toolchain::root() const {
+  const Path above = library.parent_path().parent_path();
+  return above.filename() == "bin" ? above.parent_path() : above;
+}
+
 std::string Toolchain::install_command() const { return install_command_for(major); }
 
 Toolchain find_toolchain(const ToolchainQuery& query) {
@@ -132,9 +148,14 @@ Toolchain find_toolchain(const ToolchainQuery& query) {
         concat("CUBINET_NVRTC names ", to_text(query.library),
                ", which is not a file.\nPoint it at NVRTC's library, or unset it."));
   }
-  std::optional<Toolchain> newest;
+  std::optional<Toolchain> best;
+  const auto merit = [&](const Toolchain& toolchain) {
+    const bool is_exact = release_of(toolchain) >= first_release_for(query.capability);
+    return std::tuple(is_exact, !toolchain.include_dirs.empty(),
+                      is_exact ? 0 : release_of(toolchain));
+  };
   std::set<std::string> refusals;
-  // Returns whether it is known to compile for exactly this target.
+  // Returns whether no other could be better.
   const auto consider = [&](const Path& library) {
     Toolchain toolchain = describe(library);
     if (const auto why = objection_to(toolchain, query); !why.empty()) {
@@ -142,14 +163,13 @@ Toolchain find_toolchain(const ToolchainQuery& query) {
                              to_text(toolchain.library), ' ', why));
       return false;
     }
-    const bool is_exact = release_of(toolchain) >= first_release_for(query.capability);
-    if (is_exact || !newest || release_of(toolchain) > release_of(*newest))
-      newest = std::move(toolchain);
-    return is_exact;
+    if (!best || merit(toolchain) > merit(*best)) best = std::move(toolchain);
+    return merit(*best) == std::tuple(true, true, 0);
   };
   const auto search = [&](const std::vector<Path>& folders) {
     return std::any_of(folders.begin(), folders.end(), [&](const Path& folder) {
-      const auto libraries = list_folder(folder, cuda_layout().nvrtc_prefix);
+      auto libraries = list_folder(folder, cuda_layout().nvrtc_prefix);
+      std::erase_if(libraries, [](const Path& each) { return each.stem().extension() == ".alt"; });
       return !libraries.empty() && is_file(libraries.back()) && consider(libraries.back());
     });
   };
@@ -160,7 +180,7 @@ Toolchain find_toolchain(const ToolchainQuery& query) {
                  [&](const Path& packages) { return search(package_folders(packages)); })) {
     search(installed_folders());
   }
-  if (newest) return *newest;
+  if (best) return *best;
 
   const std::string machine =
       concat(query.capability != 0 ? concat(" for sm_", query.capability) : "",

@@ -17,6 +17,9 @@ struct Toolchain {
   std::vector<Path> include_dirs;
   std::string identity;  ///< differs between releases of NVRTC or of the headers
 
+  /// The folder that has `lib` or `bin`.
+  [[nodiscard]] Path root() const;
+
   /// The `pip install` line that adds NVRTC's full set of headers.
   [[nodiscard]] std::string install_command() const;
 };
@@ -31,8 +34,8 @@ struct ToolchainQuery {
 };
 
 /// The first NVRTC that suits the driver and the target: in `package_dirs`, then in the active
-/// virtual or conda environment, then in a toolkit. If the target is newer than all, the newest.
-/// Throws `ToolchainError`.
+/// virtual or conda environment, then in a toolkit. One with CUDA's headers beats one without. If
+/// the target is newer than all, the newest. Throws `ToolchainError`.
 Toolchain find_toolchain(const ToolchainQuery& query);
 
 }  // namespace cubinet::detail

@@ -1,6 +1,5 @@
 // cubinet-worker LIBRARY: the only program that opens NVRTC. It compiles its parent's jobs.
 #include <algorithm>
-#include <cstdio>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -8,6 +7,7 @@
 #include "runtime/compiler/job.hpp"
 #include "runtime/platform/libraries.hpp"
 #include "runtime/platform/process.hpp"
+#include "runtime/platform/terminal.hpp"
 #include "runtime/source/text.hpp"
 
 namespace cubinet::detail {
@@ -132,6 +132,7 @@ std::string answer(const Path& library, std::string_view request) {
     Job job = decode_job(request);
     // NVRTC opens its builtins by bare name, which finds them only if they are loaded already.
     if (!job.builtins.empty()) const SharedLibrary preloaded(to_path(job.builtins));
+    if (!job.folder.empty()) std::filesystem::current_path(to_path(job.folder));
     return encode(Nvrtc(library).compile(std::move(job)));
   } catch (const std::exception& error) {
     return encode(JobResult{JobResult::Status::bad_toolchain, error.what()});
@@ -143,10 +144,11 @@ std::string answer(const Path& library, std::string_view request) {
 
 int main(int argc, char** argv) {
   using namespace cubinet::detail;
-  if (argc != 2) {
-    std::fputs("cubinet starts this program itself.\n", stderr);
+  const Fields arguments = program_arguments(argc, argv);
+  if (arguments.size() != 1) {
+    print_error("cubinet starts this program itself.\n");
     return 2;
   }
-  serve_parent([&](std::string_view request) { return answer(to_path(argv[1]), request); },
+  serve_parent([&](std::string_view request) { return answer(to_path(arguments[0]), request); },
                stack_size, idle_limit);
 }

@@ -8,13 +8,13 @@
 namespace cubinet::detail {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 class Describer {
  public:
   explicit Describer(const Path& file) : folder_(file.parent_path().lexically_normal()) {}
 
-  Json operator()(const KernelLoad& load) const {
+  OrderedJson operator()(const KernelLoad& load) const {
     const bool is_text = load.source.path.empty();
     return without_blanks(
         {{is_text ? "text" : "source", is_text ? load.source.text : path(load.source.path)},
@@ -25,11 +25,11 @@ class Describer {
          {"include_dirs", paths(load.options.include_dirs)}});
   }
 
-  Json operator()(const glue::ExtensionRequest& request) const {
-    Json sources = Json::array();
+  OrderedJson operator()(const glue::ExtensionRequest& request) const {
+    OrderedJson sources = OrderedJson::array();
     for (const auto& [source, is_cuda] : request.sources)
-      sources.push_back(source.path.empty() ? Json{{is_cuda ? "cuda" : "cpp", source.text}}
-                                            : Json(path(source.path)));
+      sources.push_back(source.path.empty() ? OrderedJson{{is_cuda ? "cuda" : "cpp", source.text}}
+                                            : OrderedJson(path(source.path)));
     return without_blanks({{"extension", request.name},
                            {"sources", sources},
                            {"extra_cflags", flags(request.host_flags, true)},
@@ -40,10 +40,10 @@ class Describer {
 
  private:
   /// The first member says what kind of load it is, so it always stays.
-  static Json without_blanks(const Json& object) {
-    Json kept;
+  static OrderedJson without_blanks(const OrderedJson& object) {
+    OrderedJson kept;
     for (const auto& item : object.items()) {
-      if (kept.empty() || (!item.value().empty() && item.value() != Json("")))
+      if (kept.empty() || (!item.value().empty() && item.value() != OrderedJson("")))
         kept[item.key()] = item.value();
     }
     return kept;
@@ -79,9 +79,9 @@ std::optional<std::string> add_to_manifest(std::string_view text, const Path& fi
                                            const Load& load) {
   if (trim(text).empty()) text = R"({"version": 1, "loads": []})";
   read_manifest(text, file);  // what we do not understand, we do not rewrite
-  Json document = Json::parse(decode_source(std::string(text), to_text(file)));
-  Json& loads = document.at("loads");
-  const Json described = std::visit(Describer(file), load);
+  OrderedJson document = OrderedJson::parse(decode_source(std::string(text), to_text(file)));
+  OrderedJson& loads = document.at("loads");
+  const OrderedJson described = std::visit(Describer(file), load);
   if (std::find(loads.begin(), loads.end(), described) != loads.end()) return std::nullopt;
   loads.push_back(described);
   return document.dump(2) + '\n';
@@ -109,7 +109,7 @@ void record(const Load& load, const BuildContext& context) {
     complain(error.what());
   } catch (const std::system_error& error) {
     complain(error.what());
-  } catch (const Json::exception& error) {
+  } catch (const OrderedJson::exception& error) {
     complain(error.what());
   }
 }

@@ -125,6 +125,12 @@ std::uint64_t PackedArguments::pack_pointer(const Signature& signature, std::siz
     refuse_argument(signature, index, "is in pageable CPU memory.\nMove it to the GPU, or pin it");
   }
   if (!dtype_fits(parameter, array->dtype)) [[unlikely]] {
+    if (contains(parameter.type, "long") && bits_of(parameter.dtype) == 32 &&
+        array->dtype == make_dtype(code_of(parameter.dtype), 64)) {
+      refuse("has dtype ", describe(array->dtype).name,
+             ", and long has 32 bits on Windows.\nDeclare the parameter with ",
+             describe(array->dtype).cuda_type);
+    }
     refuse("has dtype ", describe(array->dtype).name, ".\nConvert it to ",
            describe(parameter.dtype).name, ", or wrap it in cubinet.Pointer to pass it unchecked");
   }

@@ -8,6 +8,7 @@
 #include "runtime/glue/format.hpp"
 #include "runtime/glue/invocation.hpp"
 #include "runtime/headers/libc/inexact_math.h"
+#include "runtime/platform/per_thread.hpp"
 #include "runtime/source/text.hpp"
 
 namespace cubinet::detail::glue {
@@ -33,8 +34,8 @@ void* reallocate(Invocation& call, void* old, Size size) {
 
 /// The block belongs to no call, so it is never collected.
 void* thread_memory(Invocation& call, const void* key, Size size) {
-  thread_local std::map<const void*, void*> blocks;
-  void*& block = blocks[key];
+  struct Blocks : std::map<const void*, void*> {};
+  void*& block = per_thread<Blocks>()[key];
   if (block == nullptr) block = call.extension.heap.allocate(size, 0);
   if (block == nullptr) throw std::bad_alloc();
   return block;
@@ -65,7 +66,7 @@ void fail_assertion(Invocation&, Text condition, Text file, unsigned line, Text 
   throw Raised(concat(file, ':', line, ": ", function, ": Assertion `", condition, "' failed."));
 }
 
-void leave(Invocation&, int status) {
+void exit_with(Invocation&, int status) {
   throw Raised(concat("an extension's host code called exit(", status, ')'));
 }
 void give_up(Invocation&) { throw Raised("an extension's host code called abort()"); }
@@ -92,7 +93,7 @@ NativeTable c_library_natives() {
       {"cubinet_snprintf", native<print_to_text>},
       {"cubinet_raise", native<raise>},
       {"__assertfail", native<fail_assertion>},
-      {"exit", native<leave>},
+      {"exit", native<exit_with>},
       {"abort", native<give_up>},
       {"cubinet_now", native<now>},
       {"cubinet_add_cleanup", native<[](Call call, std::uint64_t function, std::uint64_t object) {
@@ -100,13 +101,11 @@ NativeTable c_library_natives() {
        }>},
       {"cubinet_remove_cleanup",
        native<[](Call call, std::uint64_t object) { call.remove_cleanup(object); }>},
-      {"cubinet_clock", native<[](Call) {
-         return static_cast<std::int64_t>(std::clock()) * (1000000 / CLOCKS_PER_SEC);
-       }>},
+      {"cubinet_clock", native<[](Call) { return std::clock(); }>},
       {"fflush", native<[](Call, std::uintptr_t file) {
          return std::fflush(file == 0 ? nullptr : stream(file));
        }>},
-      {"getenv", native<[](Call, Text name) { return std::getenv(name); }>},
+      {"getenv", native<[](Call, Text name) { return raw_environment(name); }>},
       {"atoi", native<[](Call, Text text) { return std::atoi(text); }>},
       {"atol", native<[](Call, Text text) { return std::atol(text); }>},
       {"atof", native<[](Call, Text text) { return std::atof(text); }>},

@@ -71,7 +71,8 @@ class Library {
   std::set<Word> on_stream_zero_;
 };
 
-void forward(Machine& machine, const Function& function, const CallSite& site, Frame frame) {
+void forward_to_cublas(Machine& machine, const Function& function, const CallSite& site,
+                       Frame frame) {
   static Library& library = *new Library();
   Words words{};
   for (std::size_t i = 0; i < site.arguments.size(); ++i) {
@@ -97,7 +98,7 @@ std::optional<Native> find_cublas_native(const ptx::Function& declaration) {
     return std::nullopt;
   }
   find_symbol(name);
-  return Native{forward, parameters.size()};
+  return Native{forward_to_cublas, parameters.size()};
 }
 
 }  // namespace cubinet::detail::glue

@@ -116,13 +116,13 @@ constexpr Native same = native<forward<Name, Parameters...>>;
 
 /// The runtime takes empty allocations and null frees, and the driver does not.
 template <Symbol Name, class... Rest>
-Status allocate(Invocation& call, Address* address, Size size, Rest... rest) {
+Status allocate_on_device(Invocation& call, Address* address, Size size, Rest... rest) {
   *address = 0;
   return size == 0 ? cuda::success : forward<Name>(call, address, size, rest...);
 }
 
 template <Symbol Name, class... Rest>
-Status release(Invocation& call, Address address, Rest... rest) {
+Status release_on_device(Invocation& call, Address address, Rest... rest) {
   return address == 0 ? cuda::success : forward<Name>(call, address, rest...);
 }
 
@@ -150,13 +150,13 @@ NativeTable cuda_runtime_natives() {
       {"cubinet_cudaDeviceGetAttribute", native<device_attribute>},
       {"cubinet_device_name", native<device_name>},
       {"cubinet_cudaDeviceSynchronize", same<"cuCtxSynchronize">},
-      {"cubinet_cudaMalloc", native<allocate<"cuMemAlloc_v2">>},
-      {"cudaMallocHost", native<allocate<"cuMemAllocHost_v2">>},
-      {"cudaMallocManaged", native<allocate<"cuMemAllocManaged", unsigned>>},
-      {"cubinet_cudaFree", native<release<"cuMemFree_v2">>},
-      {"cudaFreeHost", native<release<"cuMemFreeHost">>},
-      {"cudaMallocAsync", native<allocate<"cuMemAllocAsync", Stream>>},
-      {"cudaFreeAsync", native<release<"cuMemFreeAsync", Stream>>},
+      {"cubinet_cudaMalloc", native<allocate_on_device<"cuMemAlloc_v2">>},
+      {"cudaMallocHost", native<allocate_on_device<"cuMemAllocHost_v2">>},
+      {"cudaMallocManaged", native<allocate_on_device<"cuMemAllocManaged", unsigned>>},
+      {"cubinet_cudaFree", native<release_on_device<"cuMemFree_v2">>},
+      {"cudaFreeHost", native<release_on_device<"cuMemFreeHost">>},
+      {"cudaMallocAsync", native<allocate_on_device<"cuMemAllocAsync", Stream>>},
+      {"cudaFreeAsync", native<release_on_device<"cuMemFreeAsync", Stream>>},
       {"cudaStreamQuery", same<"cuStreamQuery", Stream>},
       {"cudaMemGetInfo", same<"cuMemGetInfo_v2", Size*, Size*>},
       {"cubinet_cudaMemcpyAsync", native<copy>},

@@ -101,51 +101,51 @@ struct Forms {
 };
 
 template <class T, auto Compute>
-constexpr Forms of{{apply<Compute>, inputs_of(Compute)}, apply_with_flags<T, Compute>};
+constexpr Forms forms{{apply<Compute>, inputs_of(Compute)}, apply_with_flags<T, Compute>};
 
 template <class T>
-Operation look_up(std::string_view name, std::uint32_t flags) {
+Operation look_up_float(std::string_view name, std::uint32_t flags) {
   using R = Real<T>;
   static const auto& table = *new std::map<std::string_view, Forms>{
-      {"add", of<T, R::template combine<std::plus<>>>},
-      {"sub", of<T, R::template combine<std::minus<>>>},
-      {"mul", of<T, R::template combine<std::multiplies<>>>},
-      {"div", of<T, R::template combine<std::divides<>>>},
-      {"fma", of<T, R::fused>},
-      {"mad", of<T, R::fused>},
-      {"neg", of<T, R::negated>},
-      {"abs", of<T, R::absolute>},
-      {"min", of<T, R::least>},
-      {"max", of<T, R::most>},
-      {"min.NaN", of<T, R::least_or_nan>},
-      {"max.NaN", of<T, R::most_or_nan>},
-      {"copysign", of<T, R::with_sign>},
-      {"rcp", of<T, R::reciprocal>},
-      {"sqrt", of<T, R::root>},
-      {"rsqrt", of<T, R::reciprocal_root>},
-      {"ex2", of<T, R::power_of_two>},
-      {"lg2", of<T, R::logarithm>},
-      {"sin", of<T, R::sine>},
-      {"cos", of<T, R::cosine>},
-      {"tanh", of<T, R::hyperbolic_tangent>},
-      {"testp.finite", of<T, R::finite>},
-      {"testp.infinite", of<T, R::infinite>},
-      {"testp.number", of<T, R::number>},
-      {"testp.notanumber", of<T, R::not_a_number>},
-      {"setp.num", of<T, R::ordered>},
-      {"setp.nan", of<T, R::unordered>},
-      {"setp.eq", of<T, R::template compare<std::equal_to<>, false>>},
-      {"setp.ne", of<T, R::template compare<std::not_equal_to<>, false>>},
-      {"setp.lt", of<T, R::template compare<std::less<>, false>>},
-      {"setp.le", of<T, R::template compare<std::less_equal<>, false>>},
-      {"setp.gt", of<T, R::template compare<std::greater<>, false>>},
-      {"setp.ge", of<T, R::template compare<std::greater_equal<>, false>>},
-      {"setp.equ", of<T, R::template compare<std::equal_to<>, true>>},
-      {"setp.neu", of<T, R::template compare<std::not_equal_to<>, true>>},
-      {"setp.ltu", of<T, R::template compare<std::less<>, true>>},
-      {"setp.leu", of<T, R::template compare<std::less_equal<>, true>>},
-      {"setp.gtu", of<T, R::template compare<std::greater<>, true>>},
-      {"setp.geu", of<T, R::template compare<std::greater_equal<>, true>>},
+      {"add", forms<T, R::template combine<std::plus<>>>},
+      {"sub", forms<T, R::template combine<std::minus<>>>},
+      {"mul", forms<T, R::template combine<std::multiplies<>>>},
+      {"div", forms<T, R::template combine<std::divides<>>>},
+      {"fma", forms<T, R::fused>},
+      {"mad", forms<T, R::fused>},
+      {"neg", forms<T, R::negated>},
+      {"abs", forms<T, R::absolute>},
+      {"min", forms<T, R::least>},
+      {"max", forms<T, R::most>},
+      {"min.NaN", forms<T, R::least_or_nan>},
+      {"max.NaN", forms<T, R::most_or_nan>},
+      {"copysign", forms<T, R::with_sign>},
+      {"rcp", forms<T, R::reciprocal>},
+      {"sqrt", forms<T, R::root>},
+      {"rsqrt", forms<T, R::reciprocal_root>},
+      {"ex2", forms<T, R::power_of_two>},
+      {"lg2", forms<T, R::logarithm>},
+      {"sin", forms<T, R::sine>},
+      {"cos", forms<T, R::cosine>},
+      {"tanh", forms<T, R::hyperbolic_tangent>},
+      {"testp.finite", forms<T, R::finite>},
+      {"testp.infinite", forms<T, R::infinite>},
+      {"testp.number", forms<T, R::number>},
+      {"testp.notanumber", forms<T, R::not_a_number>},
+      {"setp.num", forms<T, R::ordered>},
+      {"setp.nan", forms<T, R::unordered>},
+      {"setp.eq", forms<T, R::template compare<std::equal_to<>, false>>},
+      {"setp.ne", forms<T, R::template compare<std::not_equal_to<>, false>>},
+      {"setp.lt", forms<T, R::template compare<std::less<>, false>>},
+      {"setp.le", forms<T, R::template compare<std::less_equal<>, false>>},
+      {"setp.gt", forms<T, R::template compare<std::greater<>, false>>},
+      {"setp.ge", forms<T, R::template compare<std::greater_equal<>, false>>},
+      {"setp.equ", forms<T, R::template compare<std::equal_to<>, true>>},
+      {"setp.neu", forms<T, R::template compare<std::not_equal_to<>, true>>},
+      {"setp.ltu", forms<T, R::template compare<std::less<>, true>>},
+      {"setp.leu", forms<T, R::template compare<std::less_equal<>, true>>},
+      {"setp.gtu", forms<T, R::template compare<std::greater<>, true>>},
+      {"setp.geu", forms<T, R::template compare<std::greater_equal<>, true>>},
   };
   const auto found = table.find(name);
   if (found == table.end()) return {};
@@ -206,7 +206,7 @@ Handler with_type(Type type, Visit visit) {
 }  // namespace
 
 Operation find_float_operation(std::string_view name, Type type, std::uint32_t flags) {
-  return type == Type::f32 ? look_up<float>(name, flags) : look_up<double>(name, flags);
+  return type == Type::f32 ? look_up_float<float>(name, flags) : look_up_float<double>(name, flags);
 }
 
 Handler find_conversion(Type to, Type from, std::uint32_t flags) {

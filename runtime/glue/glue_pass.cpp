@@ -57,9 +57,14 @@ std::string slim(const std::string& ptx, const SourceTree& tree) {
   const ptx::Outline outline = ptx::read_outline(ptx);
   std::string text;
   std::set<int> user_files;
+  // NVRTC puts the worker's folder before each name.
+  std::string_view folder;
+  for (const auto& [index, name] : outline.files) {
+    if (constexpr std::string_view known = "cubinet/prelude.h"; name.ends_with(known))
+      folder = name.substr(0, name.size() - known.size());
+  }
   for (auto [index, name] : outline.files) {
-    // NVRTC puts the worker's folder, which is the root, before each name.
-    while (name.starts_with('/') || name.starts_with("./")) name.remove_prefix(name.find('/') + 1);
+    if (name.starts_with(folder)) name.remove_prefix(folder.size());
     if (tree.find(name) == nullptr) continue;
     user_files.insert(index);
     text += concat(".file ", index, " \"", name, "\"\n");

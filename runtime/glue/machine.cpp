@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "runtime/glue/program.hpp"
+#include "runtime/platform/per_thread.hpp"
 #include "runtime/source/text.hpp"
 
 namespace cubinet::detail::glue {
@@ -34,10 +35,12 @@ Machine::Machine(const Program& program)
 Machine::~Machine() { stack_ = entered_; }
 
 Machine::Stack& Machine::thread_stack() {
-  // Left uninitialised, so that only the pages in use take memory.
-  thread_local const auto memory = std::make_unique_for_overwrite<std::byte[]>(stack_size);
-  thread_local Stack stack{memory.get(), memory.get() + stack_size};
-  return stack;
+  struct Owned {
+    // Left uninitialised, so that only the pages in use take memory.
+    std::unique_ptr<std::byte[]> memory = std::make_unique_for_overwrite<std::byte[]>(stack_size);
+    Stack stack{memory.get(), memory.get() + stack_size};
+  };
+  return per_thread<Owned>().stack;
 }
 
 std::byte* Machine::push(std::size_t size, std::size_t alignment) {

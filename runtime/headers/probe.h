@@ -54,8 +54,13 @@ __CUBINET_VECTORS(short, int16)
 __CUBINET_VECTORS(ushort, uint16)
 __CUBINET_VECTORS(int, int32)
 __CUBINET_VECTORS(uint, uint32)
+#ifdef __LP64__
 __CUBINET_VECTORS(long, int64)
 __CUBINET_VECTORS(ulong, uint64)
+#else
+__CUBINET_VECTORS(long, int32)
+__CUBINET_VECTORS(ulong, uint32)
+#endif
 __CUBINET_VECTORS(longlong, int64)
 __CUBINET_VECTORS(ulonglong, uint64)
 __CUBINET_VECTORS(float, float32)

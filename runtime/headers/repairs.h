@@ -142,7 +142,8 @@ Launcher<Name> launcher(Name name) {
 // Nothing can have declared it before, so it may become a reference.
 #define __CUBINET_PRIVATE(id, linkage, name)                                                     \
   alignas(__cubinet_type##id) static char __cubinet_bytes_of_##name[sizeof(__cubinet_type##id)]; \
-  static __cubinet_type##id& name = *(__cubinet_type##id*)__cubinet_bytes_of_##name;             \
+  static __cubinet_type##id& name =                                                              \
+      reinterpret_cast<__cubinet_type##id&>(__cubinet_bytes_of_##name);                          \
   __CUBINET_INITIALISER(id, linkage, (void*)__cubinet_bytes_of_##name, true)
 
 // An explicit instantiation may name a private member.
@@ -159,16 +160,17 @@ Launcher<Name> launcher(Name name) {
   if (__cubinet_once##id.template begin<id>()) { \
   ::new ((void*)__cubinet_once##id.bytes) __cubinet_type##id
 
-#define __CUBINET_STATIC(id, name)                                                  \
-  static ::__cubinet::Once<__cubinet_type##id> __cubinet_once##id;                  \
-  static __cubinet_type##id& name = *(__cubinet_type##id*)__cubinet_once##id.bytes; \
+#define __CUBINET_STATIC(id, name)                                     \
+  static ::__cubinet::Once<__cubinet_type##id> __cubinet_once##id;     \
+  static __cubinet_type##id& name =                                    \
+      reinterpret_cast<__cubinet_type##id&>(__cubinet_once##id.bytes); \
   __CUBINET_RUN_ONCE(id)
 
-#define __CUBINET_THREAD_LOCAL(id, name)                                                     \
-  static char __cubinet_key##id;                                                             \
-  auto& __cubinet_once##id = *(::__cubinet::Once<__cubinet_type##id>*)cubinet_thread_memory( \
-      &__cubinet_key##id, sizeof(::__cubinet::Once<__cubinet_type##id>));                    \
-  __cubinet_type##id& name = *(__cubinet_type##id*)__cubinet_once##id.bytes;                 \
+#define __CUBINET_THREAD_LOCAL(id, name)                                                      \
+  static char __cubinet_key##id;                                                              \
+  auto& __cubinet_once##id = *(::__cubinet::Once<__cubinet_type##id>*)cubinet_thread_memory(  \
+      &__cubinet_key##id, sizeof(::__cubinet::Once<__cubinet_type##id>));                     \
+  __cubinet_type##id& name = reinterpret_cast<__cubinet_type##id&>(__cubinet_once##id.bytes); \
   __CUBINET_RUN_ONCE(id)
 
 #define __CUBINET_ARRAY(id, name, ...)                                                   \

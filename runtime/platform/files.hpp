@@ -12,12 +12,11 @@ namespace cubinet::detail {
 
 using Path = std::filesystem::path;
 
-inline Path to_path(std::string_view utf8) { return std::u8string(utf8.begin(), utf8.end()); }
+/// It takes any bytes, such as an include's name in another encoding.
+Path to_path(std::string_view utf8);
 
-inline std::string to_text(const Path& path) {
-  const auto utf8 = path.generic_u8string();
-  return {utf8.begin(), utf8.end()};
-}
+/// With forward slashes.
+std::string to_text(const Path& path);
 
 inline bool is_file(const Path& path) {
   std::error_code ignored;
@@ -39,6 +38,8 @@ std::optional<std::string> read_file(const Path& path, std::uint64_t offset = 0,
 /// How the names start that `write_by_rename` uses meanwhile.
 inline constexpr std::string_view temporary_prefix = ".cubinet-tmp-";
 
+Path temporary_beside(const Path& path);
+
 /// Readers see the old file or the new one, never a part. Throws `std::system_error`.
 void write_by_rename(const Path& path, std::string_view bytes);
 
@@ -51,12 +52,13 @@ bool others_can_write(const Path& folder);
 /// Where this user's caches go, if the user has a home.
 std::optional<Path> user_cache_folder();
 
+/// As `getenv`.
+const char* raw_environment(const char* name);
+
 /// An environment variable. An empty one counts as unset.
 std::optional<std::string> environment(const char* name);
 
 /// What separates the folders in `PATH`.
 char path_list_separator();
-
-bool errors_go_to_a_terminal();
 
 }  // namespace cubinet::detail

@@ -43,8 +43,9 @@ std::optional<std::string> demangle(const std::string& symbol);
 struct CudaLayout {
   std::string_view driver;
   std::string_view nvrtc_prefix;     ///< followed by a version
-  std::string_view builtins_prefix;  ///< followed by `major.minor`
+  std::string_view builtins_prefix;  ///< followed by one that has the minor number too
   std::string_view executable_suffix;
+  std::vector<std::string_view> package_folders;  ///< within a Python package
   std::vector<std::string_view> library_folders;  ///< within a toolkit or an environment
   std::vector<std::string_view> toolkits;
   std::vector<std::string_view> cublas;

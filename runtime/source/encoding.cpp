@@ -11,9 +11,7 @@ namespace {
 
 bool is_high(char byte) { return static_cast<unsigned char>(byte) >= 0x80; }
 
-bool is_utf8(std::string_view text) {
-  return std::none_of(text.begin(), text.end(), is_high) || to_utf8(text, CodePage::utf8);
-}
+bool is_utf8(std::string_view text) { return is_ascii(text) || to_utf8(text, CodePage::utf8); }
 
 /// Source starts with ASCII, so a zero byte gives the order even with no byte order mark.
 std::string from_utf16(std::string bytes) {
@@ -77,11 +75,11 @@ std::string decode_source(std::string bytes, const std::string& file) {
 }
 
 std::vector<std::string> readings_of(const std::string& name) {
+  if (is_ascii(name)) return {replace_all(name, "\\", "/")};
   std::vector<std::string> readings;
   // A short name in a code page may happen to be valid UTF-8 too.
   for (const CodePage page :
        {CodePage::utf8, CodePage::gbk, CodePage::big5, CodePage::shift_jis, CodePage::latin1}) {
-    if (std::none_of(name.begin(), name.end(), is_high)) return {replace_all(name, "\\", "/")};
     if (const auto decoded = to_utf8(name, page))
       readings.push_back(replace_all(*decoded, "\\", "/"));
   }

@@ -19,16 +19,13 @@ std::string operand(const Include& include) {
 void add_loose_header(const Include& include, std::map<std::string, std::string>& headers) {
   if (!include.is_loose) return;
   const std::string exact = operand({.name = include.name});
-  const bool is_ascii =
-      std::all_of(exact.begin(), exact.end(), [](unsigned char c) { return c < 0x80; });
   headers[std::string(between(operand(include), "<", ">").value())] =
-      concat(is_ascii ? concat("#if __has_include(", exact, ")\n#include ", exact) : "#if 0",
+      concat(is_ascii(exact) ? concat("#if __has_include(", exact, ")\n#include ", exact) : "#if 0",
              "\n#else\n#include <@", *include.file, ">\n#endif\n");
 }
 
 std::string line_marker(int line, const SourceFile& file) {
-  const std::string name = replace_all(replace_all(file.name, "\\", "\\\\"), "\"", "\\\"");
-  return concat("#line ", line, " \"", name, "\"\n");
+  return concat("#line ", line, " \"", name_for_nvrtc(file.name), "\"\n");
 }
 
 void rewrite_includes(const SourceFile& file, std::size_t index, Tokens tokens, Edits& edits) {

@@ -27,6 +27,16 @@ std::string outcome(const Include& include) {
 
 }  // namespace
 
+std::string name_for_nvrtc(std::string_view name) {
+  constexpr std::string_view digits = "0123456789ABCDEF";
+  std::string text;
+  for (const unsigned char c : name) {
+    const bool is_plain = c >= ' ' && c < 0x7f && c != '"' && c != '\\';
+    text += is_plain ? concat(static_cast<char>(c)) : concat('%', digits[c >> 4U], digits[c & 15U]);
+  }
+  return text;
+}
+
 SourceTree::SourceTree(const Source& source, const Search& search) {
   for (const auto& folder : search.folders) {
     if (!folder.empty() && !is_replaced_folder(folder)) {
@@ -129,10 +139,8 @@ bool SourceTree::mentions(std::string_view text) const {
 }
 
 const SourceFile* SourceTree::find(std::string_view name) const {
-  for (const auto& file : files_) {
-    if (file.name == name) return &file;
-  }
-  return nullptr;
+  const auto found = by_name_.find(name_for_nvrtc(name));
+  return found != by_name_.end() ? &files_[found->second] : nullptr;
 }
 
 std::vector<Path> SourceTree::folders_for(const SourceFile& includer, bool quoted) const {
@@ -168,6 +176,7 @@ std::size_t SourceTree::add_text(const Path& path, std::string name, std::string
         concat(files_[0].name, " includes more than ", max_files, " files.\nInclude fewer."));
   }
   if (find(name) != nullptr) name += concat('~', files_.size());
+  by_name_[name_for_nvrtc(name)] = files_.size();
   std::string hash = detail::digest(bytes);
   std::string text = decode_source(std::move(bytes), path.empty() ? name : to_text(path));
   files_.push_back({std::move(name), path, std::move(text), std::move(hash)});

@@ -104,6 +104,7 @@ class SourceTree {
   LooseNames loose_names_;
   std::set<Path> paths_;
   std::map<Path, std::size_t> by_real_path_;
+  std::map<std::string, std::size_t> by_name_;
   std::size_t scanned_ = 0;
   std::vector<Include> forced_;
   std::vector<Learned> learned_;
@@ -112,5 +113,9 @@ class SourceTree {
   bool has_macro_includes_ = false;
   bool has_macro_probes_ = false;
 };
+
+/// NVRTC garbles any but plain ASCII in a file's name, so the rest is written as in a URL.
+/// `SourceTree::find` takes either form.
+std::string name_for_nvrtc(std::string_view name);
 
 }  // namespace cubinet::detail

@@ -1,8 +1,13 @@
 import pytest
-from recording import Driver
+from recording import ON_WINDOWS, Driver
 
 # Loaded before anything else can ask for the real libcuda.
 DRIVER = Driver()
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker(other := "linux" if ON_WINDOWS else "windows"):
+        pytest.skip(f"it runs only on {other.title()}")
 
 
 @pytest.fixture(autouse=True)

@@ -158,6 +158,8 @@ def test_a_pointer_checks_layout_and_writability(passing, driver, kind):
     with refused("is not aligned to 16"):
         call(driver.array(data.ravel()[1:], kind=kind))
     assert call(driver.array(data[2:3:5], kind=kind)) == address(data[2].ctypes.data)
+    if kind is DlpackArray and np.__version__ < "2":
+        return  # it exports no read-only array
     data.flags.writeable = False
     with refused("is read-only"):
         call(driver.array(data, kind=kind))

@@ -95,6 +95,7 @@ def resident_bytes():
     return int(Path("/proc/self/statm").read_text().split()[1]) * 4096
 
 
+@pytest.mark.linux
 def test_nothing_leaks_over_100000_calls_of_which_half_raise(lifetimes):
     x = torch.zeros(2, 3)
 
@@ -106,10 +107,11 @@ def test_nothing_leaks_over_100000_calls_of_which_half_raise(lifetimes):
             except RuntimeError as error:
                 assert str(error) == "failed with 3 copies of [2, 3]"
 
+    uses = getattr(x, "_use_count", int)  # torch 2.1 has none
     call(2000)
-    before = sys.getrefcount(x), x._use_count(), resident_bytes()
+    before = sys.getrefcount(x), uses(), resident_bytes()
     call(100_000)
-    assert (sys.getrefcount(x), x._use_count()) == before[:2]
+    assert (sys.getrefcount(x), uses()) == before[:2]
     assert resident_bytes() - before[2] < 2_000_000
 
 

@@ -148,6 +148,7 @@ def test_an_unwritable_cache_costs_one_warning(cache):
     assert len(caught) == 1
 
 
+@pytest.mark.linux
 def test_the_default_store_is_private_and_a_shared_one_is_not_trusted(monkeypatch, tmp_path):
     monkeypatch.delenv("CUBINET_CACHE_DIR")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
@@ -161,6 +162,7 @@ def test_the_default_store_is_private_and_a_shared_one_is_not_trusted(monkeypatc
     assert cubinet.compile_kernel(source).from_cache
 
 
+@pytest.mark.linux
 def test_a_hit_starts_no_worker_and_never_opens_nvrtc():
     program = """
     import cubinet, glob
@@ -189,7 +191,7 @@ def test_sources_past_a_limit_are_refused(tree):
         cubinet.CompileError, match=r"199.h: includes are nested more than 200 deep"
     ):
         load(root)
-    os.truncate(root / "k.cu", 2**40)
+    os.truncate(root / "k.cu", 65 * 2**20)
     with pytest.raises(cubinet.CompileError, match=r"k.cu is larger than 64 MiB"):
         load(root)
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from recording import ROOT
+from recording import ON_WINDOWS, ROOT
 
 import cubinet
 
@@ -52,7 +52,7 @@ def test_arch_beats_the_variable_which_beats_the_gpu(monkeypatch, driver):
 def test_a_bad_target_is_named():
     with pytest.raises(cubinet.ArgumentError, match="'hopper' is not a GPU architecture"):
         cubinet.compile_kernel(EMPTY, arch="hopper")
-    with pytest.raises(cubinet.ToolchainError, match=r"no NVRTC for sm_35(.|\n)*needs sm_75"):
+    with pytest.raises(cubinet.ToolchainError, match=r"no NVRTC for sm_35(.|\n)*needs sm_(50|75)"):
         cubinet.compile_kernel(EMPTY, arch="sm_35")
 
 
@@ -63,7 +63,7 @@ def test_a_bad_target_is_named():
         (torch.float16, "__half"),
         (torch.bfloat16, "__nv_bfloat16"),
         (torch.float8_e4m3fn, "__nv_fp8_e4m3"),
-        (torch.int64, "long"),
+        (torch.int64, "long long" if ON_WINDOWS else "long"),
         (np.uint8, "unsigned char"),
         (np.dtype("float64"), "double"),
         ("at::Half", "c10::Half"),

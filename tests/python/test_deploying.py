@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import shutil
 import subprocess
 import sys
@@ -115,8 +114,9 @@ def test_prewarm_goes_on_past_failures_and_lists_them(tree, tmp_path):
     assert kernel(path.parent).from_cache and not (tmp_path / "b").exists()
 
 
+@pytest.mark.linux
 def test_prewarm_shows_progress_on_a_terminal(tree):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     words = ["-m", "cubinet", "prewarm", manifest(tree, WRITTEN), "--arch=sm_90"]
     subprocess.run([sys.executable, *words], stderr=theirs, check=True)
     assert b"\r2 of 2 passes" in os.read(ours, 4096)
@@ -217,6 +217,7 @@ def load_sample_extension(folder):
     )
 
 
+@pytest.mark.linux
 def test_a_bundle_of_format_1_serves_whatever_made_it(monkeypatch, driver):
     folder = FORMATS / "deployed-1"
     monkeypatch.setenv("CUBINET_BUNDLES", str(folder / "sm_90.bundle"))
@@ -237,6 +238,7 @@ def test_an_extension_never_mixes_the_code_of_two_releases(monkeypatch, tmp_path
     assert len(list(cache.rglob("*.entry"))) == 3
 
 
+@pytest.mark.linux
 def test_the_example_serves_from_its_bundle(tmp_path):
     variables = {**os.environ, "PYTHON": sys.executable, "CUDA_VISIBLE_DEVICES": ""}
     output = subprocess.check_output(

@@ -22,13 +22,13 @@ def test_an_error_leads_with_the_users_file_line_and_text(tree):
     )
     error = failure(root / "k.cu")
     assert str(error).splitlines()[:3] == [
-        f'{root}/sub/a.h:3:10: error: identifier "nope" is undefined',
+        f'{root.as_posix()}/sub/a.h:3:10: error: identifier "nope" is undefined',
         "  \tint y = nope;",
         "  \t        ^",
     ]
     assert [each[:3] for each in error.diagnostics] == [
-        (f"{root}/sub/a.h", 3, 10),
-        (f"{root}/k.cu", 2, 23),
+        (f"{root.as_posix()}/sub/a.h", 3, 10),
+        (f"{root.as_posix()}/k.cu", 2, 23),
     ]
     assert "also_wrong" in error.log
     assert pickle.loads(pickle.dumps(error)).diagnostics == error.diagnostics
@@ -48,9 +48,14 @@ def test_an_error_inside_our_headers_is_shown_at_the_users_line():
 
 def test_a_missing_header_lists_the_folders_searched(tree):
     root = tree({"k.cu": '\n#include "absent.h"', "include/other.h": ""})
-    text = str(failure(root / "k.cu", include_dirs=[root / "include"], options=[f"-I{root}/no"]))
-    assert text.startswith(f"{root}/k.cu:2")
-    assert f"\n  {root}\n  {root}/include\n  {root}/no (does not exist)\n" in text
+    text = str(
+        failure(root / "k.cu", include_dirs=[root / "include"], options=[f"-I{root.as_posix()}/no"])
+    )
+    assert text.startswith(f"{root.as_posix()}/k.cu:2")
+    assert (
+        f"\n  {root.as_posix()}\n  {root.as_posix()}/include\n  {root.as_posix()}/no (does not exist)\n"
+        in text
+    )
 
 
 def test_a_missing_macro_include_is_shown_at_its_line():
@@ -64,7 +69,7 @@ def test_an_empty_submodule_is_recognised(tree):
     )
     (root / "third/lib").mkdir(parents=True)
     text = str(failure(root / "src/k.cu", include_dirs=[root / "third/lib/include"]))
-    assert f"{root}/third/lib is an empty git submodule" in text
+    assert f"{root.as_posix()}/third/lib is an empty git submodule" in text
     assert "git submodule update" in text
 
 

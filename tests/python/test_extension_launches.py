@@ -34,7 +34,7 @@ def test_a_launch_has_its_shape_and_argument_bytes(module, driver, dtype, mangle
     letter, pointer, odd, *rest = launch["arguments"]
     assert (letter, pointer) == (b"a", struct.pack("Q", x.data_ptr()))
     assert struct.unpack("cdh6x", odd) == (b"b", 0.5, -2)
-    assert rest == [struct.pack("e", 1.5), b"\1", struct.pack("q", 15)]
+    assert rest == [struct.pack("e", 1.5), b"\1", struct.pack("l", 15)]
 
 
 def test_a_packed_accessor_has_torchs_layout(module, driver):
@@ -56,7 +56,7 @@ def test_a_kernel_launches_by_pointer(module, driver):
 def test_stream_zero_is_torchs_current_stream(module, driver, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_initialized", lambda: True)
     monkeypatch.setattr(torch.cuda, "current_device", lambda: 0)
-    monkeypatch.setattr(torch._C, "_cuda_getCurrentRawStream", stream_of)
+    monkeypatch.setattr(torch._C, "_cuda_getCurrentRawStream", stream_of, raising=False)
     module.unchecked(1)
     module.memory()
     assert {record["stream"] for record in driver.take() if "stream" in record} == {stream_of(0)}

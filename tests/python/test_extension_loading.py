@@ -4,6 +4,7 @@ import inspect
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import distribution
 
 import pytest
@@ -24,7 +25,16 @@ def test_the_signatures_are_torchs(name):
             for each in inspect.signature(function).parameters.values()
         ]
 
-    assert outline(getattr(ours, name)) == outline(getattr(theirs, name))
+    wanted = outline(getattr(theirs, name))
+    assert [each for each in outline(getattr(ours, name)) if each in wanted] == wanted
+
+
+def test_the_patch_reads_arguments_as_the_installed_torch_would(monkeypatch):
+    def load_inline(name, cpp_sources, cuda_sources=None, functions=None, of_the_future=None): ...
+
+    monkeypatch.setattr(theirs, "load_inline", load_inline)
+    with cubinet.patch_torch(), pytest.warns(UserWarning, match="of_the_future is newer"):
+        assert theirs.load_inline("older", "int f();", "int f() { return 3; }", "f", 1).f() == 3
 
 
 def test_each_kind_of_file_gets_its_own_flags_and_torchs_macros(tree):
@@ -94,7 +104,8 @@ def test_torchscript_and_autograd_really_run_an_in_place_operator():
     bump = torch.jit.CompilationUnit("def f(x):\n  torch.ops.scripted.bump(x, 1)\n").f
     for _ in range(5):
         bump(count)
-    torch.jit.wait(torch.jit.fork(bump, count))
+    with ThreadPoolExecutor() as pool:
+        pool.submit(bump, count).result()
     x = torch.ones(1, requires_grad=True)
     x.register_hook(lambda _: bump(count))
     x.backward()
@@ -151,8 +162,8 @@ def test_what_cannot_run_is_refused_at_load_with_its_place(tree, body, construct
     path = tree({"x.cu": source}) / "x.cu"
     with pytest.raises(cubinet.UnsupportedError, match=construct) as caught:
         ours.load("refused", path)
-    assert str(caught.value).startswith(f"{path}:3")
-    assert caught.value.diagnostics[0][:2] == (str(path), 3)
+    assert str(caught.value).startswith(f"{path.as_posix()}:3")
+    assert caught.value.diagnostics[0][:2] == (path.as_posix(), 3)
     assert "refused" not in sys.modules
 
 
@@ -255,6 +266,7 @@ def test_with_no_gpu_host_functions_work_and_a_launch_raises():
     assert output.split() == ["6", "7", "refused"]
 
 
+@pytest.mark.linux
 def test_published_extensions_load_unedited():
     rwkv = distribution("rwkv").locate_file("rwkv/cuda")
     files = [rwkv / name for name in ("wrapper.cpp", "operators.cu", "gemm_fp16_cublas.cpp")]

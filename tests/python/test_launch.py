@@ -168,7 +168,7 @@ def test_with_no_tensor_the_stream_or_torch_or_the_thread_chooses(kernel, driver
     assert position() == (1, 0)
     monkeypatch.setattr(torch.cuda, "is_initialized", lambda: True)
     monkeypatch.setattr(torch.cuda, "current_device", lambda: 0)
-    monkeypatch.setattr(torch._C, "_cuda_getCurrentRawStream", stream_of)
+    monkeypatch.setattr(torch._C, "_cuda_getCurrentRawStream", stream_of, raising=False)
     assert position() == (0, stream_of(0))
     assert position(stream=stream_of(2)) == (2, stream_of(2))
 

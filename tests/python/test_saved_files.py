@@ -8,6 +8,7 @@ import pytest
 from recording import command, run_python
 
 import cubinet
+from cubinet.cpp_extension import load
 
 KERNEL = "__global__ void k(Type* x) { *x = 1.5; }"
 FILES = {
@@ -75,11 +76,13 @@ def test_an_include_finds_the_one_file_that_fits(clean, tree, written, encoding,
     assert compiled(root)[0] == {"k": "k(float* x)"}
 
 
+@pytest.mark.linux
 def test_an_include_that_two_files_fit_is_refused(tree):
     with pytest.raises(cubinet.CompileError, match=r'cannot open source file "ab\.h"'):
         compiled(tree({"k.cu": '#include "ab.h"', "Ab.h": "", "aB.h": ""}))
 
 
+@pytest.mark.linux
 def test_a_standard_header_beats_a_users_in_another_case_and_may_itself_be_misspelled(tree):
     includes = '#include "math.h"\n#include "cuda_fp16.h"\n#include <aten\\aten.h>\n#include <Cuda_FP8.h>\n'
     source = includes + "__global__ void k(at::Half, __nv_fp8_e4m3*) {}"
@@ -108,6 +111,7 @@ def test_a_manifest_as_windows_saves_it(tree, encoding):
 
 
 @pytest.mark.parametrize("name", ["C", "de_DE.UTF-8"])
+@pytest.mark.linux
 def test_the_locale_changes_nothing_and_is_not_changed(clean, tree, tmp_path, name):
     if name != "C":
         subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / name], check=True)
@@ -120,3 +124,16 @@ def test_the_locale_changes_nothing_and_is_not_changed(clean, tree, tmp_path, na
     variables = {"LOCPATH": str(tmp_path), "LC_ALL": name, "CUBINET_COMPILE_TIMEOUT": "99.5"}
     output = run_python(program, tree(FILES) / "k.cu", **variables)
     assert output.split() == ["True", "0.5" if name == "C" else "0,5", "False", clean[1].hex()]
+
+
+def test_a_files_name_in_any_script_is_kept_in_errors_and_repairs(tree):
+    source = """#include <torch/extension.h>
+        int missing();
+        int f(int n) { int sized[n]; sized[n - 1] = 4; return BODY; }
+        PYBIND11_MODULE(named, m) { m.def("f", f); }"""
+    path = tree({"源 é.cu": source}) / "源 é.cu"
+    assert load("named", path, extra_cuda_cflags=["-lineinfo -DBODY=sized[2]"]).f(3) == 4
+    for body in ("undeclared", "missing()"):
+        with pytest.raises(cubinet.CompileError) as caught:
+            load("named", path, extra_cuda_cflags=[f"-DBODY={body}"])
+        assert caught.value.diagnostics[0][:2] == (path.as_posix(), 3)

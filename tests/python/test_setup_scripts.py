@@ -122,6 +122,16 @@ def test_one_switched_import_gives_a_wheel_for_any_platform_with_no_target(tree,
     assert python("-c", USE, gpu=True) == "(2, 3, '_C') 42 1 2"
 
 
+def test_a_project_of_nothing_but_an_extension_installs_it(tree, python):
+    script = """
+import setuptools, torch.utils.cpp_extension as helpers
+setuptools.setup(name="bare", ext_modules=[helpers.CUDAExtension("bare", ["a.cu"])], cmdclass={"build_ext": helpers.BuildExtension})
+"""
+    source = '#include <torch/extension.h>\nPYBIND11_MODULE(bare, m) { m.attr("n") = 42; }'
+    python("-m", "cubinet", "install", tree({"setup.py": script, "a.cu": source}))
+    assert python("-c", "import bare; print(bare.n)", gpu=True) == "42"
+
+
 def test_an_editable_install_follows_edits(tree, python):
     python(
         "-m",

@@ -8,6 +8,7 @@ import cubinet
 SOURCE = "__global__ void k(int* x) { *x = __CUDA_ARCH__; }"
 
 
+@pytest.mark.linux
 def test_a_gpu_too_old_for_torchs_nvrtc_gets_another():
     binary = cubinet.compile_kernel(SOURCE, arch="sm_61")
     assert (binary.kernels, binary.cubin[:4]) == ({"k": "k(int* x)"}, b"\x7fELF")

@@ -28,6 +28,7 @@ def files(cache):
     return found
 
 
+@pytest.mark.linux  # MinGW reads file times to the second
 def test_the_least_recently_used_entry_goes_first(files, monkeypatch):
     monkeypatch.setenv("CUBINET_CACHE_SIZE", str(files[0].stat().st_size * 3.7))
     assert [load("a"), load("d")] == [True, False]
@@ -50,7 +51,7 @@ def test_stats_and_prune(files, cache, monkeypatch):
     size = files[0].stat().st_size
     monkeypatch.setenv("CUBINET_CACHE_SIZE", "1.5 GiB")
     assert report("stats") == {
-        "folder": str(cache),
+        "folder": cache.as_posix(),
         "entries": 3,
         "bytes": 3 * size,
         "limit": 3 << 29,
@@ -62,7 +63,7 @@ def test_stats_and_prune(files, cache, monkeypatch):
 
 def test_verify_reports_and_removes_damage(files):
     files[1].write_bytes(files[0].read_bytes())
-    assert report("verify", status=1) == {"sound": 2, "damaged": [str(files[1])]}
+    assert report("verify", status=1) == {"sound": 2, "damaged": [files[1].as_posix()]}
     assert command("cache", "verify") == "2 entries are sound"
 
 

@@ -1,12 +1,41 @@
 #include "tests/support/cubin.hpp"
 
-#include <elf.h>
-
+#include <array>
+#include <cstdint>
 #include <cstring>
 #include <span>
 #include <string_view>
 
 namespace {
+
+// ELF64's records. Windows has no header for them.
+struct Header {
+  std::array<unsigned char, 16> identity;
+  std::uint16_t type, machine;
+  std::uint32_t version;
+  std::uint64_t entry, programs, sections;
+  std::uint32_t flags;
+  std::uint16_t size, program_size, program_count, section_size, section_count, section_names;
+};
+
+struct Section {
+  std::uint32_t name, type;
+  std::uint64_t flags, address, offset, size;
+  std::uint32_t link, info;
+  std::uint64_t alignment, entry_size;
+};
+
+struct Symbol {
+  std::uint32_t name;
+  unsigned char info, other;
+  std::uint16_t section;
+  std::uint64_t value, size;
+};
+
+constexpr std::size_t abi_version = 8;
+constexpr unsigned symbol_table = 2;
+constexpr unsigned no_bits = 8;
+constexpr unsigned object = 1;
 
 template <class T>
 T load(const char* at) {
@@ -35,30 +64,29 @@ void read_attributes(std::string_view bytes, Cubin::Kernel& kernel) {
 }  // namespace
 
 Cubin::Cubin(const char* image) {
-  const auto header = load<Elf64_Ehdr>(image);
+  const auto header = load<Header>(image);
   capability =
-      static_cast<int>(header.e_flags >> (header.e_ident[EI_ABIVERSION] >= 8 ? 8U : 0U) & 0xffU);
+      static_cast<int>(header.flags >> (header.identity[abi_version] >= 8 ? 8U : 0U) & 0xffU);
   const auto section = [&](std::size_t index) {
-    return load<Elf64_Shdr>(image + header.e_shoff + index * sizeof(Elf64_Shdr));
+    return load<Section>(image + header.sections + index * sizeof(Section));
   };
-  for (std::size_t i = 0; i < header.e_shnum; ++i) {
-    const Elf64_Shdr each = section(i);
-    const std::string name = image + section(header.e_shstrndx).sh_offset + each.sh_name;
+  for (std::size_t i = 0; i < header.section_count; ++i) {
+    const Section each = section(i);
+    const std::string name = image + section(header.section_names).offset + each.name;
     if (name.starts_with(".nv.info."))
-      read_attributes({image + each.sh_offset, each.sh_size}, kernels[name.substr(9)]);
-    if (name.starts_with(".nv.shared.") && each.sh_size > 0) {
+      read_attributes({image + each.offset, each.size}, kernels[name.substr(9)]);
+    if (name.starts_with(".nv.shared.") && each.size > 0) {
       const int reserved = capability >= 90 ? 1024 : 0;
-      kernels[name.substr(11)].shared_mem = static_cast<int>(each.sh_size) - reserved;
+      kernels[name.substr(11)].shared_mem = static_cast<int>(each.size) - reserved;
     }
-    if (each.sh_type != SHT_SYMTAB) continue;
-    for (std::size_t at = 0; at < each.sh_size; at += sizeof(Elf64_Sym)) {
-      const auto symbol = load<Elf64_Sym>(image + each.sh_offset + at);
-      if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT || symbol.st_shndx == SHN_UNDEF) continue;
-      const Elf64_Shdr home = section(symbol.st_shndx);
-      variables[image + section(each.sh_link).sh_offset + symbol.st_name] =
-          home.sh_type == SHT_NOBITS
-              ? std::string(symbol.st_size, '\0')
-              : std::string(image + home.sh_offset + symbol.st_value, symbol.st_size);
+    if (each.type != symbol_table) continue;
+    for (std::size_t at = 0; at < each.size; at += sizeof(Symbol)) {
+      const auto symbol = load<Symbol>(image + each.offset + at);
+      if ((symbol.info & 15U) != object || symbol.section == 0) continue;
+      const Section home = section(symbol.section);
+      variables[image + section(each.link).offset + symbol.name] =
+          home.type == no_bits ? std::string(symbol.size, '\0')
+                               : std::string(image + home.offset + symbol.value, symbol.size);
     }
   }
 }

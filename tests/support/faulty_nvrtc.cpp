@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <string>
+#include <thread>
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name is NVRTC's
 extern "C" int nvrtcVersion(int*, int*) {
@@ -13,5 +14,5 @@ extern "C" int nvrtcVersion(int*, int*) {
   const std::string text = fault != nullptr ? fault : "";
   if (text == "crash") std::raise(SIGSEGV);
   std::ofstream(text) << getpid() << '\n';
-  for (;;) pause();
+  for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
 }

@@ -13,13 +13,15 @@ import numpy as np
 ROOT = Path(__file__).parents[2]
 BUILD = Path(os.environ.get("CUBINET_TEST_BUILD", ROOT / "build/cmake"))
 STAND_INS = BUILD / "stand_ins"
+ON_WINDOWS = sys.platform == "win32"
+DRIVER_FILE = STAND_INS / ("nvcuda.dll" if ON_WINDOWS else "libcuda.so.1")
 
 
 class Driver:
-    """Once loaded, it is what `libcuda.so.1` means in this process."""
+    """Once loaded, it is what the driver's name means in this process."""
 
     def __init__(self):
-        self.library = ctypes.CDLL(str(STAND_INS / "libcuda.so.1"))
+        self.library = ctypes.CDLL(str(DRIVER_FILE))
         self.library.test_take_records.restype = ctypes.c_char_p
 
     def take(self, call=None):
@@ -78,26 +80,35 @@ class DlpackArray(_Array):
 
     def __dlpack__(self, stream=None, max_version=None):
         self.asked_for_stream = stream
-        capsule = self.data.__dlpack__(max_version=max_version)
+        capsule = self.data.__dlpack__(**{"max_version": max_version} if max_version else {})
+        name, offset = (b"dltensor_versioned", 40) if max_version else (b"dltensor", 8)
         pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
             ("PyCapsule_GetPointer", ctypes.pythonapi)
         )
-        device = (ctypes.c_int32 * 2).from_address(pointer_of(capsule, b"dltensor_versioned") + 40)
+        device = (ctypes.c_int32 * 2).from_address(pointer_of(capsule, name) + offset)
         device[:] = self.__dlpack_device__()
         return capsule
 
 
 def start_python(program, *arguments, driver=False, **variables):
     """A new interpreter. It finds the recording driver only if `driver` is set."""
-    environment = {**os.environ, "CUDA_VISIBLE_DEVICES": "", **variables}
-    if driver:
+    environment = {
+        **os.environ,
+        "CUDA_VISIBLE_DEVICES": "",
+        "PYTHONIOENCODING": "utf-8",
+        **variables,
+    }
+    program = textwrap.dedent(program)
+    if driver and ON_WINDOWS:
+        program = f"import ctypes; ctypes.CDLL({str(DRIVER_FILE)!r})\n{program}"
+    elif driver:
         environment["LD_LIBRARY_PATH"] = str(STAND_INS)
     return subprocess.Popen(
-        [sys.executable, "-c", textwrap.dedent(program), *map(str, arguments)],
+        [sys.executable, "-c", program, *map(str, arguments)],
         env=environment,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        text=True,
+        encoding="utf-8",
     )
 
 

@@ -77,3 +77,11 @@ TEST_CASE("spellings of one target are the same") {
   }
   CHECK_THROWS_AS(Target::parse("sm_80,sm_90"), cubinet::ArgumentError);
 }
+
+TEST_CASE("MSVC's flags are read, and a path that looks like one is not") {
+  Flags flags;
+  read_host_flags({"/DA=1 /UB /O2", "/I", "/Data", "-I", "/Users", "/Ithere", "/std:c++20"}, flags);
+  CHECK(flags.search.definitions == "#undef A\n#define A 1\n#undef B\n");
+  CHECK(flags.search.folders == std::vector<Path>{"/Data", "/Users", "there"});
+  CHECK(flags.standard == 20);
+}

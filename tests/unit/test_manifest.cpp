@@ -7,6 +7,8 @@ using namespace cubinet;
 using namespace cubinet::detail;
 
 TEST_CASE("a recorded load reads back as it was, in the manifest's new folder") {
+  const Path root = std::filesystem::current_path().root_path();
+  const std::string old = to_text(root) + "old/";
   for (unsigned seed = 0; seed < 300; ++seed) {
     Dice dice(seed);
     const auto text = [&] {
@@ -14,23 +16,22 @@ TEST_CASE("a recorded load reads back as it was, in the manifest's new folder") 
     };
     const std::string folder = dice.pick({"inc", "two words", "a,b"});
     const KernelLoad load{
-        Path("/old/src/k.cu"),
+        root / "old/src/k.cu",
         text(),
         {.template_args = {text(), text()},
          .defines = {{"N", text()}},
-         .options = {dice.pick({"-I/old/", "-O3 -I /old/", "--include-path=/old/"}) + folder,
-                     "-DX=1"},
-         .include_dirs = {"/elsewhere"}}};
-    const std::string manifest = add_to_manifest("", "/old/m.json", load).value();
-    REQUIRE_FALSE(add_to_manifest(manifest, "/old/m.json", load));
+         .options = {dice.pick({"-I", "-O3 -I ", "--include-path="}) + old + folder, "-DX=1"},
+         .include_dirs = {root / "elsewhere"}}};
+    const std::string manifest = add_to_manifest("", root / "old/m.json", load).value();
+    REQUIRE_FALSE(add_to_manifest(manifest, root / "old/m.json", load));
 
-    const auto read = std::get<KernelLoad>(read_manifest(manifest, "/new/m.json").at(0));
-    REQUIRE(read.source.path == "/new/src/k.cu");
+    const auto read = std::get<KernelLoad>(read_manifest(manifest, root / "new/m.json").at(0));
+    REQUIRE(read.source.path == root / "new/src/k.cu");
     REQUIRE(read.name == load.name);
     REQUIRE(read.options.template_args == load.options.template_args);
     REQUIRE(read.options.defines == load.options.defines);
     REQUIRE(read_options({.options = read.options.options}).search.folders ==
-            std::vector{Path("/new") / folder});
+            std::vector{root / "new" / folder});
     REQUIRE(read.options.include_dirs == load.options.include_dirs);
   }
 }

@@ -28,12 +28,12 @@ __factory<Factory> init(Factory make) {
 template <class Type, class... Options>
 class class_ {
   using Policy = return_value_policy;
-  static constexpr std::string_view cpp_name = __cubinet::name_of<Type>;
 
  public:
   template <class Scope, class... Extras>
   class_(const Scope& parent, const char* name, const Extras&... extras) {
-    __cubinet::push(parent.__number), __cubinet::push(name), __cubinet::push(cpp_name);
+    __cubinet::push(parent.__number), __cubinet::push(name),
+        __cubinet::push(__cubinet::name_of<Type>());
     __cubinet::push_function([](uint64_t handle) { delete (__cubinet::Handle*)handle; });
     (push_base<Options>(), ...);
     (push_extra(extras), ...);
@@ -117,7 +117,7 @@ class class_ {
     static_assert(!std::is_base_of_v<Type, Base>,
                   "cubinet does not support overriding methods in Python");
     if constexpr (std::is_base_of_v<Base, Type>) {
-      __cubinet::push(__cubinet::name_of<Base>);
+      __cubinet::push(__cubinet::name_of<Base>());
       __cubinet::push_function([](uint64_t handle) {
         const __cubinet::Handle& whole = *(__cubinet::Handle*)handle;
         const std::shared_ptr<Base> part(whole, static_cast<Base*>((Type*)whole.get()));
@@ -140,7 +140,7 @@ struct enum_ {
   template <class Scope, class... Extras>
   enum_(const Scope& parent, const char* name, const Extras&...)
       : __number(__cubinet::request<int>(".define_enum", parent.__number, name,
-                                         __cubinet::name_of<Type>,
+                                         __cubinet::name_of<Type>(),
                                          std::is_convertible_v<Type, int64_t>)) {}
   enum_& value(const char* name, Type member, const char* = "") {
     return __cubinet::request(".define_enumerator", __number, name, int64_t(member)), *this;

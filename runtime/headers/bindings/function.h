@@ -65,9 +65,16 @@ auto signature_of() {
 template <class Callable>
 void push_function(Callable callable, pybind11::return_value_policy policy = {}) {
   using Bound = decltype(trampoline_for<Callable>(signature_of<Callable>()));
-  const cubinet_abi::Binding binding{
-      Bound::call, new Closure<Callable>{std::move(callable), policy}, Bound::Letters::text};
-  push_value(pointing(Kind::function, &binding));
+  using Letters = typename Bound::Letters;
+  cubinet_abi::Binding binding{Bound::call, new Closure<Callable>{std::move(callable), policy},
+                               Letters::text};
+  if constexpr (std::is_same_v<typename Letters::Names, Named<>>) {
+    push_value(pointing(Kind::function, &binding));
+  } else {
+    const std::string type = with_names(Letters::text, typename Letters::Names{});
+    binding.type = type.c_str();
+    push_value(pointing(Kind::function, &binding));
+  }
 }
 
 }  // namespace __cubinet

@@ -25,9 +25,6 @@ constexpr std::string_view name_in(const char* text) {
   while (text[length + 3] != '\0') ++length;
   return {text + 2, length};
 }
-template <class Type>
-constexpr std::string_view name_of = name_in(signature_with<Type>());
-
 constexpr bool is_a_librarys(std::string_view name) {
   for (const char* space : {"std::", "at::", "c10::", "torch::", "pybind11::", "__"}) {
     size_t same = 0;
@@ -37,8 +34,35 @@ constexpr bool is_a_librarys(std::string_view name) {
   return false;
 }
 
-template <class Type, size_t... indices>
-Code<'o', name_of<Type>[indices]..., ';'> letters_of(std::index_sequence<indices...>);
+/// To an older NVRTC a type's name is no constant, and then `name_of` makes the check.
+template <class Type, class = void>
+constexpr bool is_refused = false;
+template <class Type>
+constexpr bool is_refused<Type, std::enable_if_t<is_a_librarys(name_in(signature_with<Type>()))>> =
+    true;
+
+inline __noinline__ std::string_view checked_name(const char* signature) {
+  const std::string_view name = name_in(signature);
+  if (is_a_librarys(name)) request(".refuse_type", name);
+  return name;
+}
+
+template <class Type>
+std::string_view name_of() {
+  return checked_name(signature_with<Type>());
+}
+
+/// Puts each name after its `o`.
+template <class... Types>
+std::string with_names(const char* letters, Named<Types...>) {
+  const std::string_view names[] = {name_of<Types>()...};
+  std::string text;
+  for (const std::string_view* name = names; *letters != '\0'; ++letters) {
+    text += *letters;
+    if (*letters == 'o') text += *name++;
+  }
+  return text;
+}
 
 /// Python holds an object as the address of one of these.
 using Handle = std::shared_ptr<char>;
@@ -64,10 +88,10 @@ struct Lent {
 
 template <class Type>
 struct ConvertInstance {
-  static_assert((std::is_class_v<Type> || std::is_enum_v<Type>) && !is_a_librarys(name_of<Type>),
+  static_assert((std::is_class_v<Type> || std::is_enum_v<Type>) && !is_refused<Type>,
                 "cubinet does not support passing this type to or from Python");
   using Instance = Type;
-  using Letters = decltype(letters_of<Type>(std::make_index_sequence<name_of<Type>.size()>{}));
+  using Letters = Spelling<Named<Type>, 'o', ';'>;
 
   static auto from(Value& given) {
     if constexpr (std::is_enum_v<Type>)
@@ -78,10 +102,10 @@ struct ConvertInstance {
   template <class Given>
   static void push(Given&& given) {
     if constexpr (std::is_enum_v<Type>) {
-      push_instance(name_of<Type>, int64_t(given), nullptr, true);
+      push_instance(name_of<Type>(), int64_t(given), nullptr, true);
     } else {
       const auto made = std::make_shared<Type>(std::forward<Given>(given));
-      push_instance(name_of<Type>, new_handle(made), made.get(), true);
+      push_instance(name_of<Type>(), new_handle(made), made.get(), true);
     }
   }
   template <class Given>
@@ -100,7 +124,7 @@ struct Convert<std::shared_ptr<Type>> {
     return std::shared_ptr<Type>(*(Handle*)given.pointer, Convert<Bare>::from(given).object);
   }
   static void push(const std::shared_ptr<Type>& given) {
-    given ? push_instance(name_of<Bare>, new_handle(given), given.get(), false)
+    given ? push_instance(name_of<Bare>(), new_handle(given), given.get(), false)
           : __cubinet::push(std::nullopt);
   }
 };
@@ -130,7 +154,7 @@ template <class Type>
 void push_lent(const Type* lent, pybind11::return_value_policy policy, const Value* parent) {
   using Policy = pybind11::return_value_policy;
   Type* object = const_cast<Type*>(lent);
-  if (object == nullptr || request<bool>(".has_instance", name_of<Type>, (uint64_t)object))
+  if (object == nullptr || request<bool>(".has_instance", name_of<Type>(), (uint64_t)object))
     policy = Policy::reference;
   if (policy == Policy::take_ownership) return push(std::shared_ptr<Type>(object));
   if (policy == Policy::reference || policy == Policy::reference_internal) {

@@ -4,6 +4,10 @@
 #include <cubinet/std/array.h>
 #include <cubinet/std/atomic.h>
 
+// Some releases use these without defining them for NVRTC.
+#define _CCCL_NVTX_RANGE_SCOPE(name)
+#define _CCCL_NVTX_RANGE_SCOPE_IF(condition, name)
+
 namespace __cubinet {
 class DeviceSwitch {
  public:

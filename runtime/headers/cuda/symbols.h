@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cubinet/cuda/runtime.h>
-#include <cubinet/std/type_traits.h>
+#include <cubinet/std/utility.h>
 
 template <class Kernel>
 cudaError_t cudaLaunchKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments,
@@ -43,7 +43,7 @@ namespace __cubinet {
 template <class... Parameters>
 void launch_by_copy(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_mem,
                     cudaStream_t stream, typename std::type_identity<Parameters>::type... values) {
-  void* addresses[] = {(void*)__builtin_addressof(values)..., nullptr};
+  void* addresses[] = {(void*)std::addressof(values)..., nullptr};
   cudaLaunchKernel(kernel, grid, block, addresses, shared_mem, stream);
 }
 

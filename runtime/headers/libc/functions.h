@@ -5,9 +5,14 @@
 
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1
-#define RAND_MAX 2147483647
 #define EOF (-1)
+#ifdef __LP64__
+#define RAND_MAX 2147483647
 #define CLOCKS_PER_SEC 1000000L
+#else
+#define RAND_MAX 32767
+#define CLOCKS_PER_SEC 1000L
+#endif
 
 struct FILE;
 #define stdout ((FILE*)1)

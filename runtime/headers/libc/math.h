@@ -4,10 +4,11 @@
 #include <cubinet/libc/inexact_math.h>
 #include <cubinet/std/type_traits.h>
 
-#define INFINITY __builtin_bit_cast(float, 0x7f800000)
-#define NAN __builtin_bit_cast(float, 0x7fc00000)
+// Keywords of NVRTC's front end, and the only such constants that all its releases have.
+#define INFINITY __INFINITY__
+#define NAN __NAN__
 #define HUGE_VALF INFINITY
-#define HUGE_VAL __builtin_bit_cast(double, 0x7ff0000000000000)
+#define HUGE_VAL ((double)INFINITY)
 #define M_E 2.71828182845904523536
 #define M_LOG2E 1.44269504088896340736
 #define M_LOG10E 0.434294481903251827651

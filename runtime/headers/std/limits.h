@@ -56,10 +56,8 @@ struct numeric_limits<const Type> : numeric_limits<Type> {};
     static constexpr Type infinity() { return endless; }                                       \
     static constexpr Type quiet_NaN() { return not_a_number; }                                 \
   };
-__CUBINET_FLOAT_LIMITS(float, 24, FLT_MIN, FLT_MAX, -FLT_MAX, FLT_EPSILON,
-                       __builtin_bit_cast(float, 1), INFINITY, NAN)
-__CUBINET_FLOAT_LIMITS(double, 53, DBL_MIN, DBL_MAX, -DBL_MAX, DBL_EPSILON,
-                       __builtin_bit_cast(double, 1LL), HUGE_VAL,
-                       __builtin_bit_cast(double, 0x7ff8000000000000))
+__CUBINET_FLOAT_LIMITS(float, 24, FLT_MIN, FLT_MAX, -FLT_MAX, FLT_EPSILON, 0x1p-149f, INFINITY, NAN)
+__CUBINET_FLOAT_LIMITS(double, 53, DBL_MIN, DBL_MAX, -DBL_MAX, DBL_EPSILON, 0x1p-1074, HUGE_VAL,
+                       NAN)
 
 }  // namespace std

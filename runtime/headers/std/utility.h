@@ -32,9 +32,13 @@ constexpr Type exchange(Type& place, Next&& next) {
   return old;
 }
 
+/// Older NVRTCs have no builtin for it. A class may have its own `&`.
 template <class Type>
 constexpr Type* addressof(Type& object) {
-  return __builtin_addressof(object);
+  if constexpr (is_class_v<Type>)
+    return (Type*)&reinterpret_cast<const volatile char&>(object);
+  else
+    return &object;
 }
 
 template <class Type>

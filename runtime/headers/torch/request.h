@@ -30,13 +30,23 @@ inline Value pointing(Kind kind, const void* pointer, int64_t count = 0) {
 }
 inline void push_value(const Value& value) { cubinet_push(&value, 1); }
 
-/// A type, as host_abi.h writes them.
-template <char... letters>
-struct Code {
-  static constexpr char text[] = {letters..., '\0'};
-  template <char... others>
-  Code<letters..., others...> operator+(Code<others...>) const;
+template <class... Types>
+struct Named {
+  template <class... Others>
+  Named<Types..., Others...> operator+(Named<Others...>) const;
 };
+
+/// A type, as host_abi.h writes them, but with the names of the classes and enums in it left out.
+template <class Types, char... letters>
+struct Spelling {
+  using Names = Types;
+  static constexpr char text[] = {letters..., '\0'};
+  template <class Others, char... others>
+  Spelling<decltype(Types{} + Others{}), letters..., others...> operator+(
+      Spelling<Others, others...>) const;
+};
+template <char... letters>
+using Code = Spelling<Named<>, letters...>;
 template <class... Codes>
 using Joined = decltype((Code<>{} + ... + Codes{}));
 

@@ -21,6 +21,17 @@ inline cubinet_abi::TensorRecord no_tensor = cubinet_abi::undefined_tensor;
   request(".refuse_axis", axis, dimensions);
   __builtin_unreachable();
 }
+
+/// A value's slot is itself a handle, which a parameter may refer to or move from. This comes
+/// before the class, whose inline functions NVRTC 12.1 instantiates at once.
+template <>
+struct Convert<at::Tensor> {
+  using Letters = Code<'T'>;
+  static at::Tensor& from(Value& given) { return reinterpret_cast<at::Tensor&>(given.tensor); }
+  static Value value(const at::Tensor& given) {
+    return pointing(Kind::tensor, reinterpret_cast<cubinet_abi::TensorRecord* const&>(given));
+  }
+};
 }  // namespace __cubinet
 
 namespace at {
@@ -238,11 +249,3 @@ class Tensor {
 using TensorBase = Tensor;
 
 }  // namespace at
-
-/// A value's slot is itself a handle, which a parameter may refer to or move from.
-template <>
-struct __cubinet::Convert<at::Tensor> {
-  using Letters = Code<'T'>;
-  static at::Tensor& from(Value& given) { return reinterpret_cast<at::Tensor&>(given.tensor); }
-  static Value value(const at::Tensor& given) { return pointing(Kind::tensor, given.__record); }
-};

@@ -4,11 +4,14 @@
 #include <sys/stat.h>
 
 #include <cstdlib>
-#include <random>
 
 #include "runtime/platform/posix/descriptor.hpp"
 
 namespace cubinet::detail {
+
+Path to_path(std::string_view utf8) { return utf8; }
+
+std::string to_text(const Path& path) { return path.generic_string(); }
 
 std::optional<std::string> read_file(const Path& path, std::uint64_t offset, std::uint64_t most) {
   // O_NONBLOCK: opening a named pipe must not hang.
@@ -32,10 +35,7 @@ std::optional<std::string> read_file(const Path& path, std::uint64_t offset, std
 }
 
 void write_by_rename(const Path& path, std::string_view bytes) {
-  // Random, since process ids repeat across the hosts and containers that share a folder.
-  std::random_device random;
-  const Path temporary = path.parent_path() / (std::string(temporary_prefix) +
-                                               std::to_string(random()) + std::to_string(random()));
+  const Path temporary = temporary_beside(path);
   Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
   if (!file) throw_system_error("cannot write " + to_text(path));
   const auto write = [&](const char* data, std::size_t size) {
@@ -72,14 +72,8 @@ std::optional<Path> user_cache_folder() {
   return std::nullopt;
 }
 
-std::optional<std::string> environment(const char* name) {
-  const char* value = std::getenv(name);
-  if (value == nullptr || *value == '\0') return std::nullopt;
-  return value;
-}
+const char* raw_environment(const char* name) { return std::getenv(name); }
 
 char path_list_separator() { return ':'; }
-
-bool errors_go_to_a_terminal() { return ::isatty(STDERR_FILENO) != 0; }
 
 }  // namespace cubinet::detail

@@ -1,11 +1,8 @@
 #include "runtime/platform/libraries.hpp"
 
-#include <cxxabi.h>
 #include <dlfcn.h>
 #include <link.h>
 
-#include <cstdlib>
-#include <memory>
 #include <stdexcept>
 
 namespace cubinet::detail {
@@ -42,14 +39,6 @@ const Path own_binary_at_load = locate_own_binary();
 
 Path own_binary() { return own_binary_at_load; }
 
-std::optional<std::string> demangle(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return std::nullopt;
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  if (!text) return std::nullopt;
-  return text.get();
-}
-
 const CudaLayout& cuda_layout() {
 #if defined(__aarch64__)
   constexpr std::string_view multiarch = "lib/aarch64-linux-gnu";
@@ -63,6 +52,7 @@ const CudaLayout& cuda_layout() {
       .nvrtc_prefix = "libnvrtc.so",
       .builtins_prefix = "libnvrtc-builtins.so.",
       .executable_suffix = "",
+      .package_folders = {"lib"},
       .library_folders = {"lib64", "lib", multiarch},
       .toolkits = {"/usr/local/cuda", "/opt/cuda", "/usr"},
       .cublas = {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11"},

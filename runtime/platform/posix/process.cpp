@@ -12,53 +12,32 @@
 #include <csignal>
 #include <cstring>
 
+#include "runtime/platform/channel.hpp"
 #include "runtime/platform/posix/descriptor.hpp"
 
 namespace cubinet::detail {
 namespace {
 
-/// Length-prefixed messages over a socket, which unlike a pipe can be written without SIGPIPE.
-class Channel {
- public:
-  explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}
-
-  bool send(std::string_view message) {
-    const auto write = [&](const char* data, std::size_t size) {
-      return ::send(socket_.get(), data, size, MSG_NOSIGNAL);
-    };
-    const std::uint64_t size = message.size();
-    return write_all({reinterpret_cast<const char*>(&size), sizeof size}, write) &&
-           write_all(message, write);
+/// Unlike a pipe, it can be written without SIGPIPE.
+struct Socket {
+  [[nodiscard]] bool write(std::string_view bytes) const {
+    return write_all(bytes, [&](const char* data, std::size_t size) {
+      return ::send(descriptor.get(), data, size, MSG_NOSIGNAL);
+    });
   }
 
-  Received receive(std::string& message, std::chrono::milliseconds patience) {
-    while (!take(message)) {
-      pollfd readable{socket_.get(), POLLIN, 0};
-      if (::poll(&readable, 1, static_cast<int>(patience.count())) <= 0) {
-        return Received::nothing_yet;
-      }
-      std::array<char, 65536> chunk;
-      const auto count =
-          uninterrupted([&] { return ::recv(socket_.get(), chunk.data(), chunk.size(), 0); });
-      if (count <= 0) return Received::closed;
-      pending_.append(chunk.data(), static_cast<std::size_t>(count));
-    }
+  Received read(std::string& text, std::chrono::milliseconds patience) const {
+    pollfd readable{descriptor.get(), POLLIN, 0};
+    if (::poll(&readable, 1, static_cast<int>(patience.count())) <= 0) return Received::nothing_yet;
+    std::array<char, 65536> chunk;
+    const auto count =
+        uninterrupted([&] { return ::recv(descriptor.get(), chunk.data(), chunk.size(), 0); });
+    if (count <= 0) return Received::closed;
+    text.append(chunk.data(), static_cast<std::size_t>(count));
     return Received::message;
   }
 
- private:
-  bool take(std::string& message) {
-    std::uint64_t size = 0;
-    if (pending_.size() < sizeof size) return false;
-    std::memcpy(&size, pending_.data(), sizeof size);
-    if (pending_.size() - sizeof size < size) return false;
-    message = pending_.substr(sizeof size, size);
-    pending_.erase(0, sizeof size + size);
-    return true;
-  }
-
-  Descriptor socket_;
-  std::string pending_;
+  Descriptor descriptor;
 };
 
 pid_t spawn(const Path& program, std::string argument, int socket) {
@@ -86,7 +65,7 @@ pid_t spawn(const Path& program, std::string argument, int socket) {
 }  // namespace
 
 struct ChildProcess::State {
-  Channel channel;
+  Channel<Socket> channel;
   pid_t id;
   pid_t parent = ::getpid();
 };
@@ -96,7 +75,7 @@ ChildProcess::ChildProcess(const Path& program, const std::string& argument) {
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) {
     throw_system_error("cannot create a socket pair");
   }
-  Channel ours{Descriptor(sockets[0])};
+  Channel ours(Socket{Descriptor(sockets[0])});
   const Descriptor theirs(sockets[1]);
   state_ = std::make_unique<State>(State{std::move(ours), spawn(program, argument, theirs.get())});
 }
@@ -135,11 +114,7 @@ void serve_parent(const std::function<std::string(std::string_view)>& answer,
   if (::chdir("/") != 0) ::_exit(1);
 
   auto serve = [&] {
-    Channel channel{Descriptor(STDIN_FILENO)};
-    std::string request;
-    while (channel.receive(request, idle_limit) == Received::message && channel.send({}) &&
-           channel.send(answer(request))) {
-    }
+    Channel(Socket{Descriptor(STDIN_FILENO)}).serve(answer, idle_limit);
     ::_exit(0);
   };
   pthread_attr_t attributes;

@@ -1,0 +1,38 @@
+"""Runs a host program through g++ and through the interpreter. It defines `run(seed)`."""
+
+import subprocess
+import uuid
+from functools import cache
+
+from recording import ROOT
+
+from cubinet.cpp_extension import load_inline
+
+SEEDS = range(12)
+MAIN = f"""
+#include <cstdio>
+int main() {{ for (int i = 0; i < {len(SEEDS)}; ++i) printf("%s\\f", run(i).c_str()); }}
+"""
+BINDING = '\n#include <pybind11/pybind11.h>\nPYBIND11_MODULE(program, m) { m.def("run", run); }'
+WRITTEN = {path.stem: path.read_text() for path in (ROOT / "tests/sources/host").iterdir()}
+
+
+@cache
+def from_gcc(program, folder):
+    # -fno-builtin: g++ would fold constant calls of libm more exactly than libm computes them.
+    flags = ["-std=c++17", "-w", "-fno-builtin", "-ffp-contract=off"]
+    command = ["g++", *flags, "-xc++", "-", "-o", folder / "a"]
+    subprocess.run(command, input=program + MAIN, text=True, check=True)
+    return subprocess.check_output(folder / "a", text=True).split("\f")[:-1]
+
+
+def from_interpreter(program, cuda_flags=None):
+    """With `cuda_flags`, the program is a CUDA file."""
+    texts = ("", program + BINDING) if cuda_flags else (program + BINDING,)
+    module = load_inline(
+        f"program_{uuid.uuid4().hex}",
+        *texts,
+        extra_cuda_cflags=cuda_flags,
+        no_implicit_headers=True,
+    )
+    return [module.run(seed) for seed in SEEDS]
