@@ -2,6 +2,7 @@
 
 from ._core import Kernel, Pointer
 from ._core import version as __version__
+from ._custom_ops import custom_op
 from ._errors import (
     ArgumentError,
     CompileError,
@@ -33,6 +34,7 @@ __all__ = [
     "Variable",
     "__version__",
     "compile_kernel",
+    "custom_op",
     "load_kernel",
     "load_module",
     "patch_torch",

@@ -56,6 +56,24 @@ void bind_kernel_type(nb::module_& module) {
       properties.data());
 }
 
+/// For each: its name, its type in an operator's schema or else nothing, and whether it is
+/// writable.
+nb::list parameters_of(nb::handle kernel) {
+  nb::list found;
+  for (const Parameter& each : KernelType::unwrap(kernel).kernel->info().signature.parameters) {
+    const bool is_pointer = each.kind == Parameter::Kind::pointer;
+    const char* number = each.dtype == DType::boolean     ? "bool"
+                         : detail::is_integer(each.dtype) ? "SymInt"
+                                                          : "float";
+    found.append(nb::make_tuple(each.name,
+                                is_pointer                             ? "Tensor?"
+                                : each.kind == Parameter::Kind::scalar ? number
+                                                                       : "",
+                                is_pointer && !each.read_only));
+  }
+  return found;
+}
+
 void bind_pointer(nb::module_& module) {
   const auto construct = [](UncheckedPointer* self, nb::handle target) {
     nb::object kept = nb::borrow(target);
@@ -143,6 +161,7 @@ void bind_kernels(nb::module_& module) {
       .def(nb::init<Strings, std::map<std::string, std::string>, Strings,
                     std::vector<detail::Path>>());
   module.def("load", load);
+  module.def("parameters_of", parameters_of);
   module.def("cuda_type",
              [](std::string_view dtype) { return detail::dtype_named(dtype).cuda_type; });
 }

@@ -1,7 +1,9 @@
 """The command line, the wheel and the CMake package, as users get them."""
 
+import json
 import os
 import shutil
+import struct
 import subprocess
 import sys
 from importlib.metadata import distribution
@@ -69,14 +71,28 @@ def test_the_exit_status_tells_failure_from_wrong_usage(command, tree):
     assert statuses == [2, 2, 0]
 
 
-def test_an_outside_cmake_project_launches_through_the_cpp_api(prefix, tmp_path):
+def test_outside_cmake_projects_launch_through_the_cpp_api(prefix, tmp_path):
     build = tmp_path / "build"
-    for step in (
-        ["-S", ROOT / "tests/consumer", "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}"],
-        ["--build", build],
-    ):
+    packages = distribution("torch").locate_file("")
+    places = f"-DCMAKE_PREFIX_PATH={prefix};{packages}/torch;{packages}/nvidia/cu13"
+    driver = f"-Dcuda_driver={STAND_INS}/libcuda.so.1"
+    for step in (["-S", ROOT / "tests/consumer", "-B", build, places, driver], ["--build", build]):
         result = run("cmake", *step)
         assert result.returncode == 0, result.stdout + result.stderr
+    # The recording driver takes the example's launch, but runs nothing.
+    assert run(build / "example/with_driver").stdout == "0 of 2048 values are right\n"
+    assert (build / "example/with_torch").exists()
+
+    lines = run(build / "torch_consumer").stdout.splitlines()
+    assert lines[:4] == [
+        "k: argument 1 (float* x) has dtype float16.",
+        "k: argument 1 (float* x) is not contiguous.",
+        "a tensor is a lazily negated or conjugated view.",
+        "a tensor is SparseCPUFloatType.",
+    ]
+    arguments = "".join(json.loads(lines[-1])["arguments"])
+    assert arguments == struct.pack("QQf", int(lines[4]) + 8, 0, 2).hex()
+
     result = run(build / "consumer", env={**os.environ, "LD_LIBRARY_PATH": str(STAND_INS)})
     assert result.returncode == 0, result.stderr
     assert result.stdout.splitlines() == [

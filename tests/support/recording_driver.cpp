@@ -216,6 +216,12 @@ int cuMemAlloc_v2(void** address, std::size_t size) {
   return size > 1U << 30U ? out_of_memory : give(address, std::calloc(size, 1));
 }
 
+int cuMemAllocManaged(void** address, std::size_t size, unsigned) {
+  const int result = cuMemAlloc_v2(address, size);
+  test_register_memory(reinterpret_cast<std::uintptr_t>(*address), size, 2, current);
+  return result;
+}
+
 int cuMemFree_v2(void* address) {
   std::free(address);
   return record("free");
