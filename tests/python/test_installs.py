@@ -108,7 +108,7 @@ def test_outside_cmake_projects_launch_through_the_cpp_api(prefix, tmp_path):
 
 def test_the_package_needs_only_what_torch_brings(tmp_path):
     """No PATH, no CUDA_HOME, and of NVIDIA's packages only NVRTC and the runtime."""
-    packages = tmp_path / "site packages"
+    packages = tmp_path / "站点 packages"
     shutil.copytree(Path(cubinet.__file__).parent, packages / "cubinet")
     shutil.copy(
         Path(cubinet._core.__file__).resolve().with_name("cubinet-worker"), packages / "cubinet"

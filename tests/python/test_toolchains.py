@@ -55,3 +55,12 @@ def test_the_doctor_checks_the_result_of_a_real_launch():
     output = command("doctor", status=1, driver=True)
     assert "2: Stand-in, sm_80" in output
     assert verdicts(output)[-2:] == [("ok", "compile"), ("FAIL", "launch")]
+
+
+def test_a_stale_toolkit_does_no_harm(tree):
+    names = ("lib64/libnvrtc.so.11.2", "bin/nvrtc64_112_0.dll", "bin/nvcc", "include/cuda_fp16.h")
+    root = tree(dict.fromkeys(names, "#error stale"))
+    stale = {"CUDA_HOME": str(root), "CUDA_PATH": str(root), "PATH": str(root / "bin")}
+    report = command("doctor", CUBINET_ARCH="sm_86", **stale)
+    assert root.as_posix() not in report
+    assert verdicts(report)[-1] == ("ok", "compile")
