@@ -49,7 +49,7 @@ Argument torch_argument(const T& given, int& device) {
           "first.");
     }
     Array array{given.data_ptr(), dtype_of_tensor(given), false, given.is_contiguous()};
-    if (given.is_cuda()) array.device = device = static_cast<int>(given.get_device());
+    if (given.is_cuda()) array.device = device = static_cast<unsigned char>(given.get_device());
     return array;
   } else if constexpr (std::is_same_v<T, at::Half> || std::is_same_v<T, at::BFloat16>) {
     return static_cast<float>(given);

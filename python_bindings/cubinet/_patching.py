@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import importlib
-import inspect
 import os
 from collections.abc import Callable
 from typing import Any
@@ -43,9 +42,15 @@ def is_cuda_file(path: object) -> bool:
     return os.path.splitext(str(path))[1] in (".cu", ".cuh")
 
 
+def _signature(function: Callable[..., Any]) -> Any:
+    import inspect  # it would add a third to the time of `import cubinet`
+
+    return inspect.signature(function)
+
+
 def by_keyword(function: Callable[..., Any], *args: Any, **kwargs: Any) -> dict[str, Any]:
     """Releases of torch differ in the order of their parameters."""
-    return dict(inspect.signature(function).bind(*args, **kwargs).arguments)
+    return dict(_signature(function).bind(*args, **kwargs).arguments)
 
 
 def _replacement(name: str) -> Callable[..., Any]:
@@ -60,7 +65,7 @@ def _replacement(name: str) -> Callable[..., Any]:
         if not (given.get("cuda_sources") or any(map(is_cuda_file, as_list(given.get("sources"))))):
             return original(**given)
         ours = getattr(cpp_extension, name)
-        for keyword in given.keys() - inspect.signature(ours).parameters.keys():
+        for keyword in given.keys() - _signature(ours).parameters.keys():
             warn(f"{name}'s argument {keyword} is newer than this cubinet, and was ignored.")
             del given[keyword]
         return ours(**given)

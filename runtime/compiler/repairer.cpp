@@ -45,12 +45,6 @@ std::string unqualified(std::string_view symbol) {
   return name.substr(name.rfind(':') + 1);
 }
 
-std::set<std::string_view> words_in(std::string_view ptx) {
-  std::set<std::string_view> words;
-  for (ptx::Reader reader(ptx); !reader.done();) words.insert(reader.next());
-  return words;
-}
-
 /// Inside a macro the compiler cannot say which one it meant, so constants are left alone.
 bool may_be_constant(Kind kind, Tokens tokens, std::size_t name) {
   if (kind == Kind::launch) return false;
@@ -143,7 +137,7 @@ bool Repairer::learn_from_function_tables(std::string_view ptx) {
   const ptx::Outline outline = ptx::read_outline(ptx);
   std::set<std::string> names;
   for (const auto& variable : outline.variables) {
-    const auto words = words_in(variable.initializer);
+    const auto words = ptx::words_in(variable.initializer);
     if (contains(variable.initializer, "_ZTV") ||
         std::any_of(outline.functions.begin(), outline.functions.end(), [&](const auto& each) {
           return !each.is_kernel && words.contains(each.name);
@@ -178,7 +172,7 @@ std::optional<std::string> Repairer::misuse(std::string_view log, std::string_vi
     const std::string name =
         replace_all(unqualified(variable.storage.name), "__cubinet_bytes_of_", "");
     const auto uses = [&](const ptx::Function& function) {
-      return words_in(function.body.value_or("")).contains(variable.storage.name);
+      return ptx::words_in(function.body.value_or("")).contains(variable.storage.name);
     };
     for (std::size_t id = 0; id < repairs_.size(); ++id) {
       if (repairs_[id].kind == Kind::global && origins_[id].name == name &&

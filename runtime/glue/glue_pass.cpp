@@ -53,6 +53,26 @@ std::string definition_of(const ptx::Variable& variable, const ptx::Outline& out
   return std::string(variable.text);
 }
 
+/// NVRTC emits every constant that was instantiated, and most of those only steered the compile.
+/// Another file can need only one that is visible, or that the user may have instantiated for it.
+std::vector<ptx::Variable> needed_variables(const ptx::Outline& outline) {
+  std::set<std::string_view> mentioned;
+  for (const auto& function : outline.functions) {
+    if (!function.is_kernel) mentioned.merge(ptx::words_in(function.body.value_or("")));
+  }
+  for (const auto& variable : outline.variables)
+    mentioned.merge(ptx::words_in(variable.initializer));
+  auto variables = outline.variables;
+  std::erase_if(variables, [&](const ptx::Variable& variable) {
+    const std::string_view name = variable.storage.name;
+    const bool is_ours =
+        name.starts_with("_ZSt") || name.starts_with("_ZNSt") || name.starts_with("_ZN9__cubinet");
+    return !mentioned.contains(name) && (variable.linkage == ptx::Linkage::internal ||
+                                         (variable.linkage == ptx::Linkage::weak && is_ours));
+  });
+  return variables;
+}
+
 std::string slim(const std::string& ptx, const SourceTree& tree) {
   const ptx::Outline outline = ptx::read_outline(ptx);
   std::string text;
@@ -69,7 +89,8 @@ std::string slim(const std::string& ptx, const SourceTree& tree) {
     user_files.insert(index);
     text += concat(".file ", index, " \"", name, "\"\n");
   }
-  for (const auto& variable : outline.variables) text += definition_of(variable, outline) + ";\n";
+  for (const auto& variable : needed_variables(outline))
+    text += definition_of(variable, outline) + ";\n";
   for (const auto& function : outline.functions) {
     text += function.head;
     text +=

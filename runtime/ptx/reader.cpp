@@ -1,10 +1,20 @@
 #include "runtime/ptx/reader.hpp"
 
+#include <array>
+
 #include "runtime/source/text.hpp"
 
 namespace cubinet::detail::ptx {
 namespace {
-bool is_word_part(char c) { return is_word_character(c) || c == '.' || c == '%'; }
+// A table, since most of a warm load goes on reading names.
+constexpr auto word_parts = [] {
+  std::array<bool, 256> table{};
+  for (std::size_t c = 0; c < table.size(); ++c)
+    table[c] = is_word_character(static_cast<char>(c)) || c == '.' || c == '%';
+  return table;
+}();
+
+bool is_word_part(char c) { return word_parts[static_cast<unsigned char>(c)]; }
 }  // namespace
 
 void Reader::advance() {
@@ -13,7 +23,8 @@ void Reader::advance() {
     return found == std::string_view::npos ? text_.size() : found + end.size();
   };
   const auto ahead = [&](std::string_view what) {
-    return text_.substr(position_).starts_with(what);
+    return position_ < text_.size() && text_[position_] == what[0] &&
+           text_.substr(position_).starts_with(what);
   };
   while (position_ < text_.size()) {
     if (static_cast<unsigned char>(text_[position_]) <= ' ') {
@@ -31,7 +42,9 @@ void Reader::advance() {
     position_ = past("\"", position_ + 1);
   } else if (position_ < text_.size() && is_word_part(text_[position_++])) {
     do {
-      while (position_ < text_.size() && is_word_part(text_[position_])) ++position_;
+      position_ = std::find_if_not(text_.begin() + position_, text_.end(),
+                                   [](char c) { return is_word_part(c); }) -
+                  text_.begin();
     } while (ahead("::") && (position_ += 2) != 0);
   }
   token_ = text_.substr(start, position_ - start);
@@ -42,12 +55,6 @@ std::string_view Reader::next() {
   const auto token = token_;
   advance();
   return token;
-}
-
-bool Reader::accept(std::string_view token) {
-  if (token_ != token) return false;
-  advance();
-  return true;
 }
 
 void Reader::expect(std::string_view token) {
@@ -95,6 +102,12 @@ std::string_view Reader::braces() {
     if (done() || (token_ == "}" && --depth == 0)) return {start, next().data()};
     if (token_ == "{") ++depth;
   }
+}
+
+std::set<std::string_view> words_in(std::string_view text) {
+  std::set<std::string_view> words;
+  for (Reader reader(text); !reader.done();) words.insert(reader.next());
+  return words;
 }
 
 std::size_t type_size(std::string_view type) {

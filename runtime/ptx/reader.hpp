@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <stdexcept>
 #include <string_view>
 
@@ -21,7 +22,11 @@ class Reader {
   [[nodiscard]] bool done() const { return token_.empty(); }
   /// Throws at the end of the text.
   std::string_view next();
-  bool accept(std::string_view token);
+  bool accept(std::string_view token) {
+    if (token_ != token) return false;
+    advance();
+    return true;
+  }
   void expect(std::string_view token);
 
   /// An integer, or the bits of a `0f` or `0d` literal, with any minus sign.
@@ -41,6 +46,9 @@ class Reader {
   std::string_view token_;
   std::size_t position_ = 0;
 };
+
+/// Each different token.
+std::set<std::string_view> words_in(std::string_view text);
 
 /// The size in bytes of a type such as `u32`, without its dot, or 0 if it is not a type.
 std::size_t type_size(std::string_view type);
