@@ -110,7 +110,9 @@ target_include_directories(cubinet INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 add_executable(cubinet_tool runtime/cli/main.cpp)
-set_target_properties(cubinet_tool PROPERTIES OUTPUT_NAME cubinet PDB_NAME cubinet_tool)
+# MSVC's side files must not take the library's names.
+set_target_properties(cubinet_tool PROPERTIES
+  OUTPUT_NAME cubinet PDB_NAME cubinet_tool ARCHIVE_OUTPUT_NAME cubinet_tool)
 target_link_libraries(cubinet_tool PRIVATE cubinet_command_line cubinet_core)
 
 include(cmake/install.cmake)

@@ -10,6 +10,8 @@ from extensions import inline
 
 import cubinet
 
+pytestmark = pytest.mark.skipif(torch.__version__ < "2.4", reason="custom_op needs torch 2.4")
+
 SOURCE = "__global__ void k(const float* in, float* out, float* spare, float scale, int n, bool) {}"
 
 

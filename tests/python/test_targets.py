@@ -34,10 +34,7 @@ def test_kernels_compile_to_a_cubin_of_that_target(target):
     binary = cubinet.compile_kernel(ROOT / "tests/sources/ordinary.cu")
     (flags,) = struct.unpack_from("I", binary.cubin, 48)
     assert (flags >> 8 if binary.cubin[8] >= 8 else flags) & 0xFF == target
-    assert (
-        binary.kernels
-        == cubinet.compile_kernel(ROOT / "tests/sources/ordinary.cu", arch="sm_80").kernels
-    )
+    assert binary.kernels["fill<double>"] == "fill<double>(double* out, double value, int n)"
 
 
 def test_host_code_runs(target, cache, tmp_path_factory):

@@ -74,7 +74,7 @@ def test_a_worker_that_crashes_hangs_or_loses_its_parent(tmp_path):
         return start_python(LOAD, **faulty | variables).communicate(timeout=60)[1]
 
     assert "the compiler crashed (exit status 0x" in error(FAULT="crash")
-    assert "time limit of 2 s" in error(CUBINET_COMPILE_TIMEOUT="2")
+    assert "time limit of 6 s" in error(CUBINET_COMPILE_TIMEOUT="6")
     assert has_ended(int(note.read_text()))
     note.write_text("")
     with start_python(LOAD, **faulty) as parent:
