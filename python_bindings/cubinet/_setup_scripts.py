@@ -43,6 +43,7 @@ def _make_toolkit() -> str:
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     for child in ("bin", "include", "lib64"):
         (folder / child).mkdir()
+    (folder / "include/cuda_runtime_api.h").touch()  # by which it is known as CUDA's, and left out
     os.environ["_CUBINET_CUDA_VERSION"] = torch.version.cuda or "13.0"
     for tool in {"nvcc" + PROGRAM_SUFFIX, "cl" + PROGRAM_SUFFIX, "cl.exe"}:
         shutil.copy(Path(HOOKS, "ninja" + PROGRAM_SUFFIX), folder / "bin" / tool)

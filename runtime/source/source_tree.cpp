@@ -12,6 +12,7 @@ bool is_replaced_folder(const Path& folder) {
   static constexpr std::array markers{"cuda_runtime_api.h",  "ATen/ATen.h", "torch/torch.h",
                                       "pybind11/pybind11.h", "Python.h",    "stdio.h",
                                       "THC/THCAtomics.cuh"};
+  if (folder.filename() == "THC") return is_file(folder / "../ATen/ATen.h");
   return std::any_of(markers.begin(), markers.end(),
                      [&](const char* marker) { return is_file(folder / marker); });
 }

@@ -118,6 +118,8 @@ def test_one_switched_import_gives_a_wheel_for_any_platform_with_no_target(tree,
     shutil.rmtree(root)
     with zipfile.ZipFile(python.folder / "demo-1-py3-none-any.whl") as wheel:
         assert not any(str(root).encode() in wheel.read(name) for name in wheel.namelist())
+        copied = {name.split("/")[2] for name in wheel.namelist() if "_C.cubinet" in name}
+        assert copied == {"csrc", "empty folder", "shared"}
         wheel.extractall(python.packages)
     assert python("-c", USE, gpu=True) == "(2, 3, '_C') 42 1 2"
 
