@@ -1,7 +1,6 @@
 #include "cache/store.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "cache/digest.hpp"
 #include "cache/index.hpp"
@@ -50,6 +49,12 @@ bool try_remove(const Path& file) {
 }
 
 }  // namespace
+
+std::uint64_t total_size(const std::vector<Store::File>& files) {
+  std::uint64_t total = 0;
+  for (const auto& file : files) total += file.size;
+  return total;
+}
 
 std::optional<Entry> Store::read(const Path& file) {
   auto entry = decode_entry(read_file(file).value_or(""));
@@ -103,7 +108,7 @@ void Store::put(const Entry& entry) const {
     index.add(name, entry, bytes.size());
     total = index.total_size();
   });
-  for (const File& file : is_indexed ? std::vector<File>() : files()) total += file.size;
+  if (!is_indexed) total = total_size(files());
   // Going a little further spares the next entries a walk over the whole store.
   if (total > limit_) shrink_to(limit_ - limit_ / 10);
 }
@@ -126,8 +131,7 @@ std::vector<Store::File> Store::files() const {
 
 std::vector<Store::File> Store::shrink_to(std::uint64_t bytes) const {
   const auto all = files();
-  std::uint64_t total = 0;
-  for (const File& file : all) total += file.size;
+  std::uint64_t total = total_size(all);
   std::vector<File> removed;
   std::set<std::string> kept;
   // A reader has the whole file or a miss, since removing one does not change it.

@@ -68,4 +68,6 @@ class Store {
   std::uint64_t limit_;
 };
 
+std::uint64_t total_size(const std::vector<Store::File>& files);
+
 }  // namespace cubinet::detail

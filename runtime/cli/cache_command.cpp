@@ -14,12 +14,6 @@ struct Report {
   int status = 0;
 };
 
-std::uint64_t total_size(const std::vector<Store::File>& files) {
-  std::uint64_t total = 0;
-  for (const auto& file : files) total += file.size;
-  return total;
-}
-
 std::string readable_size(std::uint64_t bytes) {
   const char* unit = "BKMGT";
   for (; bytes >= 10'000 && unit[1] != '\0'; ++unit) bytes = (bytes + 512) / 1024;

@@ -31,9 +31,7 @@ Fields differences(Inputs now, Inputs then) {
   return found;
 }
 
-}  // namespace
-
-std::string describe_inputs(const SourceTree& tree, const Flags& flags, const Fields& request) {
+Inputs inputs_of(const SourceTree& tree, const Flags& flags, const Fields& request) {
   Inputs inputs{{"the request", std::string(trim(join(request, " ")))}};
   for (const auto& file : tree.files()) inputs["the file " + file.name] = file.digest;
   for (const auto& option : flags.nvrtc_options()) {
@@ -46,8 +44,15 @@ std::string describe_inputs(const SourceTree& tree, const Flags& flags, const Fi
     if (line.starts_with("#define"))
       inputs["the macro " + name] = between(line, ' ' + name + ' ', "\n").value_or("");
   }
+  return inputs;
+}
+
+}  // namespace
+
+std::string describe_inputs(const SourceTree& tree, const Flags& flags, const Fields& request) {
   Fields fields;
-  for (const auto& [name, value] : inputs) fields.insert(fields.end(), {name, value});
+  for (const auto& [name, value] : inputs_of(tree, flags, request))
+    fields.insert(fields.end(), {name, value});
   return encode_fields(fields);
 }
 
@@ -55,8 +60,7 @@ std::string explain_miss(const BuildContext& context, const Unit& unit, const Fi
                          const EntryId& id) {
   std::optional<Fields> nearest;
   const auto compare = [&](Entry entry, bool builder_matters) {
-    Inputs now =
-        read_inputs(describe_inputs(unit.tree.completed(entry.includes), unit.flags, request));
+    Inputs now = inputs_of(unit.tree.completed(entry.includes), unit.flags, request);
     Inputs then = read_inputs(entry.sections["inputs"]);
     now["the target"] = id.target;
     then["the target"] = entry.id.target;
