@@ -1,0 +1,76 @@
+"""examples/rwkv7 beside the `rwkv` package, on one random checkpoint. Needs a GPU and nvcc."""
+
+import argparse
+import importlib
+import os
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+
+sys.path.append(str(Path(__file__).parents[1] / "examples/rwkv7"))
+import checkpoint
+from model import Model
+
+PROMPT = 1024
+
+
+def rates(work: Callable[[], object], amount: float, runs: int = 7) -> list[float]:
+    """`amount` a second, in each of the runs that follow three to warm up."""
+    found = []
+    for _ in range(runs + 3):
+        torch.cuda.synchronize()
+        start = time.perf_counter()
+        work()
+        torch.cuda.synchronize()
+        found.append(amount / (time.perf_counter() - start))
+    return found[3:]
+
+
+def report(label: str, found: list[float]) -> float:
+    median = statistics.median(found)
+    print(f"{label:34} {median:9,.1f} ({min(found):,.1f} to {max(found):,.1f})")
+    return median
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--layers", type=int, default=24)
+    parser.add_argument("--width", type=int, default=2048)
+    arguments = parser.parse_args()
+    os.environ.update(RWKV_V7_ON="1", RWKV_CUDA_ON="1")
+    package = importlib.import_module("rwkv.model")
+    weights = checkpoint.make_random(arguments.layers, arguments.width)
+    with tempfile.TemporaryDirectory() as folder:
+        torch.save(weights, f"{folder}/model.pth")
+        theirs = package.RWKV(f"{folder}/model", "cuda fp16")
+    state, tokens = theirs.generate_zero_state(), torch.randint(65536, (PROMPT,)).tolist()
+
+    print(torch.cuda.get_device_name())
+    source, target = torch.rand(2, 2**30, device="cuda")
+    bandwidth = report("copy, GB/s", rates(lambda: target.copy_(source), 2 * source.nbytes / 1e9))
+    gigabytes = sum(each.nbytes for name, each in weights.items() if name != "emb.weight") / 1e9
+    ceiling = bandwidth / gigabytes
+    print(f"{gigabytes:.2f} GB a token, so at most {ceiling:,.0f} tokens/s")
+    decode = report(
+        "rwkv fp16 decode, tokens/s",
+        rates(lambda: [theirs.forward([token], state) for token in tokens[:16]], 16),
+    )
+    prefill = report("rwkv fp16 prefill", rates(lambda: theirs.forward(tokens, state), PROMPT))
+    for name, dtype in (("fp16", torch.float16), ("bf16", torch.bfloat16)):
+        ours = Model(weights, dtype)
+        steps = rates(lambda ours=ours: [ours.decode(token) for token in tokens[:256]], 256)
+        rate = report(f"cubinet {name} decode", steps)
+        print(f"  {rate / decode:.1f} times the package's, and {rate / ceiling:.0%} of the ceiling")
+        rate = report(
+            f"cubinet {name} prefill", rates(lambda ours=ours: ours.prefill(tokens), PROMPT)
+        )
+        print(f"  {rate / prefill:.1f} times the package's")
+
+
+if __name__ == "__main__":
+    main()

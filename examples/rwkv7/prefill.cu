@@ -1,0 +1,58 @@
+// What lies between the matrix products when a chunk of tokens goes through a layer at once.
+#include "layer.cuh"
+
+/// A block for each token. It adds `update`, if given, to the token in `x`.
+__global__ void __launch_bounds__(threads)
+    normalise(float* x, const Real* update, const float* norm, float* out) {
+  const int start = blockIdx.x * WIDTH;
+  for (int c = threadIdx.x; update != nullptr && c < WIDTH; c += threads)
+    x[start + c] += float(update[start + c]);
+  Normalised(x + start, norm).each([&](int c, float value) { out[start + c] = value; });
+}
+
+/// Blends each token with the one before, once for each row of `mixes`.
+__global__ void shift_tokens(const float* tokens, const float* shift, const float* mixes, int count,
+                             Real* out) {
+  const int c = blockIdx.y * blockDim.x + threadIdx.x, at = blockIdx.x * WIDTH + c;
+  const float token = tokens[at], before = blockIdx.x == 0 ? shift[c] : tokens[at - WIDTH];
+  for (int i = 0; i < count; ++i)
+    out[i * gridDim.x * WIDTH + at] = lerp(token, before, mixes[i * WIDTH + c]);
+}
+
+/// A block for each token and head, as in `finish_steps`.
+__global__ void prepare_steps(const Real* rkv, const Real* w, const Real* a, const Real* v_gate,
+                              const float* vectors, float* v_first, bool is_first, float* steps) {
+  const int head = blockIdx.x * heads + blockIdx.y, at = head * HEAD + threadIdx.x;
+  const int size = gridDim.x * WIDTH;
+  prepare(reinterpret_cast<Step*>(steps)[head],
+          {rkv[at], rkv[size + at], rkv[2 * size + at], w[at], a[at], v_gate[at]},
+          *reinterpret_cast<const Vectors*>(vectors), v_first + blockIdx.x * WIDTH, is_first);
+}
+
+/// The only part that goes token by token. The state's rows do not depend on each other.
+__global__ void scan(const float* __restrict__ steps, int count, float4* state, float* y) {
+  constexpr int batch = 8;  // read together, to wait for memory once
+  const int index = blockIdx.x * blockDim.x + threadIdx.x, c = index / row_lanes;
+  const Step* of_head = reinterpret_cast<const Step*>(steps) + c / HEAD;
+  float4 own = state[index];
+  for (int start = 0; start < count; start += batch) {
+    StepShare shares[batch];
+#pragma unroll
+    for (int i = 0; i < batch; ++i)
+      shares[i].read(of_head[min(start + i, count - 1) * heads], c % HEAD);
+#pragma unroll
+    for (int i = 0; i < batch; ++i) {
+      if (start + i >= count) break;
+      const float output = shares[i].apply(own);
+      if (index % row_lanes == 0) y[(start + i) * WIDTH + c] = output;
+    }
+  }
+  state[index] = own;
+}
+
+__global__ void finish_steps(const float* steps, const float* y, const Real* gate,
+                             const float* vectors, Real* out) {
+  const int head = blockIdx.x * heads + blockIdx.y, at = head * HEAD + threadIdx.x;
+  out[at] = float(gate[at]) * finish(reinterpret_cast<const Step*>(steps)[head], y + head * HEAD,
+                                     *reinterpret_cast<const Vectors*>(vectors));
+}

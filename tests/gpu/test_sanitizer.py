@@ -1,0 +1,43 @@
+"""With -lineinfo, compute-sanitizer names the user's own file and line."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+SOURCE = """#include "store.cuh"
+
+__global__ void overrun(float* x) { store(x, 64); }
+"""
+HEADER = """// A comment, so that the line below is not the first.
+__device__ inline void store(float* x, int index) { x[index] = 1; }
+"""
+BINDING = """#include <torch/extension.h>
+PYBIND11_MODULE(m, m) { m.def("run", [](at::Tensor x) { overrun<<<1, 1>>>(x.data_ptr<float>()); }); }
+"""
+LAUNCHES = {
+    "kernel": "cubinet.load_kernel('overrun.cu', options=['-lineinfo'])(x, grid=1, block=1)",
+    "extension": "cubinet.cpp_extension.load('m', 'overrun.cu', [], ['-lineinfo']).run(x)",
+}
+
+
+@pytest.mark.parametrize("kind", LAUNCHES)
+def test_a_bad_write_is_reported_at_its_line(kind, tmp_path):
+    if not shutil.which("compute-sanitizer"):
+        pytest.skip("needs compute-sanitizer")
+    (tmp_path / "overrun.cu").write_text(SOURCE + BINDING * (kind == "extension"))
+    (tmp_path / "store.cuh").write_text(HEADER)
+    program = f"import torch, cubinet.cpp_extension; x = torch.empty(4, device='cuda'); {LAUNCHES[kind]}; x.cpu()"
+    report = subprocess.run(
+        ["compute-sanitizer", sys.executable, "-c", program],
+        cwd=tmp_path,
+        env={**os.environ, "PYTORCH_NO_CUDA_MEMORY_CACHING": "1"},
+        capture_output=True,
+        text=True,
+    ).stdout
+    if "Device not supported" in report:
+        pytest.skip("compute-sanitizer cannot attach to this GPU")
+    assert "Invalid __global__ write" in report
+    assert "store.cuh:2" in report and "overrun.cu:3" in report, report[:2000]
