@@ -54,16 +54,19 @@ std::shared_ptr<LoadedModule> load_request(const std::shared_ptr<Engine>& engine
                                         follows_device ? build : nullptr, shared);
 }
 
-DeviceModule& LoadedModule::on(int device) {
+DeviceModule& LoadedModule::on(int device, const std::string& symbol) {
   const std::lock_guard lock(mutex_);
-  auto& loaded = devices_[device];
-  if (loaded) return *loaded;
+  const std::string& cubin = code_for(device).cubin_with(symbol);
+  auto& loaded = loaded_[{device, &cubin}];
+  if (!loaded) loaded = engine_->load(cubin, device, shared_);
+  return *loaded;
+}
+
+const DeviceCode& LoadedModule::code_for(int device) {
   const Target target = engine_->target_of(device);
-  if (!rebuild_ || target.name() == code_.binary.arch) {
-    loaded = engine_->load(code_.binary.cubin, device, shared_);
-    return *loaded;
-  }
-  const DeviceCode other = rebuild_(engine_->context(settings_, target));
+  if (!rebuild_ || target.name() == code_.binary.arch) return code_;
+  if (other_targets_.contains(target.name())) return other_targets_.at(target.name());
+  DeviceCode other = rebuild_(engine_->context(settings_, target));
   engine_->count_load(other.binary.from_cache);
   const auto same = [](const KernelInfo& a, const KernelInfo& b) {
     return a.signature == b.signature;
@@ -74,8 +77,7 @@ DeviceModule& LoadedModule::on(int device) {
                              " differ from those for ", code_.binary.arch,
                              ".\nLoad the source again while GPU ", device, " is current."));
   }
-  loaded = engine_->load(other.binary.cubin, device, shared_);
-  return *loaded;
+  return other_targets_[target.name()] = std::move(other);
 }
 
 const KernelInfo& LoadedModule::kernel(const std::string& name) const {
@@ -122,7 +124,7 @@ void LoadedModule::copy(const VariableInfo& variable, std::span<const std::byte>
   }
   const Driver& driver = engine_->driver();
   const int chosen = choose_device(driver, stream, device);
-  const cuda::Address there = on(chosen).variable(variable.symbol);
+  const cuda::Address there = address(chosen, variable.symbol);
   const cuda::Address here = cuda::address_of(host.data());
   const ContextScope scope(driver, driver.context(chosen));
   const std::string what = "copy " + pointer.name;
@@ -141,7 +143,7 @@ bool LoadedKernel::launch(const Launch& shape, std::span<const Argument> argumen
   const DeviceFunction* function = functions_.find(chosen);
   if (function == nullptr) [[unlikely]] {
     if (!may_load) return false;
-    function = &module_->on(chosen).function(info_.symbol, info_.signature.name);
+    function = &module_->function(chosen, info_.symbol, info_.signature.name);
     functions_.remember(chosen, function);
   }
   function->launch(shape, packed.addresses());

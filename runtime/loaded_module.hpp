@@ -39,7 +39,15 @@ class LoadedModule {
 
   [[nodiscard]] const DeviceCode& code() const { return code_; }
   [[nodiscard]] Engine& engine() const { return *engine_; }
-  DeviceModule& on(int device);
+
+  // These load the code that has the symbol, if the GPU does not have it yet. `name` is for
+  // messages.
+  const DeviceFunction& function(int device, const std::string& symbol, const std::string& name) {
+    return on(device, symbol).function(symbol, name);
+  }
+  cuda::Address address(int device, const std::string& symbol) {
+    return on(device, symbol).variable(symbol);
+  }
 
   /// These throw `ArgumentError`, listing what there is, unless exactly one fits.
   [[nodiscard]] const KernelInfo& kernel(const std::string& name) const;
@@ -53,6 +61,8 @@ class LoadedModule {
              std::optional<int> device);
 
  private:
+  DeviceModule& on(int device, const std::string& symbol);
+  const DeviceCode& code_for(int device);
   void copy(const VariableInfo& variable, std::span<const std::byte> host, bool to_device,
             void* stream, std::optional<int> device);
 
@@ -62,7 +72,8 @@ class LoadedModule {
   Rebuild rebuild_;
   bool shared_;
   std::mutex mutex_;
-  std::map<int, std::shared_ptr<DeviceModule>> devices_;
+  std::map<std::string, DeviceCode> other_targets_;
+  std::map<std::pair<int, const std::string*>, std::shared_ptr<DeviceModule>> loaded_;
 };
 
 std::shared_ptr<LoadedModule> load_request(const std::shared_ptr<Engine>& engine,

@@ -22,7 +22,7 @@ void add_header_folders(const Toolchain& toolchain, Job& job) {
 
 }  // namespace
 
-JobResult Compilation::run_once(const Pass& pass) {
+JobResult Compilation::run_once(const Pass& pass, const Poll& watch) {
   const Toolchain& toolchain = *context_.toolchain;
   Job job;
   job.builtins = to_text(toolchain.builtins);
@@ -41,8 +41,14 @@ JobResult Compilation::run_once(const Pass& pass) {
   Rewrites rewrites = pass.rewrites;
   rewrites.repairs = repairer_.repairs();
   job.headers = render_headers(unit_.tree, rewrites);
+  operators_.want_those_in(job.source);
+  for (const auto& file : unit_.tree.files()) operators_.want_those_in(file.text);
+  job.headers[concat("cubinet/", OperatorList::file)] = operators_.header();
   job.headers.merge(stand_in_headers(toolchain, unit_.tree));
-  JobResult result = context_.workers->run(toolchain.library, job, context_.timeout, poll_);
+  JobResult result = context_.workers->run(toolchain.library, job, context_.timeout, [&] {
+    context_.poll();
+    if (watch) watch();
+  });
   if (result.status == JobResult::Status::bad_toolchain) {
     throw ToolchainError(
         concat("cannot compile with ", to_text(toolchain.library), ": ", result.log,
@@ -52,9 +58,9 @@ JobResult Compilation::run_once(const Pass& pass) {
   return result;
 }
 
-JobResult Compilation::attempt(const Pass& pass) {
+JobResult Compilation::attempt(const Pass& pass, const Poll& watch) {
   for (;;) {
-    JobResult result = run_once(pass);
+    JobResult result = run_once(pass, watch);
     // Only a pass that makes a cubin has dropped the host code.
     if (auto log =
             repairer_.misuse(result.log, result.cubin.empty() ? std::string_view() : result.ptx))
@@ -67,6 +73,13 @@ bool Compilation::learn_from(const JobResult& failure, Pass pass) {
   const auto errors = read_errors(failure.log);
   if (errors.empty()) return false;
   if (const auto missing = errors.back().missing_header()) return unit_.tree.learn(*missing);
+  // A macro may have pasted an operator's name together.
+  bool names_operator = false;
+  for (const auto& error : errors) {
+    for (const auto word : split(error.message, '"'))
+      names_operator |= is_identifier(word) && operators_.want_those_in(word);
+  }
+  if (names_operator) return true;
   if (!contains(errors[0].message, "Unresolved extern function") &&
       !contains(errors[0].message, "Cannot take address of function")) {
     return repairer_.learn_from_errors(errors);

@@ -6,6 +6,7 @@
 
 #include "runtime/compiler/build_context.hpp"
 #include "runtime/compiler/flags.hpp"
+#include "runtime/compiler/operator_list.hpp"
 #include "runtime/compiler/repairer.hpp"
 #include "runtime/source/rewrite.hpp"
 
@@ -30,27 +31,44 @@ struct Pass {
 
 class Compilation {
  public:
-  Compilation(const BuildContext& context, Unit unit, std::function<void()> poll)
-      : context_(context), unit_(std::move(unit)), poll_(std::move(poll)), repairer_(unit_.tree) {}
+  using Poll = std::function<void()>;
+
+  Compilation(BuildContext context, Unit unit, Poll poll)
+      : context_(std::move(context)), unit_(std::move(unit)), repairer_(unit_.tree) {
+    context_.poll = std::move(poll);
+  }
+  /// A copy for another thread, which knows all that `other` has learned.
+  Compilation(const Compilation& other, Poll poll)
+      : Compilation(other.context_, other.unit_, std::move(poll)) {
+    repairer_.take_repairs_of(other.repairer_);
+    operators_ = other.operators_;
+  }
+  Compilation(const Compilation&) = delete;
+  Compilation& operator=(const Compilation&) = delete;
 
   /// Runs the pass again for each macro include that it reveals, and for each wave of errors that
-  /// can be repaired. Any other error in the source is returned, not thrown.
-  JobResult attempt(const Pass& pass);
+  /// can be repaired. Any other error in the source is returned, not thrown. `watch` is called
+  /// while NVRTC runs, and may throw to stop it.
+  JobResult attempt(const Pass& pass, const Poll& watch = nullptr);
   /// Throws the error of a failed attempt.
   [[noreturn]] void fail(const JobResult& result) const;
 
+  /// For the key of what a copy compiled.
+  void take_includes_of(const Compilation& copy) { unit_.tree = copy.unit_.tree; }
+
+  [[nodiscard]] const BuildContext& context() const { return context_; }
   [[nodiscard]] const Unit& unit() const { return unit_; }
   [[nodiscard]] Target target() const { return context_.target; }
 
  private:
-  JobResult run_once(const Pass& pass);
+  JobResult run_once(const Pass& pass, const Poll& watch = nullptr);
   /// Returns whether the failed pass is worth running again.
   bool learn_from(const JobResult& failure, Pass pass);
 
-  const BuildContext& context_;
+  BuildContext context_;
   Unit unit_;
-  std::function<void()> poll_;
   Repairer repairer_;
+  OperatorList operators_;
 };
 
 }  // namespace cubinet::detail

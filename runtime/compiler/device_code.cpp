@@ -33,11 +33,26 @@ std::vector<std::string> DeviceCode::kernel_names() const {
   return names;
 }
 
+const std::string& DeviceCode::cubin_with(const std::string& symbol) const {
+  if (parts.empty()) return binary.cubin;
+  const auto found = part_of.find(symbol);
+  return parts.at(found != part_of.end() ? found->second : 0);
+}
+
 Sections to_sections(const DeviceCode& code) {
   const nlohmann::json symbols{{"kernels", code.binary.kernels}, {"variables", code.variables}};
-  return {{"cubin", code.binary.cubin},
-          {"log", code.binary.log},
-          {"symbols", symbols.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)}};
+  Sections sections{
+      {"log", code.binary.log},
+      {"symbols", symbols.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)}};
+  if (code.parts.empty()) {
+    sections["cubin"] = code.binary.cubin;
+    return sections;
+  }
+  Fields names(code.parts.size());
+  for (const auto& [symbol, part] : code.part_of) names[part] += symbol + '\n';
+  for (std::size_t i = 0; i < names.size(); ++i) sections[concat("part ", i)] = code.parts[i];
+  sections["parts"] = encode_fields(names);
+  return sections;
 }
 
 DeviceCode to_device_code(Built built, Target target) {
@@ -45,7 +60,12 @@ DeviceCode to_device_code(Built built, Target target) {
   const auto symbols = nlohmann::json::parse(built.sections.at("symbols"));
   symbols.at("kernels").get_to(code.binary.kernels);
   symbols.at("variables").get_to(code.variables);
-  code.binary.cubin = std::move(built.sections.at("cubin"));
+  for (const auto& names : decode_fields(built.sections["parts"]).value_or(Fields())) {
+    for (const auto symbol : split(trim(names), '\n'))
+      code.part_of.emplace(symbol, code.parts.size());
+    code.parts.push_back(std::move(built.sections.at(concat("part ", code.parts.size()))));
+  }
+  if (code.parts.empty()) code.binary.cubin = std::move(built.sections.at("cubin"));
   code.binary.log = std::move(built.sections.at("log"));
   code.binary.arch = target.name();
   code.binary.from_cache = built.from_cache;

@@ -19,7 +19,11 @@ struct DeviceCode {
   Binary binary;
   std::vector<VariableInfo> variables;
   std::string builder;
+  /// If there are any, these cubins stand in for the binary's. See kernel_parts.hpp.
+  std::vector<std::string> parts;
+  std::map<std::string, std::size_t> part_of;  ///< by a kernel's symbol
 
+  [[nodiscard]] const std::string& cubin_with(const std::string& symbol) const;
   [[nodiscard]] std::vector<std::string> kernel_names() const;
 };
 

@@ -17,6 +17,12 @@ class Repairer {
 
   [[nodiscard]] const std::vector<Repair>& repairs() const { return repairs_; }
 
+  /// `other` must be for a copy of the same tree.
+  void take_repairs_of(const Repairer& other) {
+    repairs_ = other.repairs_;
+    origins_ = other.origins_;
+  }
+
   /// Returns whether any of the errors called for a new repair.
   bool learn_from_errors(const std::vector<LoggedError>& errors);
 

@@ -28,8 +28,7 @@ void run_side_by_side(const BuildContext& context, const std::vector<BuildTask>&
   };
   std::vector<std::jthread> threads;
   try {
-    while (threads.size() <
-           std::min<std::size_t>(tasks.size(), std::max(1U, std::thread::hardware_concurrency()))) {
+    while (threads.size() < std::min<std::size_t>(tasks.size(), usable_cores())) {
       threads.emplace_back(work);
     }
     for (auto& outcome : outcomes) {

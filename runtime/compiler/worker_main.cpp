@@ -33,6 +33,9 @@ class Nvrtc {
     const bool needs_ptx = adapt_target(job, concat(major, '.', minor));
     // NVRTC's own cache would initialise the driver, and keep a second copy of every result.
     if (std::pair(major, minor) >= std::pair(12, 9)) job.options.emplace_back("--no-cache");
+    // The assembler then takes the kernels side by side, and gives each the same code as alone.
+    if (std::pair(major, minor) >= std::pair(12, 8) && !contains(join(job.options, " "), "split-c"))
+      job.options.emplace_back("--ptxas-options=--split-compile=0");
 
     std::vector<const char*> names;
     std::vector<const char*> texts;

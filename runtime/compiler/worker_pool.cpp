@@ -10,6 +10,7 @@ namespace cubinet::detail {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+constexpr std::chrono::milliseconds poll_interval(20);
 
 std::unique_ptr<ChildProcess> start_worker(const Path& library) {
   const Path own = own_binary().parent_path();
@@ -44,7 +45,7 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
   std::string reply;
   const auto await = [&](ChildProcess& worker) {
     for (;;) {
-      const Received received = worker.receive(reply, std::chrono::milliseconds(50));
+      const Received received = worker.receive(reply, poll_interval);
       if (received != Received::nothing_yet) return received == Received::message;
       if (std::chrono::duration<double>(Clock::now() - start).count() > timeout)
         report_timeout(timeout);
@@ -71,6 +72,11 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
   const std::lock_guard lock(mutex_);
   idle_.emplace(library, std::move(worker));
   return result;
+}
+
+std::shared_ptr<void> WorkerPool::wait_for_a_core(const std::function<void()>& poll) {
+  while (!free_cores_.try_acquire_for(poll_interval)) poll();
+  return {nullptr, [this](void*) { free_cores_.release(); }};
 }
 
 std::unique_ptr<ChildProcess> WorkerPool::take_idle(const Path& library) {

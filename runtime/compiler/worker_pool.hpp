@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <semaphore>
 
 #include "runtime/compiler/job.hpp"
 #include "runtime/platform/process.hpp"
@@ -18,9 +19,13 @@ class WorkerPool {
   JobResult run(const Path& library, const Job& job, double timeout,
                 const std::function<void()>& poll);
 
+  /// For work that may be queued without bound: no more callers hold a result than there are cores.
+  std::shared_ptr<void> wait_for_a_core(const std::function<void()>& poll);
+
  private:
   std::unique_ptr<ChildProcess> take_idle(const Path& library);
 
+  std::counting_semaphore<> free_cores_{usable_cores()};
   std::mutex mutex_;
   std::multimap<Path, std::unique_ptr<ChildProcess>> idle_;
 };

@@ -24,7 +24,7 @@ const DeviceFunction& loaded_on(Invocation& call, const Kernel& kernel, int devi
   if (!module)
     throw Raised("the kernel " + kernel.name +
                  " is defined in a C++ file.\nMove it to a .cu file.");
-  call.wait([&] { function = &module->on(device).function(kernel.symbol, kernel.name); });
+  call.wait([&] { function = &module->function(device, kernel.symbol, kernel.name); });
   kernel.loaded.remember(device, function);
   return *function;
 }
@@ -131,7 +131,7 @@ Status symbol_address(Invocation& call, cuda::Address* address, const void* symb
   if (end > variable->bytes.size()) return noted(call, cuda::invalid_value);
   const int device = call.extension.engine->driver().current_device();
   call.wait([&] {
-    *address = call.extension.modules[variable->file]->on(device).variable(variable->symbol);
+    *address = call.extension.modules[variable->file]->address(device, variable->symbol);
   });
   return cuda::success;
 }

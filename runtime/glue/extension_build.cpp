@@ -143,6 +143,7 @@ ExtensionCode build_extension(const std::shared_ptr<Engine>& engine,
     code.objects.push_back({std::move(glue[i].sections.at("glue")), full_name});
     digests.insert(digests.end(),
                    {digest(code.objects.back().ptx), digest(kernels[i].binary.cubin)});
+    for (const auto& part : kernels[i].parts) digests.push_back(digest(part));
     auto& module = code.modules.emplace_back();
     if (!request.sources[i].is_cuda) continue;
     const auto rebuild = [unit](const BuildContext& other) { return build_kernels(other, *unit); };

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "runtime/compiler/kernel_pass.hpp"
+#include "runtime/compiler/kernel_parts.hpp"
 #include "runtime/ptx/outline.hpp"
 #include "runtime/source/text.hpp"
 
@@ -105,12 +105,7 @@ std::string slim(const std::string& ptx, const SourceTree& tree) {
 
 DeviceCode build_kernels(const BuildContext& context, const Unit& unit) {
   const auto compile = [](Compilation& compilation) {
-    JobResult result = compilation.attempt(kernel_pass(compilation));
-    if (result.status != JobResult::Status::compiled) compilation.fail(result);
-    DeviceCode code;
-    code.binary.cubin = std::move(result.cubin);
-    code.binary.log = std::move(result.log);
-    return to_sections(code);
+    return to_sections(compile_whole_or_in_parts(compilation));
   };
   return to_device_code(build_cached(context, unit, {"cubin"}, compile), context.target);
 }

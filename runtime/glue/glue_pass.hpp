@@ -5,7 +5,7 @@
 
 namespace cubinet::detail::glue {
 
-/// The cubin alone. Host code knows the kernels' signatures.
+/// The cubin or its parts alone. Host code knows the kernels' signatures.
 DeviceCode build_kernels(const BuildContext& context, const Unit& unit);
 
 /// The section `glue` is PTX with no kernel bodies, and with positions only in the user's files.

@@ -25,6 +25,14 @@ void __cubinet_first_function() {}
 #define __CUBINET_RETHROW ::__cubinet::Thrower{} = "rethrow"
 #define __CUBINET_TRY
 
+// What it puts at the start of a kernel whose body may be skipped.
+#ifdef __CUBINET_PARTS
+#include <cubinet/parts.h>
+#else
+#define __CUBINET_WANTS_BODY false
+#define __CUBINET_NO_BODY return
+#endif
+
 // For a function that the linker finds by name. It stays in the glue, even in an unnamed namespace.
 #ifdef __CUBINET_GLUE
 #define __CUBINET_KEPT extern "C" __attribute__((used))

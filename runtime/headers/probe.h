@@ -19,19 +19,19 @@ namespace __cubinet {
 
 using cubinet::DType;
 
-/// The element type of a class, and whether the class is one such element.
-template <class Type>
-struct Element {
-  static constexpr DType dtype = DType::any;
-  static constexpr bool is_scalar = false;
+template <DType element, bool scalar>
+struct ElementOf {
+  static constexpr DType dtype = element;
+  static constexpr bool is_scalar = scalar;
 };
 
-#define __CUBINET_ELEMENT(Class, element, scalar)  \
-  template <>                                      \
-  struct Element<Class> {                          \
-    static constexpr DType dtype = DType::element; \
-    static constexpr bool is_scalar = scalar;      \
-  };
+/// The element type of a class, and whether the class is one such element.
+template <class Type>
+struct Element : ElementOf<DType::any, false> {};
+
+#define __CUBINET_ELEMENT(Class, element, scalar) \
+  template <>                                     \
+  struct Element<Class> : ElementOf<DType::element, scalar> {};
 #define __CUBINET_VECTORS(stem, element)     \
   __CUBINET_ELEMENT(stem##1, element, false) \
   __CUBINET_ELEMENT(stem##2, element, false) \

@@ -1,16 +1,20 @@
 // A child process, and the two ends of the message channel between it and its parent.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <thread>
 
 #include "runtime/platform/files.hpp"
 
 namespace cubinet::detail {
+
+inline unsigned usable_cores() { return std::max(1U, std::thread::hardware_concurrency()); }
 
 enum class Received : std::uint8_t { message, nothing_yet, closed };
 

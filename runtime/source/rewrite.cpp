@@ -84,6 +84,41 @@ void rewrite_for_host(Tokens tokens, const std::vector<std::string>& hidden, Edi
   }
 }
 
+/// Whether the preprocessor cannot change which brace closes the first of these tokens.
+bool is_plainly_nested(Tokens body) {
+  int depth = 0;
+  std::vector<int> conditions;  // the depth at each open `#if`
+  for (std::size_t i = 0; i + 1 < body.size(); ++i) {
+    if (body[i].directive == body[0].directive) {
+      depth += static_cast<int>(body[i] == "{") - static_cast<int>(body[i] == "}");
+    } else if (body[i].directive != body[i - 1].directive) {
+      const auto word = body[i + 1].text;
+      if (word.starts_with("include")) return false;
+      if (word.starts_with("if")) conditions.push_back(depth);
+      if (!word.starts_with("el") && word != "endif") continue;
+      if (conditions.empty() || conditions.back() != depth) return false;
+      if (word == "endif") conditions.pop_back();
+    }
+  }
+  return conditions.empty();
+}
+
+/// A body whose end is certain is discarded too, so that a template's is never instantiated.
+void skip_kernel_bodies(Tokens tokens, bool macros_hide_braces, Edits& edits) {
+  for (const auto& kernel : find_kernel_declarations(tokens)) {
+    if (!kernel.body) continue;
+    const std::size_t open = *kernel.body;
+    const std::size_t close = closing_bracket(tokens, open);
+    std::string start = "{if constexpr(!__CUBINET_WANTS_BODY){__CUBINET_NO_BODY;}";
+    if (!macros_hide_braces && close < tokens.size() &&
+        is_plainly_nested(tokens.subspan(open, close + 1 - open))) {
+      start += "else{";
+      edits.replace(tokens[close], tokens[close], "}}");
+    }
+    edits.replace(tokens[open], tokens[open], start);
+  }
+}
+
 /// The first part of a file's name: a library's folder, or else the file itself.
 std::string_view library_of(const SourceFile& file) {
   return std::string_view(file.name).substr(0, file.name.find('/'));
@@ -98,19 +133,16 @@ std::set<std::string_view> libraries_for_nvrtc(const SourceTree& tree) {
   return libraries;
 }
 
-std::string render_file(const SourceFile& file, std::size_t index, const Rewrites& rewrites,
+std::string render_file(const SourceTree& tree, std::size_t index, const Rewrites& rewrites,
                         bool knows_nvrtc) {
+  const SourceFile& file = tree.files()[index];
   const auto tokens = tokenize(file.text);
   Edits edits(file.text);
   rewrite_includes(file, index, tokens, edits);
   apply_repairs(rewrites.repairs, index, tokens, edits);
   rewrite_exceptions(tokens, edits);
   if (rewrites.for_host && !knows_nvrtc) rewrite_for_host(tokens, rewrites.hidden_macros, edits);
-  if (rewrites.skip_kernel_bodies) {
-    for (const auto& kernel : find_kernel_declarations(tokens)) {
-      if (kernel.body) edits.replace(tokens[*kernel.body], tokens[*kernel.body], "{return;");
-    }
-  }
+  if (rewrites.skip_kernel_bodies) skip_kernel_bodies(tokens, tree.has_unpaired_braces(), edits);
   std::string text = knows_nvrtc ? declare_standard_tuple_traits(edits.apply()) : edits.apply();
   return concat(line_marker(1, file), text, "\n\n");
 }
@@ -130,7 +162,7 @@ std::map<std::string, std::string> render_headers(const SourceTree& tree,
   const auto aware = libraries_for_nvrtc(tree);
   for (std::size_t i = 0; i < tree.files().size(); ++i) {
     const SourceFile& file = tree.files()[i];
-    headers[concat('@', i)] = render_file(file, i, rewrites, aware.contains(library_of(file)));
+    headers[concat('@', i)] = render_file(tree, i, rewrites, aware.contains(library_of(file)));
     for (const Include& include : file.includes) add_loose_header(include, headers);
   }
   for (const Include& include : tree.forced_includes()) add_loose_header(include, headers);

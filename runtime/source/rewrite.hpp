@@ -10,7 +10,7 @@
 namespace cubinet::detail {
 
 struct Rewrites {
-  /// Starts each kernel with `return;`, for passes that need only its declaration.
+  /// Makes each kernel return at once, unless headers/parts.h wants its body.
   bool skip_kernel_bodies = false;
   /// Makes `long double` an error, and hides `hidden_macros` as from a host compiler. A library
   /// that knows about NVRTC is left alone, since it would then look for a host that is not there.

@@ -59,7 +59,7 @@ SourceTree::SourceTree(const Source& source, const Search& search) {
     forced_.push_back(include);
   }
   const auto tokens = tokenize(search.definitions);
-  for (const Tokens definition : directives(tokens)) note_possible_headers(definition, 0);
+  for (const Tokens definition : directives(tokens)) scan_macro_text(definition, 0);
   scan_new_files();
 }
 
@@ -251,15 +251,17 @@ void SourceTree::scan_directive(Tokens directive, std::size_t file) {
     }
   }
   if (!is_one_of(directive[1].text, {"include", "include_next"})) {
-    note_possible_headers(directive, file);
+    scan_macro_text(directive, file);
   } else if (directive[2].kind == Token::Kind::word) {
     has_macro_includes_ = true;
     add({}, directive[2], directive.back(), directive[1] == "include_next");
   }
 }
 
-void SourceTree::note_possible_headers(Tokens directive, std::size_t file) {
+void SourceTree::scan_macro_text(Tokens directive, std::size_t file) {
   if (directive.size() < 3 || !is_one_of(directive[1].text, {"define", "if", "elif"})) return;
+  has_unpaired_braces_ |= std::count(directive.begin(), directive.end(), "{") !=
+                          std::count(directive.begin(), directive.end(), "}");
   const char* open = nullptr;
   for (const Token& token : directive) {
     std::string_view spelling;

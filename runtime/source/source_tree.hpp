@@ -83,6 +83,8 @@ class SourceTree {
   /// User headers that a `__has_include` with a macro operand could be asking about.
   [[nodiscard]] const std::map<std::string, std::size_t>& probed() const { return probed_; }
   [[nodiscard]] bool has_macro_includes() const { return has_macro_includes_; }
+  /// Whether some macro opens a brace that it does not close, or the reverse.
+  [[nodiscard]] bool has_unpaired_braces() const { return has_unpaired_braces_; }
 
   /// Whether any file has this text in it.
   [[nodiscard]] bool mentions(std::string_view text) const;
@@ -97,7 +99,7 @@ class SourceTree {
   void resolve(Include& include, std::size_t includer);
   void scan_new_files();
   void scan_directive(Tokens directive, std::size_t file);
-  void note_possible_headers(Tokens directive, std::size_t file);
+  void scan_macro_text(Tokens directive, std::size_t file);
 
   std::vector<Path> folders_;
   std::deque<SourceFile> files_;
@@ -111,6 +113,7 @@ class SourceTree {
   std::vector<std::pair<std::size_t, Include>> possible_headers_;
   std::map<std::string, std::size_t> probed_;
   bool has_macro_includes_ = false;
+  bool has_unpaired_braces_ = false;
   bool has_macro_probes_ = false;
 };
 

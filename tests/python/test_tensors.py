@@ -172,3 +172,12 @@ def test_host_code_sees_torchs_global_settings():
     during = f()
     torch.use_deterministic_algorithms(False)
     assert (during, f()) == (True, False)
+
+
+def test_an_operators_name_may_be_pasted_together():
+    module = inline("""
+        #define LOGICAL(verb) logical_##verb
+        #define IN_PLACE(left, right) left##right##_
+        at::Tensor f(at::Tensor x) { return at::LOGICAL(not)(x.IN_PLACE(cum, sum)(0)); }
+    """)
+    assert module.f(torch.tensor([0, 1, -1])).tolist() == [True, False, True]

@@ -96,8 +96,17 @@ __CUBINET_RELATION(is_base_of, __is_base_of(Left, Right))
 __CUBINET_RELATION(is_convertible, __is_convertible_to(Left, Right))
 __CUBINET_RELATION(is_assignable, __is_assignable(Left, Right))
 
+// Every variable that is instantiated ends up in the cubin, so this does without `is_same_v`.
+template <class, class>
+struct __same {
+  enum : bool { value = false };
+};
+template <class Type>
+struct __same<Type, Type> {
+  enum : bool { value = true };
+};
 template <class Type, class... Choices>
-inline constexpr bool __is_one_of = (is_same_v<remove_cv_t<Type>, Choices> || ...);
+inline constexpr bool __is_one_of = (bool(__same<remove_cv_t<Type>, Choices>::value) || ...);
 
 __CUBINET_PREDICATE(is_const, false)
 __CUBINET_TRUE_OF(is_const, const Type)

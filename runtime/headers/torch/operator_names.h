@@ -1,4 +1,5 @@
 // The operators that reach torch by name. Covering another is adding its name to a list.
+// compiler/operator_list.cpp blanks the names that a source does not use.
 #pragma once
 
 // clang-format off
