@@ -1,0 +1,132 @@
+"""Measures cubinet beside its peers, prints tables and draws the README's chart.
+
+It needs a GPU, nvcc, ninja, g++ and benchmarks/requirements.txt.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+
+import report
+import torch
+from extensions import EXTENSIONS, copy_sources
+from launchers import LAUNCHERS, NVCC
+from processes import ProbeError, probes
+
+RUNS, BATCHES, IDLE_SECONDS = 5, 12, 11
+BUILDERS = "cubinet", "torch"
+
+
+class Measurements:
+    def __init__(self, folder: Path, builds: int):
+        self.folder, self.builds = folder, builds
+        self.samples: dict[str, list[float]] = defaultdict(list)
+        copy_sources(folder / "sources")
+
+    def add(self, *key: str, value: float) -> None:
+        self.samples["/".join(key)].append(value)
+
+    def kernel_probe(self, launcher: str, run: int) -> tuple[object, ...]:
+        return self.folder / f"{launcher}-{run}".replace(" ", "-"), "kernel", launcher
+
+    def extension_probe(self, name: str, builder: str, run: int) -> tuple[object, ...]:
+        cache = self.folder / f"{name}-{builder}-{run}"
+        return cache, "extension", name, builder, str(self.folder / "sources")
+
+    def build_untimed(self) -> None:
+        """In place of timing nvcc's builds, runs them side by side."""
+        commands = [self.extension_probe(name, "torch", 0) for name in EXTENSIONS]
+        with probes([self.kernel_probe(NVCC, 0), *commands]) as started:
+            for probe in started:
+                probe.send("load", *[0] * (probe is started[0]))
+            for probe in started:
+                probe.answer()
+
+    def imports(self) -> None:
+        for package in ("cubinet", "cupy") * RUNS:
+            timed = f"from time import perf_counter as t; s = t(); import {package}; print(t() - s)"
+            seconds = float(subprocess.check_output([sys.executable, "-c", timed]))
+            self.add("import", package, value=seconds)
+
+    def kernel_loads(self, launcher: str) -> None:
+        cold = range(self.builds if launcher == NVCC else RUNS)
+        with probes([self.kernel_probe(launcher, run) for run in (*cold, *[0] * RUNS)]) as started:
+            for index, probe in enumerate(started):
+                state = "cold" if index in cold else "warm"
+                self.add(f"kernel {state}", launcher, value=probe.ask("load", 0))
+                if state == "cold" and launcher != NVCC:
+                    self.add("kernel second", launcher, value=probe.ask("load", 1))
+
+    def launches(self) -> None:
+        with probes([self.kernel_probe(NVCC, 0)]) as (probe,):
+            for launcher, costs in probe.ask("launches", RUNS * BATCHES).items():
+                self.samples[f"launch/{launcher}"] = costs
+
+    def cold_extension(self, name: str) -> None:
+        runs = [("cubinet", run) for run in range(RUNS)]
+        runs += [("torch", run) for run in range(self.builds)]
+        with probes([self.extension_probe(name, *run) for run in runs]) as started:
+            loaded = []
+            for (builder, _), probe in zip(runs, started, strict=True):
+                self.add("cold", name, builder, value=probe.ask("load")["seconds"])
+                loaded.append(time.monotonic())
+            if time.monotonic() - loaded[0] > IDLE_SECONDS:
+                self.add("workers", name, value=started[0].ask("workers"))
+
+    def warm_extension(self, name: str) -> None:
+        builders = BUILDERS * RUNS
+        with probes([self.extension_probe(name, each, 0) for each in builders]) as started:
+            turns = list(zip(builders, started, strict=True))
+            for builder, probe in turns:
+                loaded = probe.ask("load")
+                self.add("warm", name, builder, value=loaded["seconds"])
+                self.add("memory", name, builder, value=loaded["memory"])
+            for builder, probe in turns * BATCHES:
+                for kind, cost in probe.ask("calls").items():
+                    self.add("call", f"{name} by {kind}", builder, value=cost)
+            for builder, probe in turns * 3:
+                self.add("run", name, builder, value=probe.ask("kernel"))
+
+    def take_all(self) -> bool:
+        """Goes on past a failure, and returns whether there was none."""
+        steps = [self.build_untimed] * (self.builds == 0) + [self.imports]
+        steps += [*(partial(self.kernel_loads, each) for each in LAUNCHERS), self.launches]
+        for name in EXTENSIONS:
+            steps += [partial(self.cold_extension, name), partial(self.warm_extension, name)]
+        failures = 0
+        for step in steps:
+            try:
+                step()
+            except ProbeError as error:
+                print(error, file=sys.stderr)
+                failures += 1
+        return failures == 0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=Path("build/benchmarks"))
+    parser.add_argument(
+        "--builds", type=int, default=3, help="how often to time each nvcc build; it may be 0"
+    )
+    arguments = parser.parse_args()
+    if not torch.cuda.is_available():
+        sys.exit("This needs an NVIDIA GPU, and torch sees none.")
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        measurements = Measurements(Path(folder), arguments.builds)
+        is_whole = measurements.take_all()
+    results = {"gpu": torch.cuda.get_device_name(), "samples": measurements.samples}
+    (arguments.out / "results.json").write_text(json.dumps(results))
+    report.write(arguments.out / "results.json")
+    sys.exit(not is_whole)
+
+
+if __name__ == "__main__":
+    main()
