@@ -31,6 +31,15 @@ def examine(example: object) -> tuple[str, bool, bool, bool]:
     return framework, is_torch, has_interface, has_dlpack
 
 
+def torch_handle(tensor: Any) -> int | None:
+    """What the `at::Tensor` inside it points to, unless it only poses as one of torch's."""
+    torch = sys.modules["torch"]
+    if not issubclass(type(tensor), torch.Tensor):
+        return None
+    with torch._C.DisableTorchFunction():
+        return int(tensor._cdata)
+
+
 def export_dlpack(tensor: Any, is_torch: bool, stream: int) -> object:
     """A DLPack capsule whose data is ready on `stream`."""
     if is_torch:

@@ -1,10 +1,11 @@
-"""Calls an ATen operator with the arguments that C++ would give it.
+"""Finds how to call an ATen operator with the arguments that C++ would give it.
 
 C++ passes everything by position, and `TensorOptions` as one argument. The overload is chosen
-from the operator's schemas, once for each combination of argument types.
+from the operator's schemas.
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 import torch
@@ -13,6 +14,7 @@ from ._torch_values import Empty, Options
 
 _OPTIONS = "TensorOptions"
 _OPTION_FIELDS = ("dtype", "layout", "device", "pin_memory")
+_PLACED = {"dtype", "device"}
 
 Conversion = Callable[[Any], object]
 
@@ -58,28 +60,71 @@ class _Plan(NamedTuple):
     function: Callable[..., Any]
     steps: list[tuple[str | None, Conversion | None]]
 
+    def call(self, *arguments: Any) -> object:
+        positional, keywords, requires_grad = [], {}, False
+        for value, (keyword, convert) in zip(arguments, self.steps, strict=True):
+            if convert is not None:
+                value = convert(value)
+            if keyword is None:
+                positional.append(value)
+            elif keyword is _OPTIONS:
+                keywords.update(value.keywords)
+                requires_grad = value.requires_grad
+            else:
+                keywords[keyword] = value
+        result = self.function(*positional, **keywords)
+        return result.requires_grad_() if requires_grad else result
 
-_plans: dict[tuple[object, ...], _Plan] = {}
+
+# torch's Python functions are several times faster than `torch.ops`. These mean the same as the
+# operator when what follows their tensor or their sizes has these types.
+_METHODS: dict[tuple[type, ...], list[str]] = {
+    (): ["clone", "contiguous", "detach", "squeeze", "t", "zero_"],
+    (int,): ["fill_", "squeeze", "unsqueeze"],
+    (float,): ["fill_"],
+    (int, int): ["select", "transpose"],
+    (int, int, int): ["narrow"],
+    (tuple,): ["expand", "new_empty", "new_zeros", "permute", "reshape", "view"],
+    (torch.Tensor,): ["copy_", "view_as"],
+}
+_LIKES = ["empty_like", "ones_like", "zeros_like"]
+_FACTORIES = ["empty", "ones", "zeros"]
 
 
-def call(name: str, arguments: tuple[Any, ...]) -> object:
-    key = (name, *map(type, arguments))
-    plan = _plans.get(key)
-    if plan is None:
-        plan = _plans[key] = _choose(name, arguments)
-    positional, keywords, requires_grad = [], {}, False
-    for value, (keyword, convert) in zip(arguments, plan.steps, strict=True):
-        if convert is not None:
-            value = convert(value)
-        if keyword is None:
-            positional.append(value)
-        elif keyword is _OPTIONS:
-            keywords.update(value.keywords)
-            requires_grad = value.requires_grad
-        else:
-            keywords[keyword] = value
-    result = plan.function(*positional, **keywords)
-    return result.requires_grad_() if requires_grad else result
+def function_for(name: str, arguments: tuple[object, ...]) -> Callable[..., object]:
+    """A function that takes any arguments of these types."""
+    kinds = tuple(map(_kind, arguments))
+    direct: Callable[..., object] | None = None
+    if kinds[0] is torch.Tensor and name in _METHODS.get(kinds[1:], ()):
+        method = getattr(torch.Tensor, name)
+        direct = _spreading(method) if kinds[1:] == (tuple,) else method
+    elif kinds == (torch.Tensor,) and name in _LIKES:
+        direct = getattr(torch, name)
+    elif kinds == (tuple, Options) and name in _FACTORIES:
+        direct = _factory(name)
+    return direct or _choose(name, arguments).call
+
+
+def _kind(argument: object) -> type:
+    return torch.Tensor if isinstance(argument, torch.Tensor) else type(argument)
+
+
+def _spreading(method: Callable[..., object]) -> Callable[..., object]:
+    """torch reads separate sizes much faster than a tuple of them."""
+    return lambda tensor, sizes: method(tensor, *sizes) if sizes else method(tensor, ())
+
+
+def _factory(name: str) -> Callable[..., object]:
+    direct = getattr(torch, name)
+    general = cache(lambda: _choose(name, ((), Options({}))))
+
+    def make(sizes: tuple[int, ...], options: Options) -> object:
+        # Python has its own default device, which C++ would not see.
+        if options.requires_grad or options.keywords.keys() != _PLACED:
+            return general().call(sizes, options)
+        return direct(*(sizes or [()]), **options.keywords)
+
+    return make
 
 
 def _choose(name: str, arguments: tuple[object, ...]) -> _Plan:
@@ -125,7 +170,7 @@ def _fit(
     cost = 0
     steps: list[tuple[str | None, Conversion | None]] = []
     for argument, parameter in zip(arguments, parameters, strict=False):
-        fits = _FITS.get(torch.Tensor if isinstance(argument, torch.Tensor) else type(argument), {})
+        fits = _FITS.get(_kind(argument), {})
         if parameter.optional and isinstance(argument, Empty | None):
             steps.append((parameter.keyword, lambda _: None))
         elif parameter.kind in fits:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from . import _core, _operators, _requests
+from . import _core, _operators, _requests  # noqa: F401  (C++ asks for _operators by name)
 from ._classes import Classes
 
 
@@ -33,9 +33,7 @@ class Registry:
         return [scope for scope in self._scopes if isinstance(scope, ModuleType)]
 
     def answer(self, name: str, arguments: tuple[Any, ...]) -> object:
-        if name[0] != ".":
-            return _operators.call(name, arguments)
-        name = name[1:]
+        name = name.removeprefix(".")
         owner = _requests if hasattr(_requests, name) else self if hasattr(self, name) else None
         return getattr(owner or self._classes, name)(*arguments)
 

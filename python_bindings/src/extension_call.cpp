@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "python_bindings/src/extension_function.hpp"
+#include "python_bindings/src/operator_calls.hpp"
 #include "python_bindings/src/tensors.hpp"
 #include "runtime/source/text.hpp"
 
@@ -13,16 +14,21 @@ namespace glue = detail::glue;
 using detail::concat;
 
 template <class Item, class Convert>
-nb::list to_list(const Value& value, Convert convert) {
-  nb::list list;
-  for (const Item& item : std::span(static_cast<const Item*>(value.pointer), value.count))
-    list.append(convert(item));
-  return list;
+nb::tuple to_tuple(const Value& value, Convert convert) {
+  auto items = nb::steal<nb::tuple>(PyTuple_New(value.count));
+  for (Py_ssize_t i = 0; i < value.count; ++i) {
+    nb::object item = nb::cast(convert(static_cast<const Item*>(value.pointer)[i]));
+    PyTuple_SetItem(items.ptr(), i, item.release().ptr());
+  }
+  return items;
 }
 
 template <class... Numbers>
 nb::object torch_value(const char* maker, Numbers... numbers) {
-  return package_attribute("_torch_values", maker)(numbers...);
+  static auto& makers = *new std::map<const char*, nb::handle>();
+  nb::handle& known = makers[maker];
+  if (!known) known = package_attribute("_torch_values", maker).release();
+  return known(numbers...);
 }
 
 bool may_change_a_tensors_shape(std::string_view name) {
@@ -116,13 +122,13 @@ nb::object ExtensionCall::to_python(const Value& value) {
           *static_cast<const cubinet_abi::Options*>(value.pointer);
       return torch_value("make_options", dtype, type, index, requires_grad, pinned, format);
     }
-    case Kind::integers: return nb::tuple(to_list<cubinet_abi::Int>(value, as_is));
-    case Kind::reals: return nb::tuple(to_list<double>(value, as_is));
-    case Kind::tensors: return to_list<TensorRecord*>(value, TensorRecords::object_of);
-    case Kind::values: return nb::tuple(to_list<Value>(value, each_value));
+    case Kind::integers: return to_tuple<cubinet_abi::Int>(value, as_is);
+    case Kind::reals: return to_tuple<double>(value, as_is);
+    case Kind::tensors: return nb::list(to_tuple<TensorRecord*>(value, TensorRecords::object_of));
+    case Kind::values: return to_tuple<Value>(value, each_value);
     case Kind::slice:
       return nb::handle(reinterpret_cast<PyObject*>(&PySlice_Type))(
-          *to_list<Value>(value, each_value));
+          *to_tuple<Value>(value, each_value));
     case Kind::list: return nb::list(pop(value.count));
     case Kind::tuple: return pop(value.count);
     case Kind::function:
@@ -158,7 +164,9 @@ std::int64_t ExtensionCall::keep(ExtensionCall& call) {
 
 Value* ExtensionCall::request(ExtensionCall& call, const char* name, const char* result_type) {
   call.results_.clear();
-  const nb::object result = call.running_.answer(name, call.pop(call.pushed_.size()));
+  const nb::tuple arguments = call.pop(call.pushed_.size());
+  const nb::object result =
+      name[0] == '.' ? call.running_.answer(name, arguments) : call_operator(name, arguments);
   if (may_change_a_tensors_shape(name)) call.running_.records.refresh();
   std::string_view letters = result_type;
   const HostType type = HostType::parse(letters);

@@ -38,7 +38,8 @@ bool read_quickly(nb::handle object, TensorRecord& record, std::vector<Int>& ext
   const TensorType& type = tensor_type(object);
   if (type.exchange == nullptr || type.exchange->export_view == nullptr) return false;
   dlpack::Tensor tensor;
-  if (type.exchange->export_view(object.ptr(), &tensor) != 0) {
+  if (type.libtorch != nullptr ? !type.libtorch->describe(object, tensor)
+                               : type.exchange->export_view(object.ptr(), &tensor) != 0) {
     PyErr_Clear();
     return false;
   }

@@ -30,6 +30,7 @@ TensorType examine(nb::handle object) {
   type.is_torch = nb::cast<bool>(facts[1]);
   type.has_cuda_interface = nb::cast<bool>(facts[2]);
   type.has_dlpack = nb::cast<bool>(facts[3]);
+  if (type.is_torch) type.libtorch = Libtorch::for_objects_like(object);
   const nb::object capsule = nb::getattr(object.type(), "__dlpack_c_exchange_api__", nb::none());
   if (PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") != 0) {
     type.exchange = static_cast<const dlpack::ExchangeApi*>(
@@ -194,6 +195,8 @@ const TensorType& tensor_type(nb::handle object) {
 
 TensorView read_tensor(nb::handle object, const TensorType& type, std::optional<void*> stream,
                        std::vector<nb::object>& owners) {
+  if (dlpack::Tensor tensor; type.libtorch != nullptr && type.libtorch->describe(object, tensor))
+    return {to_array(tensor, 0), type.libtorch->is_lazy(object), {}};
   try {
     return read_view(object, type, stream, owners);
   } catch (const nb::python_error& error) {

@@ -4,14 +4,14 @@
 #include <cubinet/launch.hpp>
 #include <vector>
 
-#include "python_bindings/src/dlpack.hpp"
-#include "python_bindings/src/interpreter_state.hpp"
+#include "python_bindings/src/libtorch.hpp"
 
 namespace cubinet::python {
 
 /// How to read the objects of one Python type. It is worked out once, and never freed.
 struct TensorType {
   const dlpack::ExchangeApi* exchange = nullptr;
+  const Libtorch* libtorch = nullptr;
   bool is_torch = false;
   bool has_cuda_interface = false;
   bool has_dlpack = false;

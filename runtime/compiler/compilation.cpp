@@ -2,6 +2,7 @@
 
 #include "runtime/compiler/compiler_log.hpp"
 #include "runtime/compiler/diagnostics.hpp"
+#include "runtime/compiler/lean_prelude.hpp"
 #include "runtime/compiler/stand_ins.hpp"
 #include "runtime/source/text.hpp"
 
@@ -59,6 +60,14 @@ JobResult Compilation::run_once(const Pass& pass, const Poll& watch) {
 }
 
 JobResult Compilation::attempt(const Pass& pass, const Poll& watch) {
+  if (!pass.rewrites.for_host && repairer_.repairs().empty() &&
+      may_do_without_libraries(unit_.tree, concat(unit_.flags.search.definitions, pass.epilogue,
+                                                  join(pass.name_expressions, " ")))) {
+    Pass lean = pass;
+    lean.options.emplace_back("-D__CUBINET_LEAN");
+    if (JobResult result = run_once(lean, watch); result.status == JobResult::Status::compiled)
+      return result;
+  }
   for (;;) {
     JobResult result = run_once(pass, watch);
     // Only a pass that makes a cubin has dropped the host code.

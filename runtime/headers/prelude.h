@@ -40,14 +40,18 @@ void __cubinet_first_function() {}
 #define __CUBINET_KEPT extern "C"
 #endif
 
+#include <cubinet/probe.h>
+
+// See compiler/lean_prelude.hpp.
+#ifndef __CUBINET_LEAN
 #include <cubinet/cuda/runtime.h>
 #include <cubinet/libc/functions.h>
 #include <cubinet/libc/limits.h>
 #include <cubinet/libc/math.h>
-#include <cubinet/probe.h>
 #include <cubinet/std/limits.h>
 #include <cubinet/std/utility.h>
 #include <cubinet/throw.h>
+#endif
 
 #ifdef __CUBINET_GLUE
 #include <cubinet/glue.h>

@@ -1,0 +1,34 @@
+// Short cuts into the libtorch that Python has loaded. Its Python methods release the GIL and copy
+// the tensor's handle, which costs more than the rest of a launch's checks together.
+#pragma once
+
+#include "python_bindings/src/dlpack.hpp"
+#include "python_bindings/src/interpreter_state.hpp"
+
+namespace cubinet::python {
+
+class Libtorch {
+ public:
+  /// For the type of `tensor`. Null unless torch exports the functions, and the object is seen to
+  /// hold an `at::Tensor` where they would read one.
+  static const Libtorch* for_objects_like(nb::handle tensor);
+
+  /// Returns false for a tensor that DLPack cannot describe.
+  bool describe(nb::handle tensor, dlpack::Tensor& into) const noexcept;
+  /// Negated or conjugated in name only.
+  [[nodiscard]] bool is_lazy(nb::handle tensor) const {
+    return is_neg_(handle_in(tensor)) || is_conj_(handle_in(tensor));
+  }
+
+ private:
+  Libtorch();
+  static void* const* handle_in(nb::handle tensor) {
+    return reinterpret_cast<void* const*>(tensor.ptr() + 1);
+  }
+
+  bool (*is_neg_)(void* const*) = nullptr;
+  bool (*is_conj_)(void* const*) = nullptr;
+  void (*describe_)(void* const*, dlpack::Tensor*) = nullptr;
+};
+
+}  // namespace cubinet::python
