@@ -78,6 +78,7 @@ def _start(name: str, code: _core.Extension) -> Registry:
         digest, old = _started.get(name, ("", Registry(name)))
         if digest == code.digest:
             return old
+        digest = code.digest
         new = Registry(name)
         code.start(new.answer)
         old.unregister_operators()
@@ -86,5 +87,5 @@ def _start(name: str, code: _core.Extension) -> Registry:
         except BaseException:
             old.register_operators()
             raise
-        _started[name] = code.digest, new
+        _started[name] = digest, new
         return new

@@ -43,9 +43,10 @@ auto survey(const ExtensionRequest& request) {
   return std::tuple(files, folders, has_macro_includes, advice);
 }
 
-/// Links the code and runs its entry points, whose requests describe what it defines.
-void start(const glue::ExtensionCode& code, nb::object answer) {
-  RunningExtension& running = *new RunningExtension(code, std::move(answer));
+/// Links the code and runs its entry points, whose requests describe what it defines. It takes
+/// the code out of `code`.
+void start(glue::ExtensionCode& code, nb::object answer) {
+  RunningExtension& running = *new RunningExtension(std::move(code), std::move(answer));
   for (const glue::Function* entry : running.glue.program.entries()) {
     ExtensionCall::run(running, [&](ExtensionCall& call) { return call.enter(*entry, {}); });
   }

@@ -14,6 +14,8 @@
 
 namespace cubinet::detail {
 
+struct NotAtHand : std::exception {};
+
 /// All that a build depends on besides the source.
 struct BuildContext {
   using Say = std::function<void(const std::string&)>;
@@ -22,6 +24,7 @@ struct BuildContext {
   WorkerPool* workers = nullptr;
   double timeout = 0;
   bool may_compile = true;
+  bool only_at_hand = false;  ///< what is in no bundle nor in the store throws `NotAtHand`
 
   // A bundle needs neither of these, so their absence is reported only when it matters.
   std::shared_ptr<const Toolchain> toolchain;

@@ -31,6 +31,7 @@ class Lookup {
   Built run(const std::function<Sections(Compilation&)>& compile) const {
     if (auto found = from_bundles()) return serve(std::move(*found), "a bundle");
     if (auto found = from_store()) return serve(std::move(*found), "the store");
+    if (context_.only_at_hand) throw NotAtHand();
     if (!context_.toolchain) refuse();
 
     std::optional<CompileLock> lock;

@@ -38,6 +38,7 @@ JobResult Compilation::run_once(const Pass& pass, const Poll& watch) {
   add_header_folders(toolchain, job);
   if (unit_.tree.mentions("cublas") || unit_.tree.mentions("CUBLAS"))
     job.options.emplace_back("-D__CUBINET_WANTS_CUBLAS");
+  if (keeps_constants_) job.options.emplace_back("-D__CUBINET_KEEPS_CONSTANTS");
   job.name_expressions = pass.name_expressions;
   Rewrites rewrites = pass.rewrites;
   rewrites.repairs = repairer_.repairs();
@@ -80,6 +81,8 @@ JobResult Compilation::attempt(const Pass& pass, const Poll& watch) {
 
 bool Compilation::learn_from(const JobResult& failure, Pass pass) {
   const auto errors = read_errors(failure.log);
+  const bool has_place = !errors.empty() && errors[0].place.line != 0;
+  if (!has_place && !std::exchange(keeps_constants_, true)) return true;
   if (errors.empty()) return false;
   if (const auto missing = errors.back().missing_header()) return unit_.tree.learn(*missing);
   // A macro may have pasted an operator's name together.

@@ -42,6 +42,7 @@ class Compilation {
       : Compilation(other.context_, other.unit_, std::move(poll)) {
     repairer_.take_repairs_of(other.repairer_);
     operators_ = other.operators_;
+    keeps_constants_ = other.keeps_constants_;
   }
   Compilation(const Compilation&) = delete;
   Compilation& operator=(const Compilation&) = delete;
@@ -69,6 +70,7 @@ class Compilation {
   Unit unit_;
   Repairer repairer_;
   OperatorList operators_;
+  bool keeps_constants_ = false;  ///< see headers/prelude.h
 };
 
 }  // namespace cubinet::detail

@@ -1,4 +1,4 @@
-// Host code in the form that the interpreter runs. It is immutable once linked.
+// Host code in the form that the interpreter runs. It is immutable once decoded.
 #pragma once
 
 #include <cstddef>

@@ -48,7 +48,15 @@ struct Passes {
         });
       }
     }
-    run_side_by_side(context, tasks);
+    // A hit takes less time than starting a thread.
+    BuildContext quick = context;
+    quick.only_at_hand = true;
+    auto next = tasks.begin();
+    try {
+      for (; next != tasks.end(); ++next) (*next)(quick);
+    } catch (const NotAtHand&) {
+      run_side_by_side(context, {next, tasks.end()});
+    }
   }
 
   /// Files from different releases may disagree on the layout of `std::string`, or on a name.
@@ -152,6 +160,7 @@ ExtensionCode build_extension(const std::shared_ptr<Engine>& engine,
         choice.follows_device ? LoadedModule::Rebuild(rebuild) : nullptr, false);
   }
   code.digest = digest_of(digests);
+  code.link_record = LinkRecord(context, request.name, code.digest);
   engine->count_load(code.from_cache);
   record(request, context);
   return code;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/glue/link_record.hpp"
 #include "runtime/glue/program.hpp"
 #include "runtime/loaded_module.hpp"
 
@@ -42,6 +43,7 @@ struct ExtensionCode {
   std::vector<std::shared_ptr<LoadedModule>> modules;  ///< null for a file that is not CUDA
   std::string digest;                                  ///< of all the code
   bool from_cache = true;
+  LinkRecord link_record;
 };
 
 /// `device` is the GPU to compile for, if not the thread's current one.

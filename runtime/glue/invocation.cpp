@@ -26,8 +26,11 @@ Extension::Extension(std::shared_ptr<Engine> shared_engine, ExtensionCode code,
                      const NativeTable& embedder)
     : engine(std::move(shared_engine)),
       modules(std::move(code.modules)),
-      program(code.objects, [&](const ptx::Function& declaration) {
-        return find_native(declaration, embedder);
-      }) {}
+      program(
+          std::move(code.objects),
+          [&](const ptx::Function& declaration) { return find_native(declaration, embedder); },
+          code.link_record.exists() ? Program::Decoding::on_demand : Program::Decoding::at_once) {
+  code.link_record.write();
+}
 
 }  // namespace cubinet::detail::glue

@@ -55,6 +55,8 @@ std::byte* Machine::push(std::size_t size, std::size_t alignment) {
 // NOLINTBEGIN(misc-no-recursion): `max_depth` bounds it
 void Machine::invoke(const Function& callee, const CallSite& site, Frame caller) {
   if (callee.native.run != nullptr) return callee.native.run(*this, callee, site, caller);
+  if (callee.code.empty()) [[unlikely]]
+    program_.decode(callee);
   if (++stack_.depth > max_depth) overflow(concat(max_depth, " nested calls"));
   std::byte* const top = stack_.top;
   const std::size_t constants = callee.constants.size() * sizeof(std::uint64_t);

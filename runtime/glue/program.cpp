@@ -33,14 +33,27 @@ std::uint64_t as_number(const void* address) { return reinterpret_cast<std::uint
 
 class Linker final : Surroundings {
  public:
-  Linker(Program& program, std::span<const ObjectFile> files, const FindNative& find_native)
-      : program_(program), files_(files), find_native_(find_native) {}
+  Linker(Program& program, std::vector<ObjectFile> files, FindNative find_native,
+         Program::Decoding decoding)
+      : program_(program),
+        files_(std::move(files)),
+        find_native_(std::move(find_native)),
+        decoding_(decoding) {}
 
   void run() {
     try {
       for (file_ = 0; file_ < files_.size(); ++file_)
         list_symbols(outlines_.emplace_back(ptx::read_outline(files_[file_].ptx)));
       find_entries();
+      for (; !pending_.empty(); pending_.pop_front()) fill_in(pending_.front());
+    } catch (const Unreadable& error) {
+      report(error.what());
+    }
+  }
+
+  void decode_postponed(const Function& function) {
+    try {
+      fill_in(postponed_.at(&function));
       for (; !pending_.empty(); pending_.pop_front()) fill_in(pending_.front());
     } catch (const Unreadable& error) {
       report(error.what());
@@ -150,7 +163,9 @@ class Linker final : Surroundings {
     auto function = std::make_unique<Function>();
     function->name = symbol.function->name;
     function->parameters.resize(symbol.function->parameters.size());
-    if (symbol.defined()) {
+    if (symbol.defined() && decoding_ == Program::Decoding::on_demand) {
+      postponed_.emplace(function.get(), Pending{&symbol, position_});
+    } else if (symbol.defined()) {
       pending_.push_back({&symbol, position_});
     } else {
       const auto native = find_native_(*symbol.function);
@@ -198,8 +213,14 @@ class Linker final : Surroundings {
     const Symbol& symbol = *pending.symbol;
     file_ = symbol.file;
     position_ = pending.needed_at;
-    if (symbol.function != nullptr)
-      return decode(*symbol.function, *static_cast<Function*>(symbol.address), *this);
+    if (symbol.function != nullptr) {
+      // A copy, so that a failure leaves no half of a function to run.
+      Function& function = *static_cast<Function*>(symbol.address);
+      Function decoded = function;
+      decode(*symbol.function, decoded, *this);
+      function = std::move(decoded);
+      return;
+    }
 
     const ptx::Storage& storage = symbol.variable->storage;
     const std::size_t step = ptx::type_size(storage.type);
@@ -244,19 +265,27 @@ class Linker final : Surroundings {
   }
 
   Program& program_;
-  std::span<const ObjectFile> files_;
-  const FindNative& find_native_;
+  std::vector<ObjectFile> files_;
+  FindNative find_native_;
+  Program::Decoding decoding_;
   std::deque<ptx::Outline> outlines_;
   std::deque<std::unordered_map<std::string_view, Symbol>> symbols_;
   std::multimap<std::string_view, Symbol*> exported_;
   std::deque<Pending> pending_;
+  std::unordered_map<const Function*, Pending> postponed_;
   std::size_t file_ = 0;
   Position position_;
 };
 
-Program::Program(std::span<const ObjectFile> files, const FindNative& find_native) {
-  Linker(*this, files, find_native).run();
+Program::Program(std::vector<ObjectFile> files, FindNative find_native, Decoding decoding)
+    : linker_(std::make_unique<Linker>(*this, std::move(files), std::move(find_native), decoding)) {
+  linker_->run();
+  if (decoding == Decoding::at_once) linker_.reset();
 }
+
+Program::~Program() = default;
+
+void Program::decode(const Function& function) const { linker_->decode_postponed(function); }
 
 const Function& Program::function_at(std::uint64_t address) const {
   const auto found = functions_.find(reinterpret_cast<const void*>(address));

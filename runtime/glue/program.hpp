@@ -48,14 +48,29 @@ struct Variable {
 /// Gives the native function for a symbol that no file defines. It may throw `ptx::Unreadable`.
 using FindNative = std::function<std::optional<Native>(const ptx::Function&)>;
 
+class Linker;
+
 class Program {
  public:
+  enum class Decoding : std::uint8_t {
+    at_once,
+    /// At each function's first call, so calls must not overlap. For code that is known to link.
+    on_demand
+  };
+
   /// Every function whose name starts with this is an entry point.
   static constexpr std::string_view entry_prefix = "cubinet_entry_";
 
   /// Decodes all that the entry points can reach, and nothing else. Throws `UnsupportedError`, with
   /// the user's file and line, for an instruction or a symbol that cannot be run.
-  Program(std::span<const ObjectFile> files, const FindNative& find_native);
+  Program(std::vector<ObjectFile> files, FindNative find_native,
+          Decoding decoding = Decoding::at_once);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  ~Program();
+
+  /// For a function that has no code yet.
+  void decode(const Function& function) const;
 
   /// In the order of the files and of their definitions, but with the initialisers of globals
   /// first.
@@ -75,6 +90,7 @@ class Program {
   std::unordered_map<const void*, std::unique_ptr<Kernel>> kernels_;
   std::deque<Variable> variables_;
   std::vector<const Function*> entries_;
+  std::unique_ptr<Linker> linker_;
 };
 
 }  // namespace cubinet::detail::glue

@@ -40,6 +40,16 @@ void __cubinet_first_function() {}
 #define __CUBINET_KEPT extern "C"
 #endif
 
+// NVRTC puts every constant into the cubin, and each costs the driver microseconds at a load. The
+// attribute leaves it out. A pass that then fails for want of its address is run again without.
+// Before 12.4, that failure is a crash.
+#if defined(__CUBINET_GLUE) || defined(__CUBINET_KEEPS_CONSTANTS) || \
+    __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1204
+#define __CUBINET_CONSTANT constexpr
+#else
+#define __CUBINET_CONSTANT __attribute__((device_builtin)) constexpr
+#endif
+
 #include <cubinet/probe.h>
 
 // See compiler/lean_prelude.hpp.

@@ -21,8 +21,8 @@ using cubinet::DType;
 
 template <DType element, bool scalar>
 struct ElementOf {
-  static constexpr DType dtype = element;
-  static constexpr bool is_scalar = scalar;
+  static __CUBINET_CONSTANT DType dtype = element;
+  static __CUBINET_CONSTANT bool is_scalar = scalar;
 };
 
 /// The element type of a class, and whether the class is one such element.
@@ -67,15 +67,15 @@ __CUBINET_VECTORS(float, float32)
 __CUBINET_VECTORS(double, float64)
 
 template <class Type, class = void>
-constexpr bool is_complex = false;
+__CUBINET_CONSTANT bool is_complex = false;
 template <class Type>
-constexpr bool is_complex<Type, decltype(void(std::declval<const Type&>().imag()))> =
+__CUBINET_CONSTANT bool is_complex<Type, decltype(void(std::declval<const Type&>().imag()))> =
     sizeof(Type) == 8 || sizeof(Type) == 16;
 
 template <class Type, class = void>
-constexpr unsigned alignment_of = 1;  // of `void`, a function or an incomplete class
+__CUBINET_CONSTANT unsigned alignment_of = 1;  // of `void`, a function or an incomplete class
 template <class Type>
-constexpr unsigned
+__CUBINET_CONSTANT unsigned
     alignment_of<Type, std::enable_if_t<!std::is_void_v<Type> && !std::is_function_v<Type>,
                                         decltype(void(sizeof(Type)))>> = alignof(Type);
 

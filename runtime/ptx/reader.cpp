@@ -6,11 +6,17 @@
 
 namespace cubinet::detail::ptx {
 namespace {
-// A table, since most of a warm load goes on reading names.
+// Tables, since most of a warm load goes on reading names.
 constexpr auto word_parts = [] {
   std::array<bool, 256> table{};
   for (std::size_t c = 0; c < table.size(); ++c)
     table[c] = is_word_character(static_cast<char>(c)) || c == '.' || c == '%';
+  return table;
+}();
+
+constexpr auto matters_in_a_body = [] {
+  std::array<bool, 256> table{};
+  for (const unsigned char c : {'{', '}', '/', '"'}) table[c] = true;
   return table;
 }();
 
@@ -22,30 +28,30 @@ void Reader::advance() {
     const auto found = text_.find(end, from);
     return found == std::string_view::npos ? text_.size() : found + end.size();
   };
-  const auto ahead = [&](std::string_view what) {
-    return position_ < text_.size() && text_[position_] == what[0] &&
-           text_.substr(position_).starts_with(what);
+  const auto ahead = [&](char first, char second) {
+    return position_ + 1 < text_.size() && text_[position_] == first &&
+           text_[position_ + 1] == second;
   };
   while (position_ < text_.size()) {
     if (static_cast<unsigned char>(text_[position_]) <= ' ') {
       ++position_;
-    } else if (ahead("//")) {
+    } else if (ahead('/', '/')) {
       position_ = past("\n", position_);
-    } else if (ahead("/*")) {
+    } else if (ahead('/', '*')) {
       position_ = past("*/", position_ + 2);
     } else {
       break;
     }
   }
   const std::size_t start = position_;
-  if (ahead("\"")) {
+  if (position_ < text_.size() && text_[position_] == '"') {
     position_ = past("\"", position_ + 1);
   } else if (position_ < text_.size() && is_word_part(text_[position_++])) {
     do {
       position_ = std::find_if_not(text_.begin() + position_, text_.end(),
                                    [](char c) { return is_word_part(c); }) -
                   text_.begin();
-    } while (ahead("::") && (position_ += 2) != 0);
+    } while (ahead(':', ':') && (position_ += 2) != 0);
   }
   token_ = text_.substr(start, position_ - start);
 }
@@ -96,8 +102,9 @@ std::string_view Reader::braces() {
   // Bodies are most of a module, so this looks only at the characters that can matter.
   const char* start = token_.data() + 1;
   for (int depth = 1;;) {
-    const auto matters = [](char c) { return c == '{' || c == '}' || c == '/' || c == '"'; };
-    while (position_ < text_.size() && !matters(text_[position_])) ++position_;
+    position_ = std::find_if(text_.begin() + position_, text_.end(),
+                             [](unsigned char c) { return matters_in_a_body[c]; }) -
+                text_.begin();
     advance();
     if (done() || (token_ == "}" && --depth == 0)) return {start, next().data()};
     if (token_ == "{") ++depth;

@@ -23,7 +23,8 @@ class Reader {
   /// Throws at the end of the text.
   std::string_view next();
   bool accept(std::string_view token) {
-    if (token_ != token) return false;
+    // Most calls fail on their first character, and are spared a call to memcmp.
+    if (done() || token_[0] != token[0] || token_ != token) return false;
     advance();
     return true;
   }

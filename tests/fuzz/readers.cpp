@@ -60,8 +60,8 @@ void includes(const std::string& text) {
 }
 
 void ptx_code(const std::string& text) {
-  const std::array files{glue::ObjectFile{text}};
-  const glue::Program program(files, [](const auto&) { return std::optional<glue::Native>(); });
+  const glue::Program program({glue::ObjectFile{text}},
+                              [](const auto&) { return std::optional<glue::Native>(); });
 }
 
 }  // namespace

@@ -190,3 +190,30 @@ def test_equal_inputs_give_equal_cubins(monkeypatch, tmp_path):
 def test_a_byte_order_mark_and_crlf_are_read(tree):
     root = tree({"k.cu": b"\xef\xbb\xbf#define A \\\r\n 1\r\n__global__ void k(int a = A) {}"})
     assert cubinet.load_kernel(str(root / "k.cu")).signature == "k(int a)"
+
+
+def test_the_stand_ins_constants_reach_a_cubin_only_if_their_address_is_taken():
+    source = """#include <limits>
+    #if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1204
+    __global__ void keeps_every_constant() {}
+    #endif
+    __global__ void k(const int** out) { *out = USE std::numeric_limits<float>::digits; }"""
+    name = b"numeric_limitsIfE6digits"
+    by_value = cubinet.compile_kernel(source, defines={"USE": "*out +"})
+    by_address = cubinet.compile_kernel(source, defines={"USE": "&"})
+    assert name in by_address.cubin
+    assert (name in by_value.cubin) == ("keeps_every_constant" in by_value.kernels)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "#ifndef M_PI\n#error no M_PI\n#endif",
+        "static_assert(sizeof(fmax(1.0f, 2)) == sizeof(double) && sizeof(sqrt(2)) == 8);",
+        "static_assert(sizeof(timeval) == 16 && sizeof(int64_t) == 8);",
+        "#define GLUE(a, b) a##b\n#if !GLUE(INT_, MAX)\n#error no INT_MAX\n#endif",
+    ],
+)
+def test_a_source_that_includes_nothing_still_sees_the_libraries(body):
+    source = f"__global__ void k() {{\n{body}\n}}"
+    assert list(cubinet.compile_kernel(source, "k").kernels) == ["k"]

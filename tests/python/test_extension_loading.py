@@ -276,3 +276,32 @@ def test_published_extensions_load_unedited():
     attention = ours.load("deta", files, ["-DWITH_CUDA=1"], extra_include_paths=[deta])
     with pytest.raises(RuntimeError, match="Not implemented on the CPU"):
         attention.ms_deform_attn_forward(*[torch.ones(1)] * 5, 1)
+
+
+def test_code_that_has_linked_once_is_decoded_as_it_runs_and_means_the_same(cache, monkeypatch):
+    monkeypatch.setenv("CUBINET_ARCH", "sm_90")
+    source = """
+    int calls = 40;
+    const char* names[] = {"zero", "one"};
+    int twice(int n) { return 2 * n; }
+    int (*volatile pointer)(int) = twice;
+    __noinline__ int factorial(int n) { return ++calls, n > 1 ? n * factorial(n - 1) : 1; }
+    std::string f(int n) { return std::to_string(pointer(factorial(n))) + names[n % 2]; }
+    int count() { return calls; }
+    """
+    program = f"""
+    from cubinet.cpp_extension import load_inline
+    module = load_inline("twice", {source!r}, functions=["f", "count"])
+    print(module.f(5), module.count(), module.f(2), module.count())
+    """
+    for _ in range(2):
+        assert run_python(program).split() == ["240one", "45", "4zero", "47"]
+        assert sum(b"twice linked" in each.read_bytes() for each in cache.rglob("*.entry")) == 1
+
+
+def test_code_that_does_not_link_is_refused_at_every_load():
+    for _ in range(2):
+        with pytest.raises(cubinet.UnsupportedError, match="absent"):
+            ours.load_inline(
+                "unlinked", "int absent(); int f() { return absent(); }", functions="f"
+            )

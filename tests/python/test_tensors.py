@@ -181,3 +181,22 @@ def test_an_operators_name_may_be_pasted_together():
         at::Tensor f(at::Tensor x) { return at::LOGICAL(not)(x.IN_PLACE(cum, sum)(0)); }
     """)
     assert module.f(torch.tensor([0, 1, -1])).tolist() == [True, False, True]
+
+
+def test_factories_and_views_mean_what_they_do_in_cpp():
+    module = inline("""
+        std::vector<at::Tensor> f(at::Tensor x) {
+          const std::vector<int64_t> none;
+          return {at::zeros({2}, at::TensorOptions(at::kLong)), at::ones(none, x.options()),
+                  at::ones({3}, x.options().requires_grad(true)), x.view({1}).view(none)};
+        }
+    """)
+    x = torch.tensor(5.0, dtype=torch.float64)
+    with torch.device("meta"):
+        made = module.f(x)
+    assert [(each.tolist(), each.dtype, each.requires_grad) for each in made] == [
+        ([0, 0], torch.int64, False),
+        (1, torch.float64, False),
+        ([1, 1, 1], torch.float64, True),
+        (5, torch.float64, False),
+    ]

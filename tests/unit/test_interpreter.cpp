@@ -29,8 +29,7 @@ std::string function_of(const std::string& body) {
 }
 
 Program link(const std::string& ptx) {
-  const std::array files{ObjectFile{ptx}};
-  return {files, [](const auto&) { return std::optional<Native>(); }};
+  return {{ObjectFile{ptx}}, [](const auto&) { return std::optional<Native>(); }};
 }
 
 U64 run(const Program& program, U64 a, U64 b = 0) {

@@ -7,11 +7,11 @@ namespace std {
 
 template <class Type, bool = is_integral_v<Type>>
 struct __limits {
-  static constexpr bool is_specialized = false;
-  static constexpr bool is_signed = false;
-  static constexpr bool is_integer = false;
-  static constexpr bool has_infinity = false;
-  static constexpr bool has_quiet_NaN = false;
+  static __CUBINET_CONSTANT bool is_specialized = false;
+  static __CUBINET_CONSTANT bool is_signed = false;
+  static __CUBINET_CONSTANT bool is_integer = false;
+  static __CUBINET_CONSTANT bool has_infinity = false;
+  static __CUBINET_CONSTANT bool has_quiet_NaN = false;
   static constexpr Type min() { return Type(); }
   static constexpr Type max() { return Type(); }
   static constexpr Type lowest() { return Type(); }
@@ -22,11 +22,11 @@ struct __limits {
 
 template <class Type>
 struct __limits<Type, true> : __limits<Type, false> {
-  static constexpr bool is_specialized = true;
-  static constexpr bool is_signed = is_signed_v<Type>;
-  static constexpr bool is_integer = true;
-  static constexpr int digits = is_same_v<Type, bool> ? 1 : sizeof(Type) * 8 - is_signed;
-  static constexpr int digits10 = digits * 3 / 10;
+  static __CUBINET_CONSTANT bool is_specialized = true;
+  static __CUBINET_CONSTANT bool is_signed = is_signed_v<Type>;
+  static __CUBINET_CONSTANT bool is_integer = true;
+  static __CUBINET_CONSTANT int digits = is_same_v<Type, bool> ? 1 : sizeof(Type) * 8 - is_signed;
+  static __CUBINET_CONSTANT int digits10 = digits * 3 / 10;
   static constexpr Type max() { return Type(~0ULL >> (64 - digits)); }
   static constexpr Type min() { return is_signed ? Type(-1 - max()) : Type(0); }
   static constexpr Type lowest() { return min(); }
@@ -41,13 +41,13 @@ struct numeric_limits<const Type> : numeric_limits<Type> {};
                                not_a_number)                                                   \
   template <>                                                                                  \
   struct numeric_limits<Type> {                                                                \
-    static constexpr bool is_specialized = true;                                               \
-    static constexpr bool is_signed = true;                                                    \
-    static constexpr bool is_integer = false;                                                  \
-    static constexpr bool has_infinity = true;                                                 \
-    static constexpr bool has_quiet_NaN = true;                                                \
-    static constexpr int digits = bits;                                                        \
-    static constexpr int digits10 = (bits - 1) * 3 / 10;                                       \
+    static __CUBINET_CONSTANT bool is_specialized = true;                                      \
+    static __CUBINET_CONSTANT bool is_signed = true;                                           \
+    static __CUBINET_CONSTANT bool is_integer = false;                                         \
+    static __CUBINET_CONSTANT bool has_infinity = true;                                        \
+    static __CUBINET_CONSTANT bool has_quiet_NaN = true;                                       \
+    static __CUBINET_CONSTANT int digits = bits;                                               \
+    static __CUBINET_CONSTANT int digits10 = (bits - 1) * 3 / 10;                              \
     static constexpr Type min() { return least; }                                              \
     static constexpr Type max() { return most; }                                               \
     static constexpr Type lowest() { return most_negative; }                                   \

@@ -8,7 +8,7 @@ template <class Type, Type constant>
 struct integral_constant {
   using value_type = Type;
   using type = integral_constant;
-  static constexpr Type value = constant;
+  static __CUBINET_CONSTANT Type value = constant;
   constexpr operator Type() const noexcept { return constant; }
   constexpr Type operator()() const noexcept { return constant; }
 };
@@ -49,18 +49,18 @@ using conditional_t = typename conditional<condition, Then, Else>::type;
 #define __CUBINET_WHEN(name, pattern, ...) \
   template <class Type>                    \
   struct name<pattern> : type_identity<__VA_ARGS__> {};
-#define __CUBINET_PREDICATE(name, ...)          \
-  template <class Type>                         \
-  inline constexpr bool name##_v = __VA_ARGS__; \
-  template <class Type>                         \
+#define __CUBINET_PREDICATE(name, ...)                   \
+  template <class Type>                                  \
+  inline __CUBINET_CONSTANT bool name##_v = __VA_ARGS__; \
+  template <class Type>                                  \
   struct name : bool_constant<name##_v<Type>> {};
 #define __CUBINET_TRUE_OF(name, pattern) \
   template <class Type>                  \
-  inline constexpr bool name##_v<pattern> = true;
-#define __CUBINET_RELATION(name, ...)           \
-  template <class Left, class Right>            \
-  inline constexpr bool name##_v = __VA_ARGS__; \
-  template <class Left, class Right>            \
+  inline __CUBINET_CONSTANT bool name##_v<pattern> = true;
+#define __CUBINET_RELATION(name, ...)                    \
+  template <class Left, class Right>                     \
+  inline __CUBINET_CONSTANT bool name##_v = __VA_ARGS__; \
+  template <class Left, class Right>                     \
   struct name : bool_constant<name##_v<Left, Right>> {};
 
 __CUBINET_TRANSFORM(remove_const, Type)
@@ -91,22 +91,13 @@ __CUBINET_TRANSFORM(underlying_type, __underlying_type(Type))
 
 __CUBINET_RELATION(is_same, false)
 template <class Type>
-inline constexpr bool is_same_v<Type, Type> = true;
+inline __CUBINET_CONSTANT bool is_same_v<Type, Type> = true;
 __CUBINET_RELATION(is_base_of, __is_base_of(Left, Right))
 __CUBINET_RELATION(is_convertible, __is_convertible_to(Left, Right))
 __CUBINET_RELATION(is_assignable, __is_assignable(Left, Right))
 
-// Every variable that is instantiated ends up in the cubin, so this does without `is_same_v`.
-template <class, class>
-struct __same {
-  enum : bool { value = false };
-};
-template <class Type>
-struct __same<Type, Type> {
-  enum : bool { value = true };
-};
 template <class Type, class... Choices>
-inline constexpr bool __is_one_of = (bool(__same<remove_cv_t<Type>, Choices>::value) || ...);
+inline __CUBINET_CONSTANT bool __is_one_of = (is_same_v<remove_cv_t<Type>, Choices> || ...);
 
 __CUBINET_PREDICATE(is_const, false)
 __CUBINET_TRUE_OF(is_const, const Type)
@@ -149,7 +140,7 @@ __CUBINET_PREDICATE(is_copy_constructible, __is_constructible(Type, const Type&)
 __CUBINET_PREDICATE(is_move_constructible, __is_constructible(Type, Type&&))
 
 template <class Type, class... Arguments>
-inline constexpr bool is_constructible_v = __is_constructible(Type, Arguments...);
+inline __CUBINET_CONSTANT bool is_constructible_v = __is_constructible(Type, Arguments...);
 template <class Type, class... Arguments>
 struct is_constructible : bool_constant<is_constructible_v<Type, Arguments...>> {};
 template <class Type>
@@ -179,9 +170,9 @@ template <class... Types>
 using common_type_t = typename common_type<Types...>::type;
 
 template <class... Traits>
-inline constexpr bool conjunction_v = (bool(Traits::value) && ...);
+inline __CUBINET_CONSTANT bool conjunction_v = (bool(Traits::value) && ...);
 template <class... Traits>
-inline constexpr bool disjunction_v = (bool(Traits::value) || ...);
+inline __CUBINET_CONSTANT bool disjunction_v = (bool(Traits::value) || ...);
 template <class... Traits>
 struct conjunction : bool_constant<conjunction_v<Traits...>> {};
 template <class... Traits>
@@ -194,11 +185,11 @@ using invoke_result_t = decltype(declval<Function>()(declval<Arguments>()...));
 template <class Function, class... Arguments>
 struct invoke_result : type_identity<invoke_result_t<Function, Arguments...>> {};
 template <class, class Function, class... Arguments>
-inline constexpr bool __is_callable = false;
+inline __CUBINET_CONSTANT bool __is_callable = false;
 template <class Function, class... Arguments>
 inline constexpr bool
     __is_callable<void_t<invoke_result_t<Function, Arguments...>>, Function, Arguments...> = true;
 template <class Function, class... Arguments>
-inline constexpr bool is_invocable_v = __is_callable<void, Function, Arguments...>;
+inline __CUBINET_CONSTANT bool is_invocable_v = __is_callable<void, Function, Arguments...>;
 
 }  // namespace std

@@ -6,11 +6,12 @@
 namespace c10 {
 
 enum class DeviceType : int8_t { CPU = 0, CUDA = 1, Meta = 9 };
-constexpr DeviceType kCPU = DeviceType::CPU, kCUDA = DeviceType::CUDA, kMeta = DeviceType::Meta;
+__CUBINET_CONSTANT DeviceType kCPU = DeviceType::CPU, kCUDA = DeviceType::CUDA,
+                              kMeta = DeviceType::Meta;
 using DeviceIndex = int8_t;
 
 enum class Layout : int8_t { Strided, Sparse };
-constexpr Layout kStrided = Layout::Strided, kSparse = Layout::Sparse;
+__CUBINET_CONSTANT Layout kStrided = Layout::Strided, kSparse = Layout::Sparse;
 enum class MemoryFormat : int8_t { Contiguous, Preserve, ChannelsLast, ChannelsLast3d };
 
 class Device {

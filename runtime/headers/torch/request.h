@@ -60,9 +60,9 @@ template <class Type>
 using ConvertOf = Convert<std::decay_t<Type>>;
 
 template <class Type, class = void>
-constexpr bool is_single_value = false;
+__CUBINET_CONSTANT bool is_single_value = false;
 template <class Type>
-constexpr bool is_single_value<Type, decltype(void(&ConvertOf<Type>::value))> = true;
+__CUBINET_CONSTANT bool is_single_value<Type, decltype(void(&ConvertOf<Type>::value))> = true;
 
 template <class Type>
 void push(const Type& given) {
@@ -102,7 +102,7 @@ struct Convert<std::nullopt_t> {
 
 template <class Type>
 struct Convert<Type, std::enable_if_t<std::is_integral_v<Type>>> {
-  static constexpr bool is_bool = std::is_same_v<Type, bool>;
+  static __CUBINET_CONSTANT bool is_bool = std::is_same_v<Type, bool>;
   using Letters = std::conditional_t<is_bool, Code<'b'>,
                                      Code<std::is_signed_v<Type> ? 'i' : 'u', '0' + sizeof(Type)>>;
   static Type from(Value& given) { return Type(given.integer); }

@@ -69,7 +69,7 @@ using ScalarTypeToCPPTypeT = typename ScalarTypeToCPPType<type>::type;
 }  // namespace impl
 
 #define __CUBINET_TRAITS(Type, name, number)                                                  \
-  constexpr ScalarType k##name = ScalarType::name;                                            \
+  __CUBINET_CONSTANT ScalarType k##name = ScalarType::name;                                   \
   template <>                                                                                 \
   struct CppTypeToScalarType<Type> : std::integral_constant<ScalarType, ScalarType::name> {}; \
   template <>                                                                                 \
@@ -182,10 +182,11 @@ using acc_type = std::conditional_t<
 
 namespace torch {
 using Dtype = ScalarType;
-constexpr ScalarType kUInt8 = kByte, kInt8 = kChar, kInt16 = kShort, kInt32 = kInt, kInt64 = kLong;
-constexpr ScalarType kFloat16 = kHalf, kFloat32 = kFloat, kFloat64 = kDouble;
-constexpr ScalarType kU8 = kByte, kI8 = kChar, kI16 = kShort, kI32 = kInt, kI64 = kLong;
-constexpr ScalarType kF16 = kHalf, kF32 = kFloat, kF64 = kDouble;
+__CUBINET_CONSTANT ScalarType kUInt8 = kByte, kInt8 = kChar, kInt16 = kShort, kInt32 = kInt,
+                              kInt64 = kLong;
+__CUBINET_CONSTANT ScalarType kFloat16 = kHalf, kFloat32 = kFloat, kFloat64 = kDouble;
+__CUBINET_CONSTANT ScalarType kU8 = kByte, kI8 = kChar, kI16 = kShort, kI32 = kInt, kI64 = kLong;
+__CUBINET_CONSTANT ScalarType kF16 = kHalf, kF32 = kFloat, kF64 = kDouble;
 }  // namespace torch
 
 namespace __cubinet {
