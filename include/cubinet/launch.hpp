@@ -33,6 +33,9 @@ struct Launch {
   void* stream = nullptr;       ///< a `cudaStream_t`
   std::optional<Dim3> cluster{};
   bool cooperative = false;
+  /// Lets it start before the kernel ahead of it has finished, from sm_90 on. It must then run
+  /// `griddepcontrol.wait` before it touches what that kernel uses.
+  bool overlap = false;
 };
 
 /// Typed memory, for a pointer parameter.

@@ -18,6 +18,7 @@ class Kernel:
         stream: object = None,
         cluster: _Shape | None = None,
         cooperative: bool = False,
+        overlap: bool = False,
     ) -> None: ...
     @property
     def signature(self) -> str: ...

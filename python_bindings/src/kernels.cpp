@@ -50,10 +50,11 @@ void bind_kernel_type(nb::module_& module) {
           "max_threads_per_block", "The largest block that it can run in."),
       {},
   });
-  module.attr("Kernel") = KernelType::create(
-      "cubinet.Kernel",
-      "kernel(*args, grid, block, shared_mem=0, stream=None, cluster=None, cooperative=False)",
-      properties.data());
+  module.attr("Kernel") =
+      KernelType::create("cubinet.Kernel",
+                         "kernel(*args, grid, block, shared_mem=0, stream=None, cluster=None, "
+                         "cooperative=False, overlap=False)",
+                         properties.data());
 }
 
 /// For each: its name, its type in an operator's schema or else nothing, and whether it is

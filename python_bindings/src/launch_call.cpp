@@ -51,10 +51,11 @@ class Call {
   Call(const Signature& signature, std::size_t count) : signature_(signature), arguments_(count) {}
 
   void read_keywords(PyObject* const* values, PyObject* names) {
-    enum Keyword : std::uint8_t { grid, block, shared_mem, stream, cluster, cooperative };
+    enum Keyword : std::uint8_t { grid, block, shared_mem, stream, cluster, cooperative, overlap };
     static const std::array known{interned("grid"),   interned("block"),   interned("shared_mem"),
-                                  interned("stream"), interned("cluster"), interned("cooperative")};
-    std::array<nb::handle, 6> given{};
+                                  interned("stream"), interned("cluster"), interned("cooperative"),
+                                  interned("overlap")};
+    std::array<nb::handle, 7> given{};
     for (Py_ssize_t i = 0, count = names != nullptr ? PyTuple_Size(names) : 0; i < count; ++i) {
       const nb::handle name = PyTuple_GetItem(names, i);
       auto found =
@@ -67,7 +68,7 @@ class Call {
         throw ArgumentError(
             concat("a launch has no keyword '", nb::str(name).c_str(),
                    "'.\nPass the kernel's arguments by position, then grid, block, shared_mem, "
-                   "stream, cluster or cooperative."));
+                   "stream, cluster, cooperative or overlap."));
       }
       if (values[i] != Py_None) given[found - known.begin()] = values[i];
     }
@@ -80,6 +81,7 @@ class Call {
     if (given[stream]) named_stream_ = read_stream(given[stream]);
     if (given[cluster]) shape_.cluster = read_shape(given[cluster], "cluster");
     if (given[cooperative]) shape_.cooperative = static_cast<bool>(nb::bool_(given[cooperative]));
+    if (given[overlap]) shape_.overlap = static_cast<bool>(nb::bool_(given[overlap]));
   }
 
   void read_argument(std::size_t index, nb::handle object) {

@@ -95,12 +95,14 @@ void DeviceFunction::launch(const Launch& shape, void** arguments) const {
           device_.max_shared_mem - static_shared_mem_);
   }
 
-  std::array<cuda::LaunchAttribute, 2> attributes;
+  std::array<cuda::LaunchAttribute, 3> attributes;
   cuda::LaunchConfig config{
       narrow(shape.grid), narrow(shape.block), static_cast<unsigned>(shape.shared_mem),
       shape.stream,       attributes.data(),   0};
   if (shape.cooperative)
     attributes[config.attribute_count++] = {cuda::LaunchAttribute::cooperative, {1}};
+  if (shape.overlap && device_.capability >= 90)
+    attributes[config.attribute_count++] = {cuda::LaunchAttribute::programmatic_serialization, {1}};
   if (shape.cluster) {
     const auto [x, y, z] = narrow(*shape.cluster);
     if (x * y * z > 8) allow(cuda::function_attribute::large_clusters_allowed, 1);

@@ -46,6 +46,7 @@ inline constexpr int device_ordinal = 9;
 struct LaunchAttribute {
   static constexpr int cooperative = 2;
   static constexpr int cluster_shape = 4;
+  static constexpr int programmatic_serialization = 6;
 
   int id;
   alignas(8) std::array<unsigned, 16> value;

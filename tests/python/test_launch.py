@@ -44,6 +44,14 @@ def test_the_shape_reaches_the_driver(kernel, driver):
     assert (launch["cluster"], launch["cooperative"]) == ([2, 1, 1], 1)
 
 
+def test_overlap_is_asked_for_only_where_the_gpu_has_it(kernel, driver):
+    asked = []
+    for device, overlap in [(0, True), (0, False), (2, True)]:
+        kernel(floats(driver, device=device), None, grid=1, block=1, overlap=overlap)
+        asked.append(driver.launch().get("overlap"))
+    assert asked == [1, None, None]
+
+
 def test_an_empty_grid_does_nothing(kernel, driver):
     kernel(None, None, grid=(3, 0), block=1)
     assert not driver.take("launch")

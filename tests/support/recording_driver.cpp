@@ -254,6 +254,7 @@ int cuLaunchKernelEx(const LaunchConfig* config, Function* function, void** argu
   for (unsigned i = 0; i < config->attribute_count; ++i) {
     const auto& [id, value] = config->attributes[i];
     if (id == 2) extras += R"(, "cooperative": )" + std::to_string(value[0]);
+    if (id == 6) extras += R"(, "overlap": )" + std::to_string(value[0]);
     if (id == 4) extras += R"(, "cluster": )" + triple(value.data());
   }
   return record("launch", R"(, "kernel": ")", function->name, R"(", "grid": )",
