@@ -35,10 +35,9 @@ class Normalised {
   float values_[count];
 };
 
-/// A layer's parameters that have one number for each channel.
-struct Vectors {
-  float w0[WIDTH], a0[WIDTH], v0[WIDTH], k_k[WIDTH], k_a[WIDTH], r_k[WIDTH];
-  float norm_weight[WIDTH], norm_bias[WIDTH];
+/// A layer's parameters for one channel.
+struct alignas(16) Channel {
+  float w0, a0, v0, k_k, k_a, r_k, norm_weight, norm_bias;
 };
 
 /// One channel of one token, as the projections give it.
@@ -51,33 +50,38 @@ struct alignas(16) Step {
   float r[HEAD], decay[HEAD], k[HEAD], v[HEAD], a[HEAD], b[HEAD];
 };
 
-// In the next two a block is a head, and each of its first HEAD threads is a channel.
+// In the next three a block is a head, and each of its first HEAD threads is a channel.
+
+__device__ inline Channel own_channel(const float* channels) {
+  return reinterpret_cast<const Channel*>(channels)[blockIdx.y * HEAD + threadIdx.x % HEAD];
+}
 
 /// The first layer stores its value in `v_first`, and the others mix that into theirs.
-__device__ inline void prepare(Step& step, Projected in, const Vectors& p, float* v_first,
+__device__ inline void prepare(Step& step, Projected in, const Channel& p, float* v_first,
                                bool is_first) {
   const int i = threadIdx.x, c = blockIdx.y * HEAD + i;
-  const float key = i < HEAD ? in.k * p.k_k[c] : 0;
+  const float first = is_first || i >= HEAD ? in.v : v_first[c];
+  const float key = i < HEAD ? in.k * p.k_k : 0;
   const float direction = key / fmaxf(sqrtf(block_sum(key * key)), 1e-12f);
   if (i >= HEAD) return;
-  const float rate = sigmoid(p.a0[c] + in.a);
+  const float rate = sigmoid(p.a0 + in.a);
   if (is_first) v_first[c] = in.v;
   step.r[i] = in.r;
-  step.decay[i] = __expf(-0.606531f * sigmoid(p.w0[c] + in.w));
-  step.k[i] = in.k * (1 + (rate - 1) * p.k_a[c]);
-  step.v[i] = lerp(in.v, v_first[c], sigmoid(p.v0[c] + in.v_gate));
+  step.decay[i] = __expf(-0.606531f * sigmoid(p.w0 + in.w));
+  step.k[i] = in.k * (1 + (rate - 1) * p.k_a);
+  step.v[i] = lerp(in.v, first, sigmoid(p.v0 + in.v_gate));
   step.a[i] = -direction;
   step.b[i] = direction * rate;
 }
 
 /// Normalises the head's output `y`, and adds the current token's bonus.
-__device__ inline float finish(const Step& step, const float* y, const Vectors& p) {
-  const int i = threadIdx.x % HEAD, c = blockIdx.y * HEAD + i;
+__device__ inline float finish(const Step& step, const float* y, const Channel& p) {
+  const int i = threadIdx.x % HEAD;
   const float share = threadIdx.x < HEAD;
   const float centred = y[i] - block_sum(share * y[i]) / HEAD;
   const float scale = rsqrtf(block_sum(share * centred * centred) / HEAD + 64e-5f);
-  const float bonus = block_sum(share * step.r[i] * step.k[i] * p.r_k[c]);
-  return centred * scale * p.norm_weight[c] + p.norm_bias[c] + bonus * step.v[i];
+  const float bonus = block_sum(share * step.r[i] * step.k[i] * p.r_k);
+  return centred * scale * p.norm_weight + p.norm_bias + bonus * step.v[i];
 }
 
 /// A row of the state is spread over this many threads, with four columns each.

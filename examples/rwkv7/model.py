@@ -7,11 +7,13 @@ import torch
 import torch.nn.functional as F
 from checkpoint import PAIRS, Checkpoint, Sizes, count_layers, sizes_of
 
-THREADS, BLOCK_ROWS = 512, 32  # as in layer.cuh and decode.cu
+import cubinet
+
+THREADS, BLOCK_ROWS, ROW_THREADS = 512, 32, 256  # as in layer.cuh and decode.cu
 
 
 def stack(checkpoint: Checkpoint, *names: str) -> torch.Tensor:
-    return torch.stack([checkpoint[name].flatten() for name in names]).cuda().float()
+    return torch.stack([checkpoint[name].flatten().cuda().float() for name in names])
 
 
 class Layer:
@@ -31,7 +33,7 @@ class Layer:
         self.norms = [stack(own, f"{norm}.weight", f"{norm}.bias") for norm in ("ln1", "ln2")]
         self.mixes = [stack(own, *(f"att.x_{each}" for each in "rkvwag")), stack(own, "ffn.x_k")]
         names = "w0", "a0", "v0", "k_k", "k_a", "r_k", "ln_x.weight", "ln_x.bias"
-        self.vectors = stack(own, *(f"att.{name}" for name in names))
+        self.channels = stack(own, *(f"att.{name}" for name in names)).T.contiguous()
         self.down = join(
             *(own[f"att.{name}.weight"] for name in ("receptance", "key", "value")),
             *(own[f"att.{pair}1"].T for pair in PAIRS),
@@ -97,20 +99,25 @@ class Model:
         projected, attended, expanded = (
             self.head.new_empty(size) for size in (len(self.layers[0].down), width, hidden)
         )
-        by_rows = {"grid": width // 4, "block": 128}
+
+        def launch(kernel: cubinet.Kernel, grid: object, block: int, *arguments: object) -> None:
+            kernel(*arguments, grid=grid, block=block, overlap=True)
+
         for layer in self.layers:
             first, second = (
                 (x, norm, mixes, shift, next_shift)
                 for norm, mixes, shift in zip(layer.norms, layer.mixes, layer.shifts, strict=True)
             )
-            run.project(
-                *first, layer.down, projected, grid=len(projected) // BLOCK_ROWS, block=THREADS
+            launch(
+                run.project, len(projected) // BLOCK_ROWS, THREADS, *first, layer.down, projected
             )
-            inputs = projected, layer.up, layer.vectors, v_first, layer.is_first
-            run.recur(*inputs, layer.state, attended, grid=(1, width // head), block=head**2 // 4)
-            run.add_attention(layer.output, attended, x, next_shift, layer.shifts[0], **by_rows)
-            run.expand(*second, layer.key, expanded, grid=hidden // BLOCK_ROWS, block=THREADS)
-            run.add_hidden(layer.value, expanded, x, next_shift, layer.shifts[1], **by_rows)
+            inputs = projected, layer.up, layer.channels, v_first, layer.is_first
+            launch(run.recur, (1, width // head), head**2 // 4, *inputs, layer.state, attended)
+            inputs = layer.output, attended, x, next_shift, layer.shifts[0]
+            launch(run.add_attention, width, ROW_THREADS, *inputs)
+            launch(run.expand, hidden // BLOCK_ROWS, THREADS, *second, layer.key, expanded)
+            inputs = layer.value, expanded, x, next_shift, layer.shifts[1]
+            launch(run.add_hidden, width, ROW_THREADS, *inputs)
         return self._predict(x)
 
     def _many_tokens(self, tokens: torch.Tensor) -> torch.Tensor:
@@ -151,8 +158,8 @@ class Model:
 
         steps, y = v_first.new_empty(count, 6 * width), torch.empty_like(v_first)
         by_heads = {"grid": (count, width // head), "block": head}
-        inputs = rkv, w, a, v_gate, layer.vectors, v_first, layer.is_first
+        inputs = rkv, w, a, v_gate, layer.channels, v_first, layer.is_first
         run.prepare_steps(*inputs, steps, **by_heads)
         run.scan(steps, count, layer.state, y, grid=width * head // 4 // 128, block=128)
-        run.finish_steps(steps, y, gate, layer.vectors, gate, **by_heads)
+        run.finish_steps(steps, y, gate, layer.channels, gate, **by_heads)
         return F.linear(gate, layer.output)

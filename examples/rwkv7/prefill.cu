@@ -21,16 +21,17 @@ __global__ void shift_tokens(const float* tokens, const float* shift, const floa
 
 /// A block for each token and head, as in `finish_steps`.
 __global__ void prepare_steps(const Real* rkv, const Real* w, const Real* a, const Real* v_gate,
-                              const float* vectors, float* v_first, bool is_first, float* steps) {
+                              const float* channels, float* v_first, bool is_first, float* steps) {
   const int head = blockIdx.x * heads + blockIdx.y, at = head * HEAD + threadIdx.x;
   const int size = gridDim.x * WIDTH;
   prepare(reinterpret_cast<Step*>(steps)[head],
           {rkv[at], rkv[size + at], rkv[2 * size + at], w[at], a[at], v_gate[at]},
-          *reinterpret_cast<const Vectors*>(vectors), v_first + blockIdx.x * WIDTH, is_first);
+          own_channel(channels), v_first + blockIdx.x * WIDTH, is_first);
 }
 
 /// The only part that goes token by token. The state's rows do not depend on each other.
-__global__ void scan(const float* __restrict__ steps, int count, float4* state, float* y) {
+__global__ void __launch_bounds__(128, 1)
+    scan(const float* __restrict__ steps, int count, float4* state, float* y) {
   constexpr int batch = 8;  // read together, to wait for memory once
   const int index = blockIdx.x * blockDim.x + threadIdx.x, c = index / row_lanes;
   const Step* of_head = reinterpret_cast<const Step*>(steps) + c / HEAD;
@@ -42,17 +43,18 @@ __global__ void scan(const float* __restrict__ steps, int count, float4* state, 
       shares[i].read(of_head[min(start + i, count - 1) * heads], c % HEAD);
 #pragma unroll
     for (int i = 0; i < batch; ++i) {
-      if (start + i >= count) break;
-      const float output = shares[i].apply(own);
-      if (index % row_lanes == 0) y[(start + i) * WIDTH + c] = output;
+      float4 next = own;
+      const float output = shares[i].apply(next);
+      if (start + i < count) own = next;
+      if (start + i < count && index % row_lanes == 0) y[(start + i) * WIDTH + c] = output;
     }
   }
   state[index] = own;
 }
 
 __global__ void finish_steps(const float* steps, const float* y, const Real* gate,
-                             const float* vectors, Real* out) {
+                             const float* channels, Real* out) {
   const int head = blockIdx.x * heads + blockIdx.y, at = head * HEAD + threadIdx.x;
   out[at] = float(gate[at]) * finish(reinterpret_cast<const Step*>(steps)[head], y + head * HEAD,
-                                     *reinterpret_cast<const Vectors*>(vectors));
+                                     own_channel(channels));
 }

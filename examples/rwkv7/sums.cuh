@@ -1,4 +1,5 @@
-// Sums over a warp or a block. The loader defines REAL, and the checkpoint's sizes.
+// Sums and products that a warp or a block shares. The loader defines REAL, and the checkpoint's
+// sizes.
 #pragma once
 
 #include <cuda_bf16.h>
@@ -24,21 +25,44 @@ __device__ inline float block_sum(float value) {
   return lane_sum<32>(lane < blockDim.x / 32 ? of_warp[lane] : 0);
 }
 
-/// The product of two vectors, shared among `Lanes` threads that read 16 bytes at a time.
-template <int Length, int Lanes = 32>
-__device__ float dot(const Real* __restrict__ left, const Real* __restrict__ right) {
-  struct alignas(16) Pack {
-    Real items[8];
-  };
-  float sum = 0;
-#pragma unroll 16
-  for (int start = 0; start < Length / 8; start += Lanes) {
-    const int index = start + threadIdx.x % Lanes;
-    if (Length / 8 % Lanes != 0 && index >= Length / 8) break;
-    const Pack a = reinterpret_cast<const Pack*>(left)[index];
-    const Pack b = reinterpret_cast<const Pack*>(right)[index];
-#pragma unroll
-    for (int i = 0; i < 8; ++i) sum += float(a.items[i]) * float(b.items[i]);
+/// One thread's share of a row of weights, which `Lanes` threads hold in registers. All its reads
+/// are under way at once, and nothing waits for them until `times`.
+template <int Length, int Lanes>
+class Row {
+ public:
+  __device__ explicit Row(const Real* weights) {
+    each([&](int i, int index) {
+      uint4& part = parts_[i];
+      asm volatile("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
+                   : "=r"(part.x), "=r"(part.y), "=r"(part.z), "=r"(part.w)
+                   : "l"(weights + 8 * index));
+    });
   }
-  return lane_sum<Lanes>(sum);
-}
+
+  /// This thread's share of the product.
+  __device__ float times(const Real* vector) const {
+    float sum = 0;
+    each([&](int i, int index) {
+      const uint4 other = reinterpret_cast<const uint4*>(vector)[index];
+      Real left[8], right[8];
+      memcpy(left, &parts_[i], 16);
+      memcpy(right, &other, 16);
+      for (int j = 0; j < 8; ++j) sum += float(left[j]) * float(right[j]);
+    });
+    return sum;
+  }
+
+ private:
+  static constexpr int count = (Length / 8 + Lanes - 1) / Lanes;
+
+  template <class Use>
+  __device__ static void each(Use use) {
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+      const int index = i * Lanes + threadIdx.x % Lanes;
+      if (Length / 8 % Lanes == 0 || index < Length / 8) use(i, index);
+    }
+  }
+
+  uint4 parts_[count];
+};
