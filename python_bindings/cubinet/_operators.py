@@ -95,7 +95,7 @@ def function_for(name: str, arguments: tuple[object, ...]) -> Callable[..., obje
     """A function that takes any arguments of these types."""
     kinds = tuple(map(_kind, arguments))
     direct: Callable[..., object] | None = None
-    if kinds[0] is torch.Tensor and name in _METHODS.get(kinds[1:], ()):
+    if kinds[:1] == (torch.Tensor,) and name in _METHODS.get(kinds[1:], ()):
         method = getattr(torch.Tensor, name)
         direct = _spreading(method) if kinds[1:] == (tuple,) else method
     elif kinds == (torch.Tensor,) and name in _LIKES:

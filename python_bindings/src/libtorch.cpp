@@ -11,6 +11,13 @@ Libtorch::Libtorch() {
       library->bind(is_conj_, "_ZN2at6native7is_conjERKNS_6TensorE")) {
     library->bind(describe_, "_ZN2at17toDLPackNonOwningERKNS_6TensorEP8DLTensor");
   }
+  const auto python = detail::SharedLibrary::if_loaded("libtorch_python.so");
+  if (library && python &&
+      library->bind(view_, "_ZN2at4_ops4view4callERKNS_6TensorEN3c108ArrayRefINS5_6SymIntEEE") &&
+      library->bind(select_, "_ZN2at4_ops10select_int4callERKNS_6TensorElN3c106SymIntE") &&
+      library->bind(delete_, "aoti_torch_delete_tensor_object")) {
+    python->bind(wrap_, "_Z16THPVariable_WrapRKN2at10TensorBaseE");
+  }
 }
 
 const Libtorch* Libtorch::for_objects_like(nb::handle tensor) {
@@ -28,6 +35,31 @@ bool Libtorch::describe(nb::handle tensor, dlpack::Tensor& into) const noexcept 
     return true;
   } catch (...) {
     return false;
+  }
+}
+
+nb::object Libtorch::try_view(std::string_view name, const nb::tuple& arguments) const {
+  const bool is_view =
+      name == "view" && arguments.size() == 2 && PyTuple_CheckExact(arguments[1].ptr());
+  if (wrap_ == nullptr || (!is_view && (name != "select" || arguments.size() != 3))) return {};
+  const nb::tuple numbers = is_view ? nb::borrow<nb::tuple>(arguments[1]) : arguments;
+  std::array<std::int64_t, 16> values{};
+  std::size_t count = 0;
+  for (std::size_t i = is_view ? 0 : 1; i < numbers.size(); ++i) {
+    // A SymInt takes the most negative numbers for pointers.
+    if (count == values.size() || !nb::try_cast(numbers[i], values[count], false) ||
+        values[count++] < std::numeric_limits<std::int32_t>::min())
+      return {};
+  }
+  try {
+    void* const* tensor = handle_in(arguments[0]);
+    const std::unique_ptr<Word, int (*)(Word*)> result(
+        new Word(is_view ? view_(tensor, {values.data(), count})
+                         : select_(tensor, values[0], {values[1]})),
+        delete_);
+    return nb::steal(wrap_(result.get()));
+  } catch (...) {
+    return {};
   }
 }
 

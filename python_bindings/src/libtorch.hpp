@@ -20,7 +20,22 @@ class Libtorch {
     return is_neg_(handle_in(tensor)) || is_conj_(handle_in(tensor));
   }
 
+  /// The commonest operators in host code, called as C++ would. The result is invalid if `name` is
+  /// another, or if the call failed, which leaves it to Python to say why.
+  [[nodiscard]] nb::object try_view(std::string_view name, const nb::tuple& arguments) const;
+
  private:
+  /// An `at::Tensor` or a plain `c10::SymInt`. Its destructor has it passed by address, like
+  /// theirs.
+  struct Word {
+    std::int64_t value;
+    ~Word() {}  // NOLINT(modernize-use-equals-default)
+  };
+  struct Sizes {
+    const std::int64_t* first;
+    std::size_t count;
+  };
+
   Libtorch();
   static void* const* handle_in(nb::handle tensor) {
     return reinterpret_cast<void* const*>(tensor.ptr() + 1);
@@ -29,6 +44,10 @@ class Libtorch {
   bool (*is_neg_)(void* const*) = nullptr;
   bool (*is_conj_)(void* const*) = nullptr;
   void (*describe_)(void* const*, dlpack::Tensor*) = nullptr;
+  Word (*view_)(void* const*, Sizes) = nullptr;
+  Word (*select_)(void* const*, std::int64_t, Word) = nullptr;
+  int (*delete_)(Word*) = nullptr;
+  PyObject* (*wrap_)(const Word*) = nullptr;
 };
 
 }  // namespace cubinet::python

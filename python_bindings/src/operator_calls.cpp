@@ -3,6 +3,8 @@
 #include <map>
 #include <vector>
 
+#include "python_bindings/src/tensors.hpp"
+
 namespace cubinet::python {
 namespace {
 
@@ -33,6 +35,11 @@ nb::handle function_for(std::string_view name, const nb::tuple& arguments) {
 }  // namespace
 
 nb::object call_operator(std::string_view name, const nb::tuple& arguments) {
+  if (const Libtorch* libtorch =
+          arguments.size() > 0 ? tensor_type(arguments[0]).libtorch : nullptr) {
+    if (nb::object view = libtorch->try_view(name, arguments); view.is_valid()) return view;
+    PyErr_Clear();
+  }
   PyObject* result = PyObject_Call(function_for(name, arguments).ptr(), arguments.ptr(), nullptr);
   if (result == nullptr) throw nb::python_error();
   return nb::steal(result);
