@@ -79,7 +79,7 @@ JobResult Compilation::attempt(const Pass& pass, const Poll& watch) {
   }
 }
 
-bool Compilation::learn_from(const JobResult& failure, Pass pass) {
+bool Compilation::learn_from(const JobResult& failure, const Pass& pass) {
   const auto errors = read_errors(failure.log);
   const bool has_place = !errors.empty() && errors[0].place.line != 0;
   if (!has_place && !std::exchange(keeps_constants_, true)) return true;
@@ -96,9 +96,7 @@ bool Compilation::learn_from(const JobResult& failure, Pass pass) {
       !contains(errors[0].message, "Cannot take address of function")) {
     return repairer_.learn_from_errors(errors);
   }
-  std::replace(pass.options.begin(), pass.options.end(), target().option("sm"),
-               target().option("compute"));
-  return repairer_.learn_from_function_tables(run_once(pass).ptx);
+  return repairer_.learn_from_function_tables(run_once(pass.to_ptx(target())).ptx);
 }
 
 void Compilation::fail(const JobResult& result) const {

@@ -27,6 +27,14 @@ struct Pass {
   Rewrites rewrites{};
   std::string epilogue{};
   Fields name_expressions{};
+
+  /// The same pass without the assembler.
+  [[nodiscard]] Pass to_ptx(Target target) const {
+    Pass pass = *this;
+    std::replace(pass.options.begin(), pass.options.end(), target.option("sm"),
+                 target.option("compute"));
+    return pass;
+  }
 };
 
 class Compilation {
@@ -64,7 +72,7 @@ class Compilation {
  private:
   JobResult run_once(const Pass& pass, const Poll& watch = nullptr);
   /// Returns whether the failed pass is worth running again.
-  bool learn_from(const JobResult& failure, Pass pass);
+  bool learn_from(const JobResult& failure, const Pass& pass);
 
   BuildContext context_;
   Unit unit_;

@@ -17,16 +17,12 @@ constexpr std::size_t most_parts = 16;  // each reads all the headers again
 /// Most files are done by then, and are spared a count.
 constexpr std::chrono::milliseconds count_after(400);
 
-/// headers/parts.h leaves this mark.
-bool is_left_out(const ptx::Function& kernel) {
-  return contains(kernel.body.value_or(""), "// in another part");
-}
+constexpr std::string_view left_out_mark = "// in another part";  // from headers/parts.h
 
-std::size_t count_kernels(const JobResult& result, bool left_out) {
-  const auto functions = ptx::read_outline(result.ptx).functions;
-  return std::count_if(functions.begin(), functions.end(), [&](const ptx::Function& each) {
-    return each.is_kernel && each.body && is_left_out(each) == left_out;
-  });
+std::size_t occurrences(std::string_view text, std::string_view part) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; (at = text.find(part, at)) != std::string_view::npos; ++at) ++count;
+  return count;
 }
 
 Pass part_pass(const Compilation& compilation, std::size_t part, std::size_t parts) {
@@ -45,10 +41,8 @@ class Census {
           if (is_stopped_) throw Error("the count was stopped");
         }) {
     count_ = std::async(std::launch::async, [this] {
-      Pass pass = part_pass(compilation_, 1, 1);
-      std::replace(pass.options.begin(), pass.options.end(), compilation_.target().option("sm"),
-                   compilation_.target().option("compute"));
-      return count_kernels(compilation_.attempt(pass), true);
+      const Pass pass = part_pass(compilation_, 1, 1).to_ptx(compilation_.target());
+      return occurrences(compilation_.attempt(pass).ptx, left_out_mark);
     });
   }
   Census(const Census&) = delete;
@@ -98,7 +92,7 @@ struct Part {
   std::map<std::string, bool> has_body{};
 };
 
-Part compile_part(Compilation compilation, std::size_t index, std::size_t count) {
+Part compile_part(Compilation compilation, std::size_t index, std::size_t count) try {
   JobResult result = compilation.attempt(part_pass(compilation, index, count));
   // The whole file's errors are the ones to report.
   if (result.status != JobResult::Status::compiled) throw MustStayWhole();
@@ -107,9 +101,11 @@ Part compile_part(Compilation compilation, std::size_t index, std::size_t count)
   Part part{std::move(result.cubin), std::move(result.log)};
   for (const auto& function : outline.functions) {
     if (function.is_kernel && function.body)
-      part.has_body.emplace(function.name, !is_left_out(function));
+      part.has_body.emplace(function.name, !contains(*function.body, left_out_mark));
   }
   return part;
+} catch (const ptx::Unreadable&) {
+  throw MustStayWhole();
 }
 
 DeviceCode compile_parts(const Compilation& compilation, const Census& census) {
@@ -154,7 +150,7 @@ DeviceCode compile_whole_or_in_parts(Compilation& compilation) {
   }
 
   // A part may be optimised a little differently, so even a finished whole gives way.
-  if (!whole || count_kernels(*whole, false) >= least_to_split) {
+  if (!whole || occurrences(whole->ptx, ".entry ") >= least_to_split) {
     if (!census) census.emplace(compilation);
     while (!census->is_done(std::chrono::milliseconds(50))) compilation.context().poll();
     try {

@@ -85,14 +85,10 @@ bool Repairer::learn_from_errors(const std::vector<LoggedError>& errors) {
 
 bool Repairer::learn(const LoggedError& error) {
   const auto kind = kind_of(error);
-  const auto& files = tree_.files();
-  const auto is_named = [named = tree_.find(error.place.file)](const auto& each) {
-    return &each == named;
-  };
-  const auto found = std::find_if(files.begin(), files.end(), is_named);
-  if (!kind || found == files.end() || error.column == 0) return false;
-  const auto file = static_cast<std::size_t>(found - files.begin());
-  const auto tokens = tokenize(found->text);
+  const auto found = tree_.index_of(error.place.file);
+  if (!kind || !found || error.column == 0) return false;
+  const std::size_t file = *found;
+  const auto tokens = tokenize(tree_.files()[file].text);
   const std::string word = word_at_caret(error, *kind);
 
   for (std::size_t caret = 0; caret + 1 < tokens.size(); ++caret) {

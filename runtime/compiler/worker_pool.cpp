@@ -75,8 +75,17 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
 }
 
 std::shared_ptr<void> WorkerPool::wait_for_a_core(const std::function<void()>& poll) {
-  while (!free_cores_.try_acquire_for(poll_interval)) poll();
-  return {nullptr, [this](void*) { free_cores_.release(); }};
+  for (;; poll()) {
+    std::unique_lock lock(mutex_);
+    if (!core_freed_.wait_for(lock, poll_interval, [&] { return free_cores_ > 0; })) continue;
+    --free_cores_;
+    break;
+  }
+  return {nullptr, [this](void*) {
+            const std::lock_guard lock(mutex_);
+            ++free_cores_;
+            core_freed_.notify_one();
+          }};
 }
 
 std::unique_ptr<ChildProcess> WorkerPool::take_idle(const Path& library) {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <condition_variable>
 #include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
-#include <semaphore>
 
 #include "runtime/compiler/job.hpp"
 #include "runtime/platform/process.hpp"
@@ -25,8 +25,9 @@ class WorkerPool {
  private:
   std::unique_ptr<ChildProcess> take_idle(const Path& library);
 
-  std::counting_semaphore<> free_cores_{usable_cores()};
   std::mutex mutex_;
+  std::condition_variable core_freed_;
+  unsigned free_cores_ = usable_cores();
   std::multimap<Path, std::unique_ptr<ChildProcess>> idle_;
 };
 

@@ -17,8 +17,7 @@ LinkRecord::LinkRecord(const BuildContext& context, const std::string& extension
 void LinkRecord::write() const {
   try {
     if (store_ && !exists_) store_->put(entry_);
-  } catch (
-      const std::system_error&) {  // NOLINT(bugprone-empty-catch): the next load is only slower
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): it only costs time
   }
 }
 

@@ -139,9 +139,14 @@ bool SourceTree::mentions(std::string_view text) const {
                      [&](const SourceFile& file) { return contains(file.text, text); });
 }
 
-const SourceFile* SourceTree::find(std::string_view name) const {
+std::optional<std::size_t> SourceTree::index_of(std::string_view name) const {
   const auto found = by_name_.find(name_for_nvrtc(name));
-  return found != by_name_.end() ? &files_[found->second] : nullptr;
+  return found != by_name_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+const SourceFile* SourceTree::find(std::string_view name) const {
+  const auto index = index_of(name);
+  return index ? &files_[*index] : nullptr;
 }
 
 std::vector<Path> SourceTree::folders_for(const SourceFile& includer, bool quoted) const {

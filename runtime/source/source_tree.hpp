@@ -88,6 +88,7 @@ class SourceTree {
 
   /// Whether any file has this text in it.
   [[nodiscard]] bool mentions(std::string_view text) const;
+  [[nodiscard]] std::optional<std::size_t> index_of(std::string_view name) const;
   [[nodiscard]] const SourceFile* find(std::string_view name) const;
   [[nodiscard]] std::vector<Path> folders_for(const SourceFile& includer, bool quoted) const;
 
