@@ -93,8 +93,8 @@ class Measurements:
             for builder, probe in turns * 3:
                 self.add("run", name, builder, value=probe.ask("kernel"))
 
-    def take_all(self) -> bool:
-        """Goes on past a failure, and returns whether there was none."""
+    def take_all(self, path: Path) -> bool:
+        """Saves after each step, goes on past a failure, and returns whether there was none."""
         steps = [self.build_untimed] * (self.builds == 0) + [self.imports]
         steps += [*(partial(self.kernel_loads, each) for each in LAUNCHERS), self.launches]
         for name in EXTENSIONS:
@@ -106,6 +106,9 @@ class Measurements:
             except ProbeError as error:
                 print(error, file=sys.stderr)
                 failures += 1
+            path.write_text(
+                json.dumps({"gpu": torch.cuda.get_device_name(), "samples": self.samples})
+            )
         return failures == 0
 
 
@@ -121,9 +124,7 @@ def main() -> None:
     arguments.out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         measurements = Measurements(Path(folder), arguments.builds)
-        is_whole = measurements.take_all()
-    results = {"gpu": torch.cuda.get_device_name(), "samples": measurements.samples}
-    (arguments.out / "results.json").write_text(json.dumps(results))
+        is_whole = measurements.take_all(arguments.out / "results.json")
     report.write(arguments.out / "results.json")
     sys.exit(not is_whole)
 

@@ -25,6 +25,15 @@ const Driver& Engine::start_driver() {
   return *driver_;
 }
 
+std::optional<int> Engine::device_in_use() const {
+  const Driver* ready = ready_driver_.load(std::memory_order_acquire);
+  cuda::Handle current = nullptr;
+  if (ready == nullptr || ready->api().current_context(&current) != cuda::success ||
+      current == nullptr)
+    return std::nullopt;
+  return ready->current_device();
+}
+
 Choice Engine::choose_target(const Settings& settings, std::optional<int> device) {
   for (const auto& name : {settings.arch, environment("CUBINET_ARCH").value_or("")}) {
     if (!name.empty()) return {Target::parse(name), false};

@@ -29,6 +29,9 @@ class Engine {
     return ready != nullptr ? *ready : start_driver();
   }
 
+  /// The GPU that this thread has a context on. It starts nothing.
+  std::optional<int> device_in_use() const;
+
   /// The target in the settings or in `CUBINET_ARCH`, or else that of `device` or the current GPU.
   Choice choose_target(const Settings& settings, std::optional<int> device);
   std::shared_ptr<const Toolchain> toolchain(const Settings& settings, Target target = {});

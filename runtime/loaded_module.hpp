@@ -42,6 +42,7 @@ class LoadedModule {
 
   // These load the code that has the symbol, if the GPU does not have it yet. `name` is for
   // messages.
+  DeviceModule& on(int device, const std::string& symbol);
   const DeviceFunction& function(int device, const std::string& symbol, const std::string& name) {
     return on(device, symbol).function(symbol, name);
   }
@@ -61,7 +62,6 @@ class LoadedModule {
              std::optional<int> device);
 
  private:
-  DeviceModule& on(int device, const std::string& symbol);
   const DeviceCode& code_for(int device);
   void copy(const VariableInfo& variable, std::span<const std::byte> host, bool to_device,
             void* stream, std::optional<int> device);

@@ -80,12 +80,20 @@ def _start(name: str, code: _core.Extension) -> Registry:
             return old
         digest = code.digest
         new = Registry(name)
-        code.start(new.answer)
-        old.unregister_operators()
+        loading = _core.EarlyLoad(code)
         try:
-            new.register_operators()
-        except BaseException:
-            old.register_operators()
-            raise
+            code.start(new.answer)
+            _replace_operators(old, new)
+        finally:
+            loading.wait()
         _started[name] = digest, new
         return new
+
+
+def _replace_operators(old: Registry, new: Registry) -> None:
+    old.unregister_operators()
+    try:
+        new.register_operators()
+    except BaseException:
+        old.register_operators()
+        raise

@@ -7,6 +7,7 @@
 #include "python_bindings/src/bindings.hpp"
 #include "python_bindings/src/extension_function.hpp"
 #include "python_bindings/src/tensors.hpp"
+#include "runtime/glue/early_load.hpp"
 
 namespace cubinet::python {
 namespace {
@@ -66,6 +67,12 @@ void bind_extensions(nb::module_& module) {
       .def("link",
            [](const glue::ExtensionCode& code) { const RunningExtension linked(code, nb::none()); })
       .def("start", start);
+  nb::class_<glue::EarlyLoad>(module, "EarlyLoad")
+      .def("__init__",
+           [](glue::EarlyLoad* self, const glue::ExtensionCode& code) {
+             new (self) glue::EarlyLoad(*engine(), code);
+           })
+      .def("wait", &glue::EarlyLoad::wait, nb::call_guard<nb::gil_scoped_release>());
   module.def("convert_flag_paths", detail::convert_flag_paths);
   module.def("capability_of",
              [](const std::string& arch) { return detail::Target::parse(arch).capability; });

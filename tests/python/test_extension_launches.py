@@ -140,3 +140,13 @@ def test_rwkvs_operator_launches_from_torchscript(driver):
         assert b"".join(launch["arguments"]) == struct.pack(
             "4i8Q", 1, 3, 128, 2, state.data_ptr(), *[x.data_ptr()] * 7
         )
+
+
+@pytest.mark.parametrize("device", [None, 1, 2])
+def test_kernels_load_early_only_on_a_gpu_that_is_in_use(driver, device):
+    driver.current = device
+    module = inline("void f();", "__global__ void k() {} void f() { k<<<1, 1>>>(); }")
+    early = [each["device"] for each in driver.take("load")]
+    assert (early, driver.current) == ([] if device is None else [device], device)
+    module.f()
+    assert len(driver.take("load")) == (device is None)
