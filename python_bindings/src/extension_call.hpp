@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "python_bindings/src/host_values.hpp"
+#include "python_bindings/src/untraced.hpp"
 #include "runtime/glue/invocation.hpp"
 
 namespace cubinet::python {
@@ -26,6 +27,7 @@ class ExtensionCall final : public detail::glue::Invocation {
   /// call of the extension is running, since those have handles that only their stacks know of.
   template <class Body>
   static nb::object run(RunningExtension& running, Body body) {
+    const Untraced untraced;
     const Counted counted(running);
     running.records.refresh();
     ExtensionCall call(running);

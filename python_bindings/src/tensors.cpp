@@ -6,6 +6,7 @@
 
 #include <unordered_map>
 
+#include "python_bindings/src/untraced.hpp"
 #include "runtime/compiler/dtypes.hpp"
 #include "runtime/source/text.hpp"
 
@@ -24,6 +25,7 @@ void* to_address(nb::handle integer) {
 }
 
 TensorType examine(nb::handle object) {
+  const Untraced untraced;
   TensorType type;
   const nb::tuple facts(package_attribute("_frameworks", "examine")(object));
   type.framework = interned(nb::str(facts[0]).c_str());
@@ -140,6 +142,7 @@ bool ask(nb::handle object, nb::handle method) {
 
 TensorView read_view(nb::handle object, const TensorType& type, std::optional<void*> stream,
                      std::vector<nb::object>& owners) {
+  const Untraced untraced;
   TensorView view;
   const auto through_dlpack = [&] {
     const auto where = stream ? stream : view.stream;

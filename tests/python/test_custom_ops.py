@@ -1,8 +1,10 @@
 """`custom_op`, and kernels inside compiled models. The recording driver runs no kernel, so what is
 checked of one is its launch. tests/gpu checks the values."""
 
+import os
 import struct
 import uuid
+import warnings
 
 import pytest
 import torch
@@ -144,3 +146,26 @@ def test_shapes_must_give_each_result(kernel, name):
     operator = cubinet.custom_op(name, kernel, shapes=lambda x, *_: x + 0, grid=1, block=1)
     with pytest.raises(cubinet.ArgumentError, match="shapes gave 1 tensors"):
         operator(torch.zeros(1), 1, 1, True)
+
+
+def test_a_compiled_model_does_not_trace_into_cubinet(kernel, driver):
+    grow = inline("auto f(at::Tensor x) { return at::zeros({2}, x.options()) + x.cumsum(0); }").f
+    traced = []
+
+    def backend(graph, inputs):
+        traced.extend(node.meta.get("stack_trace") or "" for node in graph.graph.nodes)
+        return graph
+
+    class FirstSeenHere(torch.nn.Parameter):
+        pass
+
+    @torch.compile(backend=backend)
+    def model(x, weights):
+        kernel(weights, None, None, 1, 1, True, grid=1, block=1)
+        return grow(x + 1) * 2
+
+    weights = FirstSeenHere(torch.zeros(2), requires_grad=False)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        assert model(torch.zeros(2), weights).tolist() == [2, 4]
+    assert traced and not [each for each in traced if os.path.dirname(cubinet.__file__) in each]

@@ -1,0 +1,31 @@
+#include "python_bindings/src/untraced.hpp"
+
+namespace cubinet::python {
+namespace {
+
+/// Invalid until `torch.compile` has been imported. None if this torch lacks the function.
+nb::handle set_eval_frame() {
+  static const nb::handle tracer = interned("torch._dynamo");
+  static nb::handle found;
+  if (!found && PyDict_GetItem(PyImport_GetModuleDict(), tracer.ptr()) != nullptr) {
+    nb::object step = nb::module_::import_("torch");
+    for (const char* name : {"_C", "_dynamo", "eval_frame", "set_eval_frame"})
+      step = nb::getattr(step, name, nb::none());
+    found = step.release();
+  }
+  return found;
+}
+
+}  // namespace
+
+Untraced::Untraced() {
+  if (const nb::handle set = set_eval_frame(); set && !set.is_none()) previous_ = set(nb::none());
+}
+
+Untraced::~Untraced() {
+  if (!previous_ || previous_.is_none()) return;
+  const nb::error_scope pending;
+  Py_XDECREF(PyObject_CallFunctionObjArgs(set_eval_frame().ptr(), previous_.ptr(), nullptr));
+}
+
+}  // namespace cubinet::python
