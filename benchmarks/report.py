@@ -42,6 +42,8 @@ def cell(values: list[float] | None, unit: str) -> str:
     if not values:
         return ""
     scaled = sorted(value * UNITS[unit] for value in values)
+    if len(scaled) == 1:
+        return f"{number(scaled[0])} (1 run)"
     low, *_, high = quantiles(scaled) if len(scaled) > 9 else [scaled[0], scaled[-1]]
     return f"{number(median(scaled))} ({number(low)} to {number(high)})"
 
