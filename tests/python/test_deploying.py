@@ -230,6 +230,16 @@ def test_a_bundle_of_format_1_serves_whatever_made_it(monkeypatch, driver):
     assert driver.launch()["block"] == [4, 1, 1]
 
 
+@pytest.mark.linux
+def test_a_bundle_of_format_1_serves_a_file_that_was_compiled_in_parts(monkeypatch, driver):
+    folder = ROOT / "tests/formats/parts-1"
+    monkeypatch.setenv("CUBINET_BUNDLES", str(folder / "sm_90.bundle"))
+    monkeypatch.setenv("CUBINET_COMPILE", "never")
+    sizes = load("many", folder / "many.cu").shared_memory()
+    assert [size - sizes[0] for size in sizes] == list(range(0, 64 * 16, 16))
+    assert len(driver.take("load")) == 3
+
+
 def test_an_extension_never_mixes_the_code_of_two_releases(monkeypatch, tmp_path, cache):
     folder = shutil.copytree(FORMATS / "deployed-1", tmp_path / "edited")
     (folder / "scale.cu").write_text((folder / "scale.cu").read_text().replace("launched", "ran"))
