@@ -9,7 +9,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 Samples = dict[str, list[float]]
-UNITS = {"s": 1, "ms": 1e3, "µs": 1e6, "MB": 1e-6, "": 1}
+UNITS = {"s": 1, "ms": 1e3, "µs": 1e6, "MB": 1e-6}
 # A column's heading, its samples and their unit.
 BY_LAUNCHER = [
     ("A launch", "launch", "µs"),

@@ -49,7 +49,6 @@ class Layer:
 class Model:
     def __init__(self, checkpoint: Checkpoint, dtype: torch.dtype = torch.float16):
         self.sizes = sizes = sizes_of(checkpoint)
-        self.dtype = dtype
         self.kernels = kernels.load(sizes, dtype)
         self.layers = [Layer(checkpoint, i, sizes, dtype) for i in range(count_layers(checkpoint))]
         norm = stack(checkpoint, "blocks.0.ln0.weight", "blocks.0.ln0.bias")

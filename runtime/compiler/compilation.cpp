@@ -44,7 +44,8 @@ JobResult Compilation::run_once(const Pass& pass, const Poll& watch) {
   rewrites.repairs = repairer_.repairs();
   job.headers = render_headers(unit_.tree, rewrites);
   operators_.want_those_in(job.source);
-  for (const auto& file : unit_.tree.files()) operators_.want_those_in(file.text);
+  while (files_read_for_operators_ < unit_.tree.files().size())
+    operators_.want_those_in(unit_.tree.files()[files_read_for_operators_++].text);
   job.headers[concat("cubinet/", OperatorList::file)] = operators_.header();
   job.headers.merge(stand_in_headers(toolchain, unit_.tree));
   JobResult result = context_.workers->run(toolchain.library, job, context_.timeout, [&] {

@@ -50,6 +50,7 @@ class Compilation {
       : Compilation(other.context_, other.unit_, std::move(poll)) {
     repairer_.take_repairs_of(other.repairer_);
     operators_ = other.operators_;
+    files_read_for_operators_ = other.files_read_for_operators_;
     keeps_constants_ = other.keeps_constants_;
   }
   Compilation(const Compilation&) = delete;
@@ -77,7 +78,8 @@ class Compilation {
   BuildContext context_;
   Unit unit_;
   Repairer repairer_;
-  OperatorList operators_;
+  OperatorList operators_ = OperatorList::ours();
+  std::size_t files_read_for_operators_ = 0;
   bool keeps_constants_ = false;  ///< see headers/prelude.h
 };
 

@@ -18,6 +18,11 @@ void for_each_operator(std::string_view text, Visit visit) {
 
 }  // namespace
 
+const OperatorList& OperatorList::ours() {
+  static const auto& list = *new OperatorList();
+  return list;
+}
+
 OperatorList::OperatorList() {
   for (const auto& [name, text] : embedded_headers()) {
     if (name == file) text_ = text;

@@ -12,8 +12,8 @@ class OperatorList {
  public:
   static constexpr std::string_view file = "torch/operator_names.h";
 
-  /// Starts with the operators that our own headers use.
-  OperatorList();
+  /// The operators that our own headers use, from which every compile starts.
+  static const OperatorList& ours();
 
   /// Returns whether `text` names an operator that was not yet wanted.
   bool want_those_in(std::string_view text);
@@ -22,6 +22,8 @@ class OperatorList {
   [[nodiscard]] std::string header() const;
 
  private:
+  OperatorList();
+
   std::string_view text_;
   std::map<std::string_view, bool> is_wanted_;
 };

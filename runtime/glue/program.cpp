@@ -45,7 +45,7 @@ class Linker final : Surroundings {
       for (file_ = 0; file_ < files_.size(); ++file_)
         list_symbols(outlines_.emplace_back(ptx::read_outline(files_[file_].ptx)));
       find_entries();
-      for (; !pending_.empty(); pending_.pop_front()) fill_in(pending_.front());
+      fill_in_pending();
     } catch (const Unreadable& error) {
       report(error.what());
     }
@@ -54,7 +54,7 @@ class Linker final : Surroundings {
   void decode_postponed(const Function& function) {
     try {
       fill_in(postponed_.at(&function));
-      for (; !pending_.empty(); pending_.pop_front()) fill_in(pending_.front());
+      fill_in_pending();
     } catch (const Unreadable& error) {
       report(error.what());
     }
@@ -207,6 +207,10 @@ class Linker final : Surroundings {
         {std::string(storage.name), symbol.file, {start, storage.size}, std::move(memory)});
     pending_.push_back({&symbol, position_});
     return start;
+  }
+
+  void fill_in_pending() {
+    for (; !pending_.empty(); pending_.pop_front()) fill_in(pending_.front());
   }
 
   void fill_in(const Pending& pending) {

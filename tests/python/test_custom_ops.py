@@ -4,7 +4,6 @@ checked of one is its launch. tests/gpu checks the values."""
 import os
 import struct
 import uuid
-import warnings
 
 import pytest
 import torch
@@ -148,6 +147,7 @@ def test_shapes_must_give_each_result(kernel, name):
         operator(torch.zeros(1), 1, 1, True)
 
 
+@pytest.mark.filterwarnings("ignore")
 def test_a_compiled_model_does_not_trace_into_cubinet(kernel, driver):
     grow = inline("auto f(at::Tensor x) { return at::zeros({2}, x.options()) + x.cumsum(0); }").f
     traced = []
@@ -165,7 +165,5 @@ def test_a_compiled_model_does_not_trace_into_cubinet(kernel, driver):
         return grow(x + 1) * 2
 
     weights = FirstSeenHere(torch.zeros(2), requires_grad=False)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        assert model(torch.zeros(2), weights).tolist() == [2, 4]
+    assert model(torch.zeros(2), weights).tolist() == [2, 4]
     assert traced and not [each for each in traced if os.path.dirname(cubinet.__file__) in each]
