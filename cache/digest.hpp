@@ -12,7 +12,7 @@ inline constexpr std::size_t digest_size = 32;
 /// XXH3-128, as lower-case hexadecimal digits.
 std::string digest(std::string_view bytes);
 
-/// Moving bytes from one field to the next changes it.
-inline std::string digest_of(const Fields& fields) { return digest(encode_fields(fields)); }
+/// The digest of the encoded list, so moving bytes from one field to the next changes it.
+std::string digest_of(const Fields& fields);
 
 }  // namespace cubinet::detail

@@ -1,18 +1,25 @@
 #include "cache/fields.hpp"
 
-#include <cstdint>
-
 namespace cubinet::detail {
-namespace {
-constexpr std::size_t length_size = 8;
+
+EncodedLength encode_length(std::uint64_t length) {
+  EncodedLength bytes{};
+  for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<char>(length >> (8 * i));
+  return bytes;
+}
+
+std::uint64_t decode_length(const EncodedLength& bytes) {
+  std::uint64_t length = 0;
+  for (std::size_t i = 0; i < bytes.size(); ++i)
+    length |= std::uint64_t{static_cast<unsigned char>(bytes[i])} << (8 * i);
+  return length;
 }
 
 std::string encode_fields(const Fields& fields) {
   std::string bytes;
   for (const auto& field : fields) {
-    const std::uint64_t length = field.size();
-    for (std::size_t i = 0; i < length_size; ++i) bytes += static_cast<char>(length >> (8 * i));
-    bytes += field;
+    const EncodedLength length = encode_length(field.size());
+    bytes.append(length.data(), length.size()).append(field);
   }
   return bytes;
 }
@@ -20,12 +27,10 @@ std::string encode_fields(const Fields& fields) {
 std::optional<Fields> decode_fields(std::string_view bytes) {
   Fields fields;
   while (!bytes.empty()) {
-    if (bytes.size() < length_size) return std::nullopt;
-    std::uint64_t length = 0;
-    for (std::size_t i = 0; i < length_size; ++i) {
-      length |= std::uint64_t{static_cast<unsigned char>(bytes[i])} << (8 * i);
-    }
-    bytes.remove_prefix(length_size);
+    EncodedLength encoded{};
+    if (bytes.copy(encoded.data(), encoded.size()) != encoded.size()) return std::nullopt;
+    const std::uint64_t length = decode_length(encoded);
+    bytes.remove_prefix(encoded.size());
     if (length > bytes.size()) return std::nullopt;
     fields.emplace_back(bytes.substr(0, length));
     bytes.remove_prefix(length);

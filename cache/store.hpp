@@ -27,8 +27,10 @@ class Store {
   explicit Store(const Path& root, std::uint64_t limit = default_limit)
       : folder_(root / "v1"), limit_(limit) {}
 
-  /// Reads one file, and never opens the index. A damaged entry is a miss.
-  [[nodiscard]] std::optional<Entry> find(const EntryId& id) const;
+  /// Reads one file, and never opens the index. A damaged entry is a miss. `deferred` is as for
+  /// `read_entry`.
+  [[nodiscard]] std::optional<Entry> find(const EntryId& id,
+                                          DeferredSections* deferred = nullptr) const;
 
   /// The different `includes` of the entries that share a lookup digest.
   [[nodiscard]] std::vector<Fields> include_lists(const std::string& lookup) const;
@@ -49,7 +51,7 @@ class Store {
   /// The least recently used come first.
   [[nodiscard]] std::vector<File> files() const;
   /// Nothing, if the file is damaged or holds another entry than its name says.
-  static std::optional<Entry> read(const Path& file);
+  static std::optional<Entry> read(const Path& file, DeferredSections* deferred = nullptr);
 
   // These return the files that they removed.
 

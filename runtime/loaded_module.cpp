@@ -50,21 +50,38 @@ std::shared_ptr<LoadedModule> load_request(const std::shared_ptr<Engine>& engine
   DeviceCode code = build(context);
   record(KernelLoad{request.source, request.name, request.options}, context);
   engine->count_load(code.binary.from_cache);
-  return std::make_shared<LoadedModule>(engine, request.settings, std::move(code),
-                                        follows_device ? build : nullptr, shared);
+  return std::make_shared<LoadedModule>(engine, request.settings, std::move(code), build,
+                                        LoadedModule::Rules{follows_device, shared});
 }
 
 DeviceModule& LoadedModule::on(int device, const std::string& symbol) {
   const std::lock_guard lock(mutex_);
-  const std::string& cubin = code_for(device).cubin_with(symbol);
-  auto& loaded = loaded_[{device, &cubin}];
-  if (!loaded) loaded = engine_->load(cubin, device, shared_);
+  const DeviceCode& code = code_for(device);
+  const std::size_t part = code.part_with(symbol);
+  auto& loaded = loaded_[{device, part}];
+  if (!loaded) {
+    loaded = code.parts.empty() ? engine_->load(code.binary.cubin, device, rules_.shared)
+                                : engine_->load(read_part(code, part), device, rules_.shared);
+  }
   return *loaded;
+}
+
+std::string LoadedModule::read_part(const DeviceCode& code, std::size_t part) const {
+  if (auto cubin = code.parts.at(part)()) return std::move(*cubin);
+  // Read whole, the damaged entry is a miss like any other.
+  BuildContext context = engine_->context(settings_, Target::parse(code.binary.arch));
+  context.read_whole = true;
+  const DeviceCode again = rebuild_(context);
+  engine_->count_load(again.binary.from_cache);
+  if (again.id == code.id && again.part_of == code.part_of) return again.parts.at(part)().value();
+  throw LaunchError(
+      "a cache entry was damaged after its extension was loaded, and the compiler has changed "
+      "since.\nStart the program again.");
 }
 
 const DeviceCode& LoadedModule::code_for(int device) {
   const Target target = engine_->target_of(device);
-  if (!rebuild_ || target.name() == code_.binary.arch) return code_;
+  if (!rules_.follows_device || target.name() == code_.binary.arch) return code_;
   if (other_targets_.contains(target.name())) return other_targets_.at(target.name());
   DeviceCode other = rebuild_(engine_->context(settings_, target));
   engine_->count_load(other.binary.from_cache);

@@ -27,15 +27,19 @@ class LoadedModule {
  public:
   using Rebuild = std::function<DeviceCode(const BuildContext&)>;
 
-  /// Without `rebuild`, every GPU gets `code`. With `shared`, equal code in this engine is loaded
-  /// once, and so shares its variables.
+  struct Rules {
+    bool follows_device = false;  ///< otherwise every GPU gets the same code
+    bool shared = false;  ///< equal code in this engine is loaded once, and so shares its variables
+  };
+
+  /// `rebuild` is needed to follow the device, and for code in parts.
   LoadedModule(std::shared_ptr<Engine> engine, Settings settings, DeviceCode code, Rebuild rebuild,
-               bool shared)
+               Rules rules)
       : engine_(std::move(engine)),
         settings_(std::move(settings)),
         code_(std::move(code)),
         rebuild_(std::move(rebuild)),
-        shared_(shared) {}
+        rules_(rules) {}
 
   [[nodiscard]] const DeviceCode& code() const { return code_; }
   [[nodiscard]] Engine& engine() const { return *engine_; }
@@ -63,6 +67,7 @@ class LoadedModule {
 
  private:
   const DeviceCode& code_for(int device);
+  [[nodiscard]] std::string read_part(const DeviceCode& code, std::size_t part) const;
   void copy(const VariableInfo& variable, std::span<const std::byte> host, bool to_device,
             void* stream, std::optional<int> device);
 
@@ -70,10 +75,11 @@ class LoadedModule {
   Settings settings_;
   DeviceCode code_;
   Rebuild rebuild_;
-  bool shared_;
+  Rules rules_;
   std::mutex mutex_;
   std::map<std::string, DeviceCode> other_targets_;
-  std::map<std::pair<int, const std::string*>, std::shared_ptr<DeviceModule>> loaded_;
+  std::map<std::pair<int, std::size_t>, std::shared_ptr<DeviceModule>>
+      loaded_;  ///< by GPU and part
 };
 
 std::shared_ptr<LoadedModule> load_request(const std::shared_ptr<Engine>& engine,

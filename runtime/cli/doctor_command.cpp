@@ -124,7 +124,8 @@ class Doctor {
       const Unit unit("__device__ int answer; __global__ void probe(int x) { answer = 2 * x; }",
                       {});
       module = std::make_shared<LoadedModule>(command_.engine, command_.settings,
-                                              build_device_code(context, unit, ""), nullptr, false);
+                                              build_device_code(context, unit, ""), nullptr,
+                                              LoadedModule::Rules{});
       return "a kernel, for " + context.target.name();
     };
     if (!check("compile", compile) || !has_gpu) return;

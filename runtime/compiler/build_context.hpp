@@ -25,6 +25,7 @@ struct BuildContext {
   double timeout = 0;
   bool may_compile = true;
   bool only_at_hand = false;  ///< what is in no bundle nor in the store throws `NotAtHand`
+  bool read_whole = false;    ///< otherwise an entry's parts stay in the store until they are used
 
   // A bundle needs neither of these, so their absence is reported only when it matters.
   std::shared_ptr<const Toolchain> toolchain;

@@ -30,7 +30,7 @@ class Lookup {
 
   Built run(const std::function<Sections(Compilation&)>& compile) const {
     if (auto found = from_bundles()) return serve(std::move(*found), "a bundle");
-    if (auto found = from_store()) return serve(std::move(*found), "the store");
+    if (auto found = from_store()) return std::move(*found);
     if (context_.only_at_hand) throw NotAtHand();
     if (!context_.toolchain) refuse();
 
@@ -38,7 +38,7 @@ class Lookup {
     if (context_.store && context_.may_compile) {
       lock.emplace(context_.store->lock_file(id_), context_.poll);
       // Whoever held the lock may have made it.
-      if (auto found = from_store()) return serve(std::move(*found), "the store");
+      if (auto found = from_store()) return std::move(*found);
     }
     const auto stay_alive = [&] {
       if (lock) lock->show_progress();
@@ -76,12 +76,19 @@ class Lookup {
     return includes.empty() ? id_of(unit_.tree) : id_of(unit_.tree.completed(includes));
   }
 
-  [[nodiscard]] std::optional<Entry> from_store() const {
+  [[nodiscard]] std::optional<Built> from_store() const {
     if (!context_.store || !context_.toolchain) return std::nullopt;
-    auto entry = context_.store->find(id_with({}));
-    if (entry || !unit_.tree.has_macro_includes()) return entry;
+    const auto find = [&](const Fields& includes) -> std::optional<Built> {
+      DeferredSections deferred;
+      const bool may_defer = !context_.read_whole && !context_.collect;
+      auto entry = context_.store->find(id_with(includes), may_defer ? &deferred : nullptr);
+      if (!entry) return std::nullopt;
+      return serve(std::move(*entry), "the store", std::move(deferred));
+    };
+    auto built = find({});
+    if (built || !unit_.tree.has_macro_includes()) return built;
     for (const Fields& includes : context_.store->include_lists(id_.lookup)) {
-      if (auto found = context_.store->find(id_with(includes))) return found;
+      if (auto found = find(includes)) return found;
     }
     return std::nullopt;
   }
@@ -121,6 +128,11 @@ class Lookup {
     entry.label = label_;
     entry.sections["inputs"] = describe_inputs(tree, unit_.flags, request_);
     for (const auto& learned : tree.learned()) entry.includes.push_back(learned.request);
+    Fields parts;
+    for (const auto& [name, bytes] : entry.sections) {
+      if (name.starts_with(part_prefix)) parts.push_back(name);
+    }
+    allow_deferring(entry, parts);
     return entry;
   }
 
@@ -139,11 +151,12 @@ class Lookup {
   }
 
   /// `origin` is empty for what was just compiled.
-  [[nodiscard]] Built serve(Entry entry, std::string_view origin) const {
+  [[nodiscard]] Built serve(Entry entry, std::string_view origin,
+                            DeferredSections deferred = {}) const {
     if (context_.log)
       context_.log(concat(title(), origin.empty() ? " compiled" : " loaded from ", origin));
     if (context_.collect) context_.collect(entry);
-    return {std::move(entry.sections), !origin.empty(), std::move(entry.id.builder)};
+    return {std::move(entry.sections), std::move(deferred), !origin.empty(), std::move(entry.id)};
   }
 
   [[noreturn]] void refuse() const {

@@ -7,10 +7,14 @@ namespace cubinet::detail {
 
 using Sections = std::map<std::string, std::string>;
 
+/// A load from the store leaves the sections whose names start with this unread.
+inline constexpr std::string_view part_prefix = "part ";
+
 struct Built {
   Sections sections;
+  DeferredSections deferred;  ///< these are empty in `sections`
   bool from_cache = false;
-  std::string builder;
+  EntryId id;
 };
 
 /// Calls `compile` only if no cache has the result, and then stores what it returns. `request` is

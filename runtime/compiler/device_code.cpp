@@ -33,10 +33,13 @@ std::vector<std::string> DeviceCode::kernel_names() const {
   return names;
 }
 
-const std::string& DeviceCode::cubin_with(const std::string& symbol) const {
-  if (parts.empty()) return binary.cubin;
+std::size_t DeviceCode::part_with(const std::string& symbol) const {
   const auto found = part_of.find(symbol);
-  return parts.at(found != part_of.end() ? found->second : 0);
+  return found != part_of.end() ? found->second : 0;
+}
+
+Deferred part_in_memory(std::string cubin) {
+  return [bytes = std::move(cubin)] { return bytes; };
 }
 
 Sections to_sections(const DeviceCode& code) {
@@ -50,7 +53,8 @@ Sections to_sections(const DeviceCode& code) {
   }
   Fields names(code.parts.size());
   for (const auto& [symbol, part] : code.part_of) names[part] += symbol + '\n';
-  for (std::size_t i = 0; i < names.size(); ++i) sections[concat("part ", i)] = code.parts[i];
+  for (std::size_t i = 0; i < names.size(); ++i)
+    sections[concat(part_prefix, i)] = code.parts[i]().value();
   sections["parts"] = encode_fields(names);
   return sections;
 }
@@ -63,13 +67,16 @@ DeviceCode to_device_code(Built built, Target target) {
   for (const auto& names : decode_fields(built.sections["parts"]).value_or(Fields())) {
     for (const auto symbol : split(trim(names), '\n'))
       code.part_of.emplace(symbol, code.parts.size());
-    code.parts.push_back(std::move(built.sections.at(concat("part ", code.parts.size()))));
+    const std::string name = concat(part_prefix, code.parts.size());
+    code.parts.push_back(built.deferred.contains(name)
+                             ? built.deferred.at(name)
+                             : part_in_memory(std::move(built.sections.at(name))));
   }
   if (code.parts.empty()) code.binary.cubin = std::move(built.sections.at("cubin"));
   code.binary.log = std::move(built.sections.at("log"));
   code.binary.arch = target.name();
   code.binary.from_cache = built.from_cache;
-  code.builder = std::move(built.builder);
+  code.id = std::move(built.id);
   return code;
 }
 

@@ -18,14 +18,17 @@ struct VariableInfo {
 struct DeviceCode {
   Binary binary;
   std::vector<VariableInfo> variables;
-  std::string builder;
+  EntryId id;  ///< of the entry that it came from
   /// If there are any, these cubins stand in for the binary's. See kernel_parts.hpp.
-  std::vector<std::string> parts;
+  std::vector<Deferred> parts;
   std::map<std::string, std::size_t> part_of;  ///< by a kernel's symbol
 
-  [[nodiscard]] const std::string& cubin_with(const std::string& symbol) const;
+  /// 0 if there are no parts.
+  [[nodiscard]] std::size_t part_with(const std::string& symbol) const;
   [[nodiscard]] std::vector<std::string> kernel_names() const;
 };
+
+Deferred part_in_memory(std::string cubin);
 
 Sections to_sections(const DeviceCode& code);
 DeviceCode to_device_code(Built built, Target target);

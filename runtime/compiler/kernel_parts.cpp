@@ -124,7 +124,7 @@ DeviceCode compile_parts(const Compilation& compilation, const Census& census) {
     for (const auto& [symbol, has_body] : part.has_body) {
       if (has_body) code.part_of.emplace(symbol, code.parts.size());
     }
-    code.parts.push_back(std::move(part.cubin));
+    code.parts.push_back(part_in_memory(std::move(part.cubin)));
   }
   for (const auto& [symbol, has_body] : parts[0].has_body) {
     if (!code.part_of.contains(symbol)) throw MustStayWhole();

@@ -15,7 +15,8 @@ namespace {
 
 SharedLibrary open_driver() {
   try {
-    return SharedLibrary(to_path(cuda_layout().driver));
+    static const SharedLibrary library(to_path(cuda_layout().driver));
+    return library;
   } catch (const std::runtime_error& error) {
     no_device(concat("there is no NVIDIA driver (", error.what(), ')'));
   }

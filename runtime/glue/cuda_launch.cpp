@@ -1,4 +1,5 @@
 // `<<<>>>`, and the runtime's other calls that take a kernel or a variable.
+#include "runtime/compiler/symbol_names.hpp"
 #include "runtime/driver/arguments.hpp"
 #include "runtime/glue/cuda_calls.hpp"
 
@@ -20,11 +21,11 @@ const DeviceFunction& loaded_on(Invocation& call, const Kernel& kernel, int devi
   const DeviceFunction* function = kernel.loaded.find(device);
   if (function != nullptr) [[likely]]
     return *function;
+  const std::string name = read_symbol(kernel.symbol).value_or(SymbolName{kernel.symbol, {}}).name;
   const auto& module = call.extension.modules[kernel.file];
   if (!module)
-    throw Raised("the kernel " + kernel.name +
-                 " is defined in a C++ file.\nMove it to a .cu file.");
-  call.wait([&] { function = &module->function(device, kernel.symbol, kernel.name); });
+    throw Raised("the kernel " + name + " is defined in a C++ file.\nMove it to a .cu file.");
+  call.wait([&] { function = &module->function(device, kernel.symbol, name); });
   kernel.loaded.remember(device, function);
   return *function;
 }

@@ -62,8 +62,8 @@ struct Passes {
   /// Files from different releases may disagree on the layout of `std::string`, or on a name.
   [[nodiscard]] bool have_one_builder() const {
     std::set<std::string> builders{""};
-    for (const auto& each : kernels) builders.insert(each.builder);
-    for (const auto& each : glue) builders.insert(each.builder);
+    for (const auto& each : kernels) builders.insert(each.id.builder);
+    for (const auto& each : glue) builders.insert(each.id.builder);
     return builders.size() <= 2;
   }
 
@@ -71,7 +71,7 @@ struct Passes {
     return std::all_of(glue.begin(), glue.end(),
                        [](const Built& each) { return each.from_cache; }) &&
            std::all_of(kernels.begin(), kernels.end(), [](const DeviceCode& each) {
-             return each.builder.empty() || each.binary.from_cache;
+             return each.id.builder.empty() || each.binary.from_cache;
            });
   }
 
@@ -108,7 +108,7 @@ Survey survey_extension(const ExtensionRequest& request) {
   Survey survey;
   for (const ExtensionSource& file : request.sources) {
     const SourceTree tree = read_unit(request, file).tree;
-    survey.files.insert(survey.files.end(), tree.paths().begin(), tree.paths().end());
+    for (const auto& [path, index] : tree.paths()) survey.files.push_back(path);
     survey.has_macro_includes |= tree.has_macro_includes();
     for (const Path& folder : tree.folders_for(tree.files()[0], false)) {
       survey.folders.push_back(folder);
@@ -141,7 +141,7 @@ ExtensionCode build_extension(const std::shared_ptr<Engine>& engine,
   }
   std::vector<DeviceCode>& kernels = passes.kernels;
   std::vector<Built>& glue = passes.glue;
-  Fields digests;
+  Fields ids;
   for (std::size_t i = 0; i < units.size(); ++i) {
     const UnitPointer& unit = units[i];
     const auto full_name = [unit](std::string_view name) {
@@ -149,17 +149,16 @@ ExtensionCode build_extension(const std::shared_ptr<Engine>& engine,
       return file != nullptr ? file->full_name() : std::string(name);
     };
     code.objects.push_back({std::move(glue[i].sections.at("glue")), full_name});
-    digests.insert(digests.end(),
-                   {digest(code.objects.back().ptx), digest(kernels[i].binary.cubin)});
-    for (const auto& part : kernels[i].parts) digests.push_back(digest(part));
+    for (const EntryId* id : {&glue[i].id, &kernels[i].id})
+      ids.insert(ids.end(), {id->key, id->target, id->builder});
     auto& module = code.modules.emplace_back();
     if (!request.sources[i].is_cuda) continue;
     const auto rebuild = [unit](const BuildContext& other) { return build_kernels(other, *unit); };
     module = std::make_shared<LoadedModule>(
-        engine, settings, std::move(kernels[i]),
-        choice.follows_device ? LoadedModule::Rebuild(rebuild) : nullptr, false);
+        engine, settings, std::move(kernels[i]), rebuild,
+        LoadedModule::Rules{.follows_device = choice.follows_device});
   }
-  code.digest = digest_of(digests);
+  code.digest = digest_of(ids);
   code.link_record = LinkRecord(context, request.name, code.digest);
   engine->count_load(code.from_cache);
   record(request, context);

@@ -39,9 +39,13 @@ void FrameLayout::add_registers(std::string_view name, std::size_t count) {
 }
 
 std::optional<FrameLayout::Named> FrameLayout::find(std::string_view name) const {
-  const auto stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  auto stem = name;
+  while (!stem.empty() && is_digit(stem.back())) stem.remove_suffix(1);
   for (auto each = names_.rbegin(); each != names_.rend(); ++each) {
-    if (each->text != (each->count == 0 ? name : stem)) continue;
+    // Most names start alike, as `%rd` and `%rs` do.
+    const auto wanted = each->count == 0 ? name : stem;
+    if (!std::equal(wanted.rbegin(), wanted.rend(), each->text.rbegin(), each->text.rend()))
+      continue;
     if (each->count == 0) return each->named;
     const std::size_t index =
         leading_number<std::size_t>(name.substr(stem.size())).value_or(each->count);

@@ -37,6 +37,18 @@ std::string slim_body(std::string_view body, const std::set<int>& user_files) {
   return text;
 }
 
+/// Each parameter's name repeats its function's, which may have hundreds of characters.
+std::string slim_function(const ptx::Function& function, const std::set<int>& user_files) {
+  const std::string rest =
+      !function.body
+          ? ";\n"
+          : concat("{\n", function.is_kernel ? "" : slim_body(*function.body, user_files), "}\n");
+  std::string text = concat(function.head, rest);
+  for (const char before : {' ', '\t', '['})
+    text = replace_all(text, concat(before, function.name, "_param_"), concat(before, "$param"));
+  return text;
+}
+
 constexpr std::string_view claim_prefix = "cubinet_claim_";
 
 /// A global whose initialiser was repaired is declared `extern`, and claimed (headers/repairs.h).
@@ -67,8 +79,9 @@ std::vector<ptx::Variable> needed_variables(const ptx::Outline& outline) {
     const std::string_view name = variable.storage.name;
     const bool is_ours =
         name.starts_with("_ZSt") || name.starts_with("_ZNSt") || name.starts_with("_ZN9__cubinet");
-    return !mentioned.contains(name) && (variable.linkage == ptx::Linkage::internal ||
-                                         (variable.linkage == ptx::Linkage::weak && is_ours));
+    return !mentioned.contains(name) &&
+           (variable.linkage == ptx::Linkage::internal || variable.space == ".shared" ||
+            (variable.linkage == ptx::Linkage::weak && is_ours));
   });
   return variables;
 }
@@ -91,12 +104,14 @@ std::string slim(const std::string& ptx, const SourceTree& tree) {
   }
   for (const auto& variable : needed_variables(outline))
     text += definition_of(variable, outline) + ";\n";
+  // The linker needs no declaration of what the file defines.
+  std::set<std::string_view> defined;
   for (const auto& function : outline.functions) {
-    text += function.head;
-    text +=
-        !function.body
-            ? ";\n"
-            : concat("{\n", function.is_kernel ? "" : slim_body(*function.body, user_files), "}\n");
+    if (function.body) defined.insert(function.name);
+  }
+  for (const auto& function : outline.functions) {
+    if (function.body || !defined.contains(function.name))
+      text += slim_function(function, user_files);
   }
   return text;
 }

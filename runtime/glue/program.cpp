@@ -181,7 +181,6 @@ class Linker final : Surroundings {
     auto kernel = std::make_unique<Kernel>();
     kernel->symbol = symbol.function->name;
     if (!symbol.defined()) undefined(kernel->symbol);
-    kernel->name = read_symbol(kernel->symbol).value_or(SymbolName{kernel->symbol, {}}).name;
     kernel->file = symbol.file;
     for (const auto& parameter : symbol.function->parameters) {
       const std::size_t start = (kernel->buffer_size + parameter.alignment - 1) /

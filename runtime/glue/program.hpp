@@ -30,7 +30,6 @@ struct ObjectFile {
 /// What host code holds when it takes a kernel's address.
 struct Kernel {
   std::string symbol;
-  std::string name;
   std::size_t file = 0;
   std::vector<Slot> parameters;  ///< in a launch's buffer
   std::size_t buffer_size = 0;

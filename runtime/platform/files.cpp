@@ -7,13 +7,21 @@ namespace cubinet::detail {
 
 std::vector<Path> list_folder(const Path& folder, std::string_view prefix) {
   std::vector<Path> children;
-  std::error_code error;
-  for (std::filesystem::directory_iterator child(folder, error), end; !error && child != end;
-       child.increment(error)) {
-    if (to_text(child->path().filename()).starts_with(prefix)) children.push_back(child->path());
+  for (const std::string& name : names_in(folder)) {
+    if (name.starts_with(prefix)) children.push_back(folder / to_path(name));
   }
   std::sort(children.begin(), children.end());
   return children;
+}
+
+std::optional<std::string> read_file(const Path& path, std::uint64_t offset, std::uint64_t most) {
+  const InputFile file(path);
+  if (!file) return std::nullopt;
+  std::string bytes(std::min(most, file.size() - std::min(file.size(), offset)), '\0');
+  const auto filled = file.read(offset, bytes);
+  if (!filled) return std::nullopt;
+  bytes.resize(*filled);
+  return bytes;
 }
 
 Path temporary_beside(const Path& path) {

@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,8 +30,32 @@ inline bool is_folder(const Path& path) {
   return std::filesystem::is_directory(path, ignored);
 }
 
-/// The children whose names start with `prefix`, sorted. An unreadable folder has none.
+/// In no order. An unreadable folder has none.
+std::vector<std::string> names_in(const Path& folder);
+
+/// The children whose names start with `prefix`, sorted.
 std::vector<Path> list_folder(const Path& folder, std::string_view prefix = {});
+
+/// A regular file, open for reading on any thread. Removing or replacing it leaves this as it was.
+class InputFile {
+ public:
+  explicit InputFile(const Path& path);
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+  ~InputFile();
+
+  /// Whether it could be opened. The other functions need that.
+  explicit operator bool() const { return handle_ != nullptr; }
+  /// As it was when opened.
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  /// Returns how many bytes it read, which are fewer only at the file's end; or nothing.
+  [[nodiscard]] std::optional<std::size_t> read(std::uint64_t offset, std::span<char> into) const;
+
+ private:
+  struct Handle;
+  std::unique_ptr<Handle> handle_;
+  std::uint64_t size_ = 0;
+};
 
 /// Up to `most` bytes, from `offset` on. Nothing, if `path` is not a regular file that can be read.
 std::optional<std::string> read_file(const Path& path, std::uint64_t offset = 0,

@@ -30,7 +30,9 @@ class SharedLibrary {
   }
 
  private:
-  void* handle_;
+  SharedLibrary() = default;
+
+  void* handle_ = nullptr;
 };
 
 /// The executable or shared library that holds cubinet's own code.

@@ -14,11 +14,7 @@ constexpr auto word_parts = [] {
   return table;
 }();
 
-constexpr auto matters_in_a_body = [] {
-  std::array<bool, 256> table{};
-  for (const unsigned char c : {'{', '}', '/', '"'}) table[c] = true;
-  return table;
-}();
+constexpr auto matters_in_a_body = characters_of("{}/\"");
 
 bool is_word_part(char c) { return word_parts[static_cast<unsigned char>(c)]; }
 }  // namespace

@@ -10,8 +10,8 @@ namespace cubinet::detail {
 std::vector<Path> LooseNames::children_named(const Path& folder, std::string_view part) {
   if (is_one_of(part, {"", ".", ".."})) return {to_path(part)};
   const auto [listing, is_new] = listings_.try_emplace(folder);
-  for (const Path& child : is_new ? list_folder(folder) : std::vector<Path>())
-    listing->second.emplace(lower_case(to_text(child.filename())), child.filename());
+  for (const std::string& child : is_new ? names_in(folder) : std::vector<std::string>())
+    listing->second.emplace(lower_case(child), to_path(child));
   std::vector<Path> found;
   for (auto [each, end] = listing->second.equal_range(lower_case(part)); each != end; ++each)
     found.push_back(each->second);

@@ -45,7 +45,7 @@ SourceTree::SourceTree(const Source& source, const Search& search) {
     }
   }
   if (source.path.empty()) {
-    add_text({}, "<source>", source.text);
+    add_text({}, "<source>", source.text, detail::digest(source.text));
   } else {
     add_file(std::filesystem::absolute(source.path), to_text(source.path.filename()));
   }
@@ -157,22 +157,29 @@ std::vector<Path> SourceTree::folders_for(const SourceFile& includer, bool quote
 }
 
 std::size_t SourceTree::add_file(const Path& path, const std::string& name) {
-  paths_.insert(path);
+  if (const auto known = by_path_.find(path); known != by_path_.end()) return known->second;
   std::error_code error;
-  const Path real = std::filesystem::canonical(path, error);
-  if (const auto known = by_real_path_.find(real); known != by_real_path_.end()) {
-    return known->second;
-  }
   auto bytes = read_file(path, 0, max_file_size + 1);
   if (!bytes) {
+    const bool exists = !std::filesystem::canonical(path, error).empty();
     throw CompileError(concat("cannot read ", to_text(path), ": ",
-                              error ? error.message() : "it is not a readable file",
+                              exists ? "it is not a readable file" : error.message(),
                               ".\nCheck the path and its permissions."));
   }
-  return by_real_path_[real] = add_text(path, name, std::move(*bytes));
+  // Following links is slow, and only equal contents can be one file under two names.
+  std::string hash = detail::digest(*bytes);
+  if (const auto [first, is_new] = first_with_digest_.try_emplace(hash, files_.size()); !is_new) {
+    by_real_path_.emplace(std::filesystem::canonical(files_[first->second].path, error),
+                          first->second);
+    const auto [same, is_other] =
+        by_real_path_.emplace(std::filesystem::canonical(path, error), files_.size());
+    if (!is_other) return by_path_[path] = same->second;
+  }
+  return by_path_[path] = add_text(path, name, std::move(*bytes), std::move(hash));
 }
 
-std::size_t SourceTree::add_text(const Path& path, std::string name, std::string bytes) {
+std::size_t SourceTree::add_text(const Path& path, std::string name, std::string bytes,
+                                 std::string hash) {
   if (bytes.size() > max_file_size) {
     throw CompileError(concat(name, " is larger than ", max_file_size >> 20U,
                               " MiB.\nPass large data to the kernel as a tensor."));
@@ -183,7 +190,6 @@ std::size_t SourceTree::add_text(const Path& path, std::string name, std::string
   }
   if (find(name) != nullptr) name += concat('~', files_.size());
   by_name_[name_for_nvrtc(name)] = files_.size();
-  std::string hash = detail::digest(bytes);
   std::string text = decode_source(std::move(bytes), path.empty() ? name : to_text(path));
   files_.push_back({std::move(name), path, std::move(text), std::move(hash)});
   return files_.size() - 1;
@@ -200,12 +206,13 @@ void SourceTree::resolve(Include& include, std::size_t includer) {
     });
     if (own != folders.end()) folders.erase(folders.begin(), own + 1);
   }
-  const bool is_exact = std::any_of(folders.begin(), folders.end(),
-                                    [&](const Path& folder) { return is_file(folder / name); });
-  for (std::size_t i = 0; i < folders.size(); ++i) {
+  const auto exact = std::find_if(folders.begin(), folders.end(),
+                                  [&](const Path& folder) { return is_file(folder / name); });
+  const bool is_exact = exact != folders.end();
+  for (std::size_t i = is_exact ? exact - folders.begin() : 0; i < folders.size(); ++i) {
     const auto loose =
         is_exact || name.is_absolute() ? std::nullopt : loose_names_.find(folders[i], include.name);
-    if (!loose && (!is_exact || !is_file(folders[i] / name))) continue;
+    if (!loose && !is_exact) continue;
     name = loose.value_or(name);
     include.is_loose = !is_exact;
     const bool beside = i == 0 && include.quoted && !from.path.empty();
@@ -225,7 +232,7 @@ void SourceTree::resolve(Include& include, std::size_t includer) {
 
 void SourceTree::scan_new_files() {
   while (scanned_ < files_.size()) {
-    const auto tokens = tokenize(files_[scanned_].text);
+    const auto tokens = tokenize_directives(files_[scanned_].text);
     for (const Tokens directive : directives(tokens)) scan_directive(directive, scanned_);
     ++scanned_;
     if (!has_macro_probes_) continue;

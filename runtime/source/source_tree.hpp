@@ -76,8 +76,8 @@ class SourceTree {
 
   /// The source comes first.
   [[nodiscard]] const std::deque<SourceFile>& files() const { return files_; }
-  /// Every name under which a file was opened.
-  [[nodiscard]] const std::set<Path>& paths() const { return paths_; }
+  /// Every name under which a file was opened, with its index.
+  [[nodiscard]] const std::map<Path, std::size_t>& paths() const { return by_path_; }
   [[nodiscard]] const std::vector<Include>& forced_includes() const { return forced_; }
   [[nodiscard]] const std::vector<Learned>& learned() const { return learned_; }
   /// User headers that a `__has_include` with a macro operand could be asking about.
@@ -96,7 +96,7 @@ class SourceTree {
   /// Returns the file and the index of the include that made the request.
   std::optional<std::pair<std::size_t, std::size_t>> learn_one(const std::string& request);
   std::size_t add_file(const Path& path, const std::string& name);
-  std::size_t add_text(const Path& path, std::string name, std::string bytes);
+  std::size_t add_text(const Path& path, std::string name, std::string bytes, std::string hash);
   void resolve(Include& include, std::size_t includer);
   void scan_new_files();
   void scan_directive(Tokens directive, std::size_t file);
@@ -105,8 +105,9 @@ class SourceTree {
   std::vector<Path> folders_;
   std::deque<SourceFile> files_;
   LooseNames loose_names_;
-  std::set<Path> paths_;
-  std::map<Path, std::size_t> by_real_path_;
+  std::map<Path, std::size_t> by_path_;
+  std::map<std::string, std::size_t> first_with_digest_;
+  std::map<Path, std::size_t> by_real_path_;  ///< of the files that share a digest
   std::map<std::string, std::size_t> by_name_;
   std::size_t scanned_ = 0;
   std::vector<Include> forced_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <optional>
 #include <string>
@@ -49,12 +50,21 @@ inline bool is_one_of(std::string_view word, std::initializer_list<std::string_v
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 inline bool is_ascii(std::string_view text) {
-  return std::all_of(text.begin(), text.end(), [](unsigned char c) { return c < 0x80; });
+  unsigned char bits = 0;  // with no early exit, the loop is vectorised
+  for (const unsigned char c : text) bits |= c;
+  return bits < 0x80;
 }
 
 constexpr bool is_word_character(char c) {
   return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' ||
          static_cast<unsigned char>(c) >= 0x80;
+}
+
+/// A table, for a loop over much text.
+constexpr std::array<bool, 256> characters_of(std::string_view characters) {
+  std::array<bool, 256> table{};
+  for (const unsigned char c : characters) table[c] = true;
+  return table;
 }
 
 inline bool is_identifier(std::string_view text) {

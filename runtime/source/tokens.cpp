@@ -7,13 +7,17 @@ namespace {
 
 class Lexer {
  public:
-  explicit Lexer(std::string_view source) : source_(source) {}
+  Lexer(std::string_view source, bool keeps_code) : source_(source), keeps_code_(keeps_code) {}
 
   std::vector<Token> run() && {
-    tokens_.reserve(source_.size() / 6);
+    if (keeps_code_) tokens_.reserve(source_.size() / 6);
     while (skip_blanks()) {
       if (at(0) == '#' && line_is_fresh_) directive_ = ++directive_count_;
       line_is_fresh_ = false;
+      if (directive_ == 0 && !keeps_code_) {
+        skip_code();
+        continue;
+      }
       const std::size_t start = position_;
       line_ += static_cast<int>(std::count(&source_[counted_], &source_[start], '\n'));
       counted_ = start;
@@ -24,6 +28,8 @@ class Lexer {
   }
 
  private:
+  static bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\f' || c == '\v'; }
+
   [[nodiscard]] char at(std::size_t ahead) const {
     return position_ + ahead < source_.size() ? source_[position_ + ahead] : '\0';
   }
@@ -42,7 +48,7 @@ class Lexer {
         line_is_fresh_ = true;
         directive_ = 0;
         ++position_;
-      } else if (c == ' ' || c == '\t' || c == '\f' || c == '\v') {
+      } else if (is_blank(c)) {
         ++position_;
       } else if (c == '\\' && at(1) == '\n') {
         position_ += 2;
@@ -56,6 +62,24 @@ class Lexer {
       }
     }
     return false;
+  }
+
+  /// Only a comment, a literal or a backslash can hide the end of a line.
+  void skip_code() {
+    static constexpr auto table = characters_of("\n/\"'\\");
+    const auto matters = [](unsigned char c) { return table[c]; };
+    const std::size_t next =
+        std::find_if(source_.begin() + position_, source_.end(), matters) - source_.begin();
+    if (next != position_ &&
+        (next == source_.size() || (source_[next] != '"' && source_[next] != '\''))) {
+      position_ = next;
+      return;
+    }
+    // What a quote means depends on the token that it touches.
+    do {
+      read_token();
+      while (position_ < next && is_blank(at(0))) ++position_;
+    } while (position_ < next);
   }
 
   Token::Kind read_token() {
@@ -115,6 +139,7 @@ class Lexer {
   }
 
   std::string_view source_;
+  bool keeps_code_;
   std::vector<Token> tokens_;
   std::size_t position_ = 0;
   std::size_t counted_ = 0;  ///< `line_` is the line of this position
@@ -126,7 +151,11 @@ class Lexer {
 
 }  // namespace
 
-std::vector<Token> tokenize(std::string_view source) { return Lexer(source).run(); }
+std::vector<Token> tokenize(std::string_view source) { return Lexer(source, true).run(); }
+
+std::vector<Token> tokenize_directives(std::string_view source) {
+  return Lexer(source, false).run();
+}
 
 std::size_t closing_bracket(Tokens tokens, std::size_t open) {
   const std::string_view opener = tokens[open].text;

@@ -23,6 +23,8 @@ using Tokens = std::span<const Token>;
 
 /// Accepts any text, since unfinished literals are legal inside `#if 0`.
 std::vector<Token> tokenize(std::string_view source);
+/// Those of its tokens that are in directives, found several times faster.
+std::vector<Token> tokenize_directives(std::string_view source);
 
 /// The index of the bracket that closes the `(`, `[` or `{` at `open`, or else `tokens.size()`.
 std::size_t closing_bracket(Tokens tokens, std::size_t open);

@@ -206,3 +206,15 @@ def test_the_log_says_where_a_load_came_from_and_why_it_missed(root, tree, monke
         "cubinet: k.cu kernels k for sm_90 missed: the file deep/inner.h has changed",
         "cubinet: k.cu kernels k for sm_90 compiled",
     ]
+
+
+@pytest.mark.linux
+def test_a_link_is_the_same_header_and_a_copy_is_another(tree):
+    header = "#pragma once\n+1\n"
+    names = "a.h", "copy.h", "link.h", "to_copy.h", "sub/../a.h"
+    includes = "".join(f'#include "{name}"\n' for name in names)
+    source = f"static_assert(0\n{includes}== 2);\n__global__ void k() {{}}"
+    root = tree({"a.h": header, "copy.h": header, "sub/empty.h": "", "k.cu": source})
+    (root / "link.h").symlink_to("a.h")
+    (root / "to_copy.h").symlink_to("copy.h")
+    assert list(cubinet.compile_kernel(root / "k.cu", arch="sm_90").kernels) == ["k"]

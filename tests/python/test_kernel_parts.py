@@ -1,9 +1,12 @@
 """A file with many kernels is compiled in parts, and behaves as if it were whole."""
 
+import uuid
+
 import pytest
-from extensions import inline
+from recording import command
 
 import cubinet
+from cubinet.cpp_extension import load_inline
 
 COUNT = 72
 # A kernel's shared memory shows whether the code that was loaded has its body.
@@ -29,9 +32,11 @@ int f(int which) { return launch<COUNT - 1>(which); }
 """
 
 
-def load(before="", more="", count=COUNT, **keywords):
+def load(before="", more="", count=COUNT, name=None, **keywords):
     source = before + SOURCE.replace("MORE", more).replace("COUNT", str(count))
-    return inline("int f(int);", source, **keywords)
+    return load_inline(
+        name or f"parts_{uuid.uuid4().hex}", "int f(int);", source, functions="f", **keywords
+    )
 
 
 def cubins_for_all_kernels(module, driver, count=COUNT):
@@ -52,6 +57,57 @@ def test_each_kernel_comes_from_the_part_that_has_its_body(driver, tree, monkeyp
     tree({"named.h": "// changed"})
     with pytest.raises(cubinet.CompileError, match="is not cached"):
         load(before, extra_include_paths=folders)
+
+
+@pytest.fixture
+def load_afresh():
+    """The same extension each time, as a new process would get it."""
+    name = f"parts_{uuid.uuid4().hex}"
+
+    def load_it():
+        cubinet._extensions._started.pop(name, None)
+        return load(name=name)
+
+    return load_it
+
+
+def entry_with_parts(cache):
+    return max(cache.glob("v1/entries/*/*"), key=lambda path: path.stat().st_size)
+
+
+def test_parts_outlive_the_store_that_they_are_read_from(driver, cache, load_afresh, monkeypatch):
+    load_afresh()
+    monkeypatch.setenv("CUBINET_COMPILE", "never")
+    module = load_afresh()
+    entry_with_parts(cache).unlink()
+    assert cubins_for_all_kernels(module, driver) == 4
+
+
+@pytest.mark.parametrize("when", ["before the load", "after it"])
+def test_a_damaged_part_is_compiled_again_at_its_first_launch(driver, cache, load_afresh, when):
+    load_afresh()
+    entry = entry_with_parts(cache)
+    whole = entry.read_bytes()
+    module = load_afresh() if when == "after it" else None
+    entry.write_bytes(whole.replace(b"\x7fELF", b"\x7fELK"))
+    before = cubinet.stats().compiles
+    module = module or load_afresh()
+    assert cubinet.stats().compiles == before
+    assert cubins_for_all_kernels(module, driver) == 4
+    assert cubinet.stats().compiles == before + 1
+    assert b"\x7fELK" not in entry.read_bytes()
+
+
+def test_a_bundle_made_from_the_store_has_every_part(driver, load_afresh, tmp_path, monkeypatch):
+    manifest, bundle = tmp_path / "manifest.json", tmp_path / "kernels.bundle"
+    monkeypatch.setenv("CUBINET_RECORD", str(manifest))
+    load_afresh()
+    monkeypatch.delenv("CUBINET_RECORD")
+    command("prewarm", manifest, "--arch", "sm_80,sm_90", "--bundle", bundle)
+    monkeypatch.setenv("CUBINET_CACHE_DIR", str(tmp_path / "empty"))
+    monkeypatch.setenv("CUBINET_BUNDLES", str(bundle))
+    monkeypatch.setenv("CUBINET_COMPILE", "never")
+    assert cubins_for_all_kernels(load_afresh(), driver) == 4
 
 
 def test_fewer_kernels_stay_whole(driver):

@@ -28,6 +28,29 @@ TEST_CASE("tokens come back as they were written, on their lines, whatever separ
   }
 }
 
+TEST_CASE("the quick scan finds the same directives as the whole one") {
+  const auto in_directives = [](const std::vector<Token>& tokens) {
+    std::vector<std::tuple<const void*, std::size_t, Token::Kind, int, int>> found;
+    for (const auto& [text, kind, line, directive] : tokens) {
+      if (directive != 0) found.emplace_back(text.data(), text.size(), kind, line, directive);
+    }
+    return found;
+  };
+  std::size_t compared = 0;
+  for (unsigned seed = 0; seed < 20000; ++seed) {
+    const std::string source = Dice(seed).jumble(
+        {"\n", "\n#", "#include ", "<a>", "\"", "'",  "R\"(", ")\"", "x",    "1",
+         "e+", ".",   " ",         "/",   "/*", "*/", "//",   "\\",  "\\\n", "u8"},
+        24);
+    CAPTURE(source);
+    const auto quick = tokenize_directives(source);
+    REQUIRE(in_directives(quick) == in_directives(tokenize(source)));
+    REQUIRE(in_directives(quick).size() == quick.size());
+    compared += quick.size();
+  }
+  CHECK(compared > 10000);
+}
+
 TEST_CASE("no text makes a rewrite fail or move a line") {
   const Strings pieces{"#include ",
                        "#define ",

@@ -1,5 +1,6 @@
 #include "runtime/platform/files.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -13,25 +14,45 @@ Path to_path(std::string_view utf8) { return utf8; }
 
 std::string to_text(const Path& path) { return path.generic_string(); }
 
-std::optional<std::string> read_file(const Path& path, std::uint64_t offset, std::uint64_t most) {
+std::vector<std::string> names_in(const Path& folder) {
+  // `directory_iterator` would build and split a whole path for each.
+  const auto close = [](DIR* open) { ::closedir(open); };
+  const std::unique_ptr<DIR, decltype(close)> listing(::opendir(folder.c_str()), close);
+  std::vector<std::string> names;
+  while (const dirent* child = listing ? ::readdir(listing.get()) : nullptr) {
+    const std::string_view name = child->d_name;
+    if (name != "." && name != "..") names.emplace_back(name);
+  }
+  return names;
+}
+
+struct InputFile::Handle {
+  Descriptor file;
+};
+
+InputFile::InputFile(const Path& path) {
   // O_NONBLOCK: opening a named pipe must not hang.
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
-  if (!file || ::fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  const auto size = static_cast<std::uint64_t>(status.st_size);
-  std::string bytes(std::min(most, size - std::min(size, offset)), '\0');
+  if (!file || ::fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return;
+  size_ = static_cast<std::uint64_t>(status.st_size);
+  handle_ = std::make_unique<Handle>(Handle{std::move(file)});
+}
+
+InputFile::~InputFile() = default;
+
+std::optional<std::size_t> InputFile::read(std::uint64_t offset, std::span<char> into) const {
   std::size_t filled = 0;
-  while (filled < bytes.size()) {
+  while (filled < into.size()) {
     const auto count = uninterrupted([&] {
-      return ::pread(file.get(), &bytes[filled], bytes.size() - filled,
+      return ::pread(handle_->file.get(), &into[filled], into.size() - filled,
                      static_cast<off_t>(offset + filled));
     });
     if (count < 0) return std::nullopt;
     if (count == 0) break;
     filled += static_cast<std::size_t>(count);
   }
-  bytes.resize(filled);
-  return bytes;
+  return filled;
 }
 
 void write_by_rename(const Path& path, std::string_view bytes) {

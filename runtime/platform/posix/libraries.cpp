@@ -13,8 +13,9 @@ SharedLibrary::SharedLibrary(const Path& path)
 }
 
 std::optional<SharedLibrary> SharedLibrary::if_loaded(const Path& name) {
-  if (::dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD) == nullptr) return std::nullopt;
-  return SharedLibrary(name);
+  SharedLibrary library;
+  library.handle_ = ::dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  return library.handle_ != nullptr ? std::optional(library) : std::nullopt;
 }
 
 void* SharedLibrary::find(const char* symbol) const { return ::dlsym(handle_, symbol); }

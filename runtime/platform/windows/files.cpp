@@ -43,29 +43,47 @@ std::string to_text(const Path& path) {
   return text;
 }
 
-std::optional<std::string> read_file(const Path& path, std::uint64_t offset, std::uint64_t most) {
-  const OwnedHandle file = own(::CreateFileW(
-      path.c_str(), GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
-      OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, nullptr));
-  LARGE_INTEGER position{};
-  if (!file || ::GetFileType(file.get()) != FILE_TYPE_DISK ||
-      ::GetFileSizeEx(file.get(), &position) == 0) {
-    return std::nullopt;
+std::vector<std::string> names_in(const Path& folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (std::filesystem::directory_iterator child(folder, error), end; !error && child != end;
+       child.increment(error)) {
+    names.push_back(to_text(child->path().filename()));
   }
-  const auto size = static_cast<std::uint64_t>(position.QuadPart);
-  offset = std::min(size, offset);
-  position.QuadPart = static_cast<LONGLONG>(offset);
-  if (::SetFilePointerEx(file.get(), position, nullptr, FILE_BEGIN) == 0) return std::nullopt;
-  std::string bytes(std::min(most, size - offset), '\0');
+  return names;
+}
+
+struct InputFile::Handle {
+  OwnedHandle file;
+};
+
+InputFile::InputFile(const Path& path) {
+  OwnedHandle file = own(::CreateFileW(path.c_str(), GENERIC_READ,
+                                       FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                                       nullptr, OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, nullptr));
+  LARGE_INTEGER size{};
+  if (!file || ::GetFileType(file.get()) != FILE_TYPE_DISK ||
+      ::GetFileSizeEx(file.get(), &size) == 0) {
+    return;
+  }
+  size_ = static_cast<std::uint64_t>(size.QuadPart);
+  handle_ = std::make_unique<Handle>(Handle{std::move(file)});
+}
+
+InputFile::~InputFile() = default;
+
+std::optional<std::size_t> InputFile::read(std::uint64_t offset, std::span<char> into) const {
   std::size_t filled = 0;
-  for (DWORD count = 1; filled < bytes.size() && count > 0; filled += count) {
-    if (::ReadFile(file.get(), &bytes[filled], at_most_a_gibibyte(bytes.size() - filled), &count,
-                   nullptr) == 0) {
-      return std::nullopt;
+  for (DWORD count = 1; filled < into.size() && count > 0; filled += count) {
+    OVERLAPPED place{};
+    place.Offset = static_cast<DWORD>(offset + filled);
+    place.OffsetHigh = static_cast<DWORD>((offset + filled) >> 32U);
+    if (::ReadFile(handle_->file.get(), &into[filled], at_most_a_gibibyte(into.size() - filled),
+                   &count, &place) == 0) {
+      return ::GetLastError() == ERROR_HANDLE_EOF ? std::optional(filled) : std::nullopt;
     }
   }
-  bytes.resize(filled);
-  return bytes;
+  return filled;
 }
 
 void write_by_rename(const Path& path, std::string_view bytes) {
