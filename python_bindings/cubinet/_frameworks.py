@@ -12,7 +12,11 @@ _PROTOCOLS = ("__dlpack_c_exchange_api__", "__cuda_array_interface__", "__dlpack
 
 def package_dirs() -> list[str]:
     """The folders that may hold NVIDIA's packages, starting with the one that holds torch."""
-    folders = [os.path.abspath(entry) for entry in sys.path if isinstance(entry, str)]
+    folders = [
+        entry if entry.startswith("/") else os.path.abspath(entry)
+        for entry in sys.path
+        if isinstance(entry, str)
+    ]
     torch_file = getattr(sys.modules.get("torch"), "__file__", None)
     if torch_file:
         return list(dict.fromkeys([os.path.dirname(os.path.dirname(torch_file)), *folders]))
@@ -38,6 +42,10 @@ def torch_handle(tensor: Any) -> int | None:
         return None
     with torch._C.DisableTorchFunction():
         return int(tensor._cdata)
+
+
+def torch_module_file() -> bytes:
+    return os.fsencode(getattr(sys.modules["torch"]._C, "__file__", "torch._C"))
 
 
 def export_dlpack(tensor: Any, is_torch: bool, stream: int) -> object:

@@ -42,15 +42,22 @@ def is_cuda_file(path: object) -> bool:
     return os.path.splitext(str(path))[1] in (".cu", ".cuh")
 
 
-def _signature(function: Callable[..., Any]) -> Any:
-    import inspect  # it would add a third to the time of `import cubinet`
-
-    return inspect.signature(function)
+def _parameter_names(function: Any) -> tuple[str, ...]:
+    """`inspect.signature` would take a tenth of a warm load."""
+    while hasattr(function, "__wrapped__"):
+        function = function.__wrapped__
+    code = getattr(function, "__code__", None)
+    return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount] if code else ()
 
 
 def by_keyword(function: Callable[..., Any], *args: Any, **kwargs: Any) -> dict[str, Any]:
     """Releases of torch differ in the order of their parameters."""
-    return dict(_signature(function).bind(*args, **kwargs).arguments)
+    names = _parameter_names(function)
+    if len(args) <= len(names) and kwargs.keys() <= set(names[len(args) :]):
+        return dict(zip(names, args, strict=False), **kwargs)
+    import inspect  # it would add a third to the time of `import cubinet`
+
+    return dict(inspect.signature(function).bind(*args, **kwargs).arguments)
 
 
 def _replacement(name: str) -> Callable[..., Any]:
@@ -65,7 +72,7 @@ def _replacement(name: str) -> Callable[..., Any]:
         if not (given.get("cuda_sources") or any(map(is_cuda_file, as_list(given.get("sources"))))):
             return original(**given)
         ours = getattr(cpp_extension, name)
-        for keyword in given.keys() - _signature(ours).parameters.keys():
+        for keyword in given.keys() - _parameter_names(ours):
             warn(f"{name}'s argument {keyword} is newer than this cubinet, and was ignored.")
             del given[keyword]
         return ours(**given)

@@ -5,25 +5,26 @@
 namespace cubinet::python {
 
 // A mangled name spells out the parameters, so a function that changes them is simply not found.
-Libtorch::Libtorch() {
-  const auto library = detail::SharedLibrary::if_loaded("libtorch_cpu.so");
+Libtorch::Libtorch(const std::string& module_file) {
+  // The loader has listed this module's dependencies already, and would be slow to list another's.
+  const auto library = detail::SharedLibrary::if_loaded(detail::to_path(module_file));
   if (library && library->bind(is_neg_, "_ZN2at6native6is_negERKNS_6TensorE") &&
       library->bind(is_conj_, "_ZN2at6native7is_conjERKNS_6TensorE")) {
     library->bind(describe_, "_ZN2at17toDLPackNonOwningERKNS_6TensorEP8DLTensor");
   }
-  const auto python = detail::SharedLibrary::if_loaded("libtorch_python.so");
-  if (library && python &&
+  if (library &&
       library->bind(view_, "_ZN2at4_ops4view4callERKNS_6TensorEN3c108ArrayRefINS5_6SymIntEEE") &&
       library->bind(select_, "_ZN2at4_ops10select_int4callERKNS_6TensorElN3c106SymIntE") &&
       library->bind(delete_, "aoti_torch_delete_tensor_object")) {
-    python->bind(wrap_, "_Z16THPVariable_WrapRKN2at10TensorBaseE");
+    library->bind(wrap_, "_Z16THPVariable_WrapRKN2at10TensorBaseE");
   }
 }
 
 const Libtorch* Libtorch::for_objects_like(nb::handle tensor) {
   const nb::object address = package_attribute("_frameworks", "torch_handle")(tensor);
   if (address.is_none()) return nullptr;
-  static const Libtorch found;
+  const nb::bytes file(package_attribute("_frameworks", "torch_module_file")());
+  static const Libtorch found(file.c_str());
   const bool fits =
       nb::cast<std::uintptr_t>(address) == detail::cuda::address_of(*handle_in(tensor));
   return fits && found.describe_ != nullptr ? &found : nullptr;

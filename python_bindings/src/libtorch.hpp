@@ -36,7 +36,7 @@ class Libtorch {
     std::size_t count;
   };
 
-  Libtorch();
+  explicit Libtorch(const std::string& module_file);
   static void* const* handle_in(nb::handle tensor) {
     return reinterpret_cast<void* const*>(tensor.ptr() + 1);
   }

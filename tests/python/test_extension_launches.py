@@ -6,7 +6,7 @@ from importlib.metadata import distribution
 import pytest
 import torch
 from extensions import inline, load_sample
-from recording import stream_of
+from recording import ROOT, run_python, stream_of
 
 import cubinet
 from cubinet.cpp_extension import load
@@ -150,3 +150,20 @@ def test_kernels_load_early_only_on_a_gpu_that_is_in_use(driver, device):
     assert (early, driver.current) == ([] if device is None else [device], device)
     module.f()
     assert len(driver.take("load")) == (device is None)
+
+
+@pytest.mark.linux
+def test_a_process_may_fork_or_end_while_its_kernels_load():
+    program = """
+    import os, cubinet.cpp_extension as extension
+    from recording import Driver
+    Driver().current = 0
+    def load(name):
+        extension.load_inline(name, "", "__global__ void k() {}", functions=[])
+    load("first")
+    if os.fork() == 0:
+        raise SystemExit
+    print(os.wait()[1])
+    load("second")
+    """
+    assert run_python(program, driver=True, PYTHONPATH=str(ROOT / "tests/support")) == "0"

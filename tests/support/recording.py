@@ -25,6 +25,8 @@ class Driver:
         self.library.test_take_records.restype = ctypes.c_char_p
 
     def take(self, call=None):
+        if extensions := sys.modules.get("cubinet._extensions"):
+            extensions._finish_loading()
         records = [json.loads(line) for line in self.library.test_take_records().splitlines()]
         return [record for record in records if call in (None, record["call"])]
 
