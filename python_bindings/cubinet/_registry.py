@@ -116,8 +116,16 @@ class Registry:
         for library in self._libraries:
             if library.ns == space:
                 return library
-        self._libraries.append(torch.library.Library(space, "FRAGMENT"))  # type: ignore[no-untyped-call]
+        self._libraries.append(_open_library(space))
         return self._libraries[-1]
+
+
+def _open_library(space: str) -> Any:
+    return torch.library.Library(space, "FRAGMENT")  # type: ignore[no-untyped-call]
+
+
+# torch notes where a library is opened, and would read this whole file to do so.
+_open_library.__code__ = _open_library.__code__.replace(co_filename="<cubinet>")
 
 
 def _name_parameters(operator: str, function: _core.Function) -> None:

@@ -80,7 +80,8 @@ class Lookup {
     if (!context_.store || !context_.toolchain) return std::nullopt;
     const auto find = [&](const Fields& includes) -> std::optional<Built> {
       DeferredSections deferred;
-      const bool may_defer = !context_.read_whole && !context_.collect;
+      // Damage that could not be mended at a launch must show now.
+      const bool may_defer = !context_.read_whole && !context_.collect && context_.may_compile;
       auto entry = context_.store->find(id_with(includes), may_defer ? &deferred : nullptr);
       if (!entry) return std::nullopt;
       return serve(std::move(*entry), "the store", std::move(deferred));

@@ -17,7 +17,7 @@ constexpr std::size_t most_parts = 16;  // each reads all the headers again
 /// Most files are done by then, and are spared a count.
 constexpr std::chrono::milliseconds count_after(400);
 
-constexpr std::string_view left_out_mark = "// in another part";  // from headers/parts.h
+constexpr std::string_view left_out_mark = "// in another part: ";  // from headers/parts.h
 
 std::size_t occurrences(std::string_view text, std::string_view part) {
   std::size_t count = 0;
@@ -33,16 +33,33 @@ Pass part_pass(const Compilation& compilation, std::size_t part, std::size_t par
   return pass;
 }
 
-/// Counts the kernels on a thread of its own, by compiling a part that has none.
+/// Each kernel's symbol, with the hash that picks its part if its body was left out.
+using Roll = std::map<std::string, std::optional<std::size_t>>;
+
+Roll read_roll(const ptx::Outline& outline) {
+  Roll roll;
+  for (const auto& function : outline.functions) {
+    if (!function.is_kernel || !function.body) continue;
+    const auto hash = between(*function.body, left_out_mark, "\n").value_or("");
+    roll.emplace(function.name, leading_number<std::size_t>(hash));
+  }
+  return roll;
+}
+
+/// Lists the kernels on a thread of its own, by compiling a part that has none.
 class Census {
  public:
   explicit Census(const Compilation& original)
       : compilation_(original, [this] {
           if (is_stopped_) throw Error("the count was stopped");
         }) {
-    count_ = std::async(std::launch::async, [this] {
+    roll_ = std::async(std::launch::async, [this] {
       const Pass pass = part_pass(compilation_, 1, 1).to_ptx(compilation_.target());
-      return occurrences(compilation_.attempt(pass).ptx, left_out_mark);
+      try {
+        return read_roll(ptx::read_outline(compilation_.attempt(pass).ptx));
+      } catch (const ptx::Unreadable&) {
+        return Roll();
+      }
     });
   }
   Census(const Census&) = delete;
@@ -50,19 +67,21 @@ class Census {
   ~Census() { is_stopped_ = true; }
 
   [[nodiscard]] bool is_done(std::chrono::milliseconds patience = {}) const {
-    return count_.wait_for(patience) == std::future_status::ready;
+    return roll_.wait_for(patience) == std::future_status::ready;
   }
-  // These two need it to be done.
+  // These need it to be done.
+  [[nodiscard]] const Roll& roll() const { return roll_.get(); }
   [[nodiscard]] std::size_t parts() const {
-    return count_.get() < least_to_split ? 1
-                                         : std::min(count_.get() / kernels_per_part, most_parts);
+    const std::size_t count = std::count_if(
+        roll().begin(), roll().end(), [](const auto& each) { return each.second.has_value(); });
+    return count < least_to_split ? 1 : std::min(count / kernels_per_part, most_parts);
   }
   [[nodiscard]] const Compilation& compilation() const { return compilation_; }
 
  private:
   std::atomic<bool> is_stopped_ = false;
   Compilation compilation_;
-  std::shared_future<std::size_t> count_;  // last, so that its thread ends first
+  std::shared_future<Roll> roll_;  // last, so that its thread ends first
 };
 
 /// Each part would have its own copy of a variable. PTX does not say which are constant, so only
@@ -86,49 +105,43 @@ bool uses_a_variable(const ptx::Outline& outline) {
 
 struct MustStayWhole : std::exception {};
 
-struct Part {
-  std::string cubin;
-  std::string log;
-  std::map<std::string, bool> has_body{};
-};
-
-Part compile_part(Compilation compilation, std::size_t index, std::size_t count) try {
-  JobResult result = compilation.attempt(part_pass(compilation, index, count));
+/// Compiles a part that has the kernels of `whole` that belong to it.
+JobResult compile_part(Compilation compilation, const DeviceCode& whole, std::size_t index,
+                       std::size_t count) try {
+  Pass pass = part_pass(compilation, index, count);
+  // The assembler leaves out the empty kernels, each of which would cost the driver time at a load.
+  for (const auto& [symbol, part] : whole.part_of) {
+    if (part == index) pass.options.push_back("--ptxas-options=--entry=" + symbol);
+  }
+  JobResult result = compilation.attempt(pass);
   // The whole file's errors are the ones to report.
   if (result.status != JobResult::Status::compiled) throw MustStayWhole();
   const ptx::Outline outline = ptx::read_outline(result.ptx);
-  if (uses_a_variable(outline)) throw MustStayWhole();
-  Part part{std::move(result.cubin), std::move(result.log)};
-  for (const auto& function : outline.functions) {
-    if (function.is_kernel && function.body)
-      part.has_body.emplace(function.name, !contains(*function.body, left_out_mark));
+  const Roll roll = read_roll(outline);
+  if (uses_a_variable(outline) || roll.size() != whole.part_of.size()) throw MustStayWhole();
+  for (const auto& [symbol, part] : whole.part_of) {
+    if (!roll.contains(symbol) || (part == index && roll.at(symbol))) throw MustStayWhole();
   }
-  return part;
+  result.ptx = {};
+  return result;
 } catch (const ptx::Unreadable&) {
   throw MustStayWhole();
 }
 
 DeviceCode compile_parts(const Compilation& compilation, const Census& census) {
-  std::vector<Part> parts(census.parts());
+  std::vector<JobResult> parts(census.parts());
+  DeviceCode code;
+  for (const auto& [symbol, hash] : census.roll())
+    code.part_of[symbol] = hash.value_or(0) % parts.size();
   std::vector<BuildTask> tasks;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     tasks.emplace_back([&, i](const BuildContext& own) {
       const auto turn = own.workers->wait_for_a_core(own.poll);
-      parts[i] = compile_part({census.compilation(), own.poll}, i, parts.size());
+      parts[i] = compile_part({census.compilation(), own.poll}, code, i, parts.size());
     });
   }
   run_side_by_side(compilation.context(), tasks);
-
-  DeviceCode code;
-  for (Part& part : parts) {
-    for (const auto& [symbol, has_body] : part.has_body) {
-      if (has_body) code.part_of.emplace(symbol, code.parts.size());
-    }
-    code.parts.push_back(part_in_memory(std::move(part.cubin)));
-  }
-  for (const auto& [symbol, has_body] : parts[0].has_body) {
-    if (!code.part_of.contains(symbol)) throw MustStayWhole();
-  }
+  for (JobResult& part : parts) code.parts.push_back(part_in_memory(std::move(part.cubin)));
   code.binary.log = std::move(parts[0].log);
   return code;
 }

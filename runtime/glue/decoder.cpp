@@ -1,6 +1,7 @@
 #include "runtime/glue/decoder.hpp"
 
 #include <map>
+#include <unordered_map>
 
 #include "runtime/glue/emitter.hpp"
 #include "runtime/glue/machine.hpp"
@@ -74,7 +75,7 @@ class Decoder {
 
   /// Labels belong to their block, since inline assembly may repeat them.
   struct Scope {
-    std::map<std::string_view, std::size_t> labels;
+    std::unordered_map<std::string_view, std::size_t> labels;
     std::vector<std::pair<std::string_view, std::size_t>> jumps;
   };
 
@@ -163,7 +164,7 @@ class Decoder {
   }
 
   void instruction(std::string_view text) {
-    Opcode opcode(text);
+    const Opcode& opcode = opcodes_.try_emplace(text, text).first->second;
     const auto verb = opcode.verb;
     if (verb == "ld" || verb == "ldu" || verb == "st") {
       memory(opcode);
@@ -187,7 +188,7 @@ class Decoder {
     reader_.expect(";");
   }
 
-  void compute(Opcode& opcode) {
+  void compute(Opcode opcode) {
     if (opcode.types.empty() ||
         is_one_of(opcode.verb, {"atom", "red", "shfl", "bar", "barrier", "vote"}))
       opcode.refuse();
@@ -248,8 +249,8 @@ class Decoder {
   }
 
   /// All address spaces are the host's, so converting between them is a move.
-  void move(Opcode& opcode) {
-    if (opcode.take("shared")) throw Unreadable("shared memory");
+  void move(const Opcode& opcode) {
+    if (contains(opcode.name, ".shared")) throw Unreadable("shared memory");
     const std::size_t size = opcode.is_pair ? 4 : size_of(opcode.type());
     const Offsets outs = group(true);
     reader_.expect(",");
@@ -263,7 +264,7 @@ class Decoder {
     emitter_.unpack(outs, inputs[0], size / parts);
   }
 
-  void memory(Opcode& opcode) {
+  void memory(const Opcode& opcode) {
     if (contains(opcode.name, ".shared")) throw Unreadable("shared memory");
     const bool is_store = opcode.verb == "st";
     const Type type = opcode.is_pair ? Type::u32 : opcode.type();
@@ -333,6 +334,7 @@ class Decoder {
   FrameLayout layout_;
   Emitter emitter_;
   std::vector<Scope> scopes_;
+  std::unordered_map<std::string_view, Opcode> opcodes_;
   std::map<std::string_view, std::vector<std::string_view>> jump_tables_;
 };
 

@@ -30,6 +30,8 @@ std::string slim_body(std::string_view body, const std::set<int>& user_files) {
     if (line.starts_with(".loc") && !line.starts_with(".local")) {
       const std::string next = users_position(line, user_files);
       if (!next.empty() && next != position) text += position = next;
+    } else if (line.starts_with("{ //") || line.starts_with("} //")) {
+      text += concat(line[0], '\n');
     } else if (!line.empty() && !line.starts_with("//")) {
       text.append(line).push_back('\n');
     }

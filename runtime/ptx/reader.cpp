@@ -59,8 +59,8 @@ std::string_view Reader::next() {
   return token;
 }
 
-void Reader::expect(std::string_view token) {
-  if (!accept(token)) throw Unreadable(concat("PTX with '", token_, "' in place of '", token, "'"));
+void Reader::unexpected(std::string_view wanted) const {
+  throw Unreadable(concat("PTX with '", token_, "' in place of '", wanted, "'"));
 }
 
 std::uint64_t Reader::number() {

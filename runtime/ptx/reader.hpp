@@ -23,12 +23,15 @@ class Reader {
   /// Throws at the end of the text.
   std::string_view next();
   bool accept(std::string_view token) {
-    // Most calls fail on their first character, and are spared a call to memcmp.
-    if (done() || token_[0] != token[0] || token_ != token) return false;
+    // Most calls are settled by the first character, and are spared a call to memcmp.
+    if (token_.size() != token.size() || token_[0] != token[0]) return false;
+    if (token.size() > 1 && token_ != token) return false;
     advance();
     return true;
   }
-  void expect(std::string_view token);
+  void expect(std::string_view token) {
+    if (!accept(token)) unexpected(token);
+  }
 
   /// An integer, or the bits of a `0f` or `0d` literal, with any minus sign.
   std::uint64_t number();
@@ -42,6 +45,7 @@ class Reader {
 
  private:
   void advance();
+  [[noreturn]] void unexpected(std::string_view wanted) const;
 
   std::string_view text_;
   std::string_view token_;

@@ -1,5 +1,6 @@
 """A file with many kernels is compiled in parts, and behaves as if it were whole."""
 
+import re
 import uuid
 
 import pytest
@@ -72,15 +73,28 @@ def load_afresh():
 
 
 def entry_with_parts(cache):
-    return max(cache.glob("v1/entries/*/*"), key=lambda path: path.stat().st_size)
+    (entry,) = (path for path in cache.rglob("*.entry") if b"part 0" in path.read_bytes())
+    return entry
 
 
-def test_parts_outlive_the_store_that_they_are_read_from(driver, cache, load_afresh, monkeypatch):
+def test_parts_outlive_the_store_that_they_are_read_from(driver, cache, load_afresh):
     load_afresh()
-    monkeypatch.setenv("CUBINET_COMPILE", "never")
+    before = cubinet.stats().compiles
     module = load_afresh()
     entry_with_parts(cache).unlink()
     assert cubins_for_all_kernels(module, driver) == 4
+    assert cubinet.stats().compiles == before
+
+
+def test_a_damaged_part_is_refused_at_the_load_if_nothing_may_compile(
+    cache, load_afresh, monkeypatch
+):
+    load_afresh()
+    entry = entry_with_parts(cache)
+    entry.write_bytes(entry.read_bytes().replace(b"\x7fELF", b"\x7fELK"))
+    monkeypatch.setenv("CUBINET_COMPILE", "never")
+    with pytest.raises(cubinet.CompileError, match="is not cached"):
+        load_afresh()
 
 
 @pytest.mark.parametrize("when", ["before the load", "after it"])
@@ -108,6 +122,14 @@ def test_a_bundle_made_from_the_store_has_every_part(driver, load_afresh, tmp_pa
     monkeypatch.setenv("CUBINET_BUNDLES", str(bundle))
     monkeypatch.setenv("CUBINET_COMPILE", "never")
     assert cubins_for_all_kernels(load_afresh(), driver) == 4
+
+
+def test_a_part_holds_no_kernel_of_another_however_long_its_name(driver, cache):
+    long = "n" * 4000
+    assert cubins_for_all_kernels(load(f"#define numbered {long}\n"), driver) == 4
+    cubins = entry_with_parts(cache).read_bytes().split(b"\x7fELF")[1:]
+    kernels = [set(re.findall(rb"\.text\._Z4000n+ILi(\d+)E", cubin)) for cubin in cubins]
+    assert sorted(int(number) for part in kernels for number in part) == list(range(COUNT))
 
 
 def test_fewer_kernels_stay_whole(driver):
