@@ -158,8 +158,10 @@ ExtensionCode build_extension(const std::shared_ptr<Engine>& engine,
         engine, settings, std::move(kernels[i]), rebuild,
         LoadedModule::Rules{.follows_device = choice.follows_device});
   }
-  code.digest = digest_of(ids);
-  code.link_record = LinkRecord(context, request.name, code.digest);
+  const std::string entries = digest_of(ids);
+  code.link_record = LinkRecord(context, request.name, entries);
+  // Code for a named target cannot stand in for code that follows the device.
+  code.digest = concat(entries, choice.follows_device ? "" : " fixed");
   engine->count_load(code.from_cache);
   record(request, context);
   return code;

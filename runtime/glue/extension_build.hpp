@@ -41,7 +41,7 @@ Survey survey_extension(const ExtensionRequest& request);
 struct ExtensionCode {
   std::vector<ObjectFile> objects;
   std::vector<std::shared_ptr<LoadedModule>> modules;  ///< null for a file that is not CUDA
-  std::string digest;                                  ///< of all its entries' ids
+  std::string digest;                                  ///< equal for equal loads
   bool from_cache = true;
   LinkRecord link_record;
 };

@@ -83,6 +83,14 @@ def test_a_guard_switches_the_device_and_restores_it_even_after_a_raise(module, 
     assert driver.current == 1
 
 
+def test_a_load_after_the_named_target_is_unset_follows_the_device(driver, cache, monkeypatch):
+    monkeypatch.setenv("CUBINET_ARCH", "sm_90")
+    load_sample("launches", cache)
+    monkeypatch.delenv("CUBINET_ARCH")
+    load_sample("launches", cache).guarded(2, False)
+    assert driver.launch()["device"] == 2
+
+
 def test_memory_symbols_and_attributes_go_through_the_driver(module):
     assert module.memory() == [1, 0, 1, 2, 2, 1]
     assert module.attributes() == (64, 132, 1)
