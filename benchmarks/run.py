@@ -54,11 +54,13 @@ class Measurements:
             seconds = float(subprocess.check_output([sys.executable, "-c", timed]))
             self.add("import", package, value=seconds)
 
-    def kernel_loads(self, launcher: str) -> None:
-        cold = range(self.builds if launcher == NVCC else RUNS)
-        with probes([self.kernel_probe(launcher, run) for run in (*cold, *[0] * RUNS)]) as started:
-            for index, probe in enumerate(started):
-                state = "cold" if index in cold else "warm"
+    def kernel_loads(self, run: int) -> None:
+        """One cold and one warm load of each launcher, so that a busy spell hits all alike."""
+        turns = [("cold", each) for each in LAUNCHERS if each != NVCC or run < self.builds]
+        turns += [("warm", each) for each in LAUNCHERS]
+        commands = [self.kernel_probe(each, run if state == "cold" else 0) for state, each in turns]
+        with probes(commands) as started:
+            for (state, launcher), probe in zip(turns, started, strict=True):
                 self.add(f"kernel {state}", launcher, value=probe.ask("load", 0))
                 if state == "cold" and launcher != NVCC:
                     self.add("kernel second", launcher, value=probe.ask("load", 1))
@@ -93,11 +95,12 @@ class Measurements:
             for builder, probe in turns * 3:
                 self.add("run", name, builder, value=probe.ask("kernel"))
 
-    def take_all(self, path: Path) -> bool:
+    def take_all(self, path: Path, only: str | None) -> bool:
         """Saves after each step, goes on past a failure, and returns whether there was none."""
         steps = [self.build_untimed] * (self.builds == 0) + [self.imports]
-        steps += [*(partial(self.kernel_loads, each) for each in LAUNCHERS), self.launches]
-        for name in EXTENSIONS:
+        if only != "extensions":
+            steps += [*(partial(self.kernel_loads, run) for run in range(RUNS)), self.launches]
+        for name in EXTENSIONS if only != "kernel" else ():
             steps += [partial(self.cold_extension, name), partial(self.warm_extension, name)]
         failures = 0
         for step in steps:
@@ -118,13 +121,14 @@ def main() -> None:
     parser.add_argument(
         "--builds", type=int, default=3, help="how often to time each nvcc build; it may be 0"
     )
+    parser.add_argument("--only", choices=["kernel", "extensions"], help="measure one table")
     arguments = parser.parse_args()
     if not torch.cuda.is_available():
         sys.exit("This needs an NVIDIA GPU, and torch sees none.")
     arguments.out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         measurements = Measurements(Path(folder), arguments.builds)
-        is_whole = measurements.take_all(arguments.out / "results.json")
+        is_whole = measurements.take_all(arguments.out / "results.json", arguments.only)
     report.write(arguments.out / "results.json")
     sys.exit(not is_whole)
 
