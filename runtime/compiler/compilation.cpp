@@ -62,11 +62,15 @@ JobResult Compilation::run_once(const Pass& pass, const Poll& watch) {
 }
 
 JobResult Compilation::attempt(const Pass& pass, const Poll& watch) {
+  const std::string more =
+      concat(unit_.flags.search.definitions, pass.epilogue, join(pass.name_expressions, " "));
   if (!pass.rewrites.for_host && repairer_.repairs().empty() &&
-      may_do_without_libraries(unit_.tree, concat(unit_.flags.search.definitions, pass.epilogue,
-                                                  join(pass.name_expressions, " ")))) {
+      may_do_without_libraries(unit_.tree, more)) {
     Pass lean = pass;
     lean.options.emplace_back("-D__CUBINET_LEAN");
+    if (std::pair(context_.toolchain->major, context_.toolchain->minor) >= std::pair(12, 4) &&
+        may_do_without_builtins(unit_.tree, more))
+      lean.options.emplace_back("--minimal");
     if (JobResult result = run_once(lean, watch); result.status == JobResult::Status::compiled)
       return result;
   }

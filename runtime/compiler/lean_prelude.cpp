@@ -41,4 +41,23 @@ bool may_do_without_libraries(const SourceTree& tree, std::string_view more) {
   return true;
 }
 
+bool may_do_without_builtins(const SourceTree& tree, std::string_view more) {
+  for (const std::string_view text : {std::string_view(tree.files()[0].text), more}) {
+    const auto tokens = tokenize(text);
+    // We have no list of NVRTC's macros, so nothing may test for one.
+    for (const Tokens directive : directives(tokens)) {
+      if (directive.size() > 1 && !is_one_of(directive[1].text, {"define", "undef", "pragma"}))
+        return false;
+    }
+    // These would fail, which only wastes time.
+    for (const Token& token : tokens) {
+      for (const std::string_view start :
+           {"cuda", "tex1D", "tex2D", "tex3D", "surf1D", "surf2D", "surf3D"}) {
+        if (token.text.starts_with(start)) return false;
+      }
+    }
+  }
+  return true;
+}
+
 }  // namespace cubinet::detail

@@ -11,4 +11,8 @@ namespace cubinet::detail {
 /// `more` is the text that is compiled along with the tree.
 bool may_do_without_libraries(const SourceTree& tree, std::string_view more);
 
+/// The same for the textures and the CUDA runtime that NVRTC declares itself, in a source that may
+/// do without libraries.
+bool may_do_without_builtins(const SourceTree& tree, std::string_view more);
+
 }  // namespace cubinet::detail

@@ -1,7 +1,7 @@
 // Describes a kernel's parameters in the lowered name of `probe`, which compiler/probes.cpp reads.
 #pragma once
 
-#include <cubinet/std/type_traits.h>
+#include <cubinet/std/basic_traits.h>
 #include <cubinet/dtype.hpp>
 
 struct __half;

@@ -1,5 +1,7 @@
 """What compiles, and what the compiler finds in it."""
 
+import struct
+
 import numpy as np
 import pytest
 import torch
@@ -211,9 +213,43 @@ def test_the_stand_ins_constants_reach_a_cubin_only_if_their_address_is_taken():
         "#ifndef M_PI\n#error no M_PI\n#endif",
         "static_assert(sizeof(fmax(1.0f, 2)) == sizeof(double) && sizeof(sqrt(2)) == 8);",
         "static_assert(sizeof(timeval) == 16 && sizeof(int64_t) == 8);",
+        "#ifndef CUDART_VERSION\n#error no CUDART_VERSION\n#endif",
+        "static_assert(sizeof(texCubemap<float>(0, 0, 0, 0)) == 4);",
+        "static_assert(sizeof(cudaError_t) == 4);",
         "#define GLUE(a, b) a##b\n#if !GLUE(INT_, MAX)\n#error no INT_MAX\n#endif",
     ],
 )
 def test_a_source_that_includes_nothing_still_sees_the_libraries(body):
     source = f"__global__ void k() {{\n{body}\n}}"
     assert list(cubinet.compile_kernel(source, "k").kernels) == ["k"]
+
+
+@pytest.mark.parametrize("options", [[], ["--use_fast_math"]])
+def test_a_lean_compile_gives_the_instructions_of_a_full_one(options):
+    source = """extern "C" __global__ void k(float* x, double* y, int4* z, int n) {
+      __shared__ float all[64];
+      all[threadIdx.x] = expf(x[n]) / sinf(__ldg(x)) + pow(x[1], 3) + min(n, 2u) + abs(x[2]);
+      __syncthreads();
+      atomicAdd(y, __shfl_xor_sync(~0u, all[n], 1) + rsqrt(*y) + max(*x, *y) + __popc(n));
+      *z = make_int4(warpSize, blockDim.x, clock(), __float_as_int(*x));
+    }"""
+    lean, full = (
+        cubinet.compile_kernel(text, "k", arch="sm_90", options=options).cubin
+        for text in (source, "#include <cmath>\n" + source)
+    )
+    assert section(lean, b".text.k") == section(full, b".text.k")
+
+
+def section(cubin, name):
+    (table,), (size, count, names) = (
+        struct.unpack_from("Q", cubin, 40),
+        struct.unpack_from("3H", cubin, 58),
+    )
+    headers = [struct.unpack_from("I20x2Q", cubin, table + size * i) for i in range(count)]
+    start = headers[names][1]
+    (found,) = (
+        cubin[offset : offset + length]
+        for at, offset, length in headers
+        if cubin.startswith(name + b"\0", start + at)
+    )
+    return found
