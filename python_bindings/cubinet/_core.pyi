@@ -71,6 +71,7 @@ class Extension:
 
 class EarlyLoad:
     def __init__(self, code: Extension) -> None: ...
+    def wait(self) -> None: ...
 
 class ExtensionRequest:
     def __init__(

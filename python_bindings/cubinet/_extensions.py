@@ -1,6 +1,7 @@
 """Builds an extension, and makes it this process's one extension of that name."""
 
 import atexit
+import contextlib
 import importlib.machinery
 import os
 import sys
@@ -47,7 +48,8 @@ _loading: list[_core.EarlyLoad] = []
 
 def _finish_loading() -> None:
     """The driver must not be in the middle of a load when the process ends or forks."""
-    _loading.clear()
+    with contextlib.suppress(IndexError):
+        _loading.pop().wait()
 
 
 atexit.register(_finish_loading)

@@ -68,9 +68,11 @@ void bind_extensions(nb::module_& module) {
            [](const glue::ExtensionCode& code) { const RunningExtension linked(code, nb::none()); })
       .def("start", start);
   nb::class_<glue::EarlyLoad>(module, "EarlyLoad")
-      .def("__init__", [](glue::EarlyLoad* self, const glue::ExtensionCode& code) {
-        new (self) glue::EarlyLoad(*engine(), code);
-      });
+      .def("__init__",
+           [](glue::EarlyLoad* self, const glue::ExtensionCode& code) {
+             new (self) glue::EarlyLoad(*engine(), code);
+           })
+      .def("wait", &glue::EarlyLoad::wait, nb::call_guard<nb::gil_scoped_release>());
   module.def("convert_flag_paths", detail::convert_flag_paths);
   module.def("capability_of",
              [](const std::string& arch) { return detail::Target::parse(arch).capability; });
