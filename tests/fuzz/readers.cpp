@@ -17,6 +17,15 @@ void entries(const std::string& bytes) {
   if (const auto entry = decode_entry("cubinet entry 1\n" + digest(bytes) + bytes)) {
     if (decode_entry(encode_entry(*entry)) != entry) std::abort();
   }
+  static const Path file = temporary_beside(std::filesystem::temp_directory_path() / "entry");
+  for (const std::string& contents : {bytes, "cubinet entry 1\n" + digest(bytes) + bytes}) {
+    write_by_rename(file, contents);
+    if (read_entry(file) != decode_entry(contents)) std::abort();
+    DeferredSections deferred;
+    read_entry(file, &deferred);
+    for (const auto& [name, read] : deferred) read();
+    std::filesystem::remove(file);
+  }
 }
 
 void read_bundle(const std::string& file) try {
