@@ -228,14 +228,15 @@ def test_a_source_that_includes_nothing_still_sees_the_libraries(body):
 def test_a_lean_compile_gives_the_instructions_of_a_full_one(options):
     source = """extern "C" __global__ void k(float* x, double* y, int4* z, int n) {
       __shared__ float all[64];
-      all[threadIdx.x] = expf(x[n]) / sinf(__ldg(x)) + pow(x[1], 3) + min(n, 2u) + abs(x[2]);
+      all[threadIdx.x] = expf(x[n]) / sinf(__ldg(x)) + powf(x[1], 3) + min(n, 2u) + abs(x[2]);
       __syncthreads();
       atomicAdd(y, __shfl_xor_sync(~0u, all[n], 1) + rsqrt(*y) + max(*x, *y) + __popc(n));
       *z = make_int4(warpSize, blockDim.x, clock(), __float_as_int(*x));
     }"""
     lean, full = (
         cubinet.compile_kernel(text, "k", arch="sm_90", options=options).cubin
-        for text in (source, "#include <cmath>\n" + source)
+        # The full prelude has a `timeval` of its own.
+        for text in ("using timeval = int;\n" + source, "#include <cmath>\n" + source)
     )
     assert section(lean, b".text.k") == section(full, b".text.k")
 
