@@ -68,8 +68,7 @@ JobResult Compilation::attempt(const Pass& pass, const Poll& watch) {
       may_do_without_libraries(unit_.tree, more)) {
     Pass lean = pass;
     lean.options.emplace_back("-D__CUBINET_LEAN");
-    if (std::pair(context_.toolchain->major, context_.toolchain->minor) >= std::pair(12, 4) &&
-        may_do_without_builtins(unit_.tree, more))
+    if (context_.toolchain->release() >= 1204 && may_do_without_builtins(unit_.tree, more))
       lean.options.emplace_back("--minimal");
     if (JobResult result = run_once(lean, watch); result.status == JobResult::Status::compiled)
       return result;

@@ -111,9 +111,6 @@ Toolchain describe(const Path& library) {
   return toolchain;
 }
 
-/// Such as 1208 for 12.8.
-int release_of(const Toolchain& toolchain) { return toolchain.major * 100 + toolchain.minor; }
-
 /// For an architecture that is not listed, the newest NVRTC is the best guess.
 int first_release_for(int capability) {
   if (capability <= 90) return capability == 88 ? 1300 : 0;
@@ -150,9 +147,9 @@ Toolchain find_toolchain(const ToolchainQuery& query) {
   }
   std::optional<Toolchain> best;
   const auto merit = [&](const Toolchain& toolchain) {
-    const bool is_exact = release_of(toolchain) >= first_release_for(query.capability);
+    const bool is_exact = toolchain.release() >= first_release_for(query.capability);
     return std::tuple(is_exact, !toolchain.include_dirs.empty(),
-                      is_exact ? 0 : release_of(toolchain));
+                      is_exact ? 0 : toolchain.release());
   };
   std::set<std::string> refusals;
   // Returns whether no other could be better.

@@ -22,6 +22,8 @@ struct Toolchain {
 
   /// The `pip install` line that adds NVRTC's full set of headers.
   [[nodiscard]] std::string install_command() const;
+  /// Such as 1208 for 12.8.
+  [[nodiscard]] int release() const { return major * 100 + minor; }
 };
 
 struct ToolchainQuery {

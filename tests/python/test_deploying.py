@@ -232,7 +232,7 @@ def test_a_bundle_of_format_1_serves_whatever_made_it(monkeypatch, driver):
 
 @pytest.mark.linux
 def test_a_bundle_of_format_1_serves_a_file_that_was_compiled_in_parts(monkeypatch, driver):
-    folder = ROOT / "tests/formats/parts-1"
+    folder = FORMATS / "parts-1"
     monkeypatch.setenv("CUBINET_BUNDLES", str(folder / "sm_90.bundle"))
     monkeypatch.setenv("CUBINET_COMPILE", "never")
     sizes = load("many", folder / "many.cu").shared_memory()

@@ -4,10 +4,10 @@ import re
 import uuid
 
 import pytest
+from extensions import inline
 from recording import command
 
 import cubinet
-from cubinet.cpp_extension import load_inline
 
 COUNT = 72
 # A kernel's shared memory shows whether the code that was loaded has its body.
@@ -33,11 +33,9 @@ int f(int which) { return launch<COUNT - 1>(which); }
 """
 
 
-def load(before="", more="", count=COUNT, name=None, **keywords):
+def load(before="", more="", count=COUNT, **keywords):
     source = before + SOURCE.replace("MORE", more).replace("COUNT", str(count))
-    return load_inline(
-        name or f"parts_{uuid.uuid4().hex}", "int f(int);", source, functions="f", **keywords
-    )
+    return inline("int f(int);", source, **keywords)
 
 
 def cubins_for_all_kernels(module, driver, count=COUNT):

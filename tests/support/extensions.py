@@ -16,7 +16,7 @@ def load_sample(name, cache, *, files=None):
         return cpp_extension.load(name, sources)
 
 
-def inline(host, cuda=None, functions="f", **keywords):
+def inline(host, cuda=None, functions="f", name=None, **keywords):
     return cpp_extension.load_inline(
-        f"inline_{uuid.uuid4().hex}", host, cuda, functions=functions, **keywords
+        name or f"inline_{uuid.uuid4().hex}", host, cuda, functions=functions, **keywords
     )
