@@ -225,10 +225,16 @@ def test_a_wrong_write_is_refused(name, data, message):
 
 def test_importing_touches_neither_torch_nor_cuda():
     program = """
-    import cubinet, sys
-    print({"torch", "numpy"} & set(sys.modules), "libcuda" in open("/proc/self/maps").read())
+    import ctypes, cubinet, sys
+    print({"torch", "numpy"} & set(sys.modules))
+    if sys.platform == "win32":  # where the driver is found only because it is loaded already
+        take = ctypes.CDLL("nvcuda.dll").test_take_records
+        take.restype = ctypes.c_char_p
+        print(bool(take()))
+    else:
+        print("libcuda" in open("/proc/self/maps").read())
     """
-    assert run_python(program, driver=True) == "set() False"
+    assert run_python(program, driver=True).split() == ["set()", "False"]
 
 
 def test_with_no_gpu_a_named_target_loads_and_only_the_launch_fails():
