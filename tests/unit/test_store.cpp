@@ -90,6 +90,11 @@ TEST_CASE("a store of format 1 opens") {
   const EntryId id{digest("lookup"), digest("key"), "sm_90", "builder"};
   const auto entry = Store(sample).find(id);
   CHECK(entry == Entry{id, "label", {"@0.0@\"a.h\""}, {{"cubin", "bytes"}}});
+
+  DeferredSections deferred;
+  const auto in_parts = Store(sample).find({id.lookup, id.key, "sm_80", id.builder}, &deferred);
+  CHECK(in_parts.value_or(Entry()).sections["log"] == "at once");
+  CHECK(deferred.at("part 0")() == "later");
 }
 
 TEST_CASE("another target or builder misses") {
