@@ -55,6 +55,8 @@ class Decoder {
         surroundings_(surroundings),
         layout_(function),
         emitter_(function, layout_) {
+    constexpr std::size_t usual_length = 24;  // of an instruction's text
+    code_.reserve(source.body.value_or("").size() / usual_length);
     function.parameters.clear();
     for (const auto& parameter : source.parameters)
       function.parameters.push_back(layout_.add_memory(parameter));
@@ -165,41 +167,40 @@ class Decoder {
 
   void instruction(std::string_view text) {
     const Opcode& opcode = opcodes_.try_emplace(text, text).first->second;
-    const auto verb = opcode.verb;
-    if (verb == "ld" || verb == "ldu" || verb == "st") {
-      memory(opcode);
-    } else if (verb == "mov" || verb == "cvta") {
-      move(opcode);
-    } else if (verb == "call") {
-      call();
-    } else if (verb == "bra") {
-      add_jump({jump}, reader_.next());
-    } else if (verb == "brx") {
-      const Offset index = value();
-      reader_.expect(",");
-      const auto& labels = jump_tables_[reader_.next()];
-      code_.push_back({jump_by_index, 0, index, static_cast<Offset>(labels.size())});
-      for (const auto each : labels) add_jump({jump}, each);
-    } else if (verb == "ret" || verb == "trap" || verb == "exit") {
-      code_.push_back({verb == "ret" ? leave : trap});
-    } else {
-      compute(opcode);
+    using Kind = Opcode::Kind;
+    switch (opcode.kind) {
+      case Kind::compute: compute(opcode); break;
+      case Kind::load:
+      case Kind::store: memory(opcode); break;
+      case Kind::move: move(opcode); break;
+      case Kind::call: call(); break;
+      case Kind::jump: add_jump({jump}, reader_.next()); break;
+      case Kind::jump_by_index: jump_through_table(); break;
+      case Kind::leave: code_.push_back({leave}); break;
+      case Kind::trap: code_.push_back({trap}); break;
+      case Kind::of_the_gpu: opcode.refuse();
     }
     reader_.expect(";");
   }
 
-  void compute(Opcode opcode) {
-    if (opcode.types.empty() ||
-        is_one_of(opcode.verb, {"atom", "red", "shfl", "bar", "barrier", "vote"}))
-      opcode.refuse();
-    Offsets outs{target()};
-    if (reader_.accept("|")) outs.push_back(target());
-    Offsets inputs;
+  void jump_through_table() {
+    const Offset index = value();
+    reader_.expect(",");
+    const auto& labels = jump_tables_[reader_.next()];
+    code_.push_back({jump_by_index, 0, index, static_cast<Offset>(labels.size())});
+    for (const auto each : labels) add_jump({jump}, each);
+  }
+
+  void compute(const Opcode& opcode) {
+    if (opcode.types.empty()) opcode.refuse();
+    outs_.assign({target()});
+    if (reader_.accept("|")) outs_.push_back(target());
+    inputs_.clear();
     while (reader_.accept(",")) {
       if (reader_.peek() == "[" || reader_.peek() == "{") opcode.refuse();
-      inputs.push_back(value(opcode.is_predicate));
+      inputs_.push_back(value(opcode.is_predicate));
     }
-    emitter_.compute(opcode, outs, std::move(inputs));
+    emitter_.compute(opcode, outs_, inputs_);
   }
 
   /// A register to write.
@@ -238,11 +239,12 @@ class Decoder {
   }
 
   /// One operand, or several in braces.
-  Offsets group(bool to_write) {
+  const Offsets& group(bool to_write, bool is_predicate = false) {
     const bool braced = reader_.accept("{");
-    Offsets operands;
+    Offsets& operands = to_write ? outs_ : inputs_;
+    operands.clear();
     do {
-      operands.push_back(to_write ? target() : value());
+      operands.push_back(to_write ? target() : value(is_predicate));
     } while (braced && reader_.accept(","));
     if (braced) reader_.expect("}");
     return operands;
@@ -250,11 +252,11 @@ class Decoder {
 
   /// All address spaces are the host's, so converting between them is a move.
   void move(const Opcode& opcode) {
-    if (contains(opcode.name, ".shared")) throw Unreadable("shared memory");
+    if (opcode.is_shared) throw Unreadable("shared memory");
     const std::size_t size = opcode.is_pair ? 4 : size_of(opcode.type());
-    const Offsets outs = group(true);
+    const Offsets& outs = group(true);
     reader_.expect(",");
-    const Offsets inputs = opcode.is_predicate ? Offsets{value(true)} : group(false);
+    const Offsets& inputs = group(false, opcode.is_predicate);
     const std::size_t parts = outs.size() * inputs.size();
     if (parts == 1) return emitter_.move(outs[0], inputs[0]);
     if ((opcode.verb == "mov" && opcode.name != "mov") || size % parts != 0 ||
@@ -265,24 +267,24 @@ class Decoder {
   }
 
   void memory(const Opcode& opcode) {
-    if (contains(opcode.name, ".shared")) throw Unreadable("shared memory");
-    const bool is_store = opcode.verb == "st";
+    if (opcode.is_shared) throw Unreadable("shared memory");
+    const bool is_store = opcode.kind == Opcode::Kind::store;
     const Type type = opcode.is_pair ? Type::u32 : opcode.type();
-    Offsets values;
+    const Offsets& values = is_store ? inputs_ : outs_;
     if (!is_store) {
-      values = group(true);
+      group(true);
       reader_.expect(",");
     }
     reader_.expect("[");
     const auto named = layout_.find(reader_.peek());
     const bool in_frame = named && !named->is_register;
-    if (in_frame) reader_.next();
-    Offset base = in_frame ? named->slot.offset : value();
+    if (named) reader_.next();
+    Offset base = named ? named->slot.offset : value();
     auto offset = static_cast<Offset>(displacement());
     reader_.expect("]");
     if (is_store) {
       reader_.expect(",");
-      values = group(false);
+      group(false);
     } else if (!in_frame && values.size() > 1 &&
                std::count(values.begin(), values.end(), base) != 0) {
       const Offset address = std::exchange(base, layout_.temporary());
@@ -333,6 +335,7 @@ class Decoder {
   Surroundings& surroundings_;
   FrameLayout layout_;
   Emitter emitter_;
+  Offsets outs_, inputs_;  ///< of the current instruction, kept for their memory
   std::vector<Scope> scopes_;
   std::unordered_map<std::string_view, Opcode> opcodes_;
   std::map<std::string_view, std::vector<std::string_view>> jump_tables_;

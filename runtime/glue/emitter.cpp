@@ -41,12 +41,28 @@ std::optional<std::uint32_t> flags_named(std::string_view word) {
   return found == flags.end() ? std::nullopt : std::optional(found->second);
 }
 
+Opcode::Kind kind_of(std::string_view verb) {
+  using enum Opcode::Kind;
+  static const auto& kinds = *new std::unordered_map<std::string_view, Opcode::Kind>{
+      {"ld", load},        {"ldu", load},        {"st", store},       {"mov", move},
+      {"cvta", move},      {"call", call},       {"bra", jump},       {"brx", jump_by_index},
+      {"ret", leave},      {"trap", trap},       {"exit", trap},      {"atom", of_the_gpu},
+      {"red", of_the_gpu}, {"shfl", of_the_gpu}, {"bar", of_the_gpu}, {"barrier", of_the_gpu},
+      {"vote", of_the_gpu}};
+  const auto found = kinds.find(verb);
+  return found == kinds.end() ? compute : found->second;
+}
+
 Type unsigned_type(std::size_t size) { return static_cast<Type>(std::countr_zero(size)); }
 
 }  // namespace
 
 Opcode::Opcode(std::string_view whole)
-    : text(whole), verb(whole.substr(0, whole.find('.'))), name(verb) {
+    : text(whole),
+      verb(whole.substr(0, whole.find('.'))),
+      kind(kind_of(verb)),
+      name(verb),
+      is_shared(contains(whole, ".shared")) {
   for (auto rest = whole.substr(verb.size()); !rest.empty();) {
     const auto word = rest.substr(1, rest.find('.', 1) - 1);
     rest.remove_prefix(word.size() + 1);
@@ -131,7 +147,7 @@ void Emitter::convert(const Opcode& opcode, Type to, Type from, Offset out, Offs
   step(to, Type::f64, out, step(Type::f64, from, layout_.temporary(), in, flags), 0);
 }
 
-void Emitter::scalar(const Opcode& opcode, Type type, Offset out, Offsets inputs) {
+void Emitter::scalar(const Opcode& opcode, Type type, Offset out, const Offsets& inputs) {
   if (!is_float(type) || opcode.verb == "selp") {
     if (opcode.flags != 0) opcode.refuse();
     const bool is_not = opcode.is_predicate && opcode.verb == "not";
@@ -145,19 +161,18 @@ void Emitter::scalar(const Opcode& opcode, Type type, Offset out, Offsets inputs
     emit(opcode, find_float_operation(opcode.name, type, opcode.flags), out, inputs, opcode.flags);
   } else {
     if ((opcode.flags & ~flag::saturate) != 0) opcode.refuse();
-    for (Offset& in : inputs) {
-      const Offset narrow = std::exchange(in, layout_.temporary());
-      convert(opcode, Type::f64, type, in, narrow, 0);
-    }
-    if (opcode.name.starts_with("setp")) return scalar(opcode, Type::f64, out, inputs);
+    Offsets widened;
+    for (const Offset narrow : inputs)
+      convert(opcode, Type::f64, type, widened.emplace_back(layout_.temporary()), narrow, 0);
+    if (opcode.name.starts_with("setp")) return scalar(opcode, Type::f64, out, widened);
     const Offset wide = layout_.temporary();
-    scalar(opcode, Type::f64, wide, inputs);
+    scalar(opcode, Type::f64, wide, widened);
     convert(opcode, type, Type::f64, out, wide, 0);
   }
 }
 
 /// `setp` in its long forms, and `set`, which gives a number in place of a predicate.
-void Emitter::compare(Opcode& opcode, const Offsets& outs, Offsets inputs) {
+void Emitter::compare(Opcode opcode, const Offsets& outs, Offsets inputs) {
   std::string_view logic;
   for (const std::string_view each : {"and", "or", "xor"}) {
     if (opcode.take(each)) logic = each;
@@ -184,9 +199,9 @@ void Emitter::compare(Opcode& opcode, const Offsets& outs, Offsets inputs) {
   for (std::size_t i = 0; i < outs.size(); ++i) move(outs[i], results[i]);
 }
 
-void Emitter::compute(Opcode& opcode, const Offsets& outs, Offsets inputs) {
+void Emitter::compute(const Opcode& opcode, const Offsets& outs, const Offsets& inputs) {
   if (opcode.verb == "set" || (opcode.verb == "setp" && (outs.size() > 1 || inputs.size() > 2))) {
-    return compare(opcode, outs, std::move(inputs));
+    return compare(opcode, outs, inputs);
   }
   const bool is_conversion = opcode.verb == "cvt";
   if (outs.size() != 1 ||
@@ -195,7 +210,7 @@ void Emitter::compute(Opcode& opcode, const Offsets& outs, Offsets inputs) {
   if (!opcode.is_pair) {
     if (is_conversion)
       return convert(opcode, opcode.type(0), opcode.type(1), outs[0], inputs[0], opcode.flags);
-    return scalar(opcode, opcode.type(), outs[0], std::move(inputs));
+    return scalar(opcode, opcode.type(), outs[0], inputs);
   }
   const Offsets halves{layout_.temporary(), layout_.temporary()};
   for (const Offset i : {0, 1}) {

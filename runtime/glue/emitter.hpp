@@ -11,6 +11,20 @@ namespace cubinet::detail::glue {
 
 /// `mul.wide.s32`, taken apart.
 struct Opcode {
+  /// What the decoder does with it.
+  enum class Kind : std::uint8_t {
+    compute,
+    load,
+    store,
+    move,
+    call,
+    jump,
+    jump_by_index,
+    leave,
+    trap,
+    of_the_gpu
+  };
+
   explicit Opcode(std::string_view whole);
 
   /// Removes the modifier if it is there.
@@ -20,10 +34,12 @@ struct Opcode {
 
   std::string_view text;
   std::string_view verb;
+  Kind kind = Kind::compute;
   std::string name;  ///< the verb with those modifiers that are neither types nor flags
   std::vector<Type> types;
   std::uint32_t flags = 0;
   bool is_predicate = false;
+  bool is_shared = false;
   bool is_pair = false;  ///< of two halves in 32 bits
 };
 
@@ -34,7 +50,7 @@ class Emitter {
   Emitter(Function& function, FrameLayout& layout) : code_(function.code), layout_(layout) {}
 
   /// Everything but moves, memory and control. `outs` has a second only for `setp p|q`.
-  void compute(Opcode& opcode, const Offsets& outs, Offsets inputs);
+  void compute(const Opcode& opcode, const Offsets& outs, const Offsets& inputs);
 
   void move(Offset out, Offset in) { code_.push_back({load_handler(Type::u64, true), out, in}); }
   /// The first part is the lowest. Each has `size` bytes.
@@ -47,10 +63,10 @@ class Emitter {
   void emit(const Opcode& opcode, Operation operation, Offset out, const Offsets& inputs,
             std::uint32_t flags = 0);
   Offset integer(std::string_view name, Type type, const Offsets& inputs);
-  void scalar(const Opcode& opcode, Type type, Offset out, Offsets inputs);
+  void scalar(const Opcode& opcode, Type type, Offset out, const Offsets& inputs);
   void convert(const Opcode& opcode, Type to, Type from, Offset out, Offset in,
                std::uint32_t flags);
-  void compare(Opcode& opcode, const Offsets& outs, Offsets inputs);
+  void compare(Opcode opcode, const Offsets& outs, Offsets inputs);
   Offsets lane(const Offsets& inputs, Offset index);
 
   std::vector<Instruction>& code_;

@@ -6,7 +6,7 @@
 
 namespace cubinet::detail::ptx {
 namespace {
-// Tables, since most of a warm load goes on reading names.
+// A table, since most of a warm load goes on reading names.
 constexpr auto word_parts = [] {
   std::array<bool, 256> table{};
   for (std::size_t c = 0; c < table.size(); ++c)
@@ -14,42 +14,41 @@ constexpr auto word_parts = [] {
   return table;
 }();
 
-constexpr auto matters_in_a_body = characters_of("{}/\"");
-
 bool is_word_part(char c) { return word_parts[static_cast<unsigned char>(c)]; }
 }  // namespace
 
 void Reader::advance() {
+  // A local copy of the position stays in a register.
+  const std::string_view text = text_;
+  std::size_t at = position_;
   const auto past = [&](std::string_view end, std::size_t from) {
-    const auto found = text_.find(end, from);
-    return found == std::string_view::npos ? text_.size() : found + end.size();
+    const auto found = text.find(end, from);
+    return found == std::string_view::npos ? text.size() : found + end.size();
   };
   const auto ahead = [&](char first, char second) {
-    return position_ + 1 < text_.size() && text_[position_] == first &&
-           text_[position_ + 1] == second;
+    return at + 1 < text.size() && text[at] == first && text[at + 1] == second;
   };
-  while (position_ < text_.size()) {
-    if (static_cast<unsigned char>(text_[position_]) <= ' ') {
-      ++position_;
+  while (at < text.size()) {
+    if (static_cast<unsigned char>(text[at]) <= ' ') {
+      ++at;
     } else if (ahead('/', '/')) {
-      position_ = past("\n", position_);
+      at = past("\n", at);
     } else if (ahead('/', '*')) {
-      position_ = past("*/", position_ + 2);
+      at = past("*/", at + 2);
     } else {
       break;
     }
   }
-  const std::size_t start = position_;
-  if (position_ < text_.size() && text_[position_] == '"') {
-    position_ = past("\"", position_ + 1);
-  } else if (position_ < text_.size() && is_word_part(text_[position_++])) {
+  const std::size_t start = at;
+  if (at < text.size() && text[at] == '"') {
+    at = past("\"", at + 1);
+  } else if (at < text.size() && is_word_part(text[at++])) {
     do {
-      position_ = std::find_if_not(text_.begin() + position_, text_.end(),
-                                   [](char c) { return is_word_part(c); }) -
-                  text_.begin();
-    } while (ahead(':', ':') && (position_ += 2) != 0);
+      while (at < text.size() && is_word_part(text[at])) ++at;
+    } while (ahead(':', ':') && (at += 2) != 0);
   }
-  token_ = text_.substr(start, position_ - start);
+  token_ = {text.data() + start, at - start};
+  position_ = at;
 }
 
 std::string_view Reader::next() {
@@ -95,12 +94,15 @@ std::string_view Reader::rest_of_statement() {
 
 std::string_view Reader::braces() {
   if (token_ != "{") expect("{");
-  // Bodies are most of a module, so this looks only at the characters that can matter.
+  // Bodies are most of a module, so this goes by memchr to the characters that can matter.
+  // The window keeps it linear where one of them is rare.
+  constexpr std::size_t window = 1024;
   const char* start = token_.data() + 1;
   for (int depth = 1;;) {
-    position_ = std::find_if(text_.begin() + position_, text_.end(),
-                             [](unsigned char c) { return matters_in_a_body[c]; }) -
-                text_.begin();
+    auto plain = text_.substr(position_, window);
+    for (const char mark : {'}', '{', '/', '"'}) plain = plain.substr(0, plain.find(mark));
+    position_ += plain.size();
+    if (plain.size() == window) continue;
     advance();
     if (done() || (token_ == "}" && --depth == 0)) return {start, next().data()};
     if (token_ == "{") ++depth;

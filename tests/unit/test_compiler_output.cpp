@@ -63,6 +63,23 @@ TEST_CASE("an outline gives back the parameters that were written") {
   }
 }
 
+TEST_CASE("a body of any length ends at its own brace") {
+  for (unsigned seed = 0; seed < 500; ++seed) {
+    Dice dice(seed);
+    const std::string filler(dice.pick<std::size_t>({0, 500, 1020}) + dice.below(8), ' ');
+    const std::string body =
+        dice.jumble({filler, "ret;", "{" + filler + "}", "// }" + filler + "{\n",
+                     "/*" + filler + "}*/", "\"" + filler + "}\"", "a / b", "{ {} }"},
+                    9);
+    const std::string text = "{" + body + "} after }";
+    ptx::Reader reader(text);
+    REQUIRE(reader.braces() == body);
+    REQUIRE(reader.next() == "after");
+    const std::string unclosed = "{" + body;
+    REQUIRE_THROWS_AS(ptx::Reader(unclosed).braces(), ptx::Unreadable);
+  }
+}
+
 TEST_CASE("a symbol reads as people write it") {
   const SymbolName symbol =
       read_symbol("_ZN1a12_GLOBAL__N_11kIfLi2EEEvPKT_PFviiE").value_or(SymbolName{});
