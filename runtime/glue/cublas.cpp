@@ -76,7 +76,7 @@ void forward_to_cublas(Machine& machine, const Function& function, const CallSit
   static Library& library = *new Library();
   Words words{};
   for (std::size_t i = 0; i < site.arguments.size(); ++i) {
-    std::memcpy(&words[i], frame + site.arguments[i].offset, site.arguments[i].size);
+    std::memcpy(&words[i], frame + site.arguments[i].offset, function.parameters[i].size);
   }
   const Word result = library.call(static_cast<Invocation&>(machine), function.name, words);
   if (site.result.size != 0) set_register(frame, site.result.offset, result);

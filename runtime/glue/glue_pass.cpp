@@ -3,6 +3,7 @@
 #include <set>
 
 #include "runtime/compiler/kernel_parts.hpp"
+#include "runtime/glue/call_folding.hpp"
 #include "runtime/ptx/outline.hpp"
 #include "runtime/source/text.hpp"
 
@@ -17,26 +18,32 @@ std::string users_position(std::string_view location, const std::set<int>& user_
     if (reader.done()) continue;
     const auto file = static_cast<int>(reader.number());
     const auto line = reader.number();
-    if (user_files.contains(file) && line != 0) return concat(".loc ", file, ' ', line, '\n');
+    if (user_files.contains(file) && line != 0) return concat(".loc ", file, ' ', line);
   }
   return {};
 }
 
 std::string slim_body(std::string_view body, const std::set<int>& user_files) {
-  std::string text;
+  std::vector<std::string> lines;
   std::string position;
+  std::optional<std::size_t> call_start;
   for (const auto raw : split(body, '\n')) {
     const auto line = trim(raw);
     if (line.starts_with(".loc") && !line.starts_with(".local")) {
       const std::string next = users_position(line, user_files);
-      if (!next.empty() && next != position) text += position = next;
-    } else if (line.starts_with("{ //") || line.starts_with("} //")) {
-      text += concat(line[0], '\n');
+      if (!next.empty() && next != position) lines.push_back(position = next);
+    } else if (line.starts_with("{ // callseq")) {
+      lines.emplace_back("{");
+      call_start = lines.size();
+    } else if (line.starts_with("} // callseq") && call_start) {
+      lines[*call_start - 1] = fold_call(std::span(lines).subspan(*call_start));
+      lines.resize(*call_start);
+      call_start.reset();
     } else if (!line.empty() && !line.starts_with("//")) {
-      text.append(line).push_back('\n');
+      lines.push_back(replace_all(std::string(line), "+0]", "]"));
     }
   }
-  return text;
+  return join(lines, "\n") + '\n';
 }
 
 /// Each parameter's name repeats its function's, which may have hundreds of characters.

@@ -162,7 +162,8 @@ class Linker final : Surroundings {
   void* add_function(Symbol& symbol) {
     auto function = std::make_unique<Function>();
     function->name = symbol.function->name;
-    function->parameters.resize(symbol.function->parameters.size());
+    for (const auto& parameter : symbol.function->parameters)
+      function->parameters.push_back({0, static_cast<std::uint32_t>(parameter.size)});
     if (symbol.defined() && decoding_ == Program::Decoding::on_demand) {
       postponed_.emplace(function.get(), Pending{&symbol, position_});
     } else if (symbol.defined()) {

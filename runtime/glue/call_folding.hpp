@@ -1,0 +1,14 @@
+// NVRTC declares and stores each argument of a call, which is half of the text of much host code.
+// The interpreter can take a register or a number where it is.
+#pragma once
+
+#include <span>
+#include <string>
+
+namespace cubinet::detail::glue {
+
+/// Takes the trimmed lines between the braces of one of NVRTC's call sequences. Gives PTX that does
+/// the same in the interpreter, with braces only if it needs them.
+std::string fold_call(std::span<const std::string> lines);
+
+}  // namespace cubinet::detail::glue
