@@ -66,7 +66,8 @@ inline constexpr std::string_view temporary_prefix = ".cubinet-tmp-";
 
 Path temporary_beside(const Path& path);
 
-/// Readers see the old file or the new one, never a part. Throws `std::system_error`.
+/// Readers see the old file or the new one, never a part. On Windows they may briefly see neither,
+/// if the old one is open. Throws `std::system_error`.
 void write_by_rename(const Path& path, std::string_view bytes);
 
 /// Creates what is missing of `folder`, for this user alone. Throws `std::system_error`.

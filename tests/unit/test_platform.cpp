@@ -25,6 +25,20 @@ TEST_CASE("a file with a name in any script is written, replaced, listed and rea
   CHECK_FALSE(others_can_write(folder.path));
 }
 
+TEST_CASE("a file is replaced while it is open, and its reader keeps the old bytes") {
+  const ScratchFolder folder;
+  folder.write("held", "old");
+  {
+    const InputFile held(folder.path / "held");
+    folder.write("held", "new");
+    CHECK(read_file(folder.path / "held") == "new");
+    std::string bytes(3, ' ');
+    CHECK(held.read(0, bytes) == 3);
+    CHECK(bytes == "old");
+  }
+  CHECK(list_folder(folder.path).size() == 1);
+}
+
 TEST_CASE("a write that fails leaves nothing behind") {
   const ScratchFolder folder;
   folder.write("taken/file");

@@ -33,6 +33,25 @@ bool rename_patiently(const Path& from, const Path& to) {
   return true;
 }
 
+/// A file that an `InputFile` keeps open cannot be replaced, but it can be moved and then deleted.
+/// A reader may find no file meanwhile, so this comes last.
+bool rename_over_open_file(const Path& from, const Path& to) {
+  constexpr DWORD not_ours_to_move = FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_READONLY;
+  if (::GetLastError() != ERROR_ACCESS_DENIED ||
+      (::GetFileAttributesW(to.c_str()) & not_ours_to_move) != 0)
+    return false;
+  const Path aside = temporary_beside(to);
+  if (::MoveFileExW(to.c_str(), aside.c_str(), 0) == 0) return false;
+  if (rename_patiently(from, to)) {
+    ::DeleteFileW(aside.c_str());
+    return true;
+  }
+  const DWORD error = ::GetLastError();
+  ::MoveFileExW(aside.c_str(), to.c_str(), 0);
+  ::SetLastError(error);
+  return false;
+}
+
 }  // namespace
 
 Path to_path(std::string_view utf8) { return widen(utf8); }
@@ -91,7 +110,7 @@ void write_by_rename(const Path& path, std::string_view bytes) {
   OwnedHandle file = own(::CreateFileW(temporary.c_str(), GENERIC_WRITE, 0, nullptr, CREATE_NEW,
                                        FILE_ATTRIBUTE_NORMAL, nullptr));
   if (file && write_whole(file.get(), bytes) && ::CloseHandle(file.release()) != 0 &&
-      rename_patiently(temporary, path)) {
+      (rename_patiently(temporary, path) || rename_over_open_file(temporary, path))) {
     return;
   }
   const DWORD error = ::GetLastError();
