@@ -74,10 +74,9 @@ target_link_libraries(cubinet_base PUBLIC cubinet_build_settings Threads::Thread
 add_executable(cubinet-worker runtime/compiler/worker_main.cpp)
 target_link_libraries(cubinet-worker PRIVATE cubinet_base)
 
-# What decides a compile's result goes into the builder's digest.
+# What decides a compile's result, or a link's, goes into the builder's digest.
 file(GLOB_RECURSE builder_inputs CONFIGURE_DEPENDS
-  runtime/headers/* runtime/source/* runtime/compiler/* runtime/ptx/* runtime/glue/glue_pass.*
-  runtime/glue/call_folding.*)
+  runtime/headers/* runtime/source/* runtime/compiler/* runtime/ptx/* runtime/glue/*)
 list(APPEND builder_inputs ${PROJECT_SOURCE_DIR}/include/cubinet/dtype.hpp)
 add_custom_command(OUTPUT embedded_headers.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DINPUTS=${builder_inputs}"

@@ -1,9 +1,10 @@
-// Host code in the form that the interpreter runs. It is immutable once decoded.
+// Host code in the form that the interpreter runs. An instruction never changes once decoded.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <deque>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -81,7 +82,7 @@ struct Function {
   Native native;  ///< if set, there is no code
   std::vector<Instruction> code;
   std::vector<std::uint64_t> constants;
-  std::vector<CallSite> calls;
+  std::deque<CallSite> calls;  ///< a new block adds to these while others are in use
   std::vector<Slot> parameters;
   Slot result;
   std::size_t frame_size = 0;

@@ -1,8 +1,10 @@
 #include "runtime/glue/decoder.hpp"
 
 #include <map>
+#include <span>
 #include <unordered_map>
 
+#include "runtime/glue/control.hpp"
 #include "runtime/glue/emitter.hpp"
 #include "runtime/glue/machine.hpp"
 #include "runtime/source/text.hpp"
@@ -12,99 +14,100 @@ namespace {
 
 using ptx::Unreadable;
 
-// A jump's `out` is its distance, in instructions.
-const Instruction* jump(const Instruction* self, Frame) { return self + self->out; }
+using control::When;
 
-template <bool When>
-const Instruction* jump_if(const Instruction* self, Frame frame) {
-  return read<bool>(frame, self->a) == When ? self + self->out : self + 1;
-}
+/// In blocks, a call may be under way when another constant turns up, so its frame has only these.
+constexpr std::int64_t least_in_frame = -1;
+constexpr std::int64_t most_in_frame = 16;
 
-/// `b` jumps follow it.
-const Instruction* jump_by_index(const Instruction* self, Frame frame) {
-  const auto index = read<std::uint32_t>(frame, self->a);
-  if (index >= static_cast<std::uint32_t>(self->b))
-    throw Raised("host code jumped past the end of a switch");
-  return self + 1 + index;
-}
-
-const Instruction* leave(const Instruction*, Frame) { return nullptr; }
-
-const Instruction* trap(const Instruction*, Frame) {
-  throw Raised("an extension's host code reached a trap or undefined behaviour");
-}
-
-const Instruction* frame_address(const Instruction* self, Frame frame) {
-  write(frame, self->out, frame + self->a);
-  return self + 1;
-}
-
-/// Real code reads variables that it has only partly written, and works where the stack happens to
-/// hold zeros.
-const Instruction* clear(const Instruction* self, Frame frame) {
-  std::memset(frame + self->out, 0, static_cast<std::size_t>(self->a));
-  return self + 1;
-}
-
-class Decoder {
+class Decoder final : public BlockDecoder {
  public:
   Decoder(const ptx::Function& source, Function& function, Surroundings& surroundings)
-      : reader_(source.body.value_or("")),
+      : body_(source.body.value_or("")),
         function_(function),
-        code_(function.code),
         surroundings_(surroundings),
         layout_(function),
-        emitter_(function, layout_) {
-    constexpr std::size_t usual_length = 24;  // of an instruction's text
-    code_.reserve(source.body.value_or("").size() / usual_length);
+        emitter_(code_, layout_) {
     function.parameters.clear();
+    function.calls.clear();
     for (const auto& parameter : source.parameters)
       function.parameters.push_back(layout_.add_memory(parameter));
     if (source.result) function.result = layout_.add_memory(*source.result);
   }
 
-  void run() {
-    open_scope();
-    while (!reader_.done()) statement();
-    close_scope();
-    if (!scopes_.empty()) throw Unreadable("PTX with unbalanced braces");
-    code_.push_back({trap});
+  void decode_whole() {
+    function_.code = code_of(body_, nullptr);
     layout_.finish();
+  }
+
+  void decode_first_block() {
+    Block& first = blocks_.emplace(body_).all()[0];
+    for (auto each = least_in_frame; each <= most_in_frame; ++each)
+      layout_.constant(static_cast<std::uint64_t>(each));
+    function_.code = code_of(first.text, after(first));
+    layout_.finish_with_room_for_blocks();
+  }
+
+  void decode(Block& block) override {
+    layout_.start_block();
+    block.code = code_of(block.text, after(block));
+  }
+
+  void decode_other_blocks() {
+    for (Block& block : std::span(blocks_->all()).subspan(1)) decode(block);
   }
 
  private:
   using Offsets = Emitter::Offsets;
 
-  /// Labels belong to their block, since inline assembly may repeat them.
+  /// Labels belong to their braces, since inline assembly may repeat them.
   struct Scope {
     std::unordered_map<std::string_view, std::size_t> labels;
     std::vector<std::pair<std::string_view, std::size_t>> jumps;
   };
 
-  void open_scope() {
-    scopes_.emplace_back();
-    layout_.open_scope();
+  Block* after(Block& block) { return &block == &blocks_->all().back() ? nullptr : &block + 1; }
+
+  std::vector<Instruction> code_of(std::string_view text, Block* next) {
+    constexpr std::size_t usual_length = 24;  // of an instruction's text
+    code_.clear();
+    code_.reserve(text.size() / usual_length + 2);
+    jump_tables_.clear();
+    scopes_.assign(1, {});
+    for (reader_ = ptx::Reader(text); !reader_.done();) statement();
+    if (scopes_.size() != 1) throw Unreadable("PTX with unbalanced braces");
+    close_scope();
+    code_.push_back(next != nullptr ? control::jump_to_block(control::jump(), *next)
+                                    : control::trap());
+    return std::exchange(code_, {});
   }
 
   void close_scope() {
-    layout_.close_scope();
     const Scope scope = std::move(scopes_.back());
     scopes_.pop_back();
     for (const auto& [label, at] : scope.jumps) {
       if (const auto found = scope.labels.find(label); found != scope.labels.end()) {
         code_[at].out = static_cast<Offset>(found->second) - static_cast<Offset>(at);
-      } else if (scopes_.empty()) {
-        throw Unreadable(concat("a jump to the unknown label ", label));
-      } else {
+      } else if (!scopes_.empty()) {
         scopes_.back().jumps.emplace_back(label, at);
+      } else if (Block* block = blocks_ ? blocks_->find(label) : nullptr) {
+        code_[at] = control::jump_to_block(code_[at], *block);
+      } else {
+        throw Unreadable(concat("a jump to the unknown label ", label));
       }
     }
   }
 
   void statement() {
     const auto word = reader_.next();
-    if (word == "{") return open_scope();
-    if (word == "}" && scopes_.size() > 1) return close_scope();
+    if (word == "{") {
+      scopes_.emplace_back();
+      return layout_.open_scope();
+    }
+    if (word == "}" && scopes_.size() > 1) {
+      close_scope();
+      return layout_.close_scope();
+    }
     if (word == ";") return;
     if (word.starts_with('.')) return directive(word);
     if (reader_.accept(":")) return label(word);
@@ -115,11 +118,11 @@ class Decoder {
     const Offset predicate = target();
     const auto guarded = reader_.next();
     if (guarded == "bra" || guarded == "bra.uni") {
-      add_jump({when ? &jump_if<true> : &jump_if<false>, 0, predicate}, reader_.next());
+      add_jump(control::jump(when ? When::if_true : When::if_false, predicate), reader_.next());
       return reader_.expect(";");
     }
     const std::size_t skip = code_.size();
-    code_.push_back({when ? &jump_if<false> : &jump_if<true>, 0, predicate});
+    code_.push_back(control::jump(when ? When::if_false : When::if_true, predicate));
     instruction(guarded);
     code_[skip].out = static_cast<Offset>(code_.size() - skip);
   }
@@ -128,8 +131,9 @@ class Decoder {
     if (reader_.accept(".callprototype")) {
       reader_.rest_of_statement();
     } else if (reader_.accept(".branchtargets")) {
+      auto& table = jump_tables_[name] = {};
       do {
-        jump_tables_[name].push_back(reader_.next());
+        table.push_back(reader_.next());
       } while (reader_.accept(","));
     } else {
       scopes_.back().labels[name] = code_.size();
@@ -142,7 +146,7 @@ class Decoder {
       surroundings_.move_to(file, leading_number(reader_.rest_of_line()).value_or(0));
     } else if (word == ".local" || word == ".param") {
       const Slot slot = layout_.add_memory(ptx::read_storage(reader_));
-      if (word == ".local") code_.push_back({clear, slot.offset, static_cast<Offset>(slot.size)});
+      if (word == ".local") code_.push_back(control::clear(slot));
     } else if (word == ".reg" || word.starts_with(".reg.")) {
       const auto type = word == ".reg" ? reader_.next() : word.substr(4);
       if (const auto size = ptx::type_size(type.substr(1)); size == 0 || size > 8)
@@ -174,10 +178,10 @@ class Decoder {
       case Kind::store: memory(opcode); break;
       case Kind::move: move(opcode); break;
       case Kind::call: call(); break;
-      case Kind::jump: add_jump({jump}, reader_.next()); break;
+      case Kind::jump: add_jump(control::jump(), reader_.next()); break;
       case Kind::jump_by_index: jump_through_table(); break;
-      case Kind::leave: code_.push_back({leave}); break;
-      case Kind::trap: code_.push_back({trap}); break;
+      case Kind::leave: code_.push_back(control::leave()); break;
+      case Kind::trap: code_.push_back(control::trap()); break;
       case Kind::of_the_gpu: opcode.refuse();
     }
     reader_.expect(";");
@@ -187,8 +191,9 @@ class Decoder {
     const Offset index = value();
     reader_.expect(",");
     const auto& labels = jump_tables_[reader_.next()];
-    code_.push_back({jump_by_index, 0, index, static_cast<Offset>(labels.size())});
-    for (const auto each : labels) add_jump({jump}, each);
+    if (labels.empty()) throw Unreadable("a switch with no table of labels");
+    code_.push_back(control::jump_by_index(index, labels.size()));
+    for (const auto each : labels) add_jump(control::jump(), each);
   }
 
   void compute(const Opcode& opcode) {
@@ -217,16 +222,25 @@ class Decoder {
     if (reader_.accept("!")) return emitter_.negation(target());
     if (reader_.peek() == "-" || (!reader_.done() && is_digit(reader_.peek()[0]))) {
       const std::uint64_t number = reader_.number();
-      return layout_.constant(is_predicate ? number != 0 : number);
+      return constant(is_predicate ? number != 0 : number);
     }
     const auto name = reader_.next();
     const auto found = layout_.find(name);
     if (found && found->is_register) return found->slot.offset;
-    if (!found) return layout_.constant(outside(name) + displacement());
+    if (!found) return constant(outside(name) + displacement());
     const Offset address = layout_.temporary();
     code_.push_back(
-        {frame_address, address, found->slot.offset + static_cast<Offset>(displacement())});
+        control::frame_address(address, found->slot.offset + static_cast<Offset>(displacement())));
     return address;
+  }
+
+  Offset constant(std::uint64_t bits) {
+    const auto number = static_cast<std::int64_t>(bits);
+    if (!blocks_ || (number >= least_in_frame && number <= most_in_frame))
+      return layout_.constant(bits);
+    const Offset place = layout_.temporary();
+    code_.push_back(control::set_bits(place, bits));
+    return place;
   }
 
   std::uint64_t outside(std::string_view name) {
@@ -329,9 +343,11 @@ class Decoder {
     function_.calls.push_back(std::move(site));
   }
 
-  ptx::Reader reader_;
+  std::string_view body_;
+  std::optional<Blocks> blocks_;
+  ptx::Reader reader_{""};
   Function& function_;
-  std::vector<Instruction>& code_;
+  std::vector<Instruction> code_;
   Surroundings& surroundings_;
   FrameLayout layout_;
   Emitter emitter_;
@@ -344,7 +360,26 @@ class Decoder {
 }  // namespace
 
 void decode(const ptx::Function& source, Function& function, Surroundings& surroundings) {
-  Decoder(source, function, surroundings).run();
+  Decoder(source, function, surroundings).decode_whole();
+}
+
+std::unique_ptr<BlockDecoder> decode_first_block(const ptx::Function& source, Function& function,
+                                                 Surroundings& surroundings) {
+  auto decoder = std::make_unique<Decoder>(source, function, surroundings);
+  decoder->decode_first_block();
+  return decoder;
+}
+
+bool can_decode_in_blocks(const ptx::Function& source, Surroundings& surroundings) {
+  try {
+    Function unused;
+    Decoder decoder(source, unused, surroundings);
+    decoder.decode_first_block();
+    decoder.decode_other_blocks();
+    return true;
+  } catch (const Unreadable&) {
+    return false;
+  }
 }
 
 }  // namespace cubinet::detail::glue

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
 
-#include "runtime/glue/code.hpp"
+#include "runtime/glue/blocks.hpp"
 #include "runtime/ptx/outline.hpp"
 
 namespace cubinet::detail::glue {
@@ -21,7 +22,24 @@ class Surroundings {
   virtual void move_to(int file, int line) = 0;
 };
 
-/// Fills in `function`. Throws `ptx::Unreadable`, naming what cannot be run.
+/// Fills in `function`. Throws `ptx::Unreadable`, naming what cannot be run, and then gives it no
+/// code.
 void decode(const ptx::Function& source, Function& function, Surroundings& surroundings);
+
+/// Owns a function's blocks.
+class BlockDecoder {
+ public:
+  virtual ~BlockDecoder() = default;
+  /// The function's frame does not change, so calls of it may be under way.
+  virtual void decode(Block& block) = 0;
+};
+
+/// As `decode`, but the rest is left for the result, which refers to the last two arguments.
+std::unique_ptr<BlockDecoder> decode_first_block(const ptx::Function& source, Function& function,
+                                                 Surroundings& surroundings);
+
+/// Tries each block. One fails if it is cut inside braces, declares a name outside them, or needs
+/// too much of the frame. If none does, they can be decoded in any order.
+bool can_decode_in_blocks(const ptx::Function& source, Surroundings& surroundings);
 
 }  // namespace cubinet::detail::glue

@@ -47,7 +47,7 @@ class Emitter {
  public:
   using Offsets = std::vector<Offset>;
 
-  Emitter(Function& function, FrameLayout& layout) : code_(function.code), layout_(layout) {}
+  Emitter(std::vector<Instruction>& code, FrameLayout& layout) : code_(code), layout_(layout) {}
 
   /// Everything but moves, memory and control. `outs` has a second only for `setp p|q`.
   void compute(const Opcode& opcode, const Offsets& outs, const Offsets& inputs);

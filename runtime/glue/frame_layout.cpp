@@ -7,35 +7,40 @@
 namespace cubinet::detail::glue {
 
 void FrameLayout::close_scope() {
-  if (scopes_.empty()) throw ptx::Unreadable("PTX with unbalanced braces");
   names_.resize(scopes_.back());
   scopes_.pop_back();
 }
 
 Offset FrameLayout::allocate(std::size_t size, std::size_t alignment) {
   constexpr std::size_t most = 1U << 30U;
-  if (size > most || function_.frame_size > most - size || alignment > 4096 ||
-      !std::has_single_bit(alignment)) {
+  if (size > most || size_ > most - size || alignment > 4096 || !std::has_single_bit(alignment)) {
     throw ptx::Unreadable("local variables of more than 1 GiB, or aligned to more than 4096 bytes");
   }
   alignment = std::max<std::size_t>(alignment, 8);
+  const std::size_t start = (size_ + alignment - 1) & ~(alignment - 1);
+  size_ = start + (size + 7) / 8 * 8;
+  if (room_ && (size_ > function_.frame_size || alignment > function_.frame_alignment))
+    throw ptx::Unreadable("a block that does not fit its function's frame");
   function_.frame_alignment = std::max(function_.frame_alignment, alignment);
-  const std::size_t start = (function_.frame_size + alignment - 1) & ~(alignment - 1);
-  function_.frame_size = start + (size + 7) / 8 * 8;
   return static_cast<Offset>(start);
+}
+
+void FrameLayout::declare(const Name& name) {
+  if (room_ && scopes_.empty()) throw ptx::Unreadable("a declaration that outlives its block");
+  names_.push_back(name);
 }
 
 Slot FrameLayout::add_memory(const ptx::Storage& storage) {
   if (storage.name == "%VAParam") throw ptx::Unreadable("a C-style variadic function");
   const Slot slot{allocate(storage.size, storage.alignment),
                   static_cast<std::uint32_t>(storage.size)};
-  names_.push_back({storage.name, 0, {slot, false}});
+  declare({storage.name, 0, {slot, false}});
   return slot;
 }
 
 void FrameLayout::add_registers(std::string_view name, std::size_t count) {
   const std::size_t size = std::clamp<std::size_t>(count, 1, 1U << 28U) * 8;
-  names_.push_back({name, count, {{allocate(size, 8), 8}, true}});
+  declare({name, count, {{allocate(size, 8), 8}, true}});
 }
 
 std::optional<FrameLayout::Named> FrameLayout::find(std::string_view name) const {
@@ -67,6 +72,25 @@ Offset FrameLayout::temporary() {
   return temporaries_[temporaries_in_use_++];
 }
 
-void FrameLayout::finish() { std::reverse(function_.constants.begin(), function_.constants.end()); }
+void FrameLayout::finish() {
+  function_.frame_size = size_;
+  std::reverse(function_.constants.begin(), function_.constants.end());
+}
+
+void FrameLayout::finish_with_room_for_blocks() {
+  constexpr std::size_t room_size = 4096;
+  carry();
+  room_ = {size_, names_.size()};
+  size_ += room_size;
+  finish();
+}
+
+void FrameLayout::start_block() {
+  size_ = room_.value().start;
+  names_.resize(room_.value().names);
+  scopes_.clear();
+  temporaries_.clear();
+  release_temporaries();
+}
 
 }  // namespace cubinet::detail::glue

@@ -19,9 +19,7 @@ class FrameLayout {
     bool is_register;
   };
 
-  explicit FrameLayout(Function& function) : function_(function) {
-    function.frame_size = sizeof(FrameHeader);
-  }
+  explicit FrameLayout(Function& function) : function_(function) { function.constants.clear(); }
 
   void open_scope() { scopes_.push_back(names_.size()); }
   void close_scope();
@@ -37,8 +35,13 @@ class FrameLayout {
   void release_temporaries() { temporaries_in_use_ = 0; }
   Offset carry() { return carry_ != 0 ? carry_ : carry_ = allocate(8, 8); }
 
-  /// Call it last.
+  /// Call one of these last, or after the first block.
   void finish();
+  void finish_with_room_for_blocks();
+
+  /// Each later block has that room to itself. It may declare names only in a scope, and use only
+  /// the constants that there are.
+  void start_block();
 
  private:
   struct Name {
@@ -47,9 +50,17 @@ class FrameLayout {
     Named named;
   };
 
+  struct Room {
+    std::size_t start;
+    std::size_t names;
+  };
+
   Offset allocate(std::size_t size, std::size_t alignment);
+  void declare(const Name& name);
 
   Function& function_;
+  std::size_t size_ = sizeof(FrameHeader);
+  std::optional<Room> room_;
   std::vector<Name> names_;
   std::vector<std::size_t> scopes_;
   std::unordered_map<std::uint64_t, Offset> constants_;

@@ -29,8 +29,8 @@ Extension::Extension(std::shared_ptr<Engine> shared_engine, ExtensionCode code,
       program(
           std::move(code.objects),
           [&](const ptx::Function& declaration) { return find_native(declaration, embedder); },
-          code.link_record.exists() ? Program::Decoding::on_demand : Program::Decoding::at_once) {
-  code.link_record.write();
+          code.link_record.decoding()) {
+  code.link_record.write(program.quickest_decoding());
 }
 
 }  // namespace cubinet::detail::glue

@@ -3,6 +3,9 @@
 #include "runtime/compiler/stand_ins.hpp"
 
 namespace cubinet::detail::glue {
+namespace {
+constexpr const char* in_blocks_section = "in blocks";
+}
 
 LinkRecord::LinkRecord(const BuildContext& context, const std::string& extension,
                        const std::string& digest) {
@@ -11,12 +14,17 @@ LinkRecord::LinkRecord(const BuildContext& context, const std::string& extension
   store_ = context.store;
   entry_.id = {digest, digest, context.target.name(), concat("linker+", builder_digest())};
   entry_.label = extension + " linked";
-  exists_ = store_->find(entry_.id).has_value();
+  if (const auto found = store_->find(entry_.id)) {
+    decoding_ = found->sections.contains(in_blocks_section) ? Program::Decoding::in_blocks
+                                                            : Program::Decoding::on_demand;
+  }
 }
 
-void LinkRecord::write() const {
+void LinkRecord::write(Program::Decoding quickest) {
+  if (!store_ || decoding_ != Program::Decoding::at_once) return;
+  if (quickest == Program::Decoding::in_blocks) entry_.sections[in_blocks_section] = "";
   try {
-    if (store_ && !exists_) store_->put(entry_);
+    store_->put(entry_);
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): it only costs time
   }
 }

@@ -1,8 +1,9 @@
 // Decoding all of an extension is most of a warm load, and serves only to refuse bad code early.
-// So the store remembers which code has passed, in an entry with no sections.
+// So the store remembers which code has passed, and how little of it a load must decode.
 #pragma once
 
 #include "runtime/compiler/build_context.hpp"
+#include "runtime/glue/program.hpp"
 
 namespace cubinet::detail::glue {
 
@@ -11,14 +12,15 @@ class LinkRecord {
   LinkRecord() = default;
   LinkRecord(const BuildContext& context, const std::string& extension, const std::string& digest);
 
-  [[nodiscard]] bool exists() const { return exists_; }
+  /// `at_once` if there is no record.
+  [[nodiscard]] Program::Decoding decoding() const { return decoding_; }
   /// Does nothing if it exists or cannot be written.
-  void write() const;
+  void write(Program::Decoding quickest);
 
  private:
   std::optional<Store> store_;
   Entry entry_;
-  bool exists_ = false;
+  Program::Decoding decoding_ = Program::Decoding::at_once;
 };
 
 }  // namespace cubinet::detail::glue

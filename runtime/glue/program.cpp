@@ -41,23 +41,23 @@ class Linker final : Surroundings {
         decoding_(decoding) {}
 
   void run() {
-    try {
+    link([&] {
       for (file_ = 0; file_ < files_.size(); ++file_)
         list_symbols(outlines_.emplace_back(ptx::read_outline(files_[file_].ptx)));
       find_entries();
-      fill_in_pending();
-    } catch (const Unreadable& error) {
-      report(error.what());
-    }
+    });
   }
 
   void decode_postponed(const Function& function) {
-    try {
-      fill_in(postponed_.at(&function));
-      fill_in_pending();
-    } catch (const Unreadable& error) {
-      report(error.what());
-    }
+    link([&] { fill_in(postponed_.at(&function)); });
+  }
+
+  void decode_postponed(const Function& function, Block& block) {
+    link([&] {
+      const Pending& postponed = postponed_.at(&function);
+      move_to(postponed);
+      postponed.symbol->blocks->decode(block);
+    });
   }
 
  private:
@@ -72,6 +72,7 @@ class Linker final : Surroundings {
     const ptx::Function* function = nullptr;
     const ptx::Variable* variable = nullptr;
     void* address = nullptr;
+    std::unique_ptr<BlockDecoder> blocks{};
 
     [[nodiscard]] Linkage linkage() const {
       return function != nullptr ? function->linkage : variable->linkage;
@@ -86,13 +87,23 @@ class Linker final : Surroundings {
     Position needed_at;  ///< stands in for the position in code that is not the user's
   };
 
+  /// Runs `step`, and then fills in all that it has come to need.
+  template <class Step>
+  void link(Step step) {
+    try {
+      step();
+      for (; !pending_.empty(); pending_.pop_front()) fill_in(pending_.front());
+    } catch (const Unreadable& error) {
+      report(error.what());
+    }
+  }
+
   void list_symbols(const ptx::Outline& outline) {
     auto& own = symbols_.emplace_back();
-    const auto add = [&](std::string_view name, const Symbol& symbol) {
+    const auto add = [&](std::string_view name, Symbol symbol) {
       if (!symbol.defined() && own.contains(name)) return;
-      own[name] = symbol;
-      if (symbol.defined() && symbol.linkage() != Linkage::internal)
-        exported_.emplace(name, &own[name]);
+      Symbol& added = own[name] = std::move(symbol);
+      if (added.defined() && added.linkage() != Linkage::internal) exported_.emplace(name, &added);
     };
     for (const auto& function : outline.functions) add(function.name, {file_, &function});
     for (const auto& variable : outline.variables)
@@ -164,7 +175,7 @@ class Linker final : Surroundings {
     function->name = symbol.function->name;
     for (const auto& parameter : symbol.function->parameters)
       function->parameters.push_back({0, static_cast<std::uint32_t>(parameter.size)});
-    if (symbol.defined() && decoding_ == Program::Decoding::on_demand) {
+    if (symbol.defined() && decoding_ != Program::Decoding::at_once) {
       postponed_.emplace(function.get(), Pending{&symbol, position_});
     } else if (symbol.defined()) {
       pending_.push_back({&symbol, position_});
@@ -209,23 +220,32 @@ class Linker final : Surroundings {
     return start;
   }
 
-  void fill_in_pending() {
-    for (; !pending_.empty(); pending_.pop_front()) fill_in(pending_.front());
+  void move_to(const Pending& pending) {
+    file_ = pending.symbol->file;
+    position_ = pending.needed_at;
   }
 
   void fill_in(const Pending& pending) {
-    const Symbol& symbol = *pending.symbol;
-    file_ = symbol.file;
-    position_ = pending.needed_at;
-    if (symbol.function != nullptr) {
-      // A copy, so that a failure leaves no half of a function to run.
-      Function& function = *static_cast<Function*>(symbol.address);
-      Function decoded = function;
-      decode(*symbol.function, decoded, *this);
-      function = std::move(decoded);
+    move_to(pending);
+    Symbol& symbol = *pending.symbol;
+    symbol.function != nullptr ? fill_in_function(symbol) : fill_in_variable(symbol);
+  }
+
+  void fill_in_function(Symbol& symbol) {
+    using enum Program::Decoding;
+    const ptx::Function& source = *symbol.function;
+    Function& function = *static_cast<Function*>(symbol.address);
+    const bool is_large = source.body.value_or("").size() >= Program::large_function;
+    if (is_large && decoding_ == in_blocks) {
+      symbol.blocks = decode_first_block(source, function, *this);
       return;
     }
+    decode(source, function, *this);
+    if (is_large && decoding_ == at_once && !can_decode_in_blocks(source, *this))
+      program_.quickest_decoding_ = on_demand;
+  }
 
+  void fill_in_variable(const Symbol& symbol) {
     const ptx::Storage& storage = symbol.variable->storage;
     const std::size_t step = ptx::type_size(storage.type);
     ptx::Reader reader(symbol.variable->initializer);
@@ -290,6 +310,10 @@ Program::Program(std::vector<ObjectFile> files, FindNative find_native, Decoding
 Program::~Program() = default;
 
 void Program::decode(const Function& function) const { linker_->decode_postponed(function); }
+
+void Program::decode(const Function& function, Block& block) const {
+  linker_->decode_postponed(function, block);
+}
 
 const Function& Program::function_at(std::uint64_t address) const {
   const auto found = functions_.find(reinterpret_cast<const void*>(address));

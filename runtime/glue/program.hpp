@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "runtime/driver/device_slots.hpp"
-#include "runtime/glue/code.hpp"
+#include "runtime/glue/blocks.hpp"
 #include "runtime/ptx/outline.hpp"
 
 namespace cubinet::detail {
@@ -54,8 +54,11 @@ class Program {
   enum class Decoding : std::uint8_t {
     at_once,
     /// At each function's first call, so calls must not overlap. For code that is known to link.
-    on_demand
+    on_demand,
+    /// The same, and a large function block by block. For code that is known to allow it.
+    in_blocks
   };
+  static constexpr std::size_t large_function = 32U << 10U;  ///< in characters
 
   /// Every function whose name starts with this is an entry point.
   static constexpr std::string_view entry_prefix = "cubinet_entry_";
@@ -70,6 +73,10 @@ class Program {
 
   /// For a function that has no code yet.
   void decode(const Function& function) const;
+  void decode(const Function& function, Block& block) const;
+
+  /// What another program of the same files may use, if this one was decoded at once.
+  [[nodiscard]] Decoding quickest_decoding() const { return quickest_decoding_; }
 
   /// In the order of the files and of their definitions, but with the initialisers of globals
   /// first.
@@ -89,6 +96,7 @@ class Program {
   std::unordered_map<const void*, std::unique_ptr<Kernel>> kernels_;
   std::deque<Variable> variables_;
   std::vector<const Function*> entries_;
+  Decoding quickest_decoding_ = Decoding::in_blocks;
   std::unique_ptr<Linker> linker_;
 };
 

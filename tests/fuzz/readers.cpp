@@ -69,7 +69,11 @@ void includes(const std::string& text) {
 }
 
 void ptx_code(const std::string& text) {
-  const glue::Program program({glue::ObjectFile{text}},
+  // Padded, so that the last function is tried in blocks too.
+  std::string padded = text;
+  if (const auto end = text.rfind('}'); end != std::string::npos)
+    padded.insert(end, glue::Program::large_function, ' ');
+  const glue::Program program({glue::ObjectFile{padded}},
                               [](const auto&) { return std::optional<glue::Native>(); });
 }
 

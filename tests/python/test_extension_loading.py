@@ -10,7 +10,7 @@ from importlib.metadata import distribution
 import pytest
 import torch
 import torch.utils.cpp_extension as theirs
-from extensions import inline
+from extensions import forget, inline
 from recording import run_python
 
 import cubinet
@@ -297,6 +297,18 @@ def test_code_that_has_linked_once_is_decoded_as_it_runs_and_means_the_same(cach
     for _ in range(2):
         assert run_python(program).split() == ["240one", "45", "4zero", "47"]
         assert sum(b"twice linked" in each.read_bytes() for each in cache.rglob("*.entry")) == 1
+
+
+def test_a_large_function_is_decoded_in_blocks_from_its_second_load_on(cache):
+    cases = "".join(f'case {i}: return std::to_string(n * {i + 100}) + "/{i}";' for i in range(150))
+    source = f"std::string f(int which, int n) {{ switch (which) {{ {cases} }} return {{}}; }}"
+    for _ in range(2):
+        forget("cases")
+        module = ours.load_inline("cases", source, functions="f")
+        assert [module.f(i, 3) for i in range(150)] == [f"{3 * i + 300}/{i}" for i in range(150)]
+    (record,) = (each for each in cache.rglob("*.entry") if b"cases linked" in each.read_bytes())
+    assert b"in blocks" in record.read_bytes()
+    assert max(each.stat().st_size for each in cache.rglob("*.entry")) > 64 << 10
 
 
 def test_code_that_does_not_link_is_refused_at_every_load():

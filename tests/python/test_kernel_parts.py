@@ -4,7 +4,7 @@ import re
 import uuid
 
 import pytest
-from extensions import inline
+from extensions import forget, inline
 from recording import command
 
 import cubinet
@@ -60,11 +60,10 @@ def test_each_kernel_comes_from_the_part_that_has_its_body(driver, tree, monkeyp
 
 @pytest.fixture
 def load_afresh():
-    """The same extension each time, as a new process would get it."""
     name = f"parts_{uuid.uuid4().hex}"
 
     def load_it():
-        cubinet._extensions._started.pop(name, None)
+        forget(name)
         return load(name=name)
 
     return load_it

@@ -4,6 +4,7 @@ import subprocess
 import uuid
 from functools import cache
 
+from extensions import forget
 from recording import ROOT
 
 from cubinet.cpp_extension import load_inline
@@ -29,10 +30,11 @@ def from_gcc(program, folder):
 def from_interpreter(program, cuda_flags=None):
     """With `cuda_flags`, the program is a CUDA file."""
     texts = ("", program + BINDING) if cuda_flags else (program + BINDING,)
-    module = load_inline(
-        f"program_{uuid.uuid4().hex}",
-        *texts,
-        extra_cuda_cflags=cuda_flags,
-        no_implicit_headers=True,
-    )
-    return [module.run(seed) for seed in SEEDS]
+    name, runs = f"program_{uuid.uuid4().hex}", []
+    # Code that has linked before is decoded piece by piece.
+    for _ in ("cold", "warm"):
+        forget(name)
+        module = load_inline(name, *texts, extra_cuda_cflags=cuda_flags, no_implicit_headers=True)
+        runs.append([module.run(seed) for seed in SEEDS])
+    assert runs[0] == runs[1]
+    return runs[0]

@@ -5,7 +5,7 @@ import uuid
 import pytest
 from recording import ROOT
 
-from cubinet import cpp_extension
+from cubinet import _extensions, cpp_extension
 
 
 def load_sample(name, cache, *, files=None):
@@ -14,6 +14,11 @@ def load_sample(name, cache, *, files=None):
         patch.setenv("CUBINET_CACHE_DIR", str(cache))
         sources = files or sorted((ROOT / "tests/sources/extensions").glob(f"{name}.*"))
         return cpp_extension.load(name, sources)
+
+
+def forget(name):
+    """The extension's next load is then as a new process would get it."""
+    _extensions._started.pop(name, None)
 
 
 def inline(host, cuda=None, functions="f", name=None, **keywords):

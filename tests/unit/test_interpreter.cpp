@@ -5,37 +5,15 @@
 #include <cubinet/errors.hpp>
 #include <thread>
 
-#include "runtime/glue/call_folding.hpp"
 #include "runtime/glue/format.hpp"
 #include "runtime/glue/heap.hpp"
-#include "runtime/glue/machine.hpp"
-#include "runtime/glue/program.hpp"
-#include "runtime/source/text.hpp"
+#include "tests/unit/ptx_programs.hpp"
 #include "tests/unit/scratch.hpp"
 
 using namespace cubinet::detail;
 using namespace cubinet::detail::glue;
-using U64 = std::uint64_t;
 
 namespace {
-
-/// The body has the arguments in `a` and `b`, and leaves its result in `r`.
-std::string function_of(const std::string& body) {
-  return concat(
-      ".file 1 \"user.cpp\"\n.func (.param .b64 out) cubinet_entry_0(.param .b64 x, .param .b64 y) "
-      "{\n"
-      ".reg .b64 a, b, r, %t<4>;\n.reg .pred p, q;\n.loc 1 7\n"
-      "ld.param.u64 a, [x]; ld.param.u64 b, [y]; mov.u64 r, 0;\n",
-      body, "\nst.param.b64 [out+0], r; ret; }");
-}
-
-Program link(const std::string& ptx) {
-  return {{ObjectFile{ptx}}, [](const auto&) { return std::optional<Native>(); }};
-}
-
-U64 run(const Program& program, U64 a, U64 b = 0) {
-  return Machine(program).call(*program.entries().at(0), std::array{a, b});
-}
 
 U64 bits(float value) { return std::bit_cast<std::uint32_t>(value); }
 
@@ -94,48 +72,6 @@ TEST_CASE("rarer instructions follow the manual") {
     CAPTURE(std::string(each.body));
     CHECK(run(link(function_of(each.body)), each.a, each.b) == each.result);
   }
-}
-
-TEST_CASE("a call takes its scalars where they are, in either of NVRTC's spellings") {
-  using Lines = std::vector<std::string>;
-  CHECK(fold_call(Lines{".reg .b32 temp_param_reg;", ".param .b64 p0;",
-                        "st.param.b64 [p0+0], %rd1;", ".loc 1 2", ".param .b32 p1;",
-                        "st.param.b32 [p1+0], -3;", "call.uni", "f,", "(", "p0,", "p1", ");"}) ==
-        ".loc 1 2\ncall.uni f,(%rd1,-3);");
-  CHECK(fold_call(Lines{".param .b32 p0;", ".param .b32 got;", "st.param.f32 [p0], 0f3F800000;",
-                        "call (got), caller, (p0);", "ld.param.b32 %r1, [got];"}) ==
-        "{\n.param .b32 got;\ncall (got),caller,(0f3F800000);\nld.param.b32 %r1, [got];\n}");
-}
-
-TEST_CASE("a folded call gives what the whole sequence gives") {
-  const std::string callee = R"(
-    .func (.param .b64 out) mix(.param .b64 x, .param .b32 y) {
-      .reg .b64 a, b; ld.param.u64 a, [x]; ld.param.u32 b, [y];
-      mad.lo.u64 a, a, 1000003, b; st.param.b64 [out], a; ret; })";
-  const std::vector<std::string> between_them{
-      "st.param.b64 [x+0], %t0;", "st.param.b64 [x], -7;",   "st.param.b32 [x+4], %t1;",
-      "st.param.b32 [y], %t1;",   "st.param.b32 [y], 0x10;", "st.param.b8 [y+0], %t0;",
-      "add.u64 %t0, %t0, 1;",     "add.u64 %t1, %t1, 1;",    ".loc 1 9"};
-  int shortened = 0;
-  for (unsigned seed = 0; seed < 1000; ++seed) {
-    Dice dice(seed);
-    std::vector<std::string> lines{".param .b64 x;", ".param .b32 y;", ".param .b64 got;"};
-    lines.push_back(dice.pick({"st.param.b64 [x], %t0;", "st.param.b64 [x], 99;"}));
-    lines.push_back(dice.pick({"st.param.b32 [y], %t1;", "st.param.b32 [y], -1;"}));
-    for (std::size_t i = dice.below(4); i > 0; --i)
-      lines.insert(lines.begin() + 3 + dice.below(3), dice.pick(between_them));
-    lines.insert(lines.end(), {"call.uni (got),", "mix, (x, y);", "ld.param.b64 r, [got];"});
-    if (dice.below(4) == 0) lines.emplace_back("ld.param.u32 %t2, [y]; add.u64 r, r, %t2;");
-    const auto result_of = [&](const std::string& call) {
-      return run(link(callee + function_of("mov.u64 %t0, a; mov.u64 %t1, b;\n" + call)),
-                 0x123456789, 0xabcdef012345);
-    };
-    const std::string folded = fold_call(lines);
-    CAPTURE(folded);
-    REQUIRE(result_of(folded) == result_of(concat('{', join(lines, "\n"), '}')));
-    shortened += contains(folded, "(x,y)") ? 0 : 1;
-  }
-  CHECK(shortened > 300);
 }
 
 TEST_CASE("an unknown instruction is named when linking, with the user's line") {
