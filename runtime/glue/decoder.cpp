@@ -49,7 +49,7 @@ class Decoder final : public BlockDecoder {
   }
 
   void decode(Block& block) override {
-    layout_.start_block();
+    layout_.empty_the_room();
     block.code = code_of(block.text, after(block));
   }
 

@@ -9,6 +9,7 @@ namespace cubinet::detail::glue {
 void FrameLayout::close_scope() {
   names_.resize(scopes_.back());
   scopes_.pop_back();
+  if (room_ && scopes_.empty()) empty_the_room();
 }
 
 Offset FrameLayout::allocate(std::size_t size, std::size_t alignment) {
@@ -78,14 +79,14 @@ void FrameLayout::finish() {
 }
 
 void FrameLayout::finish_with_room_for_blocks() {
-  constexpr std::size_t room_size = 4096;
+  constexpr std::size_t room_size = 512;  // one call's arguments; more would limit recursion
   carry();
   room_ = {size_, names_.size()};
   size_ += room_size;
   finish();
 }
 
-void FrameLayout::start_block() {
+void FrameLayout::empty_the_room() {
   size_ = room_.value().start;
   names_.resize(room_.value().names);
   scopes_.clear();

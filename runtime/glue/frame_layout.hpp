@@ -39,9 +39,9 @@ class FrameLayout {
   void finish();
   void finish_with_room_for_blocks();
 
-  /// Each later block has that room to itself. It may declare names only in a scope, and use only
-  /// the constants that there are.
-  void start_block();
+  /// Call it before each later block, which may declare names only in a scope, and use only the
+  /// constants that there are.
+  void empty_the_room();
 
  private:
   struct Name {
