@@ -1,4 +1,4 @@
-// NVRTC declares and stores each argument of a call, which is half of the text of much host code.
+// NVRTC declares and stores each argument of a call, which can be a third of a function's text.
 // The interpreter can take a register or a number where it is.
 #pragma once
 
