@@ -12,9 +12,8 @@
 namespace cubinet::detail::glue {
 namespace {
 
-using ptx::Unreadable;
-
 using control::When;
+using ptx::Unreadable;
 
 /// In blocks, a call may be under way when another constant turns up, so its frame has only these.
 constexpr std::int64_t least_in_frame = -1;

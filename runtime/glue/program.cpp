@@ -228,7 +228,8 @@ class Linker final : Surroundings {
   void fill_in(const Pending& pending) {
     move_to(pending);
     Symbol& symbol = *pending.symbol;
-    symbol.function != nullptr ? fill_in_function(symbol) : fill_in_variable(symbol);
+    if (symbol.function != nullptr) return fill_in_function(symbol);
+    fill_in_variable(symbol);
   }
 
   void fill_in_function(Symbol& symbol) {
