@@ -34,7 +34,7 @@ TEST_CASE("a folded call gives what the whole sequence gives") {
     lines.push_back(dice.pick({"st.param.b64 [x], %t0;", "st.param.b64 [x], 99;"}));
     lines.push_back(dice.pick({"st.param.b32 [y], %t1;", "st.param.b32 [y], -1;"}));
     for (std::size_t i = dice.below(4); i > 0; --i)
-      lines.insert(lines.begin() + 3 + dice.below(3), dice.pick(between_them));
+      lines.insert(lines.begin() + dice.pick<int>({3, 4, 5}), dice.pick(between_them));
     lines.insert(lines.end(), {"call.uni (got),", "mix, (x, y);", "ld.param.b64 r, [got];"});
     if (dice.below(4) == 0) lines.emplace_back("ld.param.u32 %t2, [y]; add.u64 r, r, %t2;");
     const auto result_of = [&](const std::string& call) {
