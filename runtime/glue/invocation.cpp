@@ -29,7 +29,7 @@ Extension::Extension(std::shared_ptr<Engine> shared_engine, ExtensionCode code,
       program(
           std::move(code.objects),
           [&](const ptx::Function& declaration) { return find_native(declaration, embedder); },
-          code.link_record.decoding()) {
+          code.link_record.decoding(), code.link_record.is_wanted()) {
   code.link_record.write(program.quickest_decoding());
 }
 

@@ -21,10 +21,10 @@ LinkRecord::LinkRecord(const BuildContext& context, const std::string& extension
 }
 
 void LinkRecord::write(Program::Decoding quickest) {
-  if (!store_ || decoding_ != Program::Decoding::at_once) return;
+  if (!is_wanted()) return;
   if (quickest == Program::Decoding::in_blocks) entry_.sections[in_blocks_section] = "";
   try {
-    store_->put(entry_);
+    store_.value().put(entry_);
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): it only costs time
   }
 }

@@ -14,7 +14,9 @@ class LinkRecord {
 
   /// `at_once` if there is no record.
   [[nodiscard]] Program::Decoding decoding() const { return decoding_; }
-  /// Does nothing if it exists or cannot be written.
+  /// Whether there is a store, and it has no record.
+  [[nodiscard]] bool is_wanted() const { return store_ && decoding_ == Program::Decoding::at_once; }
+  /// Does nothing if it is not wanted or cannot be written.
   void write(Program::Decoding quickest);
 
  private:

@@ -242,7 +242,8 @@ class Linker final : Surroundings {
       return;
     }
     decode(source, function, *this);
-    if (is_large && decoding_ == at_once && !can_decode_in_blocks(source, *this))
+    if (is_large && decoding_ == at_once && program_.quickest_decoding_ == in_blocks &&
+        !can_decode_in_blocks(source, *this))
       program_.quickest_decoding_ = on_demand;
   }
 
@@ -302,8 +303,10 @@ class Linker final : Surroundings {
   Position position_;
 };
 
-Program::Program(std::vector<ObjectFile> files, FindNative find_native, Decoding decoding)
-    : linker_(std::make_unique<Linker>(*this, std::move(files), std::move(find_native), decoding)) {
+Program::Program(std::vector<ObjectFile> files, FindNative find_native, Decoding decoding,
+                 bool try_blocks)
+    : quickest_decoding_(try_blocks ? Decoding::in_blocks : Decoding::on_demand),
+      linker_(std::make_unique<Linker>(*this, std::move(files), std::move(find_native), decoding)) {
   linker_->run();
   if (decoding == Decoding::at_once) linker_.reset();
 }

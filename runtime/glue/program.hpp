@@ -66,7 +66,7 @@ class Program {
   /// Decodes all that the entry points can reach, and nothing else. Throws `UnsupportedError`, with
   /// the user's file and line, for an instruction or a symbol that cannot be run.
   Program(std::vector<ObjectFile> files, FindNative find_native,
-          Decoding decoding = Decoding::at_once);
+          Decoding decoding = Decoding::at_once, bool try_blocks = true);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();
@@ -75,7 +75,8 @@ class Program {
   void decode(const Function& function) const;
   void decode(const Function& function, Block& block) const;
 
-  /// What another program of the same files may use, if this one was decoded at once.
+  /// What another program of the same files may use, if this one was decoded at once. It can be
+  /// `in_blocks` only with `try_blocks`, which decodes each large function a second time.
   [[nodiscard]] Decoding quickest_decoding() const { return quickest_decoding_; }
 
   /// In the order of the files and of their definitions, but with the initialisers of globals
@@ -96,7 +97,7 @@ class Program {
   std::unordered_map<const void*, std::unique_ptr<Kernel>> kernels_;
   std::deque<Variable> variables_;
   std::vector<const Function*> entries_;
-  Decoding quickest_decoding_ = Decoding::in_blocks;
+  Decoding quickest_decoding_;
   std::unique_ptr<Linker> linker_;
 };
 
