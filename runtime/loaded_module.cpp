@@ -9,6 +9,8 @@
 namespace cubinet::detail {
 namespace {
 
+constexpr std::size_t largest_early_load = 1U << 20U;  // little is lost if it is never launched
+
 std::vector<std::string> variable_names(const DeviceCode& code) {
   std::vector<std::string> names;
   for (const auto& variable : code.variables) names.push_back(variable.pointer.name);
@@ -54,14 +56,33 @@ std::shared_ptr<LoadedModule> load_request(const std::shared_ptr<Engine>& engine
                                         LoadedModule::Rules{follows_device, shared});
 }
 
+void LoadedModule::load_early(int device) {
+  if (code_.binary.arch != engine_->target_of(device).name()) return;
+  const std::lock_guard lock(mutex_);
+  if (!loaded_.empty()) return;
+  const auto load = [&](std::size_t part, const std::string& cubin) {
+    if (cubin.empty() || cubin.size() > largest_early_load) return;
+    loaded_[{device, part}] = engine_->load(cubin, device, rules_.shared);
+  };
+  if (code_.parts.empty()) {
+    load(0, code_.binary.cubin);
+  } else if (const auto part = first_part_.find(code_)) {
+    load(*part, code_.parts.at(*part)().value_or(""));
+  }
+}
+
 DeviceModule& LoadedModule::on(int device, const std::string& symbol) {
   const std::lock_guard lock(mutex_);
   const DeviceCode& code = code_for(device);
   const std::size_t part = code.part_with(symbol);
   auto& loaded = loaded_[{device, part}];
-  if (!loaded) {
-    loaded = code.parts.empty() ? engine_->load(code.binary.cubin, device, rules_.shared)
-                                : engine_->load(read_part(code, part), device, rules_.shared);
+  if (loaded) return *loaded;
+  if (code.parts.empty()) {
+    loaded = engine_->load(code.binary.cubin, device, rules_.shared);
+  } else {
+    const std::string cubin = read_part(code, part);
+    loaded = engine_->load(cubin, device, rules_.shared);
+    if (cubin.size() <= largest_early_load) first_part_.record(code, symbol);
   }
   return *loaded;
 }

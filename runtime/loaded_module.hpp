@@ -9,6 +9,7 @@
 #include "runtime/compiler/device_code.hpp"
 #include "runtime/driver/device_slots.hpp"
 #include "runtime/engine.hpp"
+#include "runtime/first_part.hpp"
 
 namespace cubinet::detail {
 
@@ -34,19 +35,22 @@ class LoadedModule {
 
   /// `rebuild` is needed to follow the device, and for code in parts.
   LoadedModule(std::shared_ptr<Engine> engine, Settings settings, DeviceCode code, Rebuild rebuild,
-               Rules rules)
+               Rules rules, FirstPart first_part = {})
       : engine_(std::move(engine)),
         settings_(std::move(settings)),
         code_(std::move(code)),
         rebuild_(std::move(rebuild)),
-        rules_(rules) {}
+        rules_(rules),
+        first_part_(std::move(first_part)) {}
 
   [[nodiscard]] const DeviceCode& code() const { return code_; }
   [[nodiscard]] Engine& engine() const { return *engine_; }
 
+  /// Loads what a launch on this GPU is likely to need, if that is small. It never compiles.
+  void load_early(int device);
+
   // These load the code that has the symbol, if the GPU does not have it yet. `name` is for
   // messages.
-  DeviceModule& on(int device, const std::string& symbol);
   const DeviceFunction& function(int device, const std::string& symbol, const std::string& name) {
     return on(device, symbol).function(symbol, name);
   }
@@ -66,6 +70,7 @@ class LoadedModule {
              std::optional<int> device);
 
  private:
+  DeviceModule& on(int device, const std::string& symbol);
   const DeviceCode& code_for(int device);
   [[nodiscard]] std::string read_part(const DeviceCode& code, std::size_t part) const;
   void copy(const VariableInfo& variable, std::span<const std::byte> host, bool to_device,
@@ -76,6 +81,7 @@ class LoadedModule {
   DeviceCode code_;
   Rebuild rebuild_;
   Rules rules_;
+  FirstPart first_part_;
   std::mutex mutex_;
   std::map<std::string, DeviceCode> other_targets_;
   std::map<std::pair<int, std::size_t>, std::shared_ptr<DeviceModule>>

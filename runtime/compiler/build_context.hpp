@@ -44,6 +44,12 @@ struct BuildContext {
   Say log;
   std::function<void(const Entry&)> collect;
 
+  /// Where to keep what only makes a later load faster. A server that runs from bundles leaves the
+  /// store alone.
+  [[nodiscard]] std::optional<Store> store_for_records() const {
+    return bundles.empty() ? store : std::nullopt;
+  }
+
   /// A driver cannot load a cubin from a later major release of CUDA.
   [[nodiscard]] bool driver_can_load(const std::string& builder) const {
     return !driver_major || leading_number(between(builder, "-", ".").value_or("")) <= driver_major;

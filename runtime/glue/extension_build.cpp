@@ -154,9 +154,10 @@ ExtensionCode build_extension(const std::shared_ptr<Engine>& engine,
     auto& module = code.modules.emplace_back();
     if (!request.sources[i].is_cuda) continue;
     const auto rebuild = [unit](const BuildContext& other) { return build_kernels(other, *unit); };
-    module = std::make_shared<LoadedModule>(
-        engine, settings, std::move(kernels[i]), rebuild,
-        LoadedModule::Rules{.follows_device = choice.follows_device});
+    module =
+        std::make_shared<LoadedModule>(engine, settings, std::move(kernels[i]), rebuild,
+                                       LoadedModule::Rules{.follows_device = choice.follows_device},
+                                       FirstPart(context, request.name));
   }
   const std::string entries = digest_of(ids);
   code.link_record = LinkRecord(context, request.name, entries);

@@ -8,10 +8,9 @@ constexpr const char* in_blocks_section = "in blocks";
 }
 
 LinkRecord::LinkRecord(const BuildContext& context, const std::string& extension,
-                       const std::string& digest) {
-  // A server that runs from bundles leaves the store alone.
-  if (!context.store || !context.bundles.empty()) return;
-  store_ = context.store;
+                       const std::string& digest)
+    : store_(context.store_for_records()) {
+  if (!store_) return;
   entry_.id = {digest, digest, context.target.name(), concat("linker+", builder_digest())};
   entry_.label = extension + " linked";
   if (const auto found = store_->find(entry_.id)) {

@@ -74,6 +74,31 @@ def entry_with_parts(cache):
     return entry
 
 
+def test_the_part_that_was_launched_first_is_loaded_early_from_then_on(driver, load_afresh):
+    driver.current = 0
+    module = load_afresh()
+    assert driver.take("load") == []
+    first = module.f(40)
+    assert cubins_for_all_kernels(module, driver) == 4
+    for _ in range(2):
+        module = load_afresh()
+        assert len(driver.take("load")) == 1
+        assert (module.f(40), driver.take("load")) == (first, [])
+        assert cubins_for_all_kernels(module, driver) == 3
+
+
+def test_a_damaged_part_is_not_loaded_early(driver, cache, load_afresh):
+    driver.current = 0
+    first = load_afresh().f(40)
+    entry = entry_with_parts(cache)
+    entry.write_bytes(entry.read_bytes().replace(b"\x7fELF", b"\x7fELK"))
+    driver.take()
+    before = cubinet.stats().compiles
+    module = load_afresh()
+    assert (driver.take("load"), cubinet.stats().compiles) == ([], before)
+    assert (module.f(40), cubinet.stats().compiles) == (first, before + 1)
+
+
 def test_parts_outlive_the_store_that_they_are_read_from(driver, cache, load_afresh):
     load_afresh()
     before = cubinet.stats().compiles
@@ -119,6 +144,7 @@ def test_a_bundle_made_from_the_store_has_every_part(driver, load_afresh, tmp_pa
     monkeypatch.setenv("CUBINET_BUNDLES", str(bundle))
     monkeypatch.setenv("CUBINET_COMPILE", "never")
     assert cubins_for_all_kernels(load_afresh(), driver) == 4
+    assert not (tmp_path / "empty").exists()
 
 
 def test_a_part_holds_no_kernel_of_another_however_long_its_name(driver, cache):
