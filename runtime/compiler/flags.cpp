@@ -11,6 +11,8 @@ enum class Action : std::uint8_t {
   drop,
   ptxas,
   host,
+  relocatable,
+  stream,
   define,
   undefine,
   folder,
@@ -55,6 +57,9 @@ constexpr auto rules = std::to_array<Rule>({
     {"pre-include", "include", next, force},
     {"std", "std", next, standard},
     {"compiler-options", "Xcompiler", next, host},
+    {"relocatable-device-code", "rdc", next, relocatable},
+    {"device-c", "dc", none, relocatable},
+    {"default-stream", "default-stream", next, stream},
     // Dropped: the target is the GPU in use.
     {"generate-code", "gencode", next, drop},
     {"gpu-architecture", "arch", next, drop},
@@ -77,8 +82,6 @@ constexpr auto rules = std::to_array<Rule>({
     {"shared", "shared", none, drop},
     {"compile", "c", none, drop},
     {"x", "x", next, drop},
-    {"relocatable-device-code", "rdc", next, drop},
-    {"default-stream", "default-stream", next, drop},
     {"static-global-template-stub", "static-global-template-stub", next, drop},
     {"threads", "t", number, drop},
     {"split-compile", "split-compile", next, drop},
@@ -210,6 +213,8 @@ void apply(const Rule& rule, const std::string& value, Flags& flags) {
       }
       break;
     case host: read_host_flags({replace_all(value, ",", " ")}, flags); break;
+    case relocatable: flags.relocatable = value != "false"; break;
+    case stream: flags.per_thread_stream = value == "per-thread"; break;
     case define: add_definitions(value, flags); break;
     case undefine: flags.search.definitions += concat("#undef ", value, '\n'); break;
     case folder: flags.search.folders.push_back(to_path(value)); break;

@@ -14,6 +14,8 @@ struct Flags {
   std::map<std::string, std::string> passed;  ///< NVRTC's option to its value, if it has one
   std::vector<std::string> ptxas;
   int standard = 17;
+  bool relocatable = false;        ///< device code is linked across files
+  bool per_thread_stream = false;  ///< what stream 0 means
   SourceTree::Search search;
   std::vector<std::string> unknown;  ///< each once
 
