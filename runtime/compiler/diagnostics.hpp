@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "runtime/compiler/blockers.hpp"
 #include "runtime/compiler/toolchain.hpp"
 #include "runtime/source/source_tree.hpp"
 
