@@ -47,7 +47,12 @@ void yield(ExtensionCall& call) {
 }  // namespace
 
 RunningExtension::RunningExtension(glue::ExtensionCode code, nb::object answer_request)
-    : glue(engine(), std::move(code), ExtensionCall::natives()),
+    : glue(engine(), std::move(code),
+           [](const detail::ptx::Function& declaration) -> std::optional<glue::Native> {
+             const auto& natives = ExtensionCall::natives();
+             const auto found = natives.find(declaration.name);
+             return found != natives.end() ? std::optional(found->second) : std::nullopt;
+           }),
       answer(std::move(answer_request)) {}
 
 const glue::NativeTable& ExtensionCall::natives() {

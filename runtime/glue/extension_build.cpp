@@ -93,6 +93,7 @@ ExtensionCode build_extension(const std::shared_ptr<Engine>& engine,
       const SourceFile* file = unit->tree.find(name);
       return file != nullptr ? file->full_name() : std::string(name);
     };
+    code.is_legacy |= !glue[i].sections.contains("revision");
     code.objects.push_back({std::move(glue[i].sections.at("glue")), full_name});
     for (const EntryId* id : {&glue[i].id, &kernels[i].id})
       ids.insert(ids.end(), {id->key, id->target, id->builder});
@@ -105,7 +106,7 @@ ExtensionCode build_extension(const std::shared_ptr<Engine>& engine,
                                        FirstPart(context, request.name));
   }
   const std::string entries = digest_of(ids);
-  code.link_record = LinkRecord(context, request.name, entries);
+  code.link_record = LinkRecord(context, request.name, digest_of({entries, request.torch_version}));
   // Code for a named target cannot stand in for code that follows the device.
   code.digest = concat(entries, choice.follows_device ? "" : " fixed");
   engine->count_load(code.from_cache);

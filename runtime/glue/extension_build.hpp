@@ -17,6 +17,7 @@ struct ExtensionCode {
   std::vector<std::shared_ptr<LoadedModule>> modules;  ///< null for a file that is not CUDA
   std::string digest;                                  ///< equal for equal loads
   bool from_cache = true;
+  bool is_legacy = false;  ///< a bundle's host code, from before entries had a revision
   LinkRecord link_record;
 };
 

@@ -3,7 +3,7 @@
 namespace cubinet::detail::glue {
 namespace {
 
-std::optional<Native> find_native(const ptx::Function& declaration, const NativeTable& embedder) {
+std::optional<Native> find_native(const ptx::Function& declaration, const FindNative& embedder) {
   static const NativeTable& ours = *new NativeTable([] {
     NativeTable all;
     for (const auto part :
@@ -13,22 +13,21 @@ std::optional<Native> find_native(const ptx::Function& declaration, const Native
   }());
   // headers/glue.h makes each `try` call this, so that only one that can be reached is refused.
   if (declaration.name == "cubinet_try") throw ptx::Unreadable("try and catch");
-  for (const NativeTable* table : {&ours, &embedder}) {
-    if (const auto found = table->find(declaration.name); found != table->end())
-      return found->second;
-  }
+  if (const auto found = ours.find(declaration.name); found != ours.end()) return found->second;
+  if (const auto found = embedder(declaration)) return found;
   return find_cublas_native(declaration);
 }
 
 }  // namespace
 
-Extension::Extension(std::shared_ptr<Engine> shared_engine, ExtensionCode code,
-                     const NativeTable& embedder)
+Extension::Extension(std::shared_ptr<Engine> shared_engine, ExtensionCode code, FindNative embedder)
     : engine(std::move(shared_engine)),
       modules(std::move(code.modules)),
       program(
           std::move(code.objects),
-          [&](const ptx::Function& declaration) { return find_native(declaration, embedder); },
+          [embedder = std::move(embedder)](const ptx::Function& declaration) {
+            return find_native(declaration, embedder);
+          },
           code.link_record.decoding(), code.link_record.is_wanted()) {
   code.link_record.write(program.quickest_decoding());
 }

@@ -16,9 +16,9 @@ using NativeTable = std::map<std::string_view, Native>;
 
 class Extension {
  public:
-  /// Links `code` against our natives and the embedder's, which must outlive this. The embedder
-  /// lets only one call at a time run host code.
-  Extension(std::shared_ptr<Engine> shared_engine, ExtensionCode code, const NativeTable& embedder);
+  /// Links `code` against our natives and the embedder's. The embedder lets only one call at a
+  /// time run host code.
+  Extension(std::shared_ptr<Engine> shared_engine, ExtensionCode code, FindNative embedder);
 
   std::shared_ptr<Engine> engine;
   std::vector<std::shared_ptr<LoadedModule>> modules;
