@@ -39,6 +39,7 @@ JobResult Compilation::run_once(const Pass& pass, const Poll& watch) {
   if (unit_.tree.mentions("cublas") || unit_.tree.mentions("CUBLAS"))
     job.options.emplace_back("-D__CUBINET_WANTS_CUBLAS");
   if (keeps_constants_) job.options.emplace_back("-D__CUBINET_KEEPS_CONSTANTS");
+  if (has_own_definitions_) job.options.emplace_back("-D__CUBINET_OWN_DEFINITIONS");
   job.name_expressions = pass.name_expressions;
   Rewrites rewrites = pass.rewrites;
   rewrites.repairs = repairer_.repairs();
@@ -88,6 +89,11 @@ bool Compilation::learn_from(const JobResult& failure, const Pass& pass) {
   const bool has_place = !errors.empty() && errors[0].place.line != 0;
   if (!has_place && !std::exchange(keeps_constants_, true)) return true;
   if (errors.empty()) return false;
+  // The source may define a function that headers/glue.h otherwise supplies.
+  if (pass.rewrites.for_host && contains(errors[0].message, "has already been defined") &&
+      !std::exchange(has_own_definitions_, true)) {
+    return true;
+  }
   if (const auto missing = errors.back().missing_header()) return unit_.tree.learn(*missing);
   // A macro may have pasted an operator's name together.
   bool names_operator = false;

@@ -52,6 +52,7 @@ class Compilation {
     operators_ = other.operators_;
     files_read_for_operators_ = other.files_read_for_operators_;
     keeps_constants_ = other.keeps_constants_;
+    has_own_definitions_ = other.has_own_definitions_;
   }
   Compilation(const Compilation&) = delete;
   Compilation& operator=(const Compilation&) = delete;
@@ -80,7 +81,8 @@ class Compilation {
   Repairer repairer_;
   OperatorList operators_ = OperatorList::ours();
   std::size_t files_read_for_operators_ = 0;
-  bool keeps_constants_ = false;  ///< see headers/prelude.h
+  bool keeps_constants_ = false;      ///< see headers/prelude.h
+  bool has_own_definitions_ = false;  ///< see headers/glue.h
 };
 
 }  // namespace cubinet::detail

@@ -79,7 +79,8 @@ struct Native {
 
 struct Function {
   std::string name;
-  Native native;  ///< if set, there is no code
+  std::size_t file = 0;  ///< that defines it or, for a native, that calls it
+  Native native;         ///< if set, there is no code
   std::vector<Instruction> code;
   std::vector<std::uint64_t> constants;
   std::deque<CallSite> calls;  ///< a new block adds to these while others are in use

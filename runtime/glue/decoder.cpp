@@ -35,7 +35,9 @@ class Decoder final : public BlockDecoder {
   }
 
   void decode_whole() {
-    function_.code = code_of(body_, nullptr);
+    auto code = code_of(body_, nullptr);
+    if (is_refused_) return;
+    function_.code = std::move(code);
     layout_.finish();
   }
 
@@ -73,7 +75,16 @@ class Decoder final : public BlockDecoder {
     code_.reserve(text.size() / usual_length + 2);
     jump_tables_.clear();
     scopes_.assign(1, {});
-    for (reader_ = ptx::Reader(text); !reader_.done();) statement();
+    for (reader_ = ptx::Reader(text); !reader_.done();) {
+      try {
+        statement();
+      } catch (const Unreadable& error) {
+        if (blocks_) throw;
+        surroundings_.refuse(error);
+        is_refused_ = true;
+        reader_.rest_of_statement();
+      }
+    }
     if (scopes_.size() != 1) throw Unreadable("PTX with unbalanced braces");
     close_scope();
     code_.push_back(next != nullptr ? control::jump_to_block(control::jump(), *next)
@@ -330,19 +341,23 @@ class Decoder final : public BlockDecoder {
     }
     const auto name = reader_.next();
     const auto pointer = layout_.find(name);
-    if (!pointer) site.target = &surroundings_.function_named(name);
+    if (!pointer) site.target = surroundings_.function_named(name);
     if (reader_.accept(",")) site.arguments = slots();
     if (reader_.accept(",")) reader_.next();  // the prototype
     if (site.target != nullptr && site.target->parameters.size() != site.arguments.size()) {
       throw Unreadable(concat("a call of ", site.target->name, " with ", site.arguments.size(),
                               " arguments, which does not match its definition"));
     }
-    code_.push_back({Machine::call_handler, 0, static_cast<Offset>(function_.calls.size()),
-                     pointer ? pointer->slot.offset : 0});
+    const Offset address = pointer                  ? pointer->slot.offset
+                           : site.target != nullptr ? 0
+                                                    : constant(0);
+    code_.push_back(
+        {Machine::call_handler, 0, static_cast<Offset>(function_.calls.size()), address});
     function_.calls.push_back(std::move(site));
   }
 
   std::string_view body_;
+  bool is_refused_ = false;
   std::optional<Blocks> blocks_;
   ptx::Reader reader_{""};
   Function& function_;

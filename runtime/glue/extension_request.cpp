@@ -7,7 +7,8 @@ namespace cubinet::detail::glue {
 namespace {
 
 /// Defined only in the files that mention them, so that the others' keys do not depend on them.
-std::map<std::string, std::string> optional_macros(const ExtensionRequest& request) {
+std::map<std::string, std::string> optional_macros(const ExtensionRequest& request,
+                                                   const Flags& flags) {
   auto parts = split(request.torch_version, '.');
   parts.resize(3);
   const auto part = [&](std::size_t index) {
@@ -20,6 +21,7 @@ std::map<std::string, std::string> optional_macros(const ExtensionRequest& reque
                    {"TORCH_VERSION_MINOR", part(1)},
                    {"TORCH_VERSION_PATCH", part(2)}});
   }
+  if (flags.per_thread_stream) macros.emplace("CUDA_API_PER_THREAD_DEFAULT_STREAM", "1");
   return macros;
 }
 
@@ -40,7 +42,7 @@ Unit read_unit(const ExtensionRequest& request, const ExtensionSource& file) {
   }
   Unit unit(file.source, std::move(flags));
   std::string& definitions = unit.flags.search.definitions;
-  for (const auto& [name, value] : optional_macros(request)) {
+  for (const auto& [name, value] : optional_macros(request, unit.flags)) {
     if (unit.tree.has_macro_includes() || contains(definitions, name) || unit.tree.mentions(name)) {
       definitions.insert(0, concat("#define ", name, ' ', value, '\n'));
     }

@@ -5,7 +5,7 @@
 
 #include "runtime/compiler/symbol_names.hpp"
 #include "runtime/glue/decoder.hpp"
-#include "runtime/platform/libraries.hpp"
+#include "runtime/glue/undefined_symbols.hpp"
 #include "runtime/source/text.hpp"
 
 namespace cubinet::detail::glue {
@@ -15,9 +15,17 @@ using ptx::Unreadable;
 
 namespace {
 
-std::string readable(std::string_view symbol) {
-  return demangle(std::string(symbol)).value_or(std::string(symbol));
-}
+/// A blocker that is more than a construct which cubinet cannot run.
+struct Unlinkable : Unreadable {
+  explicit Unlinkable(Blocker cause)
+      : Unreadable(cause.diagnostic.message), blocker(std::move(cause)) {}
+  Blocker blocker;
+};
+
+/// NVRTC puts the name of its input into that of whatever depends on an unnamed namespace, or on
+/// something `static` or unnamed. It marks a template's instance on such a thing as weak all the
+/// same, and every input of ours has one name.
+bool is_local_to_its_file(std::string_view symbol) { return contains(symbol, "_cubinet_cu_"); }
 
 /// In an unnamed namespace, even an `extern "C"` function has a mangled name.
 bool is_entry(std::string_view symbol) {
@@ -75,7 +83,9 @@ class Linker final : Surroundings {
     std::unique_ptr<BlockDecoder> blocks{};
 
     [[nodiscard]] Linkage linkage() const {
-      return function != nullptr ? function->linkage : variable->linkage;
+      const Linkage marked = function != nullptr ? function->linkage : variable->linkage;
+      const auto name = function != nullptr ? function->name : variable->storage.name;
+      return marked == Linkage::weak && is_local_to_its_file(name) ? Linkage::internal : marked;
     }
     [[nodiscard]] bool defined() const {
       return function != nullptr ? function->body.has_value() : linkage() != Linkage::external;
@@ -90,12 +100,21 @@ class Linker final : Surroundings {
   /// Runs `step`, and then fills in all that it has come to need.
   template <class Step>
   void link(Step step) {
-    try {
-      step();
-      for (; !pending_.empty(); pending_.pop_front()) fill_in(pending_.front());
-    } catch (const Unreadable& error) {
-      report(error.what());
-    }
+    const auto go_on_after = [&](auto part) {
+      try {
+        part();
+      } catch (const Unreadable& error) {
+        refuse(error);
+      }
+    };
+    go_on_after(step);
+    for (; !pending_.empty(); pending_.pop_front()) go_on_after([&] { fill_in(pending_.front()); });
+    if (blockers_.empty()) return;
+    std::stable_sort(blockers_.begin(), blockers_.end(), [](const Blocker& a, const Blocker& b) {
+      return std::tie(a.diagnostic.file, a.diagnostic.line) <
+             std::tie(b.diagnostic.file, b.diagnostic.line);
+    });
+    report_blockers(std::exchange(blockers_, {}));
   }
 
   void list_symbols(const ptx::Outline& outline) {
@@ -110,19 +129,37 @@ class Linker final : Surroundings {
       add(variable.storage.name, {file_, nullptr, &variable});
   }
 
-  /// Initialisers are numbered in the order of their variables, which is not always the PTX's.
+  /// As in a native library: constructor functions by their priority, and within one priority each
+  /// file's in turn, followed by the initialisers of its globals. Those are numbered in the order
+  /// of their variables, which is not always the PTX's.
   void find_entries() {
-    std::multimap<std::tuple<bool, std::size_t, int>, const Function*> ordered;
+    std::multimap<std::tuple<int, std::size_t, int>, const Function*> starting;
+    std::multimap<int, const Function*> ending;
     for (file_ = 0; file_ < files_.size(); ++file_) {
       for (const auto& function : outlines_[file_].functions) {
         if (!function.body || !is_entry(function.name)) continue;
-        const auto number = leading_number(
-            between(function.name, concat(Program::entry_prefix, "initialise_"), "E").value_or(""));
-        ordered.emplace(std::tuple(!number, file_, number.value_or(0)),
-                        &function_named(function.name));
+        const auto number_after = [&](std::string_view kind) {
+          return leading_number(
+              between(function.name, concat(Program::entry_prefix, kind), "E").value_or(""));
+        };
+        const Function* entry = function_named(function.name);
+        if (const auto priority = number_after("destructor_")) {
+          ending.emplace(*priority, entry);
+        } else if (const auto id = number_after("initialise_")) {
+          starting.emplace(std::tuple(Program::usual_priority, file_, *id), entry);
+        } else {
+          const int rank = number_after("constructor_").value_or(Program::usual_priority + 1);
+          starting.emplace(std::tuple(rank, file_, -1), entry);
+        }
       }
     }
-    for (const auto& [place, entry] : ordered) program_.entries_.push_back(entry);
+    for (const auto& [place, entry] : starting) program_.entries_.push_back(entry);
+    for (const auto& [priority, entry] : ending)
+      program_.destructors_.insert(program_.destructors_.begin(), entry);
+  }
+
+  static bool is_repaired(const Symbol& symbol) {
+    return symbol.variable != nullptr && contains(symbol.variable->initializer, "__cubinet_once");
   }
 
   /// A file's own definition comes first, since files may repeat the names of their device code.
@@ -137,9 +174,17 @@ class Linker final : Surroundings {
     for (auto [each, end] = exported_.equal_range(name); each != end; ++each) {
       const bool is_strong = each->second->linkage() == Linkage::visible;
       if (is_strong && chosen != nullptr && chosen->linkage() == Linkage::visible) {
-        throw Unreadable(concat(readable(name), ", which two files define"));
+        throw Unlinkable({{{}, 0, 0, concat("two files define ", readable(name))},
+                          Fault::user,
+                          "Keep one definition, or make it static or inline."});
       }
       if (is_strong || chosen == nullptr) chosen = each->second;
+    }
+    // A template's static may have needed a repair in one file alone, where it is now a reference.
+    if (chosen != nullptr && own.defined() && name.starts_with("_ZZ") && own.variable != nullptr &&
+        is_repaired(own) != is_repaired(*chosen)) {
+      throw Unreadable(
+          concat(readable(name), ", whose initialiser is constant in only some of its instances"));
     }
     return chosen != nullptr ? *chosen : own;
   }
@@ -147,6 +192,8 @@ class Linker final : Surroundings {
   std::uint64_t address_of(std::string_view name) override {
     Symbol& symbol = resolve(name);
     if (symbol.address == nullptr) {
+      if (symbol.linkage() == Linkage::weak && !symbol.defined() && !find_native_(*symbol.function))
+        return 0;
       if (symbol.function == nullptr) {
         symbol.address = add_variable(symbol);
       } else {
@@ -156,23 +203,25 @@ class Linker final : Surroundings {
     return as_number(symbol.address);
   }
 
-  const Function& function_named(std::string_view name) override {
-    const auto found = program_.functions_.find(reinterpret_cast<const void*>(address_of(name)));
+  const Function* function_named(std::string_view name) override {
+    const std::uint64_t address = address_of(name);
+    if (address == 0) return nullptr;
+    const auto found = program_.functions_.find(reinterpret_cast<const void*>(address));
     if (found == program_.functions_.end())
       throw Unreadable(concat("a call of ", readable(name), ", which is not a host function"));
-    return *found->second;
+    return found->second.get();
   }
 
   void move_to(int source, int line) override { position_ = {file_, source, line}; }
 
   [[noreturn]] static void undefined(std::string_view name) {
-    throw Unreadable(
-        concat(readable(name), ", which neither the extension's sources nor cubinet define"));
+    throw Unlinkable(explain_undefined(name));
   }
 
   void* add_function(Symbol& symbol) {
     auto function = std::make_unique<Function>();
     function->name = symbol.function->name;
+    function->file = symbol.file;
     for (const auto& parameter : symbol.function->parameters)
       function->parameters.push_back({0, static_cast<std::uint32_t>(parameter.size)});
     if (symbol.defined() && decoding_ != Program::Decoding::at_once) {
@@ -242,8 +291,8 @@ class Linker final : Surroundings {
       return;
     }
     decode(source, function, *this);
-    if (is_large && decoding_ == at_once && program_.quickest_decoding_ == in_blocks &&
-        !can_decode_in_blocks(source, *this))
+    if (is_large && blockers_.empty() && decoding_ == at_once &&
+        program_.quickest_decoding_ == in_blocks && !can_decode_in_blocks(source, *this))
       program_.quickest_decoding_ = on_demand;
   }
 
@@ -276,18 +325,26 @@ class Linker final : Surroundings {
     return (value & mask) >> std::countr_zero(mask);
   }
 
-  [[noreturn]] void report(const std::string& construct) const {
-    Diagnostic diagnostic{{}, position_.line, 0, "cubinet cannot run " + construct};
+  /// A missing symbol is told once, and of one line's instructions only the first.
+  void refuse(const Unreadable& error) override {
+    const auto* unlinkable = dynamic_cast<const Unlinkable*>(&error);
+    Blocker blocker = unlinkable != nullptr
+                          ? unlinkable->blocker
+                          : Blocker{{{}, 0, 0, concat("cubinet cannot run ", error.what())}};
+    Diagnostic& diagnostic = blocker.diagnostic;
     if (position_.line != 0 && outlines_[position_.file].files.contains(position_.source)) {
       const auto name = outlines_[position_.file].files.at(position_.source);
       const auto& full_name = files_[position_.file].full_name;
       diagnostic.file = full_name ? full_name(name) : std::string(name);
+      diagnostic.line = position_.line;
     }
-    throw UnsupportedError(
-        concat(diagnostic.file.empty() ? "" : concat(diagnostic.file, ':', diagnostic.line, ": "),
-               "error: ", diagnostic.message,
-               ".\ndocs/compatibility.md lists what host code may use."),
-        {}, {diagnostic});
+    const auto repeats = [&](const Blocker& known) {
+      const Diagnostic& other = known.diagnostic;
+      return unlinkable != nullptr ? other.message == diagnostic.message
+                                   : other.file == diagnostic.file && other.line == diagnostic.line;
+    };
+    if (std::none_of(blockers_.begin(), blockers_.end(), repeats))
+      blockers_.push_back(std::move(blocker));
   }
 
   Program& program_;
@@ -298,6 +355,7 @@ class Linker final : Surroundings {
   std::deque<std::unordered_map<std::string_view, Symbol>> symbols_;
   std::multimap<std::string_view, Symbol*> exported_;
   std::deque<Pending> pending_;
+  std::vector<Blocker> blockers_;
   std::unordered_map<const Function*, Pending> postponed_;
   std::size_t file_ = 0;
   Position position_;

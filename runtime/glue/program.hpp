@@ -62,9 +62,11 @@ class Program {
 
   /// Every function whose name starts with this is an entry point.
   static constexpr std::string_view entry_prefix = "cubinet_entry_";
+  /// Of a constructor or destructor function that names none.
+  static constexpr int usual_priority = 65535;
 
-  /// Decodes all that the entry points can reach, and nothing else. Throws `UnsupportedError`, with
-  /// the user's file and line, for an instruction or a symbol that cannot be run.
+  /// Decodes all that the entry points can reach, and nothing else. Throws one `CompileError` or
+  /// `UnsupportedError` for all that cannot be linked or run, each at the user's file and line.
   Program(std::vector<ObjectFile> files, FindNative find_native,
           Decoding decoding = Decoding::at_once, bool try_blocks = true);
   Program(const Program&) = delete;
@@ -79,9 +81,11 @@ class Program {
   /// `in_blocks` only with `try_blocks`, which decodes each large function a second time.
   [[nodiscard]] Decoding quickest_decoding() const { return quickest_decoding_; }
 
-  /// In the order of the files and of their definitions, but with the initialisers of globals
-  /// first.
+  /// In the order of the files and of their definitions, but with constructor functions and the
+  /// initialisers of globals first.
   [[nodiscard]] const std::vector<const Function*>& entries() const { return entries_; }
+  /// To be called in this order when the process ends.
+  [[nodiscard]] const std::vector<const Function*>& destructors() const { return destructors_; }
   [[nodiscard]] const std::deque<Variable>& variables() const { return variables_; }
 
   /// Throws `Raised` if there is no function at `address`.
@@ -97,6 +101,7 @@ class Program {
   std::unordered_map<const void*, std::unique_ptr<Kernel>> kernels_;
   std::deque<Variable> variables_;
   std::vector<const Function*> entries_;
+  std::vector<const Function*> destructors_;
   Decoding quickest_decoding_;
   std::unique_ptr<Linker> linker_;
 };

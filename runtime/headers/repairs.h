@@ -148,7 +148,7 @@ Launcher<Name> launcher(Name name) {
 
 // An explicit instantiation may name a private member.
 #define __CUBINET_MEMBER(id, linkage, name)                        \
-  void* __cubinet_address##id();                                   \
+  static void* __cubinet_address##id();                            \
   template <auto member>                                           \
   struct __cubinet_exposed##id {                                   \
     friend void* __cubinet_address##id() { return (void*)member; } \
@@ -156,22 +156,24 @@ Launcher<Name> launcher(Name name) {
   template struct __cubinet_exposed##id<&name>;                    \
   __CUBINET_INITIALISER(id, linkage, __cubinet_address##id(), true)
 
-#define __CUBINET_RUN_ONCE(id)                   \
-  if (__cubinet_once##id.template begin<id>()) { \
-  ::new ((void*)__cubinet_once##id.bytes) __cubinet_type##id
+// An inline function's statics are one for all files, so their names hold no id, which is a file's
+// own.
+#define __CUBINET_RUN_ONCE(id, name)                \
+  if (__cubinet_once_##name.template begin<id>()) { \
+  ::new ((void*)__cubinet_once_##name.bytes) __cubinet_type##id
 
-#define __CUBINET_STATIC(id, name)                                     \
-  static ::__cubinet::Once<__cubinet_type##id> __cubinet_once##id;     \
-  static __cubinet_type##id& name =                                    \
-      reinterpret_cast<__cubinet_type##id&>(__cubinet_once##id.bytes); \
-  __CUBINET_RUN_ONCE(id)
+#define __CUBINET_STATIC(id, name)                                        \
+  static ::__cubinet::Once<__cubinet_type##id> __cubinet_once_##name;     \
+  static __cubinet_type##id& name =                                       \
+      reinterpret_cast<__cubinet_type##id&>(__cubinet_once_##name.bytes); \
+  __CUBINET_RUN_ONCE(id, name)
 
-#define __CUBINET_THREAD_LOCAL(id, name)                                                      \
-  static char __cubinet_key##id;                                                              \
-  auto& __cubinet_once##id = *(::__cubinet::Once<__cubinet_type##id>*)cubinet_thread_memory(  \
-      &__cubinet_key##id, sizeof(::__cubinet::Once<__cubinet_type##id>));                     \
-  __cubinet_type##id& name = reinterpret_cast<__cubinet_type##id&>(__cubinet_once##id.bytes); \
-  __CUBINET_RUN_ONCE(id)
+#define __CUBINET_THREAD_LOCAL(id, name)                                                         \
+  static char __cubinet_key_##name;                                                              \
+  auto& __cubinet_once_##name = *(::__cubinet::Once<__cubinet_type##id>*)cubinet_thread_memory(  \
+      &__cubinet_key_##name, sizeof(::__cubinet::Once<__cubinet_type##id>));                     \
+  __cubinet_type##id& name = reinterpret_cast<__cubinet_type##id&>(__cubinet_once_##name.bytes); \
+  __CUBINET_RUN_ONCE(id, name)
 
 #define __CUBINET_ARRAY(id, name, ...)                                                   \
   ::__cubinet::VariableArray<__cubinet_type##id, id> __cubinet_array##id((__VA_ARGS__)); \

@@ -67,7 +67,7 @@ class VariableRepair {
     const char* macro = has_any(specifiers_, {"thread_local"}) ? "THREAD_LOCAL" : "STATIC";
     construct(concat("const auto __cubinet_make", id_, " = [&]()"),
               concat("__CUBINET_", macro, '(', id_, ", ", name_, ')'),
-              "; __cubinet_once" + id_ + ".end(); }");
+              "; __cubinet_once_" + name_ + ".end(); }");
   }
 
   void array() {

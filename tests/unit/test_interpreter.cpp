@@ -76,8 +76,8 @@ TEST_CASE("rarer instructions follow the manual") {
 
 TEST_CASE("an unknown instruction is named when linking, with the user's line") {
   CHECK_THROWS_WITH_AS(link(function_of("frobnicate.u32 r, a;")),
-                       "user.cpp:7: error: cubinet cannot run the instruction frobnicate.u32.\n"
-                       "docs/compatibility.md lists what host code may use.",
+                       "user.cpp:7: error: cubinet cannot run the instruction frobnicate.u32\n"
+                       "This is a gap in cubinet, not a mistake in the source.",
                        cubinet::UnsupportedError);
 }
 

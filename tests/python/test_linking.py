@@ -1,0 +1,131 @@
+"""Several files become one program as they do under g++."""
+
+import re
+import subprocess
+import uuid
+
+import pytest
+
+import cubinet
+from cubinet.cpp_extension import load
+
+SHARED = """
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <vector>
+int next();
+template <class F> __attribute__((noinline)) int call(F f) { static int calls; return f() + calls++; }
+template <class T> struct Box { virtual int size() { return sizeof(T); } static inline int made; };
+template <class T> int size_of() { Box<T>* volatile box = new Box<T>; return box->size() + Box<T>::made++; }
+inline int counter() { static int count; return ++count; }
+inline std::string& log() { static std::string first("a"), second("b"); return first += second; }
+inline int per_thread() { thread_local std::string text; return (text += '.').size(); }
+inline int MY_INTERNAL_count = 0;
+"""
+# Each file has the same names, with its own meaning. BEFORE gives its repairs other numbers.
+PART = """
+#include "../shared.h"
+BEFORE
+namespace { struct Hidden { char bytes[N]; int operator()() { return N; } }; }
+static auto lambda = [] { return 2 * N; };
+static struct { char bytes[N]; } unnamed;
+const std::string constant(N, 'c');
+struct Members_N { static std::string text; };
+std::string Members_N::text(N, 'm');
+static std::vector<int> local() {
+  struct Local { char bytes[3 * N]; };
+  std::vector<int> v{5, 3, 9, 1, 7, 2, 8, 6, 4, 0};
+  std::sort(v.begin(), v.end(), [](int a, int b) { return a % N * 10 + a < b % N * 10 + b; });
+  std::function<int()> erased = [] { return 4 * N; };
+  return {v[1], erased(), call([] { return 5 * N; }), size_of<Local>()};
+}
+std::string part_N() {
+  std::string text = log() + constant + Members_N::text;
+  for (int each : local()) text += std::to_string(each) + ' ';
+  for (int each : {call(Hidden{}), call(lambda), size_of<Hidden>(), size_of<decltype(unnamed)>(),
+                   size_of<int>(), counter(), per_thread(), ++MY_INTERNAL_count})
+    text += std::to_string(each) + ' ';
+  return text;
+}
+"""
+BOTH = """
+#include <string>
+std::string part_3(), part_7();
+int next() { return 1; }
+std::string run() { std::string first = part_3(); return first + part_7(); }
+"""
+ENDING = """
+#ifdef NATIVE
+#include <cstdio>
+int main() { fputs(run().c_str(), stdout); }
+#else
+#include <pybind11/pybind11.h>
+PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("run", run); }
+#endif
+"""
+
+
+def linked(tree, files):
+    """The module, and the paths of its sources."""
+    folder = tree(files)
+    sources = [folder / name for name in files if not name.endswith(".h")]
+    return load(f"linked_{uuid.uuid4().hex}", sources), sources
+
+
+def assert_runs_as_under_gcc(tree, files):
+    module, sources = linked(tree, files)
+    program = sources[0].with_suffix(".out")
+    subprocess.run(["g++", "-std=c++17", "-w", "-DNATIVE", *sources, "-o", program], check=True)
+    assert module.run() == subprocess.check_output(program, text=True)
+
+
+def test_what_is_local_to_a_file_stays_its_own_and_what_is_inline_is_shared(tree):
+    def part(number, before):
+        return re.sub(r"N\b", number, PART.replace("BEFORE", before))
+
+    early = "int next(); static int early = next();\n"
+    assert_runs_as_under_gcc(
+        tree,
+        {
+            "shared.h": SHARED,
+            "main.cpp": BOTH + ENDING,
+            "a/part.cpp": part("3", ""),
+            "b/part.cpp": early + part("7", "static int late = next();"),
+        },
+    )
+
+
+def blockers_of(tree, source, kind):
+    with pytest.raises(cubinet.CompileError) as caught:
+        linked(tree, {"main.cu": source + ENDING})
+    assert type(caught.value) is kind
+    return [(each.line, each.message) for each in caught.value.diagnostics]
+
+
+def test_all_that_cannot_run_is_told_at_once_at_its_line(tree):
+    source = """extern "C" int getppid();
+    __noinline__ int other(int n) { try { return n; } catch (...) { return 0; } }
+    int run(int n) {
+      n += threadIdx.x * blockIdx.y;
+      n += getppid();
+      try { n += other(n); } catch (...) {}
+      return __shfl_sync(1, n, 0);
+    }"""
+    found = blockers_of(tree, source, cubinet.UnsupportedError)
+    assert [line for line, _ in found] == [2, 4, 5, 6, 7]
+    for (_, message), word in zip(
+        found, ["try", "register", "getppid", "try", "shfl"], strict=True
+    ):
+        assert word in message
+
+
+def test_what_the_user_declared_and_never_defined_is_their_error(tree):
+    source = """int absent(int); extern int missing;
+    int run(int n) { n = absent(n);
+      return absent(n) + missing; }"""
+    found = blockers_of(tree, source, cubinet.CompileError)
+    assert [(line, message.split()[0]) for line, message in found] == [
+        (2, "absent(int)"),
+        (3, "missing"),
+    ]
