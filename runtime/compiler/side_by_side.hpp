@@ -7,11 +7,15 @@
 
 namespace cubinet::detail {
 
-using BuildTask = std::function<void(const BuildContext&)>;
+struct BuildTask : std::function<void(const BuildContext&)> {
+  using std::function<void(const BuildContext&)>::function;
 
-/// Runs the tasks on as many threads as there are cores. `context`'s `poll` and `warn` are called
-/// on this thread alone. If tasks fail, the error of the earliest is thrown and the rest are
-/// stopped.
+  bool is_slow = false;  ///< it may take minutes, so a load that has failed does not wait for it
+};
+
+/// Runs the tasks on as many threads as may compile. `context`'s `poll` and `warn` are called on
+/// this thread alone. After a task reports blockers the others go on, the slow ones for a few
+/// seconds, and one error lists all their blockers. Any other exception stops them at once.
 void run_side_by_side(const BuildContext& context, const std::vector<BuildTask>& tasks);
 
 }  // namespace cubinet::detail

@@ -3,7 +3,9 @@
 #include <cubinet/errors.hpp>
 #include <sstream>
 
+#include "runtime/compiler/turnstile.hpp"
 #include "runtime/platform/libraries.hpp"
+#include "runtime/platform/limits.hpp"
 #include "runtime/source/text.hpp"
 
 namespace cubinet::detail {
@@ -36,10 +38,50 @@ std::unique_ptr<ChildProcess> start_worker(const Path& library) {
                             "compile fewer kernels at once."));
 }
 
+/// Some options, such as `-G` and `-Ofc`, change how NVRTC compiles for the rest of its process.
+/// Those that start like these were tried, and do not. Any other gets a worker to itself.
+constexpr auto traceless_options = std::to_array<std::string_view>({
+    "-D",
+    "--device-as-default-execution-space",
+    "--device-int128",
+    "--extra-device-vectorization",
+    "--fmad=",
+    "--ftz=",
+    "--generate-line-info",
+    "--gpu-architecture=",
+    "--include-path=",
+    "--maxrregcount=",
+    "--minimal",
+    "--prec-",
+    "--ptxas-options=--entry=",
+    "--ptxas-options=-O",
+    "--ptxas-options=-v",
+    "--relocatable-device-code=",
+    "--restrict",
+    "--std=",
+    "--use_fast_math",
+});
+
+bool may_share_a_worker(const Job& job) {
+  return std::all_of(job.options.begin(), job.options.end(), [](const std::string& option) {
+    return std::any_of(traceless_options.begin(), traceless_options.end(),
+                       [&](std::string_view start) { return option.starts_with(start); });
+  });
+}
+
+/// Past the front end, NVRTC gives up in the middle of its work.
+bool ended_in_order(const JobResult& result) {
+  return result.status == JobResult::Status::compiled ||
+         (contains(result.log, "detected in the compilation of") &&
+          !contains(result.log, "internal error"));
+}
+
 }  // namespace
 
 JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
-                          const std::function<void()>& poll) {
+                          const std::function<void()>& poll, const std::function<void()>& watch) {
+  static Turnstile compiles;
+  const auto turn = compiles.enter(poll);
   const std::string request = encode(job);
   const auto start = Clock::now();
   std::string reply;
@@ -50,15 +92,19 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
       if (std::chrono::duration<double>(Clock::now() - start).count() > timeout)
         report_timeout(timeout);
       poll();
+      if (watch) watch();
     }
   };
   const auto accepts = [&](ChildProcess& worker) { return worker.send(request) && await(worker); };
 
   // An idle worker may exit at any moment. Until it has acknowledged the job, that is no crash.
-  auto worker = take_idle(library);
-  while (worker && !accepts(*worker)) worker = take_idle(library);
+  const Kind kind(library, jobs_setting().value_or(0));
+  const bool shares = may_share_a_worker(job);
+  auto worker = shares ? take_idle(kind) : nullptr;
+  while (worker && !accepts(*worker)) worker = take_idle(kind);
   bool accepted = worker != nullptr;
   if (!accepted) {
+    dismiss_one_idle();
     worker = start_worker(library);
     accepted = accepts(*worker);
   }
@@ -69,30 +115,28 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
                               to_text(library), '.'));
   }
   JobResult result = decode_job_result(reply);
-  const std::lock_guard lock(mutex_);
-  idle_.emplace(library, std::move(worker));
+  if (shares && ended_in_order(result)) {
+    const std::lock_guard lock(mutex_);
+    idle_.emplace(kind, std::move(worker));
+  }
   return result;
 }
 
 std::shared_ptr<void> WorkerPool::wait_for_a_core(const std::function<void()>& poll) {
-  for (;; poll()) {
-    std::unique_lock lock(mutex_);
-    if (!core_freed_.wait_for(lock, poll_interval, [&] { return free_cores_ > 0; })) continue;
-    --free_cores_;
-    break;
-  }
-  return {nullptr, [this](void*) {
-            const std::lock_guard lock(mutex_);
-            ++free_cores_;
-            core_freed_.notify_one();
-          }};
+  static Turnstile queued_work;
+  return queued_work.enter(poll);
 }
 
-std::unique_ptr<ChildProcess> WorkerPool::take_idle(const Path& library) {
+std::unique_ptr<ChildProcess> WorkerPool::take_idle(const Kind& kind) {
   const std::lock_guard lock(mutex_);
   std::erase_if(idle_, [](const auto& entry) { return entry.second->inherited(); });
-  auto node = idle_.extract(library);
+  auto node = idle_.extract(kind);
   return node ? std::move(node.mapped()) : nullptr;
+}
+
+void WorkerPool::dismiss_one_idle() {
+  const std::lock_guard lock(mutex_);
+  if (!idle_.empty()) idle_.erase(idle_.begin());
 }
 
 }  // namespace cubinet::detail

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <condition_variable>
 #include <functional>
 #include <map>
 #include <memory>
@@ -11,24 +10,30 @@
 
 namespace cubinet::detail {
 
-/// Runs jobs in worker processes, which start on demand, are reused, and exit when idle.
+/// Runs jobs in worker processes, which start on demand, are reused, and exit when idle. A worker
+/// is reused only between jobs that are known to leave nothing behind in NVRTC.
 class WorkerPool {
  public:
   /// Throws `CompileError` if the worker crashes or takes more than `timeout` seconds. If `poll`
-  /// throws, the worker is killed. Calls from several threads run side by side.
+  /// throws, the worker is killed. Calls from several threads run side by side, up to the whole
+  /// process's `compile_limit()`. `watch` is like `poll`, but is not called during the wait for
+  /// that.
   JobResult run(const Path& library, const Job& job, double timeout,
-                const std::function<void()>& poll);
+                const std::function<void()>& poll, const std::function<void()>& watch = nullptr);
 
-  /// For work that may be queued without bound: no more callers hold a result than there are cores.
-  std::shared_ptr<void> wait_for_a_core(const std::function<void()>& poll);
+  /// For work that may be queued without bound: no more callers hold a result than may compile.
+  static std::shared_ptr<void> wait_for_a_core(const std::function<void()>& poll);
 
  private:
-  std::unique_ptr<ChildProcess> take_idle(const Path& library);
+  /// NVRTC's library, and the `MAX_JOBS` that the worker inherited.
+  using Kind = std::pair<Path, unsigned>;
+
+  std::unique_ptr<ChildProcess> take_idle(const Kind& kind);
+  /// Makes room for a new one, so that idle workers do not take the count past the limit.
+  void dismiss_one_idle();
 
   std::mutex mutex_;
-  std::condition_variable core_freed_;
-  unsigned free_cores_ = usable_cores();
-  std::multimap<Path, std::unique_ptr<ChildProcess>> idle_;
+  std::multimap<Kind, std::unique_ptr<ChildProcess>> idle_;
 };
 
 }  // namespace cubinet::detail

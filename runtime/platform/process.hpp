@@ -14,7 +14,11 @@
 
 namespace cubinet::detail {
 
-inline unsigned usable_cores() { return std::max(1U, std::thread::hardware_concurrency()); }
+/// It tells a fork from its parent.
+std::uint64_t own_process_id();
+
+/// Removes a variable from this process's environment. No other thread may be running.
+void unset_variable(const char* name);
 
 enum class Received : std::uint8_t { message, nothing_yet, closed };
 

@@ -57,6 +57,7 @@ const CudaLayout& cuda_layout() {
       .library_folders = {"lib64", "lib", multiarch},
       .toolkits = {"/usr/local/cuda", "/opt/cuda", "/usr"},
       .cublas = {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11"},
+      .system_headers = {"/usr/include", "/usr/local/include", "/usr/local/cuda/include"},
       .host_abi = abi};
   return layout;
 }

@@ -10,6 +10,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 
 #include "runtime/platform/channel.hpp"
@@ -72,6 +73,10 @@ pid_t spawn(const Path& program, std::string argument, int socket) {
 }
 
 }  // namespace
+
+std::uint64_t own_process_id() { return static_cast<std::uint64_t>(::getpid()); }
+
+void unset_variable(const char* name) { ::unsetenv(name); }
 
 struct ChildProcess::State {
   Channel<Socket> channel;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <cstdlib>
 #include <random>
 #include <vector>
 
@@ -110,6 +111,10 @@ OwnedHandle spawn(const Path& program, const std::string& argument, HANDLE pipe)
 }
 
 }  // namespace
+
+std::uint64_t own_process_id() { return ::GetCurrentProcessId(); }
+
+void unset_variable(const char* name) { ::_putenv_s(name, ""); }
 
 struct ChildProcess::State {
   Channel<Pipe> channel;
