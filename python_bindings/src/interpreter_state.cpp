@@ -5,6 +5,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "python_bindings/src/python_remote.hpp"
+#include "runtime/compiler/saved_log.hpp"
 #include "runtime/glue/code.hpp"
 #include "runtime/source/text.hpp"
 
@@ -22,7 +23,8 @@ void set_compile_error(const char* name, const CompileError& error) {
     diagnostics.append(make(to_str(file), line, column, to_str(message)));
   }
   const nb::object type = package_attribute("_errors", name);
-  PyErr_SetObject(type.ptr(), type(to_str(error.what()), to_str(error.log), diagnostics).ptr());
+  const nb::str message = to_str(detail::message_with_saved_log(error));
+  PyErr_SetObject(type.ptr(), type(message, to_str(error.log), diagnostics).ptr());
 }
 
 void translate() {

@@ -3,6 +3,8 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "runtime/compiler/saved_log.hpp"
+
 namespace cubinet::detail {
 namespace {
 
@@ -77,6 +79,9 @@ int run_command_line(std::vector<std::string> arguments, const CommandContext& c
     app.parse(arguments);
   } catch (const CLI::ParseError& error) {
     status = app.exit(error) == 0 ? 0 : 2;
+  } catch (const CompileError& error) {
+    print_error(concat("cubinet: ", message_with_saved_log(error), '\n'));
+    status = 1;
   } catch (const std::runtime_error& error) {
     print_error(concat("cubinet: ", error.what(), '\n'));
     status = 1;

@@ -2,58 +2,12 @@
 
 #include "runtime/compiler/compiler_log.hpp"
 #include "runtime/compiler/missing_header.hpp"
+#include "runtime/compiler/verdicts.hpp"
 #include "runtime/platform/libraries.hpp"
 #include "runtime/source/text.hpp"
 
 namespace cubinet::detail {
 namespace {
-
-/// Errors that nvcc would not give, and what to do about each.
-constexpr auto limits = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"dynamic initialization is not supported",
-     "cubinet runs the initialiser of a plain host variable, but not of a reference, a template, "
-     "an "
-     "inline member or one that a macro declares. Make it a static in a function."},
-    {"cannot use thread_local",
-     "cubinet runs a thread_local only in a function, with no [=] after it."},
-    {"to a device-side kernel launch",
-     "Write the launch outside any macro, or pass a plain struct."},
-    {"cubinet does not support", "docs/compatibility.md lists what host code may use."},
-});
-
-/// Whether the error is that our stand-in headers lack something.
-bool is_about_stand_ins(const LoggedError& error) {
-  const auto starts = [&](const auto&... parts) {
-    return error.message.starts_with(concat(parts...));
-  };
-
-  for (const std::string_view space : {"std", "at", "c10", "torch", "py", "pybind11"}) {
-    if (starts("namespace \"", space, '"') || starts("namespace \"", space, "::") ||
-        starts("class \"", space, "::") ||
-        starts("no instance of overloaded function \"", space, "::") ||
-        (starts("name followed by") && error.before_caret().ends_with(concat(space, "::")))) {
-      return true;
-    }
-  }
-  constexpr std::array prefixes{"cuda", "AT_", "C10_", "TORCH_", "THC", "Py", "va_"};
-  return std::any_of(prefixes.begin(), prefixes.end(),
-                     [&](const char* prefix) { return starts("identifier \"", prefix); });
-}
-
-std::string_view remedy_for_limit(const LoggedError& error, std::string_view message) {
-  for (const auto& [symptom, remedy] : limits) {
-    if (contains(message, symptom)) return remedy;
-  }
-  if (contains(error.place.file, "/cub/device/") ||
-      contains(error.place.file, "/cub/detail/device_"))
-    return "cubinet may not run the device-wide algorithms of this release of CUB; "
-           "docs/compatibility.md lists those that it does.";
-  if (contains(message, "must have a constant value") && error.before_caret().ends_with("]["))
-    return "Only an array's first bound may be variable here. Use one dimension, or std::vector.";
-  return is_about_stand_ins(error) ? "cubinet's stand-in headers may not provide this; "
-                                     "docs/compatibility.md lists what they do."
-                                   : "";
-}
 
 std::string_view line_of(const SourceFile& file, int line) {
   const auto lines = split(file.text, '\n');
@@ -70,41 +24,8 @@ int original_column(std::string_view shown, int column, std::string_view origina
   return static_cast<int>(original.size() - (shown.size() - at)) + 1;
 }
 
-struct Located {
-  Diagnostic diagnostic;
-  const SourceFile* file = nullptr;
-};
-
-/// An error inside a header that is not the user's moves to the line of theirs that led to it.
-Located locate(const LoggedError& error, const SourceTree& tree) {
-  std::vector<Place> places{error.place};
-  places.insert(places.end(), error.required_by.begin(), error.required_by.end());
-  std::string message = error.message;
-  if (contains(message, "__cubinet_long_double"))
-    message = "cubinet does not support long double in host code";
-  if (const auto symbol = between(message, "function '", "'")) {
-    const std::string mangled(*symbol);
-    message = replace_all(message, mangled, demangle(mangled).value_or(mangled));
-  }
-  for (const Place& place : places) {
-    const SourceFile* file = tree.find(place.file);
-    if (file == nullptr) continue;
-    const int column = &place == places.data() ? original_column(error.shown_line, error.column,
-                                                                 line_of(*file, place.line))
-                                               : 0;
-    return {{file->full_name(), place.line, column, message}, file};
-  }
-  return {{error.place.file, error.place.line, error.column, message}, nullptr};
-}
-
-std::string present(const Located& located, const SourceTree& tree) {
-  const auto& [file, line, column, message] = located.diagnostic;
-  if (file.empty()) return concat(tree.files()[0].name, ": error: ", message);
-  std::string text =
-      concat(file, ':', line, column > 0 ? concat(':', column) : "", ": error: ", message);
-  if (located.file == nullptr) return text;
-  const auto source = line_of(*located.file, line);
-  text += concat("\n  ", source);
+std::string excerpt_of(std::string_view source, int column) {
+  std::string text = concat("  ", source);
   if (column == 0) return text;
   text += "\n  ";
   for (const char c : source.substr(0, static_cast<std::size_t>(column - 1)))
@@ -112,29 +33,129 @@ std::string present(const Located& located, const SourceTree& tree) {
   return text + '^';
 }
 
+/// The assembler names a function, and no line.
+RealHeaders::Origin first_mention(std::string_view function, const SourceTree& tree) {
+  std::string name(last_part(function));
+  if (name.ends_with("_v2")) name.resize(name.size() - 3);  // cuBLAS's macros add it
+  for (const SourceFile& file : tree.files()) {
+    const auto tokens = tokenize(file.text);
+    const auto found = std::find(tokens.begin(), tokens.end(), name);
+    if (found != tokens.end()) return {&file, found->line};
+  }
+  return {};
+}
+
+struct Located {
+  Blocker blocker;
+  const SourceFile* file = nullptr;
+  bool is_in_users_code = false;  ///< otherwise it was moved to their line
+};
+
+/// An error inside a header that is not the user's moves to the line of theirs that led to it.
+Located locate(const LoggedError& error, const SourceTree& tree, const RealHeaders& real) {
+  std::string message = error.message;
+  if (contains(message, "__cubinet_long_double"))
+    message = "cubinet does not support long double in host code";
+  RealHeaders::Origin origin;
+  if (const auto symbol = between(error.message, "function '", "'")) {
+    const std::string function = demangle(std::string(*symbol)).value_or(std::string(*symbol));
+    message = replace_all(message, *symbol, function);
+    origin = first_mention(function, tree);
+  }
+  const std::string& header = error.place.file;
+  if (contains(header, "/")) origin = real.origin_of(to_path(header));
+  for (auto place = error.required_by.rbegin(); place != error.required_by.rend(); ++place) {
+    if (const SourceFile* file = tree.find(place->file)) origin = {file, place->line};
+  }
+  const SourceFile* own = tree.find(header);
+  if (own != nullptr) {
+    origin = {own, error.place.line};
+  } else if (to_path(header).is_absolute()) {
+    message += concat("\n    in ", header, ':', error.place.line);
+  }
+  if (origin.file == nullptr || origin.line == 0) {
+    const std::string file = header.empty() ? tree.files()[0].full_name() : header;
+    return {{.diagnostic = {file, error.place.line, error.column, message}}};
+  }
+  const auto source = line_of(*origin.file, origin.line);
+  const int column = own != nullptr ? original_column(error.shown_line, error.column, source) : 0;
+  return {{.diagnostic = {origin.file->full_name(), origin.line, column, message},
+           .excerpt = excerpt_of(source, column)},
+          origin.file,
+          own != nullptr};
+}
+
+/// Whether no statement ends between the two.
+bool share_a_statement(const Located& one, const Located& other) {
+  if (one.file != other.file || one.file == nullptr) return false;
+  const auto [first, last] =
+      std::minmax(one.blocker.diagnostic.line, other.blocker.diagnostic.line);
+  for (int line = first; line < last; ++line) {
+    if (line_of(*one.file, line).find_first_of(";{}#") != std::string_view::npos) return false;
+  }
+  return true;
+}
+
+struct Finding : Located {
+  Verdict::Kind kind = Verdict::Kind::unclear;
+  bool is_indirect = false;
+  bool is_missing_header = false;
+};
+
+/// After a name that it does not know, the compiler reports valid code too. Such errors would put
+/// the blame on the user, so they stay in the log.
+bool may_be_a_consequence(const Finding& finding, const std::vector<Finding>& all) {
+  using enum Verdict::Kind;
+  return std::any_of(all.begin(), all.end(), [&](const Finding& other) {
+    if (&other == &finding || finding.is_missing_header) return false;
+    const bool is_later = &other < &finding;
+    if (is_later && contains(finding.blocker.diagnostic.message, "<error-type>")) return true;
+    if (is_later && !finding.is_in_users_code && finding.file != nullptr)
+      return (other.kind == gap) != (finding.kind == gap) || share_a_statement(finding, other);
+    if (finding.kind == gap) {
+      return finding.is_indirect && other.kind == gap && (is_later || !other.is_indirect) &&
+             share_a_statement(finding, other);
+    }
+    if (other.is_missing_header) return is_later;
+    if (other.kind != gap) return false;
+    if (finding.kind == unclear) return is_later || share_a_statement(finding, other);
+    // The arguments of an unknown macro, or the variable of an unknown type.
+    return finding.blocker.diagnostic.message.starts_with("identifier") &&
+           share_a_statement(finding, other);
+  });
+}
+
 }  // namespace
 
 void report_failure(const std::string& log, const SourceTree& tree, const Toolchain& toolchain) {
   const auto errors = read_errors(log);
   if (errors.empty()) throw CompileError(concat("the compiler failed:\n", trim(log)), log);
-  std::vector<Diagnostic> diagnostics;
-  for (const auto& error : errors) diagnostics.push_back(locate(error, tree).diagnostic);
-
-  const Located first = locate(errors.front(), tree);
-  std::string message = present(first, tree);
-  if (const auto header = errors.front().missing_header()) {
-    const auto [kind, advice] = explain_missing_header(*header, first.file, tree, toolchain);
-    message += '\n' + advice;
-    if (kind == HeaderKind::cuda) throw ToolchainError(message);
-    if (kind == HeaderKind::host) throw UnsupportedError(message, log, diagnostics);
-    throw CompileError(message, log, diagnostics);
+  Judge judge(tree, toolchain);
+  std::vector<Finding> findings;
+  std::set<std::tuple<std::string, int, std::string>> seen;  // the log may be of several runs
+  for (const LoggedError& error : errors) {
+    if (!seen.emplace(error.place.file, error.place.line, error.message).second) continue;
+    Finding finding{locate(error, tree, judge.real())};
+    Blocker& blocker = finding.blocker;
+    if (const auto header = error.missing_header()) {
+      const SourceFile* includer = finding.is_in_users_code ? finding.file : nullptr;
+      std::tie(blocker.fault, blocker.advice) =
+          explain_missing_header(*header, includer, tree, toolchain);
+      finding.is_missing_header = true;
+    } else {
+      Verdict verdict = judge.judge(error);
+      finding.kind = verdict.kind;
+      finding.is_indirect = verdict.is_indirect;
+      blocker.fault = verdict.kind == Verdict::Kind::gap ? Fault::cubinet : Fault::user;
+      blocker.advice = std::move(verdict.advice);
+    }
+    findings.push_back(std::move(finding));
   }
-  if (const auto remedy = remedy_for_limit(errors.front(), first.diagnostic.message);
-      !remedy.empty()) {
-    throw UnsupportedError(concat(message, '\n', remedy), log, diagnostics);
+  std::vector<Blocker> blockers;
+  for (const Finding& finding : findings) {
+    if (!may_be_a_consequence(finding, findings)) blockers.push_back(finding.blocker);
   }
-  if (errors.size() > 1) message += concat("\nThe log has ", errors.size() - 1, " more.");
-  throw CompileError(message, log, diagnostics);
+  report_blockers(blockers, log);
 }
 
 }  // namespace cubinet::detail

@@ -8,9 +8,7 @@
 
 namespace cubinet::detail {
 
-/// Throws for a failed compile: `UnsupportedError` if the limit is ours, `ToolchainError` if one of
-/// CUDA's headers is not installed, and otherwise `CompileError`. The message leads with the first
-/// error, at the nearest line of the user's own.
+/// Reports the blockers of a failed compile, each at the nearest line of the user's own.
 [[noreturn]] void report_failure(const std::string& log, const SourceTree& tree,
                                  const Toolchain& toolchain);
 

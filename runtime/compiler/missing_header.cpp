@@ -1,5 +1,6 @@
 #include "runtime/compiler/missing_header.hpp"
 
+#include "runtime/compiler/real_headers.hpp"
 #include "runtime/source/text.hpp"
 
 namespace cubinet::detail {
@@ -35,8 +36,10 @@ std::optional<std::string> explain_empty_submodule(const Path& wanted) {
          " is an empty git submodule.\nRun: git submodule update --init --recursive";
 }
 
-MissingHeader explain_missing_header(const std::string& header, const SourceFile* includer,
-                                     const SourceTree& tree, const Toolchain& toolchain) {
+std::pair<Fault, std::string> explain_missing_header(const std::string& header,
+                                                     const SourceFile* includer,
+                                                     const SourceTree& tree,
+                                                     const Toolchain& toolchain) {
   const SourceFile& from = includer != nullptr ? *includer : tree.files()[0];
   const bool angled = std::any_of(
       from.includes.begin(), from.includes.end(),
@@ -44,7 +47,7 @@ MissingHeader explain_missing_header(const std::string& header, const SourceFile
   auto folders = tree.folders_for(from, !angled);
   for (const auto& folder : folders) {
     if (const auto advice = explain_empty_submodule(folder / to_path(header)))
-      return {HeaderKind::user, *advice};
+      return {Fault::user, *advice};
   }
   folders.insert(folders.end(), toolchain.include_dirs.begin(), toolchain.include_dirs.end());
   std::string searched = "Searched cubinet's own headers and:";
@@ -54,23 +57,22 @@ MissingHeader explain_missing_header(const std::string& header, const SourceFile
   if (starts_with_any(header, {"crt/", "cub/", "cuda/", "nv/", "thrust/", "cooperative_groups",
                                "mma.h", "cuda.h", "cuComplex.h", "cuda_fp", "cuda_bf",
                                "cuda_pipeline", "vector_types.h"})) {
-    return {HeaderKind::cuda,
+    return {Fault::toolchain,
             concat(searched, "\nIt is one of CUDA's headers. Run: ", toolchain.install_command())};
   }
   // torch brings these headers on Linux, and only the libraries on Windows.
   for (const std::string_view library : {"cublas", "curand"}) {
     if (!header.starts_with(library)) continue;
-    return {HeaderKind::cuda,
+    return {Fault::toolchain,
             concat(searched, "\nIt is one of CUDA's headers. Run: pip install \"cuda-toolkit[",
                    library, "]==", toolchain.major, '.', toolchain.minor, ".*\"")};
   }
-  if (!contains(header, ".") ||
-      starts_with_any(header, {"sys/", "pthread.h", "dlfcn.h", "immintrin.h", "windows.h"})) {
-    return {HeaderKind::host,
-            "cubinet has no stand-in for this host header. Remove the include, or "
+  if (is_real_header(header, toolchain)) {
+    return {Fault::cubinet,
+            "cubinet has no stand-in for this header. Remove the include, or "
             "put it under #ifndef __CUDACC_RTC__."};
   }
-  return {HeaderKind::user, searched + "\nAdd the folder that holds it with include_dirs or -I."};
+  return {Fault::user, searched + "\nAdd the folder that holds it with include_dirs or -I."};
 }
 
 }  // namespace cubinet::detail

@@ -177,7 +177,10 @@ Toolchain find_toolchain(const ToolchainQuery& query) {
                  [&](const Path& packages) { return search(package_folders(packages)); })) {
     search(installed_folders());
   }
-  if (best) return *best;
+  if (best) {
+    best->package_dirs = query.package_dirs;
+    return *best;
+  }
 
   const std::string machine =
       concat(query.capability != 0 ? concat(" for sm_", query.capability) : "",

@@ -15,7 +15,8 @@ struct Toolchain {
   int major = 0;
   int minor = 0;
   std::vector<Path> include_dirs;
-  std::string identity;  ///< differs between releases of NVRTC or of the headers
+  std::vector<Path> package_dirs;  ///< the query's, which may hold torch's own headers
+  std::string identity;            ///< differs between releases of NVRTC or of the headers
 
   /// The folder that has `lib` or `bin`.
   [[nodiscard]] Path root() const;
