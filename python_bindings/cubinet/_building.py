@@ -12,7 +12,8 @@ import setuptools
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError
 
-from ._errors import Error
+from . import _fallback
+from ._errors import Error, warn
 from ._installing import REPORT_VARIABLE
 from ._patching import is_cuda_file
 
@@ -21,8 +22,12 @@ class _TorchExtension(setuptools.Extension):
     """Any other kind, such as Cython's, is built as usual unless it has CUDA sources."""
 
 
+class _Failure(CompileError):
+    """A failure of cubinet's, in the class that lets setuptools skip an optional extension."""
+
+
 def CppExtension(name: str, sources: Any, *args: Any, **kwargs: Any) -> setuptools.Extension:
-    """Takes torch's arguments. Those about linking have no effect."""
+    """Takes torch's arguments. Those about linking have no effect: `-rdc` links device code."""
     for keyword in ("dlink", "dlink_libraries"):
         kwargs.pop(keyword, None)
     return _TorchExtension(name, [os.fspath(path) for path in sources], *args, **kwargs)
@@ -33,7 +38,7 @@ def CUDAExtension(name: str, sources: Any, *args: Any, **kwargs: Any) -> setupto
     return CppExtension(name, sources, *args, **kwargs)
 
 
-def _is_ours(extension: Any) -> bool:
+def is_ours(extension: Any) -> bool:
     return isinstance(extension, _TorchExtension) or any(map(is_cuda_file, extension.sources))
 
 
@@ -49,7 +54,7 @@ class BuildExtension(build_ext):
 
     def get_ext_filename(self, fullname: str) -> str:
         # setuptools asks both by the whole name and by its last part.
-        for extension in filter(_is_ours, self.extensions or []):
+        for extension in filter(is_ours, self.extensions or []):
             if f".{self.get_ext_fullname(extension.name)}".endswith(f".{fullname}"):
                 return os.path.join(*fullname.split(".")) + ".py"
         return str(super().get_ext_filename(fullname))  # type: ignore[no-untyped-call]
@@ -57,16 +62,16 @@ class BuildExtension(build_ext):
     def run(self) -> None:
         self._in_place = bool(self.inplace)  # setuptools hides it while it builds
         try:
-            for extension in filter(_is_ours, self.extensions if self._in_place else []):
+            for extension in filter(is_ours, self.extensions if self._in_place else []):
                 _check_place(Path(self.get_ext_fullpath(extension.name)))
             self.force = self.force or self._in_place
             super().run()
-        except Error as error:
+        except (Error, _Failure) as error:
             if report := os.environ.get(REPORT_VARIABLE):
                 Path(report).write_text(str(error), encoding="utf-8")
             raise CompileError(str(error)) from None
         wheel: Any = self.distribution.command_obj.get("bdist_wheel")
-        if wheel is not None and not self._in_place and all(map(_is_ours, self.extensions)):
+        if wheel is not None and not self._in_place and all(map(is_ours, self.extensions)):
             wheel.root_is_pure = True
             # Without the second, a project that has only extensions would install nothing.
             vars(self.distribution).update(
@@ -74,15 +79,21 @@ class BuildExtension(build_ext):
             )
 
     def build_extension(self, ext: Any) -> None:
-        if not _is_ours(ext):
+        if not is_ours(ext):
             super().build_extension(ext)
             return
         from . import _packaging
 
         name = self.get_ext_fullname(ext.name)
         loader = Path(self.get_ext_fullpath(ext.name))
-        description = _packaging.describe(ext)
-        _packaging.check(name, description)
+        for path in ext.extra_objects:
+            warn(f"{name} is not linked with {path}, since cubinet runs no machine code.")
+        try:
+            description = _packaging.describe(ext, self.compiler)
+            _packaging.check(name, description)
+        except Error as error:
+            _fallback.name_the_fallback(error, is_installed=True)
+            raise _Failure(str(error)) from None
         if not self._in_place:
             description = _packaging.copy_sources(name, description, loader.with_suffix(".cubinet"))
         for earlier_build in _native_modules(loader):

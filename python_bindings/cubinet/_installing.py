@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from . import _fallback
 from ._running import hooked_environment
 
 REPORT_VARIABLE = "_CUBINET_REPORT"
@@ -32,26 +33,33 @@ def install(arguments: list[str]) -> int:
     target = ["--editable"] * options.editable + [str(project)]
     # The build needs this environment's torch and cubinet.
     command = [sys.executable, "-m", "pip", *verb, "--no-build-isolation", "--use-pep517"]
+    command += [*for_pip, *target]
     print(f"cubinet: building {project}", file=sys.stderr)
+    errors = _run_pip(command, {**hooked_environment(), "_CUBINET_PROJECT": str(project)})
+    if errors is not None and _fallback.is_wanted():
+        # From the start, since the script has chosen its flags for a pretended GPU and toolkit.
+        print(f"{errors}cubinet: using torch's own build instead", file=sys.stderr)
+        errors = _run_pip(command, {**os.environ, _fallback.HANDED_OVER_VARIABLE: "1"})
+    sys.stderr.write(errors or "")
+    return int(errors is not None)
+
+
+def _run_pip(command: list[str], variables: dict[str, str]) -> str | None:
+    """Returns what to say, if it failed."""
     with tempfile.TemporaryDirectory(prefix="cubinet-install-") as scratch:
         # A build folder of its own, so that nothing left by an earlier build gets into the wheel.
         settings, report = Path(scratch, "setup.cfg"), Path(scratch, "report")
         settings.write_text(f"[build]\nbuild_base = {scratch}/build\n", encoding="utf-8")
-        variables = {
-            **hooked_environment(),
-            "DIST_EXTRA_CONFIG": os.environ.get("DIST_EXTRA_CONFIG", str(settings)),
-            "_CUBINET_PROJECT": str(project),
-            REPORT_VARIABLE: str(report),
-        }
         result = subprocess.run(
-            [*command, *for_pip, *target],
-            env=variables,
+            command,
+            env={"DIST_EXTRA_CONFIG": str(settings), **variables, REPORT_VARIABLE: str(report)},
             stderr=subprocess.PIPE,
             text=True,
             errors="replace",
             check=False,
         )
+        if result.returncode == 0:
+            sys.stderr.write(result.stderr)
+            return None
         # pip would bury our message in a page of its own.
-        is_ours = result.returncode != 0 and report.exists()
-        sys.stderr.write(f"cubinet: {report.read_text('utf-8')}\n" if is_ours else result.stderr)
-    return int(result.returncode != 0)
+        return f"cubinet: {report.read_text('utf-8')}\n" if report.exists() else result.stderr

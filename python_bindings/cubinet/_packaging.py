@@ -2,38 +2,70 @@
 
 import os
 import pprint
+import re
 import shutil
+import sys
+import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
+from . import _fallback, _nvcc_flags
 from ._errors import NoDeviceError, warn
 from ._extensions import make_request
 from ._installed import FORMAT, arguments_of, with_paths
 from ._loading import as_list
+from ._patching import is_cuda_file
 
 LOADER_HEADING = "# Made by cubinet, which compiles this extension when it is first imported."
+_LIMITED_API = "0x030A0000"  # torch's oldest Python
 _HEADER_SUFFIXES = {".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".def", ".cu", ".tpp"}
 
 
-def describe(extension: Any) -> dict[str, Any]:
-    """With the flags that setuptools and torch would have given each compiler."""
+def describe(extension: Any, compiler: Any) -> dict[str, Any]:
+    """With the flags that setuptools and torch would have given each compiler.
+
+    `compiler` is setuptools' own, which holds what `setup()` and `build_ext`'s options set.
+    """
     given = extension.extra_compile_args
     flags = given if isinstance(given, dict) else {"cxx": given, "nvcc": given}
-    macros = [
-        f"-D{name}" if value is None else f"-D{name}={value}"
-        for name, value in extension.define_macros
-    ] + [f"-U{name}" for name in extension.undef_macros]
+    undefined = [(name,) for name in extension.undef_macros]
+    macros = [_flag_for(*each) for each in (*extension.define_macros, *undefined, *compiler.macros)]
+    if extension.py_limited_api:
+        macros.append(f"-DPy_LIMITED_API={_LIMITED_API}")
+    # MSVC's options are not known before it has been found. They have NDEBUG.
+    built_in = getattr(compiler, "compiler_so", None) or ["-DNDEBUG"]
+    release = ["-DNDEBUG"] if "-DNDEBUG" in built_in else []
     inherited = " ".join(os.environ.get(name, "") for name in ("CFLAGS", "CXXFLAGS", "CPPFLAGS"))
-    before, after = (os.environ.get(f"NVCC_{end}_FLAGS", "") for end in ("PREPEND", "APPEND"))
+    sources = list(_flattened(extension.sources))
+    folders = [
+        *_flattened(extension.include_dirs),
+        *(_nvcc_flags.cuda_folders() if any(map(is_cuda_file, sources)) else []),
+        *(each for each in _flattened(compiler.include_dirs) if not _is_pythons(each)),
+    ]
     description = {
         "format": FORMAT,
-        "sources": list(_flattened(extension.sources)),
-        "include_dirs": list(_flattened(extension.include_dirs)),
-        "host_flags": ["-DNDEBUG", inherited.strip(), *macros, *_flattened(flags.get("cxx"))],
-        "cuda_flags": [before, *macros, *_flattened(flags.get("nvcc")), after],
+        "sources": sources,
+        "include_dirs": folders,
+        "host_flags": [*release, inherited.strip(), *macros, *_flattened(flags.get("cxx"))],
+        "cuda_flags": _nvcc_flags.around([*macros, *_flattened(flags.get("nvcc"))]),
     }
     return with_paths(description, os.path.abspath)
+
+
+def _flag_for(name: str, *value: object) -> str:
+    """As in setuptools, a macro with no value is undefined, and one with None is 1."""
+    if not value:
+        return f"-U{name}"
+    return f"-D{name}" if value[0] is None else f"-D{name}={value[0]}"
+
+
+def _is_pythons(folder: str) -> bool:
+    """setuptools adds Python's folders, and a virtual environment's, which is mostly empty."""
+    if folder == os.path.join(sys.exec_prefix, "include"):
+        return not any(path.is_file() for path in Path(folder).rglob("*"))
+    return folder in map(sysconfig.get_path, ("include", "platinclude"))
 
 
 def _flattened(values: object) -> Iterator[str]:
@@ -47,8 +79,16 @@ def check(name: str, description: dict[str, Any]) -> None:
     try:
         request.build().link()
     except NoDeviceError:
+        if _fallback.is_wanted():  # it would be too late at the first import
+            with mock.patch.dict(os.environ, CUBINET_ARCH=_likely_target()):
+                request.build().link()
         if advice := request.survey()[3]:
             warn(advice)
+
+
+def _likely_target() -> str:
+    listed = re.findall(r"(\d+)\.(\d)(a?)", os.environ.get("TORCH_CUDA_ARCH_LIST", ""))
+    return "sm_" + "".join(listed[-1] if listed else "80")
 
 
 def copy_sources(name: str, description: dict[str, Any], folder: Path) -> dict[str, Any]:

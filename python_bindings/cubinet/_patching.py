@@ -29,9 +29,10 @@ def tool_variables() -> dict[str, str]:
     if HOOKS not in folders:
         # Last, so that a real ninja is preferred.
         variables["PATH"] = os.pathsep.join([*filter(None, folders), HOOKS])
+    toolkit = os.environ.get("CUDA_PATH") or "/usr/local/cuda"
     if not os.environ.get("CUDA_HOME") and not any(
         os.path.exists(os.path.join(each, "nvcc" + PROGRAM_SUFFIX))
-        for each in [*folders, "/usr/local/cuda/bin"]
+        for each in [*folders, os.path.join(toolkit, "bin")]
     ):
         with contextlib.suppress(ToolchainError):  # the first load reports it
             variables["CUDA_HOME"] = _core.toolkit_folder()

@@ -4,6 +4,7 @@ import atexit
 import functools
 import importlib
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -14,7 +15,7 @@ from typing import Any
 import setuptools
 import torch
 
-from . import _core
+from . import _building, _core
 from ._patching import HOOKS, PROGRAM_SUFFIX, patch_torch
 
 
@@ -31,10 +32,10 @@ def prepare() -> None:
     helpers["CUDA_HOME"] = toolkit
     patch_torch()
     for name in ("BuildExtension", "CppExtension", "CUDAExtension"):
-        helpers[name] = getattr(importlib.import_module("cubinet._building"), name)
+        helpers[name] = getattr(_building, name)
     if not torch.cuda.is_available():
         _pretend_a_gpu()
-    _keep_the_standard_wheel_command()
+    _adjust_distributions()
 
 
 def _make_toolkit() -> str:
@@ -67,16 +68,26 @@ def _pretend_a_gpu() -> None:
         setattr(torch.cuda, function, lambda *_, answer=answer, **__: answer)
 
 
-def _keep_the_standard_wheel_command() -> None:
-    """A project's own downloads a binary, or marks the wheel as one platform's."""
+def _adjust_distributions() -> None:
     run_commands = setuptools.Distribution.run_commands
 
-    def run_without_it(distribution: Any) -> None:
+    def adjust_and_run(distribution: Any) -> None:
         if distribution.ext_modules:
+            # A project's own downloads a binary, or marks the wheel as one platform's.
             distribution.cmdclass.pop("bdist_wheel", None)
+        if any(map(_building.is_ours, distribution.ext_modules or [])):
+            _require_cubinet(distribution)
         run_commands(distribution)
 
-    setattr(setuptools.Distribution, "run_commands", run_without_it)  # noqa: B010
+    setattr(setuptools.Distribution, "run_commands", adjust_and_run)  # noqa: B010
+
+
+def _require_cubinet(distribution: Any) -> None:
+    """Its loaders import it."""
+    required = list(distribution.install_requires or [])
+    if not any(re.match(r"cubinet(?![\w.-])[^;]*$", each, re.IGNORECASE) for each in required):
+        distribution.install_requires = [*required, "cubinet"]
+        distribution.metadata.install_requires = distribution.install_requires
 
 
 def is_running() -> bool:

@@ -4,22 +4,22 @@ Its functions take torch's arguments. Those about linking and build folders have
 nothing is linked or written outside the cache.
 """
 
-import functools
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ParamSpec
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
-from ._errors import ArgumentError, UnsupportedError, warn
+from . import _fallback, _nvcc_flags
+from ._errors import ArgumentError, UnsupportedError
 from ._extensions import Source, load_extension
 from ._loading import StrPath, as_list
-from ._patching import by_keyword, is_cuda_file, torch_original
+from ._patching import is_cuda_file, torch_original
 
 if TYPE_CHECKING:
     from ._building import BuildExtension, CppExtension, CUDAExtension
 
 __all__ = ["BuildExtension", "CUDAExtension", "CppExtension", "load", "load_inline"]
 
-_Parameters = ParamSpec("_Parameters")
 _Flags = Sequence[str] | None
 
 
@@ -27,6 +27,8 @@ def __getattr__(name: str) -> Any:
     """The helpers for `setup.py`, and torch's other names, so that one import can be switched."""
     if name.startswith("__"):
         raise AttributeError(name)
+    if os.environ.get(_fallback.HANDED_OVER_VARIABLE):
+        return torch_original(name)
     from . import _building, _setup_scripts
 
     if _setup_scripts.is_running():
@@ -34,24 +36,7 @@ def __getattr__(name: str) -> Any:
     return getattr(_building, name) if name in __all__ else torch_original(name)
 
 
-def _with_fallback(function: Callable[_Parameters, Any]) -> Callable[_Parameters, Any]:
-    @functools.wraps(function)
-    def load_or_hand_over(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> Any:
-        try:
-            return function(*args, **kwargs)
-        except UnsupportedError as error:
-            if os.environ.get("CUBINET_FALLBACK") != "1":
-                error.args = (
-                    f"{error}\nCUBINET_FALLBACK=1 hands this extension to torch's own build.",
-                )
-                raise
-            warn(f"using torch's own build, because of {str(error).splitlines()[0]}")
-        return torch_original(function.__name__)(**by_keyword(function, *args, **kwargs))
-
-    return load_or_hand_over
-
-
-@_with_fallback
+@_fallback.with_fallback
 def load(
     name: str,
     sources: StrPath | Iterable[StrPath],
@@ -82,14 +67,14 @@ def load(
         name,
         [Source(path, "", is_cuda_file(path)) for path in paths],
         extra_cflags,
-        extra_cuda_cflags,
-        extra_include_paths,
+        _nvcc_flags.around([*map(str, as_list(extra_cuda_cflags))]),
+        _folders(extra_include_paths, any(map(is_cuda_file, paths))),
         is_python_module=bool(is_python_module),
         verbose=verbose,
     )
 
 
-@_with_fallback
+@_fallback.with_fallback
 def load_inline(
     name: str,
     cpp_sources: str | Sequence[str],
@@ -121,16 +106,27 @@ def load_inline(
     if cuda_sources:
         sources.append(Source("", "\n".join(map(str, as_list(cuda_sources))), is_cuda=True))
     # torch writes the text to files in this folder, so headers there are found.
-    folders = [*as_list(build_directory), *as_list(extra_include_paths)]
+    folders = [*as_list(build_directory), *_folders(extra_include_paths, bool(cuda_sources))]
     return load_extension(
         name,
         sources,
         [*forced, *as_list(extra_cflags)],
-        [*forced, *as_list(extra_cuda_cflags)],
+        [*forced, *_nvcc_flags.around([*map(str, as_list(extra_cuda_cflags))])],
         folders,
         is_python_module=bool(is_python_module),
         verbose=verbose,
     )
+
+
+def _folders(given: object, has_cuda: bool) -> list[str]:
+    folders = [str(folder).strip() for folder in as_list(given)]
+    return folders + _nvcc_flags.cuda_folders() if has_cuda else folders
+
+
+def _literal(doc: str) -> str:
+    """torch writes a docstring between quotes as it is, so its escapes are C++'s."""
+    is_cpp = re.fullmatch(r"""(?:[^"\\\n]|\\[nt"'\\])*""", doc) if "\\" in doc else None
+    return f'"{doc}"' if is_cpp else f'R"doc({doc})doc"'
 
 
 def _bindings(functions: str | Sequence[str] | Mapping[str, str] | None) -> list[str]:
@@ -141,5 +137,5 @@ def _bindings(functions: str | Sequence[str] | Mapping[str, str] | None) -> list
         if isinstance(functions, Mapping)
         else {each: each for each in map(str, as_list(functions))}
     )
-    definitions = [f'm.def("{each}", {each}, R"doc({doc})doc");' for each, doc in docs.items()]
+    definitions = [f'm.def("{each}", {each}, {_literal(str(doc))});' for each, doc in docs.items()]
     return ["PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {", *definitions, "}"]

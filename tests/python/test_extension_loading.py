@@ -149,8 +149,8 @@ def test_the_cache_holds_no_kernel_ptx(cache):
         ("int elsewhere(int); return elsewhere(n);", r"elsewhere\(int\), which neither"),
         ("return threadIdx.x + n;", "register %tid.x"),
         ('asm volatile("nanosleep.u32 %0;" :: "r"(n)); return 0;', "nanosleep.u32"),
-        ("return at::ones(n).fft_magic().numel();", "fft_magic"),
-        ("return at::native::helper(n);", "native"),
+        ("return at::ones(n).weak_use_count();", "weak_use_count"),
+        ("return at::native::relu(at::ones(n)).numel();", "native"),
         ("py::list items; return n;", "list"),
         ("int grid[2][n]; return grid[1][0] = 1;", "first bound"),
         ("static const std::string& text = std::to_string(n); return text.size();", "a reference"),
@@ -189,9 +189,11 @@ def test_the_fallback_hands_an_unsupported_extension_to_torch(torchs_build, monk
             built = theirs.load_inline(
                 "handed", "", "int f(int n) { return n * 0.1L; }", build_directory=tmp_path
             )
-        with pytest.raises(cubinet.CompileError, match="nonsense"):
-            theirs.load_inline("wrong", "", "int f() { return nonsense; }")
-    assert built == "torch built handed"
+        with pytest.warns(UserWarning, match="torch's own build, because of .*nonsense"):
+            wrong = theirs.load_inline(
+                "wrong", "", "int f() { return nonsense; }", build_directory=tmp_path
+            )
+    assert (built, wrong) == ("torch built handed", "torch built wrong")
 
 
 def test_the_patch_takes_cuda_extensions_and_leaves_the_rest(torchs_build, monkeypatch, tmp_path):
