@@ -1,6 +1,7 @@
 #include "runtime/engine.hpp"
 
 #include "cache/digest.hpp"
+#include "runtime/gpu_survey.hpp"
 #include "runtime/platform/terminal.hpp"
 #include "runtime/source/text.hpp"
 #include "runtime/variables.hpp"
@@ -25,18 +26,21 @@ const Driver& Engine::start_driver() {
   return *driver_;
 }
 
-std::optional<int> Engine::device_in_use() const {
+std::optional<Context> Engine::context_in_use() const {
   const Driver* ready = ready_driver_.load(std::memory_order_acquire);
   cuda::Handle current = nullptr;
   if (ready == nullptr || ready->api().current_context(&current) != cuda::success ||
       current == nullptr)
     return std::nullopt;
-  return ready->current_device();
+  return ready->context_for(ready->current_device());
 }
 
-Choice Engine::choose_target(const Settings& settings, std::optional<int> device) {
+Choice Engine::choose_target(const Settings& settings, std::optional<int> device, bool spare_cuda) {
   for (const auto& name : {settings.arch, environment("CUBINET_ARCH").value_or("")}) {
     if (!name.empty()) return {Target::parse(name), false};
+  }
+  if (spare_cuda && !Driver::has_started()) {
+    if (const auto target = target_without_cuda()) return {*target, true};
   }
   return {target_of(device ? *device : driver().current_device()), true};
 }
@@ -95,12 +99,13 @@ std::shared_ptr<const Toolchain> Engine::toolchain(const Settings& settings, Tar
   return known;
 }
 
-std::shared_ptr<DeviceModule> Engine::load(const std::string& cubin, int device, bool shared) {
+std::shared_ptr<DeviceModule> Engine::load(const std::string& cubin, const Context& context,
+                                           bool shared) {
   const Driver& started = driver();
-  if (!shared) return std::make_shared<DeviceModule>(started, device, cubin);
+  if (!shared) return std::make_shared<DeviceModule>(started, context, cubin);
   const std::lock_guard lock(mutex_);
-  auto& known = modules_[{digest(cubin), device}];
-  if (!known) known = std::make_shared<DeviceModule>(started, device, cubin);
+  auto& known = modules_[{digest(cubin), context.home}];
+  if (!known) known = std::make_shared<DeviceModule>(started, context, cubin);
   return known;
 }
 

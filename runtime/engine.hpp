@@ -29,19 +29,21 @@ class Engine {
     return ready != nullptr ? *ready : start_driver();
   }
 
-  /// The GPU that this thread has a context on. It starts nothing.
-  std::optional<int> device_in_use() const;
+  /// This thread's context, if it has one and we have started CUDA.
+  std::optional<Context> context_in_use() const;
 
   /// The target in the settings or in `CUBINET_ARCH`, or else that of `device` or the current GPU.
-  Choice choose_target(const Settings& settings, std::optional<int> device);
+  /// With `spare_cuda`, CUDA is not initialised to find out, so the process may still fork.
+  Choice choose_target(const Settings& settings, std::optional<int> device,
+                       bool spare_cuda = false);
   std::shared_ptr<const Toolchain> toolchain(const Settings& settings, Target target = {});
   Target target_of(int device) { return {driver().device(device).capability}; }
 
   /// Fills in what `settings` leaves open. The result refers to this engine.
   BuildContext context(const Settings& settings, Target target);
 
-  /// Loads a cubin. With `shared`, equal cubins are loaded only once on each device.
-  std::shared_ptr<DeviceModule> load(const std::string& cubin, int device, bool shared);
+  /// Loads a cubin. With `shared`, equal cubins are loaded only once for each home.
+  std::shared_ptr<DeviceModule> load(const std::string& cubin, const Context& context, bool shared);
 
   void count_load(bool from_cache) { ++(from_cache ? hits_ : compiles_); }
   [[nodiscard]] Stats stats() const { return {compiles_, hits_}; }
@@ -61,7 +63,7 @@ class Engine {
   std::mutex mutex_;
   std::unique_ptr<Driver> driver_;
   std::map<ToolchainQuery, std::shared_ptr<const Toolchain>> toolchains_;
-  std::map<std::pair<std::string, int>, std::shared_ptr<DeviceModule>> modules_;
+  std::map<std::pair<std::string, Home>, std::shared_ptr<DeviceModule>> modules_;
   std::map<Path, std::pair<std::filesystem::file_time_type, std::shared_ptr<const Bundle>>>
       bundles_;
   std::set<std::string> warnings_;

@@ -56,13 +56,13 @@ std::shared_ptr<LoadedModule> load_request(const std::shared_ptr<Engine>& engine
                                         LoadedModule::Rules{follows_device, shared});
 }
 
-void LoadedModule::load_early(int device) {
-  if (code_.binary.arch != engine_->target_of(device).name()) return;
+void LoadedModule::load_early(const Context& context) {
+  if (code_.binary.arch != engine_->target_of(context.home.device).name()) return;
   const std::lock_guard lock(mutex_);
   if (!loaded_.empty()) return;
   const auto load = [&](std::size_t part, const std::string& cubin) {
     if (cubin.empty() || cubin.size() > largest_early_load) return;
-    loaded_[{device, part}] = engine_->load(cubin, device, rules_.shared);
+    loaded_[{context.home, part}] = engine_->load(cubin, context, rules_.shared);
   };
   if (code_.parts.empty()) {
     load(0, code_.binary.cubin);
@@ -71,17 +71,18 @@ void LoadedModule::load_early(int device) {
   }
 }
 
-DeviceModule& LoadedModule::on(int device, const std::string& symbol) {
+DeviceModule& LoadedModule::on(const Context& context, std::string& symbol, std::size_t file) {
   const std::lock_guard lock(mutex_);
-  const DeviceCode& code = code_for(device);
+  const DeviceCode& code = code_for(context.home.device);
+  symbol = code.linked_name(file, symbol);
   const std::size_t part = code.part_with(symbol);
-  auto& loaded = loaded_[{device, part}];
+  auto& loaded = loaded_[{context.home, part}];
   if (loaded) return *loaded;
   if (code.parts.empty()) {
-    loaded = engine_->load(code.binary.cubin, device, rules_.shared);
+    loaded = engine_->load(code.binary.cubin, context, rules_.shared);
   } else {
     const std::string cubin = read_part(code, part);
-    loaded = engine_->load(cubin, device, rules_.shared);
+    loaded = engine_->load(cubin, context, rules_.shared);
     if (cubin.size() <= largest_early_load) first_part_.record(code, symbol);
   }
   return *loaded;
@@ -161,10 +162,10 @@ void LoadedModule::copy(const VariableInfo& variable, std::span<const std::byte>
                                host.size(), ".\nPass one of the same size."));
   }
   const Driver& driver = engine_->driver();
-  const int chosen = choose_device(driver, stream, device);
-  const cuda::Address there = address(chosen, variable.symbol);
+  const Context context = driver.context_for(choose_device(driver, stream, device), stream);
+  const cuda::Address there = address(context, variable.symbol);
   const cuda::Address here = cuda::address_of(host.data());
-  const ContextScope scope(driver, driver.context(chosen));
+  const ContextScope scope(driver, context);
   const std::string what = "copy " + pointer.name;
   driver.check(driver.api().copy_async(to_device ? there : here, to_device ? here : there,
                                        host.size(), stream),
@@ -178,13 +179,14 @@ bool LoadedKernel::launch(const Launch& shape, std::span<const Argument> argumen
   PackedArguments packed(info_.signature, arguments, driver);
   const auto of_arrays = packed.device();
   const int chosen = of_arrays ? *of_arrays : choose_device(driver, shape.stream, device);
-  const DeviceFunction* function = functions_.find(chosen);
+  const Context context = driver.context_for(chosen, shape.stream);
+  const DeviceFunction* function = functions_.find(context.home);
   if (function == nullptr) [[unlikely]] {
     if (!may_load) return false;
-    function = &module_->function(chosen, info_.symbol, info_.signature.name);
-    functions_.remember(chosen, function);
+    function = &module_->function(context, info_.symbol, info_.signature.name);
+    functions_.remember(function);
   }
-  function->launch(shape, packed.addresses());
+  function->launch(context, shape, packed.addresses());
   return true;
 }
 

@@ -46,16 +46,19 @@ class LoadedModule {
   [[nodiscard]] const DeviceCode& code() const { return code_; }
   [[nodiscard]] Engine& engine() const { return *engine_; }
 
-  /// Loads what a launch on this GPU is likely to need, if that is small. It never compiles.
-  void load_early(int device);
+  /// Loads what a launch there is likely to need, if that is small. It never compiles.
+  void load_early(const Context& context);
 
-  // These load the code that has the symbol, if the GPU does not have it yet. `name` is for
-  // messages.
-  const DeviceFunction& function(int device, const std::string& symbol, const std::string& name) {
-    return on(device, symbol).function(symbol, name);
+  // These load the code that has the symbol, if the context does not have it yet. `name` is for
+  // messages. `file` is the one that defines the symbol, where several were linked.
+  const DeviceFunction& function(const Context& context, std::string symbol,
+                                 const std::string& name, std::size_t file = 0) {
+    DeviceModule& module = on(context, symbol, file);
+    return module.function(symbol, name);
   }
-  cuda::Address address(int device, const std::string& symbol) {
-    return on(device, symbol).variable(symbol);
+  cuda::Address address(const Context& context, std::string symbol, std::size_t file = 0) {
+    const DeviceModule& module = on(context, symbol, file);
+    return module.variable(symbol);
   }
 
   /// These throw `ArgumentError`, listing what there is, unless exactly one fits.
@@ -70,7 +73,8 @@ class LoadedModule {
              std::optional<int> device);
 
  private:
-  DeviceModule& on(int device, const std::string& symbol);
+  /// `symbol` becomes the name that it has there.
+  DeviceModule& on(const Context& context, std::string& symbol, std::size_t file);
   const DeviceCode& code_for(int device);
   [[nodiscard]] std::string read_part(const DeviceCode& code, std::size_t part) const;
   void copy(const VariableInfo& variable, std::span<const std::byte> host, bool to_device,
@@ -84,8 +88,8 @@ class LoadedModule {
   FirstPart first_part_;
   std::mutex mutex_;
   std::map<std::string, DeviceCode> other_targets_;
-  std::map<std::pair<int, std::size_t>, std::shared_ptr<DeviceModule>>
-      loaded_;  ///< by GPU and part
+  std::map<std::pair<Home, std::size_t>, std::shared_ptr<DeviceModule>>
+      loaded_;  ///< by home and part
 };
 
 std::shared_ptr<LoadedModule> load_request(const std::shared_ptr<Engine>& engine,

@@ -66,10 +66,14 @@ def load_extension(
     *,
     is_python_module: bool | None,
     verbose: bool,
+    spare_cuda: bool = False,
 ) -> ModuleType | str:
-    """With None for `is_python_module`, the extension need not define a module."""
+    """With None for `is_python_module`, the extension need not define a module.
+
+    With `spare_cuda`, CUDA is not initialised, so the process may still fork.
+    """
     began = time.perf_counter()
-    code = make_request(name, sources, host_flags, cuda_flags, include_dirs).build()
+    code = make_request(name, sources, host_flags, cuda_flags, include_dirs).build(spare_cuda)
     registry = _start(name, code)
     if verbose:
         how = "loaded from the cache" if code.from_cache else "compiled"

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from . import _core
-from ._errors import Error
+from . import _core, _fallback
+from ._errors import Error, UnsupportedError
 from ._extensions import Source, load_extension
 from ._patching import is_cuda_file
 
@@ -41,6 +41,16 @@ def load(name: str, description: dict[str, Any]) -> None:
     loader = sys.modules[name]
     folder = os.path.dirname(os.path.abspath(str(loader.__file__)))
     placed = with_paths(description, lambda path: os.path.join(folder, path))
-    load_extension(name, *arguments_of(placed), is_python_module=None, verbose=False)
+    try:
+        load_extension(
+            name,
+            *arguments_of(placed),
+            is_python_module=None,
+            verbose=False,
+            spare_cuda=hasattr(os, "fork"),
+        )
+    except UnsupportedError as error:
+        _fallback.name_the_fallback(error, is_installed=True)
+        raise
     for attribute in ("__file__", "__spec__", "__package__", "__loader__"):
         setattr(sys.modules[name], attribute, getattr(loader, attribute))

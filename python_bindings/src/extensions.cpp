@@ -31,12 +31,13 @@ void construct(ExtensionRequest* self, std::string name,
   }
 }
 
-glue::ExtensionCode build(const ExtensionRequest& request) {
+glue::ExtensionCode build(const ExtensionRequest& request, bool spare_cuda) {
   const Settings settings = load_settings();
   const auto position = torch_position();
   const nb::gil_scoped_release unlocked;
   return glue::build_extension(engine(), request, settings,
-                               position ? std::optional(position->first) : std::nullopt);
+                               position ? std::optional(position->first) : std::nullopt,
+                               spare_cuda);
 }
 
 auto survey(const ExtensionRequest& request) {
@@ -44,13 +45,19 @@ auto survey(const ExtensionRequest& request) {
   return std::tuple(files, folders, has_macro_includes, advice);
 }
 
+void run_each(RunningExtension& running, const std::vector<const glue::Function*>& functions) {
+  for (const glue::Function* function : functions)
+    ExtensionCall::run(running, [&](ExtensionCall& call) { return call.enter(*function, {}); });
+}
+
 /// Links the code and runs its entry points, whose requests describe what it defines. It takes
 /// the code out of `code`.
 void start(glue::ExtensionCode& code, nb::object answer) {
   RunningExtension& running = *new RunningExtension(std::move(code), std::move(answer));
-  for (const glue::Function* entry : running.glue.program.entries()) {
-    ExtensionCall::run(running, [&](ExtensionCall& call) { return call.enter(*entry, {}); });
-  }
+  run_each(running, running.glue.program.entries());
+  if (running.glue.program.destructors().empty()) return;
+  nb::module_::import_("atexit").attr("register")(
+      nb::cpp_function([&running] { run_each(running, running.glue.program.destructors()); }));
 }
 
 }  // namespace
@@ -59,7 +66,7 @@ void bind_extensions(nb::module_& module) {
   bind_extension_functions(module);
   nb::class_<ExtensionRequest>(module, "ExtensionRequest")
       .def("__init__", construct)
-      .def("build", build)
+      .def("build", build, nb::arg("spare_cuda") = false)
       .def("survey", survey);
   nb::class_<glue::ExtensionCode>(module, "Extension")
       .def_ro("digest", &glue::ExtensionCode::digest)

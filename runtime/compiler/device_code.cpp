@@ -38,12 +38,19 @@ std::size_t DeviceCode::part_with(const std::string& symbol) const {
   return found != part_of.end() ? found->second : 0;
 }
 
+std::string DeviceCode::linked_name(std::size_t file, const std::string& symbol) const {
+  const auto found = renamings.find(renaming_key(file, symbol));
+  return found != renamings.end() ? found->second : symbol;
+}
+
 Deferred part_in_memory(std::string cubin) {
   return [bytes = std::move(cubin)] { return bytes; };
 }
 
 Sections to_sections(const DeviceCode& code) {
-  const nlohmann::json symbols{{"kernels", code.binary.kernels}, {"variables", code.variables}};
+  nlohmann::json symbols{{"kernels", code.binary.kernels}, {"variables", code.variables}};
+  if (!code.used_variables.empty()) symbols["used"] = code.used_variables;
+  if (!code.renamings.empty()) symbols["renamed"] = code.renamings;
   Sections sections{
       {"log", code.binary.log},
       {"symbols", symbols.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)}};
@@ -64,6 +71,8 @@ DeviceCode to_device_code(Built built, Target target) {
   const auto symbols = nlohmann::json::parse(built.sections.at("symbols"));
   symbols.at("kernels").get_to(code.binary.kernels);
   symbols.at("variables").get_to(code.variables);
+  if (symbols.contains("used")) symbols.at("used").get_to(code.used_variables);
+  if (symbols.contains("renamed")) symbols.at("renamed").get_to(code.renamings);
   for (const auto& names : decode_fields(built.sections["parts"]).value_or(Fields())) {
     for (const auto symbol : split(trim(names), '\n'))
       code.part_of.emplace(symbol, code.parts.size());

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cubinet/cubinet.hpp>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "runtime/compiler/cached_build.hpp"
+#include "runtime/compiler/device_symbols.hpp"
 
 namespace cubinet::detail {
 
@@ -22,7 +24,10 @@ struct DeviceCode {
   /// If there are any, these cubins stand in for the binary's. See kernel_parts.hpp.
   std::vector<Deferred> parts;
   std::map<std::string, std::size_t> part_of;  ///< by a kernel's symbol
+  std::set<std::string> used_variables;        ///< by the kernels of an extension's file
+  Renamings renamings;                         ///< of code that was linked from several files
 
+  [[nodiscard]] std::string linked_name(std::size_t file, const std::string& symbol) const;
   /// 0 if there are no parts.
   [[nodiscard]] std::size_t part_with(const std::string& symbol) const;
   [[nodiscard]] std::vector<std::string> kernel_names() const;

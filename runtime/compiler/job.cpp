@@ -18,7 +18,8 @@ std::string encode(const Job& job) {
                 std::to_string(job.capability),
                 job.source,
                 encode_fields(job.options),
-                encode_fields(job.name_expressions)};
+                encode_fields(job.name_expressions),
+                std::to_string(static_cast<int>(job.kind))};
   for (const auto& [name, text] : job.headers) fields.insert(fields.end(), {name, text});
   return encode_fields(fields);
 }
@@ -31,8 +32,9 @@ Job decode_job(std::string_view bytes) {
           fields.at(3),
           unpack(fields.at(4)),
           unpack(fields.at(5)),
-          {}};
-  for (std::size_t i = 6; i < fields.size(); i += 2)
+          {},
+          static_cast<Job::Kind>(std::stoi(fields.at(6)))};
+  for (std::size_t i = 7; i < fields.size(); i += 2)
     job.headers[fields[i]] = std::move(fields.at(i + 1));
   return job;
 }

@@ -11,6 +11,13 @@
 namespace cubinet::detail {
 
 struct Job {
+  /// It says which library the worker was started with: NVRTC, nvJitLink or the driver.
+  enum class Kind : std::uint8_t {
+    compile,
+    link,     ///< the PTX in `headers`, to a cubin
+    find_gpu  ///< the result's log is GPU 0's capability
+  };
+
   std::string builtins;  ///< the library to load before NVRTC
   std::string folder;    ///< if given, the worker's current one
   int capability = 0;
@@ -18,6 +25,7 @@ struct Job {
   Fields options;
   Fields name_expressions;
   std::map<std::string, std::string> headers;
+  Kind kind = Kind::compile;
 };
 
 struct JobResult {

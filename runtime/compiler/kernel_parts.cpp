@@ -16,6 +16,8 @@ constexpr std::size_t kernels_per_part = 18;
 constexpr std::size_t most_parts = 16;  // each reads all the headers again
 /// Most files are done by then, and are spared a count.
 constexpr std::chrono::milliseconds count_after(400);
+/// Where no other compile may run, a whole that takes longer gives its turn to the count.
+constexpr std::chrono::seconds give_way_after(8);
 
 constexpr std::string_view left_out_mark = "// in another part: ";  // from headers/parts.h
 
@@ -56,7 +58,8 @@ class Census {
     roll_ = std::async(std::launch::async, [this] {
       const Pass pass = part_pass(compilation_, 1, 1).to_ptx(compilation_.target());
       try {
-        return read_roll(ptx::read_outline(compilation_.attempt(pass).ptx));
+        const JobResult result = compilation_.attempt(pass, [this] { has_started_ = true; });
+        return read_roll(ptx::read_outline(result.ptx));
       } catch (const ptx::Unreadable&) {
         return Roll();
       }
@@ -66,6 +69,7 @@ class Census {
   Census& operator=(const Census&) = delete;
   ~Census() { is_stopped_ = true; }
 
+  [[nodiscard]] bool is_waiting() const { return !has_started_ && !is_done(); }
   [[nodiscard]] bool is_done(std::chrono::milliseconds patience = {}) const {
     return roll_.wait_for(patience) == std::future_status::ready;
   }
@@ -80,13 +84,14 @@ class Census {
 
  private:
   std::atomic<bool> is_stopped_ = false;
+  std::atomic<bool> has_started_ = false;
   Compilation compilation_;
   std::shared_future<Roll> roll_;  // last, so that its thread ends first
 };
 
-/// Each part would have its own copy of a variable. PTX does not say which are constant, so only
-/// the compiler's own are taken to be: literals, the initialisers of local arrays, and its tables.
-bool uses_a_variable(const ptx::Outline& outline) {
+/// PTX does not say which are constant, so only the compiler's own are left out: literals, the
+/// initialisers of local arrays, and its tables.
+std::set<std::string> used_variables(const ptx::Outline& outline) {
   std::set<std::string_view> variables;
   for (const auto& variable : outline.variables) {
     const auto name = variable.storage.name;
@@ -95,12 +100,14 @@ bool uses_a_variable(const ptx::Outline& outline) {
         !name.starts_with("__cudart"))
       variables.insert(name);
   }
+  std::set<std::string> used;
   for (const auto& function : outline.functions) {
-    for (ptx::Reader reader(function.body.value_or("")); !reader.done();) {
-      if (const auto word = reader.next(); word[0] != '%' && variables.contains(word)) return true;
+    for (ptx::Reader reader(variables.empty() ? "" : function.body.value_or("")); !reader.done();) {
+      if (const auto word = reader.next(); word[0] != '%' && variables.contains(word))
+        used.emplace(word);
     }
   }
-  return false;
+  return used;
 }
 
 struct MustStayWhole : std::exception {};
@@ -118,7 +125,9 @@ JobResult compile_part(Compilation compilation, const DeviceCode& whole, std::si
   if (result.status != JobResult::Status::compiled) throw MustStayWhole();
   const ptx::Outline outline = ptx::read_outline(result.ptx);
   const Roll roll = read_roll(outline);
-  if (uses_a_variable(outline) || roll.size() != whole.part_of.size()) throw MustStayWhole();
+  // Each part would have its own copy of a variable.
+  if (!used_variables(outline).empty() || roll.size() != whole.part_of.size())
+    throw MustStayWhole();
   for (const auto& [symbol, part] : whole.part_of) {
     if (!roll.contains(symbol) || (part == index && roll.at(symbol))) throw MustStayWhole();
   }
@@ -150,13 +159,15 @@ DeviceCode compile_parts(const Compilation& compilation, const Census& census) {
 
 DeviceCode compile_whole_or_in_parts(Compilation& compilation) {
   struct Overtaken : std::exception {};
-  const auto start = std::chrono::steady_clock::now();
+  std::optional<std::chrono::steady_clock::time_point> start;  // after the wait for a turn
   std::optional<Census> census;
   std::optional<JobResult> whole;
   try {
     whole = compilation.attempt(kernel_pass(compilation), [&] {
-      if (!census && std::chrono::steady_clock::now() - start > count_after)
-        census.emplace(compilation);
+      const auto now = std::chrono::steady_clock::now();
+      if (!start) start = now;
+      if (!census && now - *start > count_after) census.emplace(compilation);
+      if (census && now - *start > give_way_after && census->is_waiting()) throw Overtaken();
       if (census && census->is_done() && census->parts() > 1) throw Overtaken();
     });
   } catch (const Overtaken&) {  // NOLINT(bugprone-empty-catch): `whole` stays empty
@@ -177,6 +188,7 @@ DeviceCode compile_whole_or_in_parts(Compilation& compilation) {
   }
   if (whole->status != JobResult::Status::compiled) compilation.fail(*whole);
   DeviceCode code;
+  code.used_variables = used_variables(ptx::read_outline(whole->ptx));
   code.binary.cubin = std::move(whole->cubin);
   code.binary.log = std::move(whole->log);
   return code;

@@ -1,11 +1,14 @@
-// cubinet-worker LIBRARY: the only program that opens NVRTC. It compiles its parent's jobs.
+// cubinet-worker LIBRARY: the only program that opens NVRTC or nvJitLink. It does its parent's
+// jobs.
 #include <algorithm>
 #include <memory>
 #include <optional>
 #include <stdexcept>
 
+#include "runtime/compiler/assembler_threads.hpp"
 #include "runtime/compiler/job.hpp"
-#include "runtime/platform/libraries.hpp"
+#include "runtime/compiler/worker_link.hpp"
+#include "runtime/driver/driver_api.hpp"
 #include "runtime/platform/process.hpp"
 #include "runtime/platform/terminal.hpp"
 #include "runtime/source/text.hpp"
@@ -16,15 +19,9 @@ namespace {
 constexpr std::size_t stack_size = 256U << 20U;  // deep templates overflow an ordinary stack
 constexpr std::chrono::seconds idle_limit(10);
 
-std::vector<const char*> c_strings(const Fields& strings) {
-  std::vector<const char*> pointers;
-  for (const auto& string : strings) pointers.push_back(string.c_str());
-  return pointers;
-}
-
-class Nvrtc {
+class Nvrtc : WorkerLibrary {
  public:
-  explicit Nvrtc(const Path& path) : library_(path) {}
+  using WorkerLibrary::WorkerLibrary;
 
   [[nodiscard]] JobResult compile(Job job) const {
     int major = 0;
@@ -34,8 +31,9 @@ class Nvrtc {
     // NVRTC's own cache would initialise the driver, and keep a second copy of every result.
     if (std::pair(major, minor) >= std::pair(12, 9)) job.options.emplace_back("--no-cache");
     // The assembler then takes the kernels side by side, and gives each the same code as alone.
+    const AssemblerThreads threads;
     if (std::pair(major, minor) >= std::pair(12, 8) && !contains(join(job.options, " "), "split-c"))
-      job.options.emplace_back("--ptxas-options=--split-compile=0");
+      job.options.push_back(threads.option());
 
     std::vector<const char*> names;
     std::vector<const char*> texts;
@@ -58,6 +56,7 @@ class Nvrtc {
     if (status != 0) return result;
     result.status = JobResult::Status::compiled;
     result.cubin = bytes(program, "nvrtcGetCUBIN");
+    threads.erase_count(result.cubin);
     result.ptx = text(program, "nvrtcGetPTX");
     if (needs_ptx) result.cubin = result.ptx;
     for (const auto& name : job.name_expressions) {
@@ -69,25 +68,11 @@ class Nvrtc {
   }
 
  private:
-  template <class... Arguments>
-  int call(const char* name, Arguments... arguments) const {
-    int (*function)(Arguments...) = nullptr;
-    if (!library_.bind(function, name)) throw std::runtime_error(concat("it has no ", name));
-    return function(arguments...);
-  }
-
-  template <class... Arguments>
-  void require(const char* name, Arguments... arguments) const {
-    if (const int status = call(name, arguments...); status != 0) {
-      throw std::runtime_error(concat(name, " returned error ", status));
-    }
-  }
-
   [[nodiscard]] std::string bytes(void* program, const std::string& getter) const {
     std::size_t size = 0;
-    require((getter + "Size").c_str(), program, &size);
+    require(getter + "Size", program, &size);
     std::string result(size, '\0');
-    if (size > 0) require(getter.c_str(), program, result.data());
+    if (size > 0) require(getter, program, result.data());
     return result;
   }
 
@@ -126,13 +111,25 @@ class Nvrtc {
     }
     return needs_ptx;
   }
-
-  SharedLibrary library_;
 };
+
+JobResult find_gpu(const WorkerLibrary& driver) {
+  int device = 0;
+  int major = 0;
+  int minor = 0;
+  driver.require("cuInit", 0U);
+  driver.require("cuDeviceGet", &device, 0);
+  driver.require("cuDeviceGetAttribute", &major, cuda::device_attribute::capability_major, device);
+  driver.require("cuDeviceGetAttribute", &minor, cuda::device_attribute::capability_minor, device);
+  return {JobResult::Status::compiled, concat(major * 10 + minor)};
+}
 
 std::string answer(const Path& library, std::string_view request) {
   try {
     Job job = decode_job(request);
+    if (job.kind == Job::Kind::link)
+      return encode(link_job(WorkerLibrary(library), std::move(job)));
+    if (job.kind == Job::Kind::find_gpu) return encode(find_gpu(WorkerLibrary(library)));
     // NVRTC opens its builtins by bare name, which finds them only if they are loaded already.
     if (!job.builtins.empty()) const SharedLibrary preloaded(to_path(job.builtins));
     if (!job.folder.empty()) std::filesystem::current_path(to_path(job.folder));
@@ -152,6 +149,7 @@ int main(int argc, char** argv) {
     print_error("cubinet starts this program itself.\n");
     return 2;
   }
+  unset_variable("NVRTC_APPEND_FLAGS");  // NVRTC would obey it, and no key has it
   serve_parent([&](std::string_view request) { return answer(to_path(arguments[0]), request); },
                stack_size, idle_limit);
 }

@@ -1,5 +1,6 @@
 #include "runtime/deploy/prewarm.hpp"
 
+#include "runtime/compiler/device_link.hpp"
 #include "runtime/compiler/kernel_pass.hpp"
 #include "runtime/compiler/side_by_side.hpp"
 #include "runtime/glue/glue_pass.hpp"
@@ -31,10 +32,31 @@ std::vector<Step> steps_of(const KernelLoad& load) {
   }};
 }
 
+Step link_step(const glue::ExtensionRequest& request) {
+  return [&request](const BuildContext& context) {
+    CudaUnits units;
+    for (const glue::ExtensionSource& file : request.sources)
+      units.push_back(file.is_cuda ? std::make_shared<Unit>(glue::read_unit(request, file))
+                                   : nullptr);
+    return build_linked(context, units).binary.from_cache;
+  };
+}
+
+/// A file that cannot be read is left to its own steps, which report that.
+bool is_relocatable(const glue::ExtensionRequest& request) try {
+  const auto cuda = std::find_if(request.sources.begin(), request.sources.end(),
+                                 [](const auto& file) { return file.is_cuda; });
+  return cuda != request.sources.end() && glue::read_unit(request, *cuda).flags.relocatable;
+} catch (const Error&) {
+  return false;
+}
+
 std::vector<Step> steps_of(const glue::ExtensionRequest& request) {
   std::vector<Step> steps;
+  const bool is_linked = is_relocatable(request);
+  if (is_linked) steps.push_back(link_step(request));
   for (const glue::ExtensionSource& file : request.sources) {
-    if (file.is_cuda) {
+    if (file.is_cuda && !is_linked) {
       steps.emplace_back([&](const BuildContext& context) {
         return glue::build_kernels(context, glue::read_unit(request, file)).binary.from_cache;
       });

@@ -18,11 +18,11 @@ std::array<unsigned, 3> narrow(const Dim3& shape) {
 
 }  // namespace
 
-DeviceFunction::DeviceFunction(const Driver& driver, int device, cuda::Handle handle,
+DeviceFunction::DeviceFunction(const Driver& driver, Home home, cuda::Handle handle,
                                std::string name)
     : driver_(driver),
-      device_(driver.device(device)),
-      context_(driver.context(device)),
+      device_(driver.device(home.device)),
+      home_(home),
       handle_(handle),
       name_(std::move(name)) {
   const auto attribute = [&](int which) {
@@ -42,8 +42,9 @@ cuda::Result DeviceFunction::set_attribute(int attribute, int value) const {
   return result;
 }
 
+template <class Kind>
 void DeviceFunction::refuse(const std::string& cause) const {
-  throw LaunchError(concat("cannot launch ", name_, ": ", cause, '.'));
+  throw Kind(concat("cannot launch ", name_, ": ", cause, '.'));
 }
 
 void DeviceFunction::check_shape(const Launch& shape) const {
@@ -52,15 +53,18 @@ void DeviceFunction::check_shape(const Launch& shape) const {
     for (std::size_t axis = 0; axis < 3; ++axis) {
       if (given[axis] >= least && given[axis] <= most[axis]) [[likely]]
         continue;
-      refuse(concat(what, '.', "xyz"[axis], " is ", given[axis], ".\nIt must be from ", least,
-                    " to ", most[axis]));
+      refuse<ShapeError>(concat(what, '.', "xyz"[axis], " is ", given[axis], ".\nIt must be from ",
+                                least, " to ", most[axis]));
     }
   };
   check_extents("grid", extents(shape.grid), 0, device_.max_grid);
   check_extents("block", extents(shape.block), 1, device_.max_block);
   if (const auto threads = shape.block.x * shape.block.y * shape.block.z; threads > max_threads_) {
-    refuse(concat("the block has ", threads, " threads.\nThis kernel's limit is ", max_threads_,
-                  ", from the GPU, its registers and any __launch_bounds__"));
+    const std::string cause =
+        concat("the block has ", threads, " threads.\nThis kernel's limit is ", max_threads_,
+               ", from the GPU, its registers and any __launch_bounds__");
+    if (threads > device_.max_block[0]) refuse<ShapeError>(cause);
+    refuse(cause);
   }
   if (const int most = device_.max_shared_mem - static_shared_mem_;
       shape.shared_mem < 0 || shape.shared_mem > most) {
@@ -81,11 +85,11 @@ void DeviceFunction::check_shape(const Launch& shape) const {
   }
 }
 
-void DeviceFunction::launch(const Launch& shape, void** arguments) const {
+void DeviceFunction::launch(const Context& context, const Launch& shape, void** arguments) const {
   check_shape(shape);
   if (shape.grid.x == 0 || shape.grid.y == 0 || shape.grid.z == 0) return;
   const cuda::Api& api = driver_.api();
-  const ContextScope scope(driver_, context_);
+  const ContextScope scope(driver_, context);
   const auto allow = [&](int attribute, int value) {
     driver_.check(set_attribute(attribute, value), "raise a limit of " + name_);
   };
@@ -114,9 +118,14 @@ void DeviceFunction::launch(const Launch& shape, void** arguments) const {
   }
 }
 
-DeviceModule::DeviceModule(const Driver& driver, int device, const std::string& cubin)
-    : driver_(driver), device_(device) {
-  const ContextScope scope(driver, driver.context(device));
+DeviceModule::DeviceModule(const Driver& driver, const Context& context, const std::string& cubin)
+    : driver_(driver),
+      // A green context may be destroyed while its primary one still needs the code.
+      context_{
+          context.home.number == 0 ? driver.primary_context(context.home.device) : context.handle,
+          context.home} {
+  const int device = context.home.device;
+  const ContextScope scope(driver, context_);
   const RelaxedCapture relaxed(driver);
   driver.check(
       driver.api().load_module(&handle_, cubin.data()),
@@ -126,15 +135,15 @@ DeviceModule::DeviceModule(const Driver& driver, int device, const std::string& 
 const DeviceFunction& DeviceModule::function(const std::string& symbol, const std::string& name) {
   const std::lock_guard lock(mutex_);
   if (const auto found = functions_.find(symbol); found != functions_.end()) return found->second;
-  const ContextScope scope(driver_, driver_.context(device_));
+  const ContextScope scope(driver_, context_);
   const RelaxedCapture relaxed(driver_);
   cuda::Handle function = nullptr;
   driver_.check(driver_.api().get_function(&function, handle_, symbol.c_str()), "load " + name);
-  return functions_.try_emplace(symbol, driver_, device_, function, name).first->second;
+  return functions_.try_emplace(symbol, driver_, context_.home, function, name).first->second;
 }
 
 cuda::Address DeviceModule::variable(const std::string& symbol) const {
-  const ContextScope scope(driver_, driver_.context(device_));
+  const ContextScope scope(driver_, context_);
   const RelaxedCapture relaxed(driver_);
   cuda::Address address = 0;
   std::size_t size = 0;

@@ -1,4 +1,4 @@
-// Code that is loaded on one GPU. It is never unloaded: a CUDA graph may still refer to it.
+// Code that is loaded in one context. It is never unloaded: a CUDA graph may still refer to it.
 #pragma once
 
 #include <atomic>
@@ -11,25 +11,32 @@
 
 namespace cubinet::detail {
 
+/// A grid or a block that no kernel may have.
+struct ShapeError : LaunchError {
+  using LaunchError::LaunchError;
+};
+
 class DeviceFunction {
  public:
-  /// The device's context must be current.
-  DeviceFunction(const Driver& driver, int device, cuda::Handle handle, std::string name);
+  /// A context of `home` must be current.
+  DeviceFunction(const Driver& driver, Home home, cuda::Handle handle, std::string name);
 
   /// Throws `LaunchError`, naming the limit, for a shape that the device cannot run.
-  /// An empty grid does nothing.
-  void launch(const Launch& shape, void** arguments) const;
+  /// An empty grid does nothing. `context` must be one of its home's.
+  void launch(const Context& context, const Launch& shape, void** arguments) const;
 
+  [[nodiscard]] Home home() const { return home_; }
   [[nodiscard]] cuda::Handle handle() const { return handle_; }
   [[nodiscard]] cuda::Result set_attribute(int attribute, int value) const;
 
  private:
   void check_shape(const Launch& shape) const;
+  template <class Kind = LaunchError>
   [[noreturn]] void refuse(const std::string& cause) const;
 
   const Driver& driver_;
   const Device& device_;
-  cuda::Handle context_;
+  Home home_;
   cuda::Handle handle_;
   std::string name_;
   int max_threads_ = 0;
@@ -39,7 +46,7 @@ class DeviceFunction {
 
 class DeviceModule {
  public:
-  DeviceModule(const Driver& driver, int device, const std::string& cubin);
+  DeviceModule(const Driver& driver, const Context& context, const std::string& cubin);
 
   /// `name` is for messages.
   const DeviceFunction& function(const std::string& symbol, const std::string& name);
@@ -47,7 +54,7 @@ class DeviceModule {
 
  private:
   const Driver& driver_;
-  int device_;
+  Context context_;
   cuda::Handle handle_ = nullptr;
   std::mutex mutex_;
   std::map<std::string, DeviceFunction> functions_;

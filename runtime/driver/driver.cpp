@@ -68,6 +68,14 @@ std::optional<int> Driver::installed_version() {
   }
 }
 
+bool Driver::has_started() {
+  const auto library = SharedLibrary::if_loaded(to_path(cuda_layout().driver));
+  cuda::Api api;
+  int count = 0;
+  return library && library->bind(api.device_count, "cuDeviceGetCount") &&
+         api.device_count(&count) == cuda::success;
+}
+
 const Device& Driver::device(int ordinal) const {
   if (ordinal < 0 || ordinal >= device_count()) {
     throw NoDeviceError(concat("there is no GPU ", ordinal, ": this process sees ", device_count(),
@@ -76,7 +84,7 @@ const Device& Driver::device(int ordinal) const {
   return devices_[ordinal];
 }
 
-cuda::Handle Driver::context(int ordinal) const {
+cuda::Handle Driver::primary_context(int ordinal) const {
   const Device& found = device(ordinal);
   cuda::Handle context = found.context.load();
   if (context == nullptr) {
@@ -85,6 +93,45 @@ cuda::Handle Driver::context(int ordinal) const {
     found.context = context;
   }
   return context;
+}
+
+bool Driver::has_primary_context(int ordinal) const {
+  unsigned flags = 0;
+  int exists = 1;
+  if (device(ordinal).context.load() == nullptr)
+    call("cuDevicePrimaryCtxGetState", device(ordinal).handle, &flags, &exists);
+  return exists != 0;
+}
+
+Context Driver::context_for(int ordinal, cuda::Handle stream) const {
+  const bool is_threads = cuda::is_default_stream(stream);
+  cuda::Handle found = nullptr;
+  if (is_threads) {
+    api_.current_context(&found);
+  } else {
+    check(api_.stream_context(stream, &found), "find the stream's GPU");
+  }
+  if (found != nullptr && found == device(ordinal).context.load()) [[likely]]
+    return {found, {ordinal}, is_threads};
+  if (found == nullptr || device_of(found) != ordinal) return {primary_context(ordinal), {ordinal}};
+  Context context{found, {ordinal}, is_threads};
+  if (!shares_with_primary(ordinal, found, stream)) {
+    check(call("cuCtxGetId", found, &context.home.number), "use this thread's CUDA context");
+    ++context.home.number;  // the driver does not promise to avoid 0
+  }
+  return context;
+}
+
+bool Driver::shares_with_primary(int ordinal, cuda::Handle context, cuda::Handle stream) const {
+  cuda::Handle green = nullptr;
+  if (call("cuStreamGetGreenCtx", stream, &green) == cuda::success && green != nullptr) return true;
+  return has_primary_context(ordinal) && context == primary_context(ordinal);
+}
+
+int Driver::device_of(cuda::Handle context) const {
+  if (device_count() == 1) return 0;
+  const ContextScope scope(*this, {.handle = context, .home = {}});
+  return current_device();
 }
 
 int Driver::current_device() const {
@@ -97,13 +144,11 @@ int Driver::current_device() const {
 }
 
 std::optional<int> Driver::device_of_stream(cuda::Handle stream) const {
-  constexpr cuda::Address last_default_stream = 2;
-  if (cuda::address_of(stream) <= last_default_stream) return std::nullopt;
+  if (cuda::is_default_stream(stream)) return std::nullopt;
   if (device_count() == 1) return 0;
   cuda::Handle context = nullptr;
   check(api_.stream_context(stream, &context), "find the stream's GPU");
-  const ContextScope scope(*this, context);
-  return current_device();
+  return device_of(context);
 }
 
 std::optional<Location> Driver::locate(const void* pointer) const {

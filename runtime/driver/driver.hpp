@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/driver/context.hpp"
 #include "runtime/driver/driver_api.hpp"
 #include "runtime/platform/libraries.hpp"
 
@@ -45,6 +46,9 @@ class Driver {
     return version ? std::optional(*version / 1000) : std::nullopt;
   }
 
+  /// Whether anything in this process has initialised CUDA.
+  static bool has_started();
+
   [[nodiscard]] const cuda::Api& api() const { return api_; }
   /// Calls a function that is too rarely needed to be in `api`.
   template <class... Arguments>
@@ -54,7 +58,12 @@ class Driver {
   }
   [[nodiscard]] int device_count() const { return static_cast<int>(devices_.size()); }
   [[nodiscard]] const Device& device(int ordinal) const;
-  [[nodiscard]] cuda::Handle context(int ordinal) const;
+  /// Makes it, if there is none.
+  [[nodiscard]] cuda::Handle primary_context(int ordinal) const;
+  [[nodiscard]] bool has_primary_context(int ordinal) const;
+  /// The stream's context or, for a default stream, the thread's. If that is not one of this GPU's,
+  /// the primary one.
+  [[nodiscard]] Context context_for(int ordinal, cuda::Handle stream = nullptr) const;
 
   /// That of the thread's context, or 0 if it has none.
   [[nodiscard]] int current_device() const;
@@ -72,6 +81,9 @@ class Driver {
   }
 
  private:
+  [[nodiscard]] int device_of(cuda::Handle context) const;
+  [[nodiscard]] bool shares_with_primary(int ordinal, cuda::Handle context,
+                                         cuda::Handle stream) const;
   [[noreturn]] void fail(cuda::Result result, std::string_view what) const;
 
   SharedLibrary library_;
@@ -82,10 +94,11 @@ class Driver {
 /// Makes a context current, and then puts back what the thread had, which may be none.
 class ContextScope {
  public:
-  ContextScope(const Driver& driver, cuda::Handle context) : api_(driver.api()) {
+  ContextScope(const Driver& driver, const Context& context) : api_(driver.api()) {
+    if (context.is_current) return;
     api_.current_context(&previous_);
-    changed_ = previous_ != context;
-    if (changed_) driver.check(api_.set_context(context), "select the GPU");
+    changed_ = previous_ != context.handle;
+    if (changed_) driver.check(api_.set_context(context.handle), "select the GPU");
   }
   ContextScope(const ContextScope&) = delete;
   ContextScope& operator=(const ContextScope&) = delete;
@@ -96,7 +109,7 @@ class ContextScope {
  private:
   const cuda::Api& api_;
   cuda::Handle previous_ = nullptr;
-  bool changed_;
+  bool changed_ = false;
 };
 
 /// Lets this thread load code without invalidating a CUDA graph that is being captured.

@@ -14,12 +14,18 @@ using Address = std::uint64_t;
 inline constexpr Result success = 0;
 inline constexpr Result invalid_value = 1;
 inline constexpr Result no_binary_for_gpu = 209;
+inline constexpr Result invalid_handle = 400;
+inline constexpr Result not_found = 500;
 inline constexpr Result cooperative_launch_too_large = 720;
 inline constexpr Result not_supported = 801;
 inline constexpr Result invalid_cluster_size = 912;
 
 inline constexpr int relaxed_capture = 2;
 inline constexpr unsigned host_memory = 1;
+inline constexpr unsigned device_memory = 2;
+inline constexpr unsigned untimed_event = 2;
+inline constexpr Address legacy_stream = 1;
+inline constexpr Address per_thread_stream = 2;
 
 namespace device_attribute {
 inline constexpr int max_threads = 1;
@@ -40,6 +46,7 @@ inline constexpr int large_clusters_allowed = 14;
 namespace pointer_attribute {
 inline constexpr int memory_type = 2;
 inline constexpr int device_pointer = 3;
+inline constexpr int is_managed = 8;
 inline constexpr int device_ordinal = 9;
 }  // namespace pointer_attribute
 
@@ -94,5 +101,8 @@ struct Api {
 };
 
 inline Address address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+/// Each context has such streams of its own.
+inline bool is_default_stream(Handle stream) { return address_of(stream) <= per_thread_stream; }
 
 }  // namespace cubinet::detail::cuda

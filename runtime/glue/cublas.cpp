@@ -1,6 +1,6 @@
 #include <set>
 
-#include "runtime/glue/cuda_calls.hpp"
+#include "runtime/glue/cuda_streams.hpp"
 #include "runtime/source/text.hpp"
 
 namespace cubinet::detail::glue {
@@ -32,21 +32,26 @@ class Library {
  public:
   Word call(Invocation& invocation, const std::string& name, Words words) {
     const CurrentDevice device(invocation);
-    const Word current = cuda::address_of(device.stream(nullptr));
+    std::optional<StreamUse> use;
+    const auto stream_for = [&](Word named) {
+      // To cuBLAS, stream 0 is never the thread's own.
+      cuda::Handle stream = use.emplace(device, reinterpret_cast<cuda::Handle>(named)).handle();
+      return named == 0 && cuda::is_default_stream(stream) ? 0 : cuda::address_of(stream);
+    };
     std::unique_lock lock(mutex_);
     void* function = symbol(name);
-    if (name == "cublasSetStream_v2") {
-      if (words[1] == 0) {
-        words[1] = current;
-        on_stream_zero_.insert(words[0]);
-      } else {
-        on_stream_zero_.erase(words[0]);
-      }
-    } else if (on_stream_zero_.contains(words[0])) {
-      call_words(symbol("cublasSetStream_v2"), {words[0], current});
-      if (name == "cublasDestroy_v2") on_stream_zero_.erase(words[0]);
-    }
+    const bool sets_stream = name == "cublasSetStream_v2";
+    if (sets_stream && words[1] == 0) on_stream_zero_.insert(words[0]);
+    const bool is_on_zero = on_stream_zero_.contains(words[0]);
+    if ((sets_stream && words[1] != 0) || name == "cublasDestroy_v2")
+      on_stream_zero_.erase(words[0]);
+    void* set_stream = symbol("cublasSetStream_v2");
     lock.unlock();
+    if (sets_stream) {
+      words[1] = stream_for(words[1]);
+    } else if (is_on_zero) {
+      call_words(set_stream, {words[0], stream_for(0)});
+    }
     const Word status = call_words(function, words);
     if (name == "cublasCreate_v2" && static_cast<int>(status) == 0) {
       lock.lock();
@@ -78,7 +83,9 @@ void forward_to_cublas(Machine& machine, const Function& function, const CallSit
   for (std::size_t i = 0; i < site.arguments.size(); ++i) {
     std::memcpy(&words[i], frame + site.arguments[i].offset, function.parameters[i].size);
   }
-  const Word result = library.call(static_cast<Invocation&>(machine), function.name, words);
+  auto& call = static_cast<Invocation&>(machine);
+  call.calling_file = function.file;
+  const Word result = library.call(call, function.name, words);
   if (site.result.size != 0) set_register(frame, site.result.offset, result);
 }
 

@@ -9,6 +9,8 @@ namespace cubinet::detail::glue {
 using Status = int;
 inline constexpr Status invalid_configuration = 9;
 inline constexpr Status invalid_symbol = 13;
+inline constexpr Status invalid_direction = 21;
+inline constexpr Status insufficient_driver = 35;
 inline constexpr Status invalid_device_function = 98;
 inline constexpr Status no_device = 100;
 inline constexpr Status invalid_device = 101;
@@ -16,21 +18,26 @@ inline constexpr Status not_ready = 600;
 
 /// Keeps a failure for `cudaGetLastError`.
 inline Status noted(Invocation& call, Status status) {
-  if (status != cuda::success && status != not_ready) call.last_error = status;
+  if (status != cuda::success && status != not_ready) call.note_error(status);
   return status;
 }
 
-/// The thread's current GPU, with its context made current. Throws `NoDeviceError`.
+/// A native whose meaning depends on how the file that calls it was compiled.
+template <auto Callee>
+constexpr Native native_for_file{
+    [](Machine& machine, const Function& function, const CallSite& site, Frame frame) {
+      static_cast<Invocation&>(machine).calling_file = function.file;
+      native<Callee>.run(machine, function, site, frame);
+    },
+    native<Callee>.arity};
+
+/// The thread's context or, if it has none, GPU 0's, made current. Throws `NoDeviceError`.
 struct CurrentDevice {
   explicit CurrentDevice(Invocation& invocation)
       : call(invocation),
         driver(call.extension.engine->driver()),
-        ordinal(driver.current_device()),
-        scope(driver, driver.context(ordinal)) {}
-
-  [[nodiscard]] cuda::Handle stream(cuda::Handle given) const {
-    return given != nullptr ? given : call.current_stream(ordinal);
-  }
+        context(driver.context_for(driver.current_device())),
+        scope(driver, context) {}
 
   /// Calls one of the driver's functions by name.
   template <class... Arguments>
@@ -40,8 +47,12 @@ struct CurrentDevice {
 
   Invocation& call;
   const Driver& driver;
-  int ordinal;
+  Context context;
   ContextScope scope;
 };
+
+/// The address of host code's `symbol` in the current context, if `size` bytes at `offset` fit.
+Status locate_symbol(Invocation& call, cuda::Address* address, const void* symbol,
+                     std::size_t offset, std::size_t size);
 
 }  // namespace cubinet::detail::glue

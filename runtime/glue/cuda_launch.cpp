@@ -1,7 +1,7 @@
 // `<<<>>>`, and the runtime's other calls that take a kernel or a variable.
 #include "runtime/compiler/symbol_names.hpp"
 #include "runtime/driver/arguments.hpp"
-#include "runtime/glue/cuda_calls.hpp"
+#include "runtime/glue/cuda_streams.hpp"
 
 namespace cubinet::detail::glue {
 namespace {
@@ -17,42 +17,71 @@ struct alignas(64) PendingLaunch {
   std::byte* previous_top;
 };
 
-const DeviceFunction& loaded_on(Invocation& call, const Kernel& kernel, int device) {
-  const DeviceFunction* function = kernel.loaded.find(device);
+const DeviceFunction& loaded_on(Invocation& call, const Kernel& kernel, const Context& context) {
+  const DeviceFunction* function = kernel.loaded.find(context.home);
   if (function != nullptr) [[likely]]
     return *function;
   const std::string name = read_symbol(kernel.symbol).value_or(SymbolName{kernel.symbol, {}}).name;
   const auto& module = call.extension.modules[kernel.file];
   if (!module)
     throw Raised("the kernel " + name + " is defined in a C++ file.\nMove it to a .cu file.");
-  call.wait([&] { function = &module->function(device, kernel.symbol, name); });
-  kernel.loaded.remember(device, function);
+  call.wait([&] { function = &module->function(context, kernel.symbol, name, kernel.file); });
+  kernel.loaded.remember(function);
   return *function;
 }
 
+/// From CUDA 13 on, the runtime gives the driver's code where it had one of its own.
+Status by_release(const Invocation& call, Status in_12, Status later) {
+  return call.extension.cuda_release == 12 ? in_12 : later;
+}
+
+Status not_a_kernel(const Invocation& call, const void* address) {
+  return address == nullptr ? invalid_device_function
+                            : by_release(call, invalid_device_function, cuda::invalid_handle);
+}
+
+/// A failure raises at the end of the call, unless host code looks at it.
 Status launch(Invocation& call, const void* address, const Extents* grid, const Extents* block,
               void** arguments, std::size_t shared_mem, cuda::Handle stream, int cooperative) {
+  const auto fail = [&](Status status, const char* message) {
+    if (!call.unseen_launch_failure) call.unseen_launch_failure = message;
+    return noted(call, status);
+  };
   const Kernel* kernel = call.program().kernel_at(address);
-  if (kernel == nullptr)
-    throw Raised("an extension's host code launched something that is not a kernel");
-  const int device = call.extension.engine->driver().current_device();
-  const DeviceFunction& function = loaded_on(call, *kernel, device);
+  if (kernel == nullptr) {
+    return fail(not_a_kernel(call, address),
+                "an extension's host code launched something that is not a kernel");
+  }
+  const Driver& driver = call.extension.engine->driver();
+  const int device = driver.current_device();
   const auto shape = [](const Extents* extents) {
     return Dim3((*extents)[0], (*extents)[1], (*extents)[2]);
   };
   try {
-    function.launch({.grid = shape(grid),
-                     .block = shape(block),
-                     .shared_mem = static_cast<std::int64_t>(shared_mem),
-                     .stream = stream != nullptr ? stream : call.current_stream(device),
-                     .cooperative = cooperative != 0},
-                    arguments);
+    const StreamUse use(call, device, stream);
+    const Context context = driver.context_for(device, use.handle());
+    loaded_on(call, *kernel, context)
+        .launch(context,
+                {.grid = shape(grid),
+                 .block = shape(block),
+                 .shared_mem = static_cast<std::int64_t>(shared_mem),
+                 .stream = use.handle(),
+                 .cooperative = cooperative != 0},
+                arguments);
+  } catch (const DriverError& error) {
+    return fail(error.result, error.what());
+  } catch (const ShapeError& error) {
+    return fail(by_release(call, invalid_configuration, cuda::invalid_value), error.what());
   } catch (const LaunchError& error) {
-    if (!call.unseen_launch_failure) call.unseen_launch_failure = error.what();
-    const auto* from_driver = dynamic_cast<const DriverError*>(&error);
-    return noted(call, from_driver != nullptr ? from_driver->result : invalid_configuration);
+    return fail(cuda::invalid_value, error.what());
   }
   return cuda::success;
+}
+
+/// headers/cuda/symbols.h passes a launch's status through this only if host code uses it.
+Status see_status(Invocation& call, Status status) {
+  if (status != cuda::success) call.unseen_launch_failure.reset();
+  return status;
 }
 
 void* begin_launch(Invocation& call, const void* address, Extents grid, Extents block,
@@ -80,9 +109,13 @@ Status end_launch(Invocation& call, std::byte* buffer, cuda::Handle stream) {
 template <class Use>
 Status with_kernel(Invocation& call, const void* address, Use use) {
   const Kernel* kernel = call.program().kernel_at(address);
-  if (kernel == nullptr) return noted(call, invalid_device_function);
-  const CurrentDevice device(call);
-  return use(device, loaded_on(call, *kernel, device.ordinal));
+  if (kernel == nullptr) return noted(call, not_a_kernel(call, address));
+  try {
+    const CurrentDevice device(call);
+    return use(device, loaded_on(call, *kernel, device.context));
+  } catch (const DriverError& error) {
+    return noted(call, error.result);
+  }
 }
 
 Status get_attribute(Invocation& call, int* value, int attribute, const void* kernel) {
@@ -126,32 +159,45 @@ Status set_cache_config(Invocation& call, const void* kernel, int preference) {
 /// `end` is how far into the variable the caller will reach.
 Status symbol_address(Invocation& call, cuda::Address* address, const void* symbol,
                       std::size_t end) {
-  const Variable* variable = call.program().variable_at(symbol);
-  if (variable == nullptr || !call.extension.modules[variable->file])
-    return noted(call, invalid_symbol);
-  if (end > variable->bytes.size()) return noted(call, cuda::invalid_value);
-  const int device = call.extension.engine->driver().current_device();
-  call.wait([&] {
-    *address = call.extension.modules[variable->file]->address(device, variable->symbol);
-  });
-  return cuda::success;
+  return locate_symbol(call, address, symbol, 0, end);
 }
 
 }  // namespace
+
+Status locate_symbol(Invocation& call, cuda::Address* address, const void* symbol,
+                     std::size_t offset, std::size_t size) {
+  const Variable* variable = call.program().variable_at(symbol);
+  if (variable == nullptr || !call.extension.modules[variable->file])
+    return noted(call, invalid_symbol);
+  if (address == nullptr || size > variable->bytes.size() || offset > variable->bytes.size() - size)
+    return noted(call, cuda::invalid_value);
+  try {
+    const CurrentDevice device(call);
+    keep_default_order(call, device.context.home.device);
+    call.wait([&] {
+      *address = call.extension.modules[variable->file]->address(device.context, variable->symbol,
+                                                                 variable->file);
+    });
+  } catch (const DriverError& error) {
+    return noted(call, error.result == cuda::not_found ? invalid_symbol : error.result);
+  }
+  return cuda::success;
+}
 
 NativeTable cuda_launch_natives() {
   return {
       {"__cudaCDP2GetParameterBufferV2", native<begin_launch>},
       {"cudaGetParameterBufferV2", native<begin_launch>},
-      {"__cudaCDP2LaunchDeviceV2", native<end_launch>},
-      {"cudaLaunchDeviceV2", native<end_launch>},
-      {"cubinet_launch", native<launch>},
+      {"__cudaCDP2LaunchDeviceV2", native_for_file<end_launch>},
+      {"cudaLaunchDeviceV2", native_for_file<end_launch>},
+      {"cubinet_launch", native_for_file<launch>},
+      {"cubinet_see_status", native<see_status>},
       {"cubinet_get_kernel_attribute", native<get_attribute>},
       {"cubinet_set_kernel_attribute", native<set_attribute>},
       {"cubinet_occupancy", native<occupancy>},
       {"cubinet_best_block", native<best_block>},
       {"cubinet_set_cache_config", native<set_cache_config>},
-      {"cubinet_symbol_address", native<symbol_address>},
+      {"cubinet_symbol_address", native_for_file<symbol_address>},
   };
 }
 

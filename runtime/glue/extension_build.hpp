@@ -16,14 +16,17 @@ struct ExtensionCode {
   std::vector<ObjectFile> objects;
   std::vector<std::shared_ptr<LoadedModule>> modules;  ///< null for a file that is not CUDA
   std::string digest;                                  ///< equal for equal loads
+  std::vector<bool> per_thread_files;  ///< in which stream 0 is the thread's own default stream
+  int cuda_release = 0;                ///< the major one of the NVRTC that compiled it
   bool from_cache = true;
   bool is_legacy = false;  ///< a bundle's host code, from before entries had a revision
   LinkRecord link_record;
 };
 
-/// `device` is the GPU to compile for, if not the thread's current one.
+/// `device` is the GPU to compile for, if not the thread's current one. With `spare_cuda`, CUDA is
+/// not initialised.
 ExtensionCode build_extension(const std::shared_ptr<Engine>& engine,
                               const ExtensionRequest& request, const Settings& settings,
-                              std::optional<int> device);
+                              std::optional<int> device, bool spare_cuda = false);
 
 }  // namespace cubinet::detail::glue

@@ -6,8 +6,8 @@ namespace {
 std::optional<Native> find_native(const ptx::Function& declaration, const FindNative& embedder) {
   static const NativeTable& ours = *new NativeTable([] {
     NativeTable all;
-    for (const auto part :
-         {c_library_natives, math_natives, cuda_launch_natives, cuda_runtime_natives})
+    for (const auto part : {c_library_natives, math_natives, cuda_launch_natives,
+                            cuda_memory_natives, cuda_runtime_natives, cuda_stream_natives})
       all.merge(part());
     return all;
   }());
@@ -20,9 +20,16 @@ std::optional<Native> find_native(const ptx::Function& declaration, const FindNa
 
 }  // namespace
 
+int& Invocation::last_error() {
+  thread_local int status = 0;
+  return status;
+}
+
 Extension::Extension(std::shared_ptr<Engine> shared_engine, ExtensionCode code, FindNative embedder)
     : engine(std::move(shared_engine)),
       modules(std::move(code.modules)),
+      per_thread_files(std::move(code.per_thread_files)),
+      cuda_release(code.cuda_release),
       program(
           std::move(code.objects),
           [embedder = std::move(embedder)](const ptx::Function& declaration) {

@@ -22,15 +22,22 @@ class Extension {
 
   std::shared_ptr<Engine> engine;
   std::vector<std::shared_ptr<LoadedModule>> modules;
+  std::vector<bool> per_thread_files;  ///< in which stream 0 is the thread's own default stream
+  int cuda_release;                    ///< the major one, whose runtime's error codes are given
   Program program;
   Heap heap;
   std::atomic<std::uint64_t> calls = 0;
+  std::atomic<bool> keeps_default_order = false;  ///< see cuda_streams.hpp
 };
 
 class Invocation : public Machine {
  public:
   explicit Invocation(Extension& called)
       : Machine(called.program), extension(called), id(++called.calls) {}
+  /// The last error outlasts a call, unless that call's exception has reported it.
+  ~Invocation() override {
+    if (has_error_to_report_) last_error() = 0;
+  }
 
   /// The framework's current stream, which is what host code means by stream 0.
   virtual cuda::Handle current_stream(int device) = 0;
@@ -39,14 +46,26 @@ class Invocation : public Machine {
   virtual void wait(const std::function<void()>& task) { task(); }
 
   /// Throws `LaunchError` for a failed launch that host code never asked about.
-  void finish() const {
+  void finish() {
     if (unseen_launch_failure) throw LaunchError(*unseen_launch_failure);
+    has_error_to_report_ = false;
+  }
+
+  /// This thread's, for `cudaGetLastError`.
+  static int& last_error();
+  void note_error(int status) {
+    last_error() = status;
+    has_error_to_report_ = true;
   }
 
   Extension& extension;
   const std::uint64_t id;
-  int last_error = 0;  ///< for `cudaGetLastError`
   std::optional<std::string> unseen_launch_failure;
+  std::size_t calling_file = 0;        ///< of a `native_for_file`
+  cuda::Handle lent_stream = nullptr;  ///< the current stream, as host code was last told it
+
+ private:
+  bool has_error_to_report_ = false;
 };
 
 /// Makes a `Native` of a function whose first parameter is the invocation, or a class derived from
@@ -72,7 +91,9 @@ constexpr Native native =
 NativeTable c_library_natives();
 NativeTable math_natives();
 NativeTable cuda_launch_natives();
+NativeTable cuda_memory_natives();
 NativeTable cuda_runtime_natives();
+NativeTable cuda_stream_natives();
 
 /// Forwards a cuBLAS call to the library that the framework has loaded.
 std::optional<Native> find_cublas_native(const ptx::Function& declaration);

@@ -5,9 +5,9 @@ import torch
 from extensions import load_sample
 
 
-@pytest.fixture(scope="module")
-def module(tmp_path_factory):
-    return load_sample("runtime", tmp_path_factory.mktemp("cache"))
+@pytest.fixture(scope="module", params=[[], ["-rdc=true"]], ids=["whole", "linked"])
+def module(tmp_path_factory, request):
+    return load_sample("runtime", tmp_path_factory.mktemp("cache"), extra_cuda_cflags=request.param)
 
 
 def test_stream_zero_can_be_captured_in_a_graph(module):

@@ -67,9 +67,9 @@ def test_a_failed_launch_raises_unless_host_code_asks_about_it(module):
         module.unchecked(65)
     assert (module.checked(64), module.checked(65)) == (
         "cudaSuccess 0",
-        "cudaErrorInvalidConfiguration 0",
+        "cudaErrorInvalidValue 0",
     )
-    with pytest.raises(RuntimeError, match="CUDA error: invalid configuration argument"):
+    with pytest.raises(RuntimeError, match="CUDA error: invalid argument"):
         module.launch_check(65)
 
 
@@ -163,7 +163,8 @@ def test_kernels_load_early_only_on_a_gpu_that_is_in_use(driver, device):
 @pytest.mark.linux
 def test_a_process_may_fork_or_end_while_its_kernels_load():
     program = """
-    import os, cubinet.cpp_extension as extension
+    import os, sys, cubinet.cpp_extension as extension
+    sys.path.append(sys.argv[1])
     from recording import Driver
     Driver().current = 0
     def load(name):
@@ -174,4 +175,4 @@ def test_a_process_may_fork_or_end_while_its_kernels_load():
     print(os.wait()[1])
     load("second")
     """
-    assert run_python(program, driver=True, PYTHONPATH=str(ROOT / "tests/support")) == "0"
+    assert run_python(program, ROOT / "tests/support", driver=True) == "0"

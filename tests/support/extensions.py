@@ -8,12 +8,12 @@ from recording import ROOT
 from cubinet import _extensions, cpp_extension
 
 
-def load_sample(name, cache, *, files=None):
+def load_sample(name, cache, *, files=None, **keywords):
     """For a fixture that outlives a test, and so cannot use the test's cache."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CUBINET_CACHE_DIR", str(cache))
         sources = files or sorted((ROOT / "tests/sources/extensions").glob(f"{name}.*"))
-        return cpp_extension.load(name, sources)
+        return cpp_extension.load(name, sources, **keywords)
 
 
 def forget(name):

@@ -40,11 +40,15 @@ class Driver:
     def current(self):
         context = ctypes.c_int64()
         self.library.cuCtxGetCurrent(ctypes.byref(context))
-        return context.value - 1 if context.value else None
+        return context.value % 0x100 - 1 if context.value else None
 
     @current.setter
     def current(self, device):
         self.library.cuCtxSetCurrent(ctypes.c_int64(0 if device is None else device + 1))
+
+    def enter(self, device, kind):
+        """Makes current the primary context (0), a green one (1), or one that the user made."""
+        self.library.cuCtxSetCurrent(ctypes.c_int64(0x100 * kind + device + 1))
 
     def register(self, address, size, device):
         """As memory of `device`, or as pinned if that is None."""

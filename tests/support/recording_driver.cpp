@@ -1,7 +1,10 @@
 // A stand-in for libcuda that records what it is asked, one JSON object a line, and refuses what
 // the real one would. It has three GPUs: two sm_90 and one sm_80. Device memory is host memory.
-// The stream 0x1000 * (n + 1) + k belongs to GPU n.
+// The stream 0x1000 * (n + 1) + k belongs to GPU n's primary context, and is a blocking one if k is
+// 0x800 or more. A context is 0x100 * kind + n + 1. The primary one is of kind 0, a green one of
+// kind 1, and any other is the user's.
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -25,6 +28,7 @@ constexpr int default_shared_limit = 48 * 1024;
 struct Module {
   Cubin cubin;
   int device;
+  int home;
 };
 
 struct Function {
@@ -32,12 +36,14 @@ struct Function {
   Cubin::Kernel kernel;
   int device;
   int dynamic_shared_limit;
+  int home;
 };
 
 struct Range {
   std::uint64_t size;
   unsigned type;
   int device;
+  bool is_managed = false;
 };
 
 struct LaunchAttribute {
@@ -60,7 +66,12 @@ std::deque<Module> modules;
 std::deque<Function> functions;
 std::map<std::uint64_t, Range, std::greater<>> ranges;
 int next_launch_result = 0;
-thread_local int current = -1;  // a context is its device's ordinal plus one
+std::atomic<bool> has_started = false;
+std::array<std::atomic<bool>, capabilities.size()> has_primary{};
+std::atomic<int> destroyed_contexts = 0;
+std::uint64_t capturing_stream = 0;
+thread_local int current = -1;
+thread_local int current_kind = 0;
 thread_local int capture_mode = 0;
 
 template <class... Parts>
@@ -89,9 +100,23 @@ int device_of(std::uint64_t stream) {
   return stream < 0x1000 ? current : static_cast<int>(stream >> 12U) - 1;
 }
 
+int kind_of(std::uint64_t stream) { return stream < 0x1000 ? current_kind : 0; }
+
+/// A green context has the primary one's code. A new context may get a destroyed one's handle.
+int home_of(int kind) { return kind < 2 ? 0 : kind + 0x100 * destroyed_contexts; }
+
 template <class T, class Value>
 int give(T* out, Value value) {
   *out = static_cast<T>(value);
+  return 0;
+}
+
+int allocate(void** address, std::size_t size, unsigned type, bool is_managed) {
+  constexpr int out_of_memory = 2;
+  if (size > 1U << 30U) return out_of_memory;
+  *address = std::calloc(size, 1);
+  const std::lock_guard lock(mutex);
+  ranges[reinterpret_cast<std::uintptr_t>(*address)] = {size, type, current, is_managed};
   return 0;
 }
 
@@ -115,12 +140,20 @@ void test_register_memory(std::uint64_t address, std::uint64_t size, unsigned ty
 
 void test_forget_memory() { ranges.clear(); }
 void test_fail_next_launch(int result) { next_launch_result = result; }
+void test_destroy_context() { ++destroyed_contexts; }
+void test_capture(std::uint64_t stream) { capturing_stream = stream; }
 
-int cuInit(unsigned) { return record("init"); }
+int cuInit(unsigned) {
+  has_started = true;
+  return record("init");
+}
 int cuDriverGetVersion(int* version) { return give(version, 13000); }
 int cuGetErrorName(int, const char** name) { return give(name, "CUDA_ERROR_FROM_TEST"); }
 int cuGetErrorString(int, const char** text) { return give(text, "the stand-in refused"); }
-int cuDeviceGetCount(int* count) { return give(count, capabilities.size()); }
+int cuDeviceGetCount(int* count) {
+  constexpr int not_initialised = 3;
+  return has_started ? give(count, capabilities.size()) : not_initialised;
+}
 int cuDeviceGet(int* device, int ordinal) { return give(device, ordinal); }
 
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
@@ -141,10 +174,27 @@ int cuDeviceGetAttribute(int* value, int attribute, int device) {
 }
 
 int cuDevicePrimaryCtxRetain(std::intptr_t* context, int device) {
+  has_primary.at(device) = true;
   return give(context, device + 1);
 }
-int cuCtxGetCurrent(std::intptr_t* context) { return give(context, current + 1); }
-int cuCtxSetCurrent(std::intptr_t context) { return give(&current, context - 1); }
+int cuDevicePrimaryCtxGetState(int device, unsigned*, int* exists) {
+  return give(exists, has_primary.at(device).load());
+}
+int cuCtxGetCurrent(std::intptr_t* context) {
+  return give(context, 0x100 * current_kind + current + 1);
+}
+int cuCtxSetCurrent(std::intptr_t context) {
+  give(&current_kind, context / 0x100);
+  give(&current, context % 0x100 - 1);
+  if (current >= 0 && current_kind < 2) has_primary.at(current) = true;
+  return 0;
+}
+int cuCtxGetId(int context, std::uint64_t* number) {
+  return give(number, home_of(context / 0x100));
+}
+int cuStreamGetGreenCtx(std::uint64_t stream, std::intptr_t* green) {
+  return give(green, kind_of(stream) == 1);
+}
 int cuCtxGetDevice(int* device) { return current < 0 ? invalid_context : give(device, current); }
 int cuStreamGetCtx(std::uint64_t stream, std::intptr_t* context) {
   return give(context, device_of(stream) + 1);
@@ -159,22 +209,25 @@ int cuModuleLoadData(Module** module, const char* image) {
   if (cubin.capability != capabilities.at(current)) return no_binary;
   record("load", R"(, "arch": )", cubin.capability, R"(, "capture_mode": )", capture_mode);
   const std::lock_guard lock(mutex);
-  return give(module, &modules.emplace_back(Module{std::move(cubin), current}));
+  return give(module,
+              &modules.emplace_back(Module{std::move(cubin), current, home_of(current_kind)}));
 }
 
 int cuModuleGetFunction(Function** function, Module* module, const char* name) {
   if (!module->cubin.kernels.contains(name)) return not_found;
   const Cubin::Kernel& kernel = module->cubin.kernels.at(name);
   const std::lock_guard lock(mutex);
-  return give(function,
-              &functions.emplace_back(Function{name, kernel, module->device,
-                                               default_shared_limit - kernel.shared_mem}));
+  return give(function, &functions.emplace_back(Function{name, kernel, module->device,
+                                                         default_shared_limit - kernel.shared_mem,
+                                                         module->home}));
 }
 
 int cuModuleGetGlobal_v2(char** address, std::size_t* size, Module* module, const char* name) {
   if (!module->cubin.variables.contains(name)) return not_found;
   *size = module->cubin.variables.at(name).size();
-  return give(address, module->cubin.variables.at(name).data());
+  give(address, module->cubin.variables.at(name).data());
+  test_register_memory(reinterpret_cast<std::uintptr_t>(*address), *size, 2, module->device);
+  return 0;
 }
 
 int cuFuncGetAttribute(int* value, int attribute, Function* function) {
@@ -200,6 +253,8 @@ int cuPointerGetAttributes(unsigned count, const int* attributes, void** values,
   for (unsigned i = 0; i < count; ++i) {
     if (attributes[i] == 2) give(static_cast<unsigned*>(values[i]), known ? found->second.type : 0);
     if (attributes[i] == 3) give(static_cast<std::uint64_t*>(values[i]), known ? address : 0);
+    if (attributes[i] == 8)
+      give(static_cast<unsigned*>(values[i]), known && found->second.is_managed);
     if (attributes[i] == 9) give(static_cast<int*>(values[i]), known ? found->second.device : -2);
   }
   return 0;
@@ -211,18 +266,26 @@ int cuMemcpyAsync(void* to, const void* from, std::size_t size, std::uint64_t st
   return record("copy", R"(, "size": )", size, R"(, "stream": )", stream);
 }
 
-int cuMemAlloc_v2(void** address, std::size_t size) {
-  constexpr int out_of_memory = 2;
-  return size > 1U << 30U ? out_of_memory : give(address, std::calloc(size, 1));
+int cuMemcpyHtoDAsync_v2(void* to, const void* from, std::size_t size, std::uint64_t stream) {
+  return cuMemcpyAsync(to, from, size, stream);
+}
+int cuMemcpyDtoHAsync_v2(void* to, const void* from, std::size_t size, std::uint64_t stream) {
+  return cuMemcpyAsync(to, from, size, stream);
+}
+int cuMemcpyDtoDAsync_v2(void* to, const void* from, std::size_t size, std::uint64_t stream) {
+  return cuMemcpyAsync(to, from, size, stream);
 }
 
+int cuMemAlloc_v2(void** address, std::size_t size) { return allocate(address, size, 2, false); }
+int cuMemAllocHost_v2(void** address, std::size_t size) {
+  return allocate(address, size, 1, false);
+}
 int cuMemAllocManaged(void** address, std::size_t size, unsigned) {
-  const int result = cuMemAlloc_v2(address, size);
-  test_register_memory(reinterpret_cast<std::uintptr_t>(*address), size, 2, current);
-  return result;
+  return allocate(address, size, 2, true);
 }
 
 int cuMemFree_v2(void* address) {
+  test_register_memory(reinterpret_cast<std::uintptr_t>(address), 0, 0, 0);
   std::free(address);
   return record("free");
 }
@@ -241,9 +304,29 @@ int cuDeviceTotalMem_v2(std::size_t* size, int) { return give(size, 1U << 30U); 
 
 int cuStreamSynchronize(std::uint64_t stream) { return record("wait", R"(, "stream": )", stream); }
 
+int cuStreamQuery(std::uint64_t stream) { return record("query", R"(, "stream": )", stream); }
+int cuStreamGetFlags(std::uint64_t stream, unsigned* flags) {
+  return give(flags, (stream & 0x800U) == 0);
+}
+int cuStreamIsCapturing(std::uint64_t stream, int* state) {
+  return give(state, stream != 0 && stream == capturing_stream);
+}
+
+// An event is the stream on which it was last recorded.
+int cuEventCreate(std::uint64_t** event, unsigned) { return give(event, new std::uint64_t()); }
+int cuEventRecord(std::uint64_t* event, std::uint64_t stream) { return give(event, stream); }
+int cuEventDestroy_v2(const std::uint64_t* event) {
+  delete event;
+  return 0;
+}
+int cuStreamWaitEvent(std::uint64_t stream, const std::uint64_t* event, unsigned) {
+  return record("join", R"(, "first": )", *event, R"(, "second": )", stream);
+}
+
 int cuLaunchKernelEx(const LaunchConfig* config, Function* function, void** arguments, void**) {
   if (next_launch_result != 0) return std::exchange(next_launch_result, 0);
   if (current < 0) return invalid_context;
+  if (function->home != home_of(kind_of(config->stream))) return invalid_handle;
   if (function->device != current || device_of(config->stream) != current) return invalid_handle;
   if (std::cmp_greater(config->shared_mem, function->dynamic_shared_limit)) return invalid_value;
   std::string bytes;
@@ -260,7 +343,8 @@ int cuLaunchKernelEx(const LaunchConfig* config, Function* function, void** argu
   return record("launch", R"(, "kernel": ")", function->name, R"(", "grid": )",
                 triple(config->grid.data()), R"(, "block": )", triple(config->block.data()),
                 R"(, "shared_mem": )", config->shared_mem, R"(, "stream": )", config->stream,
-                R"(, "arguments": [)", bytes, ']', extras);
+                R"(, "context_kind": )", kind_of(config->stream), R"(, "arguments": [)", bytes, ']',
+                extras);
 }
 }
 // NOLINTEND(readability-identifier-naming)

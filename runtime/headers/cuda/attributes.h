@@ -41,6 +41,7 @@ struct cudaFuncAttributes {
 
 template <class = void>
 __noinline__ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* into, int device) {
+  if (into == nullptr) return cubinet_device_name(nullptr, 0, nullptr, device);
   const cudaError_t status = cubinet_device_name(into->name, 256, &into->totalGlobalMem, device);
   if (status != cudaSuccess) return status;
   const auto get = [&](int number) {
@@ -58,6 +59,7 @@ __noinline__ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* into, int devic
 
 template <class Kernel>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* into, Kernel* kernel) {
+  if (into == nullptr) return cubinet_get_kernel_attribute(nullptr, 0, (const void*)kernel);
   cudaError_t status = cudaSuccess;
   const auto get = [&](int number) {
     int value = 0;

@@ -11,11 +11,14 @@
 namespace __cubinet {
 class DeviceSwitch {
  public:
-  explicit DeviceSwitch(int device) { cudaGetDevice(&original_), cudaSetDevice(device); }
+  explicit DeviceSwitch(int device) {
+    cubinet_save_device(&original_);
+    if (device != original_.index) cudaSetDevice(device);
+  }
   DeviceSwitch(const DeviceSwitch&) = delete;
-  ~DeviceSwitch() { cudaSetDevice(original_); }
+  ~DeviceSwitch() { cubinet_restore_device(&original_); }
 
  private:
-  int original_ = 0;
+  SavedDevice original_;
 };
 }  // namespace __cubinet

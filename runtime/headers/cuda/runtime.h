@@ -39,6 +39,14 @@ cudaError_t __cudaCDP2LaunchDeviceV2(void*, cudaStream_t);
 #define cudaStreamDestroy cubinet_cudaStreamDestroy
 #define cudaStreamWaitEvent cubinet_cudaStreamWaitEvent
 
+namespace __cubinet {
+/// What a device guard puts back.
+struct SavedDevice {
+  void* context;
+  int index = -1;
+};
+}  // namespace __cubinet
+
 extern "C" {
 cudaError_t cudaGetLastError();
 cudaError_t cudaPeekAtLastError();
@@ -47,6 +55,8 @@ const char* cudaGetErrorString(cudaError_t);
 
 cudaError_t cudaGetDevice(int*);
 cudaError_t cudaSetDevice(int);
+void cubinet_save_device(__cubinet::SavedDevice*);
+void cubinet_restore_device(const __cubinet::SavedDevice*);
 cudaError_t cudaGetDeviceCount(int*);
 cudaError_t cudaDeviceGetAttribute(int*, cudaDeviceAttr, int device);
 cudaError_t cubinet_device_name(char*, int capacity, size_t* memory, int device);
@@ -60,9 +70,15 @@ cudaError_t cudaFreeHost(void*);
 cudaError_t cudaMallocAsync(void**, size_t, cudaStream_t);
 cudaError_t cudaFreeAsync(void*, cudaStream_t);
 cudaError_t cudaMemGetInfo(size_t* available, size_t* total);
+cudaError_t cudaMemcpy(void*, const void*, size_t, cudaMemcpyKind);
+cudaError_t cudaMemset(void*, int, size_t);
 cudaError_t cudaMemcpyAsync(void*, const void*, size_t, cudaMemcpyKind, cudaStream_t = nullptr);
 cudaError_t cudaMemsetAsync(void*, int, size_t, cudaStream_t = nullptr);
 cudaError_t cubinet_symbol_address(void**, const void* symbol, size_t end);
+cudaError_t cubinet_copy_to_symbol(const void* symbol, const void* from, size_t, size_t offset,
+                                   cudaMemcpyKind, cudaStream_t, int is_async);
+cudaError_t cubinet_copy_from_symbol(const void* symbol, void* to, size_t, size_t offset,
+                                     cudaMemcpyKind, cudaStream_t, int is_async);
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t*, unsigned);
 cudaError_t cudaStreamDestroy(cudaStream_t);
@@ -78,6 +94,7 @@ cudaError_t cudaEventElapsedTime(float*, cudaEvent_t, cudaEvent_t);
 
 cudaError_t cubinet_launch(const void* kernel, const dim3* grid, const dim3* block,
                            void** arguments, size_t shared_mem, cudaStream_t, int cooperative);
+cudaError_t cubinet_see_status(cudaError_t);
 cudaError_t cubinet_get_kernel_attribute(int*, int attribute, const void* kernel);
 cudaError_t cubinet_set_kernel_attribute(const void* kernel, int attribute, int value);
 cudaError_t cubinet_set_cache_config(const void* kernel, int preference);
@@ -109,14 +126,6 @@ inline cudaError_t cudaStreamCreate(cudaStream_t* stream) {
 }
 inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags = 0) {
   return cudaEventCreateWithFlags(event, flags);
-}
-inline cudaError_t cudaMemset(void* to, int value, size_t bytes) {
-  return cudaMemsetAsync(to, value, bytes);
-}
-inline cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
-  const cudaError_t status = cudaMemcpyAsync(to, from, bytes, kind);
-  return status != cudaSuccess || kind == cudaMemcpyDeviceToDevice ? status
-                                                                   : cudaStreamSynchronize(nullptr);
 }
 
 #include <cubinet/cuda/attributes.h>

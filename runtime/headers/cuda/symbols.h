@@ -4,16 +4,31 @@
 #include <cubinet/cuda/runtime.h>
 #include <cubinet/std/utility.h>
 
+namespace __cubinet {
+/// A failed launch raises unless host code looks at its status. The optimiser drops an `asm` whose
+/// result is unused, as it would not drop a call.
+inline cudaError_t seen_if_used(cudaError_t status) {
+#ifdef __CUBINET_GLUE
+  int seen;
+  asm("call (%0), %1, (%2);" : "=r"(seen) : "l"(&cubinet_see_status), "r"(int(status)));
+  status = cudaError_t(seen);
+#endif
+  return status;
+}
+}  // namespace __cubinet
+
 template <class Kernel>
 cudaError_t cudaLaunchKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments,
                              size_t shared_mem = 0, cudaStream_t stream = nullptr) {
-  return cubinet_launch((const void*)kernel, &grid, &block, arguments, shared_mem, stream, 0);
+  return __cubinet::seen_if_used(
+      cubinet_launch((const void*)kernel, &grid, &block, arguments, shared_mem, stream, 0));
 }
 
 template <class Kernel>
 cudaError_t cudaLaunchCooperativeKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments,
                                         size_t shared_mem = 0, cudaStream_t stream = nullptr) {
-  return cubinet_launch((const void*)kernel, &grid, &block, arguments, shared_mem, stream, 1);
+  return __cubinet::seen_if_used(
+      cubinet_launch((const void*)kernel, &grid, &block, arguments, shared_mem, stream, 1));
 }
 
 template <class Kernel>
@@ -49,28 +64,26 @@ void launch_by_copy(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t
 
 /// A symbol is the variable itself or, in the C interface, its address as `const void*`.
 template <class Symbol>
-cudaError_t locate(void** address, const Symbol& symbol, size_t end) {
+const void* symbol_address(const Symbol& symbol) {
   if constexpr (std::is_same_v<Symbol, const void*>) {
-    return cubinet_symbol_address(address, symbol, end);
+    return symbol;
   } else {
-    return cubinet_symbol_address(address, (const void*)&symbol, end);
+    return (const void*)std::addressof(symbol);
   }
 }
 }  // namespace __cubinet
 
 template <class Symbol>
 cudaError_t cudaGetSymbolAddress(void** address, const Symbol& symbol) {
-  return __cubinet::locate(address, symbol, 0);
+  return cubinet_symbol_address(address, __cubinet::symbol_address(symbol), 0);
 }
 
 template <class Symbol>
 cudaError_t cudaMemcpyToSymbolAsync(const Symbol& symbol, const void* from, size_t bytes,
                                     size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice,
                                     cudaStream_t stream = nullptr) {
-  void* base;
-  const cudaError_t status = __cubinet::locate(&base, symbol, offset + bytes);
-  return status != cudaSuccess ? status
-                               : cudaMemcpyAsync((char*)base + offset, from, bytes, kind, stream);
+  return cubinet_copy_to_symbol(__cubinet::symbol_address(symbol), from, bytes, offset, kind,
+                                stream, 1);
 }
 
 template <class Symbol>
@@ -78,22 +91,20 @@ cudaError_t cudaMemcpyFromSymbolAsync(void* to, const Symbol& symbol, size_t byt
                                       size_t offset = 0,
                                       cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
                                       cudaStream_t stream = nullptr) {
-  void* base;
-  const cudaError_t status = __cubinet::locate(&base, symbol, offset + bytes);
-  return status != cudaSuccess ? status
-                               : cudaMemcpyAsync(to, (char*)base + offset, bytes, kind, stream);
+  return cubinet_copy_from_symbol(__cubinet::symbol_address(symbol), to, bytes, offset, kind,
+                                  stream, 1);
 }
 
 template <class Symbol>
 cudaError_t cudaMemcpyToSymbol(const Symbol& symbol, const void* from, size_t bytes,
                                size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
-  const cudaError_t status = cudaMemcpyToSymbolAsync(symbol, from, bytes, offset, kind);
-  return status != cudaSuccess ? status : cudaStreamSynchronize(nullptr);
+  return cubinet_copy_to_symbol(__cubinet::symbol_address(symbol), from, bytes, offset, kind,
+                                nullptr, 0);
 }
 
 template <class Symbol>
 cudaError_t cudaMemcpyFromSymbol(void* to, const Symbol& symbol, size_t bytes, size_t offset = 0,
                                  cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
-  const cudaError_t status = cudaMemcpyFromSymbolAsync(to, symbol, bytes, offset, kind);
-  return status != cudaSuccess ? status : cudaStreamSynchronize(nullptr);
+  return cubinet_copy_from_symbol(__cubinet::symbol_address(symbol), to, bytes, offset, kind,
+                                  nullptr, 0);
 }

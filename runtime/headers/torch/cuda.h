@@ -7,6 +7,7 @@ extern "C" cudaStream_t cubinet_current_stream(int device);
 
 namespace __cubinet {
 [[noreturn]] inline __noinline__ void refuse_status(cudaError_t status) {
+  cudaGetLastError();
   request(".refuse_status", cudaGetErrorString(status));
   __builtin_unreachable();
 }
@@ -29,11 +30,53 @@ inline DeviceIndex current_device() {
 }
 inline DeviceIndex device_count() {
   int total;
-  cudaGetDeviceCount(&total);
+  if (cudaGetDeviceCount(&total) != cudaSuccess) cudaGetLastError();
   return total;
 }
-inline void set_device(DeviceIndex index) { C10_CUDA_CHECK(cudaSetDevice(index)); }
+inline void set_device(DeviceIndex index) {
+  if (index != current_device()) C10_CUDA_CHECK(cudaSetDevice(index));
+}
 inline void device_synchronize() { C10_CUDA_CHECK(cudaDeviceSynchronize()); }
+
+class OptionalCUDAGuard {
+ public:
+  OptionalCUDAGuard() = default;
+  explicit OptionalCUDAGuard(Device device) { set_device(device); }
+  explicit OptionalCUDAGuard(int64_t index) { set_index(index); }
+  explicit OptionalCUDAGuard(const optional<Device>& device) {
+    if (device) set_device(*device);
+  }
+  OptionalCUDAGuard(const OptionalCUDAGuard&) = delete;
+  ~OptionalCUDAGuard() { reset(); }
+
+  void set_device(Device device) {
+    TORCH_CHECK(device.is_cuda(),
+                "a CUDA guard was given a device that is not CUDA; move the tensor to the GPU");
+    set_index(device.index());
+  }
+  void reset_device(Device device) { set_device(device); }
+  __noinline__ void set_index(int index) {
+    const bool is_first = original_.index < 0;
+    if (is_first) {
+      cubinet_save_device(&original_);
+      __cubinet::undo_on_raise(this);
+    }
+    if (index >= 0 && !(is_first && index == original_.index)) cuda::set_device(index);
+  }
+  void reset() {
+    if (original_.index < 0) return;
+    cubinet_remove_cleanup(this);
+    undo();
+  }
+  void undo() {
+    cubinet_restore_device(&original_);
+    original_.index = -1;
+  }
+
+ private:
+  __cubinet::SavedDevice original_;
+};
+using CUDAGuard = OptionalCUDAGuard;
 
 class CUDAStream {
  public:
@@ -44,7 +87,14 @@ class CUDAStream {
   operator cudaStream_t() const { return handle_; }
   DeviceIndex device_index() const { return index_; }
   Device device() const { return {kCUDA, index_}; }
-  void synchronize() const { C10_CUDA_CHECK(cudaStreamSynchronize(handle_)); }
+  void synchronize() const {
+    const CUDAGuard guard(index_);
+    C10_CUDA_CHECK(cudaStreamSynchronize(handle_));
+  }
+  bool operator==(const CUDAStream& other) const {
+    return handle_ == other.handle_ && index_ == other.index_;
+  }
+  bool operator!=(const CUDAStream& other) const { return !(*this == other); }
 
  private:
   cudaStream_t handle_;
@@ -66,49 +116,12 @@ inline CUDAStream getStreamFromPool(bool urgent = false, DeviceIndex index = -1)
   index = __or_current(index);
   return {(cudaStream_t)__cubinet::request<uint64_t>(".pooled_stream", urgent, index), index};
 }
+inline CUDAStream getStreamFromPool(int priority, DeviceIndex index = -1) {
+  return getStreamFromPool(priority < 0, index);
+}
 inline void setCurrentCUDAStream(CUDAStream stream) {
   __cubinet::request(".set_stream", (uint64_t)stream.stream(), stream.device_index());
 }
-
-class OptionalCUDAGuard {
- public:
-  OptionalCUDAGuard() = default;
-  explicit OptionalCUDAGuard(Device device) { set_device(device); }
-  explicit OptionalCUDAGuard(int64_t index) { set_index(index); }
-  explicit OptionalCUDAGuard(const optional<Device>& device) {
-    if (device) set_device(*device);
-  }
-  OptionalCUDAGuard(const OptionalCUDAGuard&) = delete;
-  ~OptionalCUDAGuard() { reset(); }
-
-  void set_device(Device device) {
-    TORCH_CHECK(device.is_cuda(),
-                "a CUDA guard was given a device that is not CUDA; move the tensor to the GPU");
-    set_index(device.index());
-  }
-  void reset_device(Device device) { set_device(device); }
-  void set_index(int index) {
-    if (index >= 0 && index != cuda::current_device()) switch_to(index);
-  }
-  void reset() {
-    if (original_ < 0) return;
-    cubinet_remove_cleanup(this);
-    undo();
-  }
-  void undo() { cudaSetDevice(std::exchange(original_, -1)); }
-
- private:
-  __noinline__ void switch_to(int index) {
-    if (original_ < 0) {
-      original_ = cuda::current_device();
-      __cubinet::undo_on_raise(this);
-    }
-    C10_CUDA_CHECK(cudaSetDevice(index));
-  }
-
-  int original_ = -1;
-};
-using CUDAGuard = OptionalCUDAGuard;
 
 class CUDAStreamGuard {
  public:
