@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
+#include <memory>
 
 #include "runtime/glue/code.hpp"
 
@@ -12,13 +13,16 @@ Heap::~Heap() {
   while (blocks_.next != &blocks_) release(blocks_.next + 1);
 }
 
-void* Heap::allocate(std::size_t size, std::uint64_t call) {
+void* Heap::allocate(std::size_t size, std::uint64_t call, std::size_t alignment) {
+  if (size > SIZE_MAX / 4 || alignment > SIZE_MAX / 4) return nullptr;
+  std::size_t room = size + (alignment > alignof(Block) ? alignment : 0);
   // Zeroed, so that no stale word can keep a tensor alive.
-  auto* block =
-      size > SIZE_MAX / 2 ? nullptr : static_cast<Block*>(std::calloc(1, sizeof(Block) + size));
-  if (block == nullptr) return nullptr;
+  void* memory = std::calloc(1, sizeof(Block) + room);
+  if (memory == nullptr) return nullptr;
+  void* start = static_cast<Block*>(memory) + 1;
+  Block* block = static_cast<Block*>(std::align(alignment, size, start, room)) - 1;
   const std::lock_guard lock(mutex_);
-  *block = {&blocks_, blocks_.next, size, call};
+  *block = {&blocks_, blocks_.next, size, call, memory};
   blocks_.next = blocks_.next->previous = block;
   return block + 1;
 }
@@ -31,7 +35,7 @@ void Heap::release(void* address) {
     block->previous->next = block->next;
     block->next->previous = block->previous;
   }
-  std::free(block);
+  std::free(block->memory);
 }
 
 std::size_t Heap::size_of(const void* address) {

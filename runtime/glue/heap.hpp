@@ -18,8 +18,8 @@ class Heap {
   Heap& operator=(const Heap&) = delete;
   ~Heap();
 
-  /// Null if there is no memory. `call` identifies who asked.
-  void* allocate(std::size_t size, std::uint64_t call);
+  /// Null if there is no memory. `call` identifies who asked. `alignment` is a power of two.
+  void* allocate(std::size_t size, std::uint64_t call, std::size_t alignment = 1);
   void release(void* address);
   static std::size_t size_of(const void* address);
 
@@ -35,10 +35,11 @@ class Heap {
     Block* next;
     std::size_t size;
     std::uint64_t call;
+    void* memory;  ///< as it was allocated, before any room for alignment
   };
 
   std::mutex mutex_;
-  Block blocks_{&blocks_, &blocks_, 0, 0};
+  Block blocks_{&blocks_, &blocks_, 0, 0, nullptr};
 };
 
 }  // namespace cubinet::detail::glue
