@@ -1,12 +1,15 @@
 // The C library and the language support that host code calls.
+#include <bit>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
+#include <unordered_set>
 
 #include "runtime/glue/format.hpp"
 #include "runtime/glue/invocation.hpp"
+#include "runtime/glue/stream_text.hpp"
 #include "runtime/headers/libc/inexact_math.h"
 #include "runtime/platform/per_thread.hpp"
 #include "runtime/source/text.hpp"
@@ -24,7 +27,26 @@ void* allocate_zeros(Invocation& call, Size count, Size size) {
   return size != 0 && count > SIZE_MAX / size ? nullptr : allocate(call, count * size);
 }
 
+void* allocate_aligned(Invocation& call, Size alignment, Size size) {
+  if (alignment > SIZE_MAX / 2) return nullptr;
+  return call.extension.heap.allocate(size, call.id, std::bit_ceil(alignment));
+}
+
+/// For `new` and the containers, which raise where `malloc` gives null.
+void* allocate_objects(Invocation& call, Size count, Size size, Size alignment) {
+  if (count == 0) return nullptr;
+  if (count > 1 && count > SIZE_MAX / 2 / size)
+    throw Raised("a container cannot be that large", "ValueError");
+  void* memory = call.extension.heap.allocate(count * size, call.id, alignment);
+  if (memory == nullptr) throw Raised("std::bad_alloc", "MemoryError");
+  return memory;
+}
+
 void* reallocate(Invocation& call, void* old, Size size) {
+  if (old != nullptr && size == 0) {
+    release(call, old);
+    return nullptr;
+  }
   void* moved = allocate(call, size);
   if (moved == nullptr || old == nullptr) return moved;
   std::memcpy(moved, old, std::min(size, Heap::size_of(old)));
@@ -44,18 +66,11 @@ void* thread_memory(Invocation& call, const void* key, Size size) {
 /// Our headers' `stdout` is 1, and their `stderr` is 2.
 std::FILE* stream(std::uintptr_t number) { return number == 1 ? stdout : stderr; }
 
-int print_to_file(Invocation&, std::uintptr_t file, Text pattern, const std::byte* arguments) {
-  const std::string text = format(pattern, arguments);
+int print_to_file(std::uintptr_t file, const std::string& text) {
   return static_cast<int>(std::fwrite(text.data(), 1, text.size(), stream(file)));
 }
 
-int print(Invocation& call, Text pattern, const std::byte* arguments) {
-  return print_to_file(call, 1, pattern, arguments);
-}
-
-int print_to_text(Invocation&, char* buffer, Size capacity, Text pattern,
-                  const std::byte* arguments) {
-  const std::string text = format(pattern, arguments);
+int print_to_text(char* buffer, Size capacity, const std::string& text) {
   if (capacity > 0) buffer[text.copy(buffer, capacity - 1)] = '\0';
   return static_cast<int>(text.size());
 }
@@ -88,9 +103,47 @@ NativeTable c_library_natives() {
       {"realloc", native<reallocate>},
       {"free", native<release>},
       {"cubinet_thread_memory", native<thread_memory>},
-      {"vprintf", native<print>},
-      {"cubinet_fprintf", native<print_to_file>},
-      {"cubinet_snprintf", native<print_to_text>},
+      {"aligned_alloc", native<allocate_aligned>},
+      {"cubinet_allocate", native<allocate_objects>},
+      // What NVRTC makes of `new` for an over-aligned type.
+      {"__cuda_syscall_aligned_malloc", native<[](Call call, Size size, Size alignment) {
+         return allocate_objects(call, 1, size, alignment);
+       }>},
+      {"cubinet_print",
+       native<[](Call, std::uintptr_t file, Text pattern, const Printed* arguments, Size count) {
+         return print_to_file(file, format(pattern, {arguments, count}));
+       }>},
+      {"cubinet_print_into", native<[](Call, char* buffer, Size capacity, Text pattern,
+                                       const Printed* arguments, Size count) {
+         return print_to_text(buffer, capacity, format(pattern, {arguments, count}));
+       }>},
+      {"vprintf", native<[](Call, Text pattern, const std::byte* packed) {
+         return print_to_file(1, format(pattern, packed));
+       }>},
+      // Only the host code in older bundles calls these two.
+      {"cubinet_fprintf",
+       native<[](Call, std::uintptr_t file, Text pattern, const std::byte* packed) {
+         return print_to_file(file, format(pattern, packed));
+       }>},
+      {"cubinet_snprintf",
+       native<[](Call, char* buffer, Size capacity, Text pattern, const std::byte* packed) {
+         return print_to_text(buffer, capacity, format(pattern, packed));
+       }>},
+      {"fwrite", native<[](Call, const void* items, Size size, Size count, std::uintptr_t file) {
+         return count == 0 ? 0 : std::fwrite(items, size, count, stream(file));
+       }>},
+      {"cubinet_stream_text",
+       native<[](Call, const cubinet_abi::StreamFormat* how, cubinet_abi::Streamed kind,
+                 std::uint64_t bits, Size* length) {
+         const std::string_view text = stream_text(*how, kind, bits, *length);
+         *length = text.size();
+         return text.data();
+       }>},
+      {"cubinet_hash", native<[](Call, Text bytes, Size size) {
+         return std::hash<std::string_view>()({bytes, size});
+       }>},
+      {"cubinet_bucket_count",
+       native<[](Call, Size least) { return std::unordered_set<char>(least).bucket_count(); }>},
       {"cubinet_raise", native<raise>},
       {"__assertfail", native<fail_assertion>},
       {"exit", native<exit_with>},
@@ -118,7 +171,7 @@ NativeTable c_library_natives() {
          return size == 0 ? to : std::memset(to, value, size);
        }>},
       {"memcmp", native<[](Call, const void* a, const void* b, Size size) {
-         return std::memcmp(a, b, size);
+         return size == 0 ? 0 : std::memcmp(a, b, size);
        }>},
       {"strlen", native<[](Call, Text text) { return std::strlen(text); }>},
       {"strcmp", native<[](Call, Text a, Text b) { return std::strcmp(a, b); }>},

@@ -8,10 +8,48 @@
 namespace cubinet::detail::glue {
 namespace {
 
+struct PackedArguments {
+  template <class T>
+  T next() {
+    used = (used + sizeof(T) - 1) / sizeof(T) * sizeof(T) + sizeof(T);
+    return read<T>(bytes + used - sizeof(T));
+  }
+
+  const std::byte* bytes;
+  std::size_t used = 0;
+};
+
+struct SeparateArguments {
+  template <class T>
+  T next() {
+    constexpr bool is_real = std::is_floating_point_v<T>;
+    std::size_t& at = is_real ? reals_used : integers_used;
+    while (at < all.size() && (all[at].is_real != 0) != is_real) ++at;
+    return at < all.size() ? read<T>(reinterpret_cast<const std::byte*>(&all[at++].bits)) : T{};
+  }
+
+  std::span<const Printed> all;
+  std::size_t integers_used = 0;
+  std::size_t reals_used = 0;
+};
+
+template <class Arguments>
 class Formatter {
  public:
-  explicit Formatter(const std::byte* arguments) : arguments_(arguments) {}
+  explicit Formatter(Arguments arguments) : arguments_(arguments) {}
 
+  std::string format(std::string_view pattern) {
+    std::string text;
+    for (auto start = pattern.find('%'); start != pattern.npos; start = pattern.find('%')) {
+      const auto end = pattern.find_first_not_of("-+ #0123456789.*hlzjtL", start + 1);
+      if (end == pattern.npos) break;
+      text.append(pattern.substr(0, start)).append(convert(pattern.substr(start, end + 1 - start)));
+      pattern.remove_prefix(end + 1);
+    }
+    return text.append(pattern);
+  }
+
+ private:
   /// `directive` runs from a `%` through its conversion.
   std::string convert(std::string_view directive) {
     std::string plain;
@@ -39,11 +77,9 @@ class Formatter {
     throw Raised(concat("printf in an extension's host code cannot do '", directive, "'"));
   }
 
- private:
   template <class T>
   T next() {
-    used_ = (used_ + sizeof(T) - 1) / sizeof(T) * sizeof(T) + sizeof(T);
-    return read<T>(arguments_ + used_ - sizeof(T));
+    return arguments_.template next<T>();
   }
 
   template <class T>
@@ -55,23 +91,17 @@ class Formatter {
     return text;
   }
 
-  const std::byte* arguments_;
-  std::size_t used_ = 0;
+  Arguments arguments_;
 };
 
 }  // namespace
 
 std::string format(std::string_view pattern, const std::byte* arguments) {
-  Formatter formatter(arguments);
-  std::string text;
-  for (auto start = pattern.find('%'); start != std::string_view::npos; start = pattern.find('%')) {
-    const auto end = pattern.find_first_not_of("-+ #0123456789.*hlzjtL", start + 1);
-    if (end == std::string_view::npos) break;
-    text.append(pattern.substr(0, start))
-        .append(formatter.convert(pattern.substr(start, end + 1 - start)));
-    pattern.remove_prefix(end + 1);
-  }
-  return text.append(pattern);
+  return Formatter(PackedArguments{arguments}).format(pattern);
+}
+
+std::string format(std::string_view pattern, std::span<const Printed> arguments) {
+  return Formatter(SeparateArguments{arguments}).format(pattern);
 }
 
 }  // namespace cubinet::detail::glue

@@ -19,6 +19,33 @@ using ::cubinet_clock, ::cubinet_memcpy, ::cubinet_memset;
 #define memset cubinet_memset
 #define memcpy cubinet_memcpy
 
+/// Memory for `count` objects, which `free` releases. Raises if there is none.
+extern "C" void* cubinet_allocate(size_t count, size_t size, size_t alignment);
+
+// A source may define these itself. It then fails, and is compiled again without them.
+#ifndef __CUBINET_OWN_DEFINITIONS
+// NVRTC's would return null.
+inline void* operator new(size_t size) { return cubinet_allocate(1, size, 1); }
+inline void* operator new[](size_t size) { return cubinet_allocate(1, size, 1); }
+
+#ifdef __CUBINET_HOST_FILE
+// Only CUDA has these, so a C++ file that calls one means `std`'s, which treats a NaN otherwise.
+static inline float max(float left, float right) { return std::max(left, right); }
+static inline float min(float left, float right) { return std::min(left, right); }
+static inline double max(double left, double right) { return std::max(left, right); }
+static inline double min(double left, double right) { return std::min(left, right); }
+#endif
+
+extern "C" double cubinet_sin(double), cubinet_cos(double);
+extern "C" float cubinet_sinf(float), cubinet_cosf(float);
+extern "C" inline void sincos(double angle, double* sine, double* cosine) {
+  *sine = cubinet_sin(angle), *cosine = cubinet_cos(angle);
+}
+extern "C" inline void sincosf(float angle, float* sine, float* cosine) {
+  *sine = cubinet_sinf(angle), *cosine = cubinet_cosf(angle);
+}
+#endif
+
 #define __CUBINET_HOST_UNARY(name)                                                  \
   extern "C" double cubinet_##name(double);                                         \
   extern "C" float cubinet_##name##f(float);                                        \
@@ -37,3 +64,4 @@ CUBINET_INEXACT_UNARY(__CUBINET_HOST_UNARY)
 CUBINET_INEXACT_BINARY(__CUBINET_HOST_BINARY)
 inline double pow(double base, int exponent) { return cubinet_pow(base, exponent); }
 inline float pow(float base, int exponent) { return cubinet_pow(base, exponent); }
+using std::fma;

@@ -25,11 +25,13 @@ struct timeval {
 };
 
 extern "C" {
-int cubinet_fprintf(FILE*, const char*, const void* packed);
-int cubinet_snprintf(char*, size_t, const char*, const void* packed);
+int cubinet_print(FILE*, const char*, const void* printed, size_t count);
+int cubinet_print_into(char*, size_t, const char*, const void* printed, size_t count);
+size_t fwrite(const void*, size_t, size_t, FILE*);
 int fflush(FILE*);
 void* calloc(size_t, size_t);
 void* realloc(void*, size_t);
+void* aligned_alloc(size_t, size_t);
 [[noreturn]] void exit(int);
 [[noreturn]] void abort();
 char* getenv(const char*);
@@ -52,38 +54,49 @@ int64_t cubinet_now(int system_clock);
 }
 
 namespace __cubinet {
-/// Arguments as `vprintf` takes them: promoted, and each at its natural alignment.
-template <class... Values>
-struct Packed {
-  explicit Packed(Values... values) { (add(values), ...); }
+/// One argument of `printf`, as glue/format.hpp reads it. It keeps its own kind, so that a format
+/// which names another type does not put the rest out of step.
+struct Printed {
+  Printed() {}
   template <class Value>
-  void add(Value value) {
-    using Promoted = std::conditional_t<std::is_floating_point_v<Value>, double, decltype(+value)>;
-    used = (used + sizeof(Promoted) - 1) / sizeof(Promoted);
-    reinterpret_cast<Promoted*>(bytes)[used] = value;
-    used = (used + 1) * sizeof(Promoted);
+  Printed(const Value& value) : is_real(std::is_floating_point_v<Value>) {
+    if constexpr (std::is_floating_point_v<Value>)
+      bits = __double_as_longlong(value);
+    else if constexpr (std::is_scalar_v<Value>)
+      bits = sizeof value <= 4 ? uint32_t((uint64_t)value) : (uint64_t)value;
+    else
+      memcpy(&bits, &value, sizeof value < sizeof bits ? sizeof value : sizeof bits);
   }
-  alignas(8) char bytes[8 * sizeof...(Values) + 8];
-  size_t used = 0;
+  uint64_t bits = 0;
+  uint64_t is_real = 0;
 };
 }  // namespace __cubinet
 
 template <class... Values>
 int fprintf(FILE* file, const char* format, Values... values) {
-  return cubinet_fprintf(file, format, __cubinet::Packed<Values...>(values...).bytes);
+  const __cubinet::Printed printed[] = {values..., {}};
+  return cubinet_print(file, format, printed, sizeof...(values));
 }
 template <class... Values>
 int snprintf(char* text, size_t capacity, const char* format, Values... values) {
-  return cubinet_snprintf(text, capacity, format, __cubinet::Packed<Values...>(values...).bytes);
+  const __cubinet::Printed printed[] = {values..., {}};
+  return cubinet_print_into(text, capacity, format, printed, sizeof...(values));
 }
+#ifdef __CUBINET_GLUE
+/// A better match than NVRTC's own, which packs its arguments as a GPU does.
+template <class First, class... Rest>
+int printf(const char* format, First first, Rest... rest) {
+  return ::fprintf(stdout, format, first, rest...);
+}
+#endif
 template <class... Values>
 int sprintf(char* text, const char* format, Values... values) {
   return snprintf(text, ~size_t(0), format, values...);
 }
 
 inline int puts(const char* text) { return printf("%s\n", text); }
-inline int putchar(int letter) { return printf("%c", letter), letter; }
-inline int fputs(const char* text, FILE* file) { return fprintf(file, "%s", text); }
+inline int putchar(int letter) { return printf("%c", letter), (unsigned char)letter; }
+inline int fputs(const char* text, FILE* file) { return fprintf(file, "%s", text), 1; }
 inline int isdigit(int letter) { return letter >= '0' && letter <= '9'; }
 inline int tolower(int letter) { return letter >= 'A' && letter <= 'Z' ? letter + 32 : letter; }
 inline int toupper(int letter) { return letter >= 'a' && letter <= 'z' ? letter - 32 : letter; }
@@ -100,10 +113,11 @@ inline time_t time(time_t* copy) {
 }
 
 namespace std {
-using ::abort, ::atof, ::atoi, ::atol, ::calloc, ::exit, ::free, ::getenv, ::malloc, ::rand,
-    ::realloc, ::srand;
+using ::abort, ::aligned_alloc, ::atof, ::atoi, ::atol, ::calloc, ::exit, ::free, ::getenv,
+    ::malloc, ::rand, ::realloc, ::srand;
 using ::clock, ::clock_t, ::isdigit, ::time, ::time_t, ::tolower, ::toupper;
-using ::fflush, ::FILE, ::fprintf, ::fputs, ::printf, ::putchar, ::puts, ::snprintf, ::sprintf;
+using ::fflush, ::FILE, ::fprintf, ::fputs, ::fwrite, ::printf, ::putchar, ::puts, ::snprintf,
+    ::sprintf;
 using ::memcmp, ::memcpy, ::memmove, ::memset, ::strchr, ::strcmp, ::strcpy, ::strlen, ::strncmp,
     ::strncpy, ::strrchr;
 }  // namespace std

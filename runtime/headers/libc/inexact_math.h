@@ -7,4 +7,5 @@
       each(cosh) each(erf) each(erfc) each(exp) each(exp2) each(expm1) each(lgamma) each(log) \
           each(log10) each(log1p) each(log2) each(sin) each(sinh) each(tan) each(tanh)        \
               each(tgamma)
-#define CUBINET_INEXACT_BINARY(each) each(atan2) each(fmod) each(hypot) each(pow) each(remainder)
+#define CUBINET_INEXACT_BINARY_BUT_POW(each) each(atan2) each(fmod) each(hypot) each(remainder)
+#define CUBINET_INEXACT_BINARY(each) CUBINET_INEXACT_BINARY_BUT_POW(each) each(pow)

@@ -4,8 +4,8 @@
 #define SCHAR_MIN (-128)
 #define SCHAR_MAX 127
 #define UCHAR_MAX 255
-#define CHAR_MIN (char(-1) < 0 ? SCHAR_MIN : 0)
-#define CHAR_MAX (char(-1) < 0 ? SCHAR_MAX : UCHAR_MAX)
+#define CHAR_MIN ('\xff' < 0 ? SCHAR_MIN : 0)
+#define CHAR_MAX ('\xff' < 0 ? SCHAR_MAX : UCHAR_MAX)
 #define SHRT_MIN (-32768)
 #define SHRT_MAX 32767
 #define USHRT_MAX 65535
@@ -42,12 +42,32 @@
 #define INT64_MAX INT64_C(9223372036854775807)
 #define UINT64_MAX UINT64_C(18446744073709551615)
 #define SIZE_MAX UINT64_MAX
+#define SSIZE_MAX INT64_MAX
+#define INTPTR_MIN INT64_MIN
+#define INTPTR_MAX INT64_MAX
+#define UINTPTR_MAX UINT64_MAX
+#define INTMAX_MIN INT64_MIN
+#define INTMAX_MAX INT64_MAX
+#define UINTMAX_MAX UINT64_MAX
+#define PTRDIFF_MIN INT64_MIN
+#define PTRDIFF_MAX INT64_MAX
+#ifdef __LP64__
+#define WCHAR_MIN INT32_MIN
+#define WCHAR_MAX INT32_MAX
+#else
+#define WCHAR_MIN 0
+#define WCHAR_MAX UINT16_MAX
+#endif
 
 #define FLT_RADIX 2
+#define FLT_EVAL_METHOD 0
 #define FLT_DIG 6
 #define FLT_MANT_DIG 24
 #define FLT_MIN_EXP (-125)
 #define FLT_MAX_EXP 128
+#define FLT_MIN_10_EXP (-37)
+#define FLT_MAX_10_EXP 38
+#define FLT_TRUE_MIN 0x1p-149f
 #define FLT_MIN 0x1p-126f
 #define FLT_MAX 0x1.fffffep127f
 #define FLT_EPSILON 0x1p-23f
@@ -55,6 +75,9 @@
 #define DBL_MANT_DIG 53
 #define DBL_MIN_EXP (-1021)
 #define DBL_MAX_EXP 1024
+#define DBL_MIN_10_EXP (-307)
+#define DBL_MAX_10_EXP 308
+#define DBL_TRUE_MIN 0x1p-1074
 #define DBL_MIN 0x1p-1022
 #define DBL_MAX 0x1.fffffffffffffp1023
 #define DBL_EPSILON 0x1p-52

@@ -36,22 +36,66 @@
   namespace std {                                                                  \
   using ::name, ::name##f;                                                         \
   }
-#define __CUBINET_BINARY(name)                                                                    \
+#define __CUBINET_PROMOTING(name)                                                                 \
+  namespace __cubinet::promoting {                                                                \
   template <class Left, class Right,                                                              \
             std::enable_if_t<std::is_arithmetic_v<Left> && std::is_arithmetic_v<Right>, int> = 0> \
   double name(Left left, Right right) {                                                           \
-    return name(double(left), double(right));                                                     \
+    return ::name(double(left), double(right));                                                   \
   }                                                                                               \
-  namespace std {                                                                                 \
-  using ::name, ::name##f;                                                                        \
+  }                                                                                               \
+  using __cubinet::promoting::name;
+#define __CUBINET_BINARY(name) \
+  __CUBINET_PROMOTING(name)    \
+  namespace std {              \
+  using ::name, ::name##f;     \
   }
 
 CUBINET_INEXACT_UNARY(__CUBINET_UNARY)
 __CUBINET_EXACT_UNARY(__CUBINET_UNARY)
-CUBINET_INEXACT_BINARY(__CUBINET_BINARY)
+CUBINET_INEXACT_BINARY_BUT_POW(__CUBINET_BINARY)
 __CUBINET_EXACT_BINARY(__CUBINET_BINARY)
+__CUBINET_PROMOTING(pow)
+
+// Where NVRTC's overloads are not the standard's, `std` has its own. They are templates, so that
+// under `using namespace std` NVRTC's win, instead of the call being ambiguous.
+#define __CUBINET_CLASSIFIER(name)                                       \
+  template <class = void>                                                \
+  bool name(float value) {                                               \
+    return ::name(value);                                                \
+  }                                                                      \
+  template <class = void>                                                \
+  bool name(double value) {                                              \
+    return ::name(value);                                                \
+  }                                                                      \
+  template <class Integer, enable_if_t<is_integral_v<Integer>, int> = 0> \
+  bool name(Integer value) {                                             \
+    return ::name(double(value));                                        \
+  }
 
 namespace std {
-using ::abs, ::fma, ::fmaf, ::frexp, ::isfinite, ::isinf, ::isnan, ::labs, ::ldexp, ::llabs, ::modf,
-    ::nan, ::nanf, ::scalbn, ::signbit;
+using ::abs, ::fma, ::fmaf, ::frexp, ::labs, ::ldexp, ::llabs, ::modf, ::nan, ::nanf, ::powf,
+    ::scalbn;
+
+__CUBINET_CLASSIFIER(isfinite)
+__CUBINET_CLASSIFIER(isinf)
+__CUBINET_CLASSIFIER(isnan)
+__CUBINET_CLASSIFIER(signbit)
+
+using __cubinet::promoting::pow;
+template <class = void>
+float pow(float base, float exponent) {
+  return ::pow(base, exponent);
+}
+template <class = void>
+double pow(double base, double exponent) {
+  return ::pow(base, exponent);
+}
+
+template <class First, class Second, class Third,
+          enable_if_t<is_arithmetic_v<First> && is_arithmetic_v<Second> && is_arithmetic_v<Third>,
+                      int> = 0>
+double fma(First first, Second second, Third third) {
+  return ::fma(double(first), double(second), double(third));
+}
 }  // namespace std

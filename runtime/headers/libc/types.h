@@ -22,9 +22,14 @@ using ulong = unsigned long;
 
 #define PRId32 "d"
 #define PRIu32 "u"
-#define PRId64 "lld"
-#define PRIu64 "llu"
-#define PRIx64 "llx"
+#ifdef __LP64__
+#define __CUBINET_LENGTH_64 "l"
+#else
+#define __CUBINET_LENGTH_64 "ll"
+#endif
+#define PRId64 __CUBINET_LENGTH_64 "d"
+#define PRIu64 __CUBINET_LENGTH_64 "u"
+#define PRIx64 __CUBINET_LENGTH_64 "x"
 
 namespace std {
 using ::int16_t, ::int32_t, ::int64_t, ::int8_t, ::intmax_t, ::intptr_t, ::ptrdiff_t;

@@ -25,7 +25,11 @@ struct type_identity {
   using type = Type;
 };
 template <class Type>
-Type&& declval() noexcept;
+Type&& __declared(int);
+template <class Type>
+Type __declared(long);
+template <class Type>
+decltype(__declared<Type>(0)) declval() noexcept;
 
 template <bool, class Type = void>
 struct enable_if {};
@@ -75,12 +79,21 @@ __CUBINET_WHEN(remove_reference, Type&&, Type)
 __CUBINET_TRANSFORM(remove_pointer, Type)
 __CUBINET_WHEN(remove_pointer, Type*, Type)
 __CUBINET_WHEN(remove_pointer, Type* const, Type)
+__CUBINET_WHEN(remove_pointer, Type* volatile, Type)
+__CUBINET_WHEN(remove_pointer, Type* const volatile, Type)
 __CUBINET_WHEN(remove_pointer, Type* __restrict__, Type)
 __CUBINET_TRANSFORM(remove_all_extents, Type)
 __CUBINET_WHEN(remove_all_extents, Type[], remove_all_extents_t<Type>)
 template <class Type, size_t extent>
 struct remove_all_extents<Type[extent]> : remove_all_extents<Type> {};
-__CUBINET_TRANSFORM(underlying_type, __underlying_type(Type))
+template <class Type, bool = __is_enum(Type)>
+struct __underlying {};
+template <class Type>
+struct __underlying<Type, true> : type_identity<__underlying_type(Type)> {};
+template <class Type>
+struct underlying_type : __underlying<Type> {};
+template <class Type>
+using underlying_type_t = typename __underlying<Type>::type;
 
 __CUBINET_RELATION(is_same, false)
 template <class Type>
@@ -103,7 +116,9 @@ __CUBINET_PREDICATE(is_floating_point, __is_one_of<Type, float, double, long dou
 __CUBINET_PREDICATE(is_unsigned,
                     __is_one_of<Type, bool, unsigned char, unsigned short, unsigned, unsigned long,
                                 unsigned long long, char16_t, char32_t> ||
-                        (__is_one_of<Type, char> && char(-1) > 0))
+                        (__is_one_of<Type, char> && char(-1) > 0) ||
+                        (__is_one_of<Type, wchar_t> && wchar_t(-1) > 0) ||
+                        (__is_one_of<Type, decltype(u8'a')> && decltype(u8'a')(-1) > 0))
 __CUBINET_PREDICATE(is_integral,
                     is_unsigned_v<Type> ||
                         __is_one_of<Type, char, signed char, short, int, long, long long, wchar_t>)

@@ -1,34 +1,71 @@
-// Enough to time a stretch of host code.
 #pragma once
 
 #include <cubinet/libc/functions.h>
-#include <cubinet/std/utility.h>
+#include <cubinet/std/numeric.h>
 
 namespace std {
 
 template <intmax_t numerator, intmax_t denominator = 1>
 struct ratio {
-  static constexpr intmax_t num = numerator;
-  static constexpr intmax_t den = denominator;
+  static constexpr intmax_t num =
+      (denominator < 0 ? -numerator : numerator) / std::gcd(numerator, denominator);
+  static constexpr intmax_t den =
+      (denominator < 0 ? -denominator : denominator) / std::gcd(numerator, denominator);
+  using type = ratio<num, den>;
 };
 using nano = ratio<1, 1000000000>;
 using micro = ratio<1, 1000000>;
 using milli = ratio<1, 1000>;
 
+template <class Left, class Right, intmax_t above = std::gcd(Left::num, Right::num),
+          intmax_t below = std::gcd(Left::den, Right::den)>
+using ratio_divide = typename ratio<Left::num / above*(Right::den / below),
+                                    Left::den / below*(Right::num / above)>::type;
+
+namespace chrono {
+template <class Count, class Period = ratio<1>>
+class duration;
+}
+
+template <class Count, class Period, class OtherCount, class OtherPeriod>
+struct common_type<chrono::duration<Count, Period>, chrono::duration<OtherCount, OtherPeriod>>
+    : type_identity<chrono::duration<common_type_t<Count, OtherCount>,
+                                     ratio<std::gcd(Period::num, OtherPeriod::num),
+                                           std::lcm(Period::den, OtherPeriod::den)>>> {};
+
 namespace chrono {
 
-template <class Count, class Period = ratio<1>>
+template <class Result, class Count, class Period>
+constexpr Result duration_cast(const duration<Count, Period>& given) {
+  using Scale = ratio_divide<Period, typename Result::period>;
+  using Wide = common_type_t<typename Result::rep, Count, intmax_t>;
+  using Narrow = typename Result::rep;
+  if constexpr (Scale::num == 1 && Scale::den == 1)
+    return Result(Narrow(given.count()));
+  else
+    return Result(Narrow(Wide(given.count()) * Wide(Scale::num) / Wide(Scale::den)));
+}
+
+template <class Count, class Period>
 class duration {
  public:
-  constexpr explicit duration(Count ticks = 0) : ticks_(ticks) {}
-  template <class OtherCount, class OtherPeriod>
-  constexpr duration(duration<OtherCount, OtherPeriod> other) : ticks_() {
-    constexpr intmax_t up = OtherPeriod::num * Period::den, down = OtherPeriod::den * Period::num;
-    const common_type_t<Count, OtherCount, intmax_t> given = other.count();
-    ticks_ = Count(up >= down ? given * (up / down) : given / (down / (up < down ? up : down)));
-  }
+  using rep = Count;
+  using period = typename Period::type;
+
+  constexpr duration() : ticks_() {}
+  template <class Given, enable_if_t<is_convertible_v<const Given&, Count>, int> = 0>
+  constexpr explicit duration(const Given& ticks) : ticks_(Count(ticks)) {}
+  template <class Given, class Its>
+  constexpr duration(const duration<Given, Its>& other)
+      : ticks_(chrono::duration_cast<duration>(other).count()) {}
+
   constexpr Count count() const { return ticks_; }
-  constexpr duration& operator+=(duration other) { return ticks_ += other.ticks_, *this; }
+  static constexpr duration zero() { return duration(0); }
+  constexpr duration operator-() const { return duration(-ticks_); }
+  constexpr duration& operator+=(const duration& other) { return ticks_ += other.ticks_, *this; }
+  constexpr duration& operator-=(const duration& other) { return ticks_ -= other.ticks_, *this; }
+  constexpr duration& operator*=(const Count& factor) { return ticks_ *= factor, *this; }
+  constexpr duration& operator/=(const Count& divisor) { return ticks_ /= divisor, *this; }
 
  private:
   Count ticks_;
@@ -37,23 +74,54 @@ using nanoseconds = duration<int64_t, nano>;
 using microseconds = duration<int64_t, micro>;
 using milliseconds = duration<int64_t, milli>;
 using seconds = duration<int64_t>;
+using minutes = duration<int64_t, ratio<60>>;
+using hours = duration<int64_t, ratio<3600>>;
 
-template <class Result, class Count, class Period>
-constexpr Result duration_cast(duration<Count, Period> given) {
-  return Result(given);
-}
+template <class Clock, class Duration = typename Clock::duration>
+class time_point {
+ public:
+  using duration = Duration;
+  constexpr time_point() : since_(0) {}
+  constexpr explicit time_point(const Duration& since) : since_(since) {}
+  constexpr Duration time_since_epoch() const { return since_; }
 
-template <class Clock>
-struct time_point {
-  nanoseconds time_since_epoch() const { return nanoseconds(ticks); }
-  nanoseconds operator-(time_point other) const { return nanoseconds(ticks - other.ticks); }
-  int64_t ticks = 0;
+ private:
+  Duration since_;
 };
+
+// `Result` may name `Common`, in whose ticks the two meet.
+#define __CUBINET_DURATIONS(operation, Result)                                                \
+  template <class Count, class Period, class OtherCount, class OtherPeriod>                   \
+  constexpr auto operator operation(const duration<Count, Period>& left,                      \
+                                    const duration<OtherCount, OtherPeriod>& right) {         \
+    using Common = common_type_t<duration<Count, Period>, duration<OtherCount, OtherPeriod>>; \
+    return Result(Common(left).count() operation Common(right).count());                      \
+  }
+#define __CUBINET_TIMES(operation, Result)                                   \
+  __CUBINET_DURATIONS(operation, Result)                                     \
+  template <class Clock, class Left, class Right>                            \
+  constexpr auto operator operation(const time_point<Clock, Left>& left,     \
+                                    const time_point<Clock, Right>& right) { \
+    return left.time_since_epoch() operation right.time_since_epoch();       \
+  }
+__CUBINET_DURATIONS(+, Common)
+__CUBINET_DURATIONS(/, typename Common::rep)
+__CUBINET_TIMES(-, Common)
+__CUBINET_TIMES(==, bool)
+__CUBINET_TIMES(!=, bool)
+__CUBINET_TIMES(<, bool)
+__CUBINET_TIMES(>, bool)
+__CUBINET_TIMES(<=, bool)
+__CUBINET_TIMES(>=, bool)
 
 template <bool is_system>
 struct __clock {
-  using time_point = chrono::time_point<__clock>;
-  static time_point now() { return {cubinet_now(is_system)}; }
+  using duration = nanoseconds;
+  using rep = duration::rep;
+  using period = duration::period;
+  using time_point = chrono::time_point<__clock, nanoseconds>;
+  static constexpr bool is_steady = !is_system;
+  static time_point now() noexcept { return time_point(nanoseconds(cubinet_now(is_system))); }
 };
 using steady_clock = __clock<false>;
 using system_clock = __clock<true>;

@@ -4,35 +4,91 @@
 
 namespace std {
 
+template <class Function, class... Arguments>
+constexpr invoke_result_t<Function, Arguments...> invoke(Function&& callable,
+                                                         Arguments&&... arguments) {
+  return std::__invoke(std::forward<Function>(callable), std::forward<Arguments>(arguments)...);
+}
+
+template <class Type>
+class reference_wrapper {
+ public:
+  using type = Type;
+  constexpr reference_wrapper(Type& object) noexcept : object_(std::addressof(object)) {}
+  constexpr operator Type&() const noexcept { return *object_; }
+  constexpr Type& get() const noexcept { return *object_; }
+  template <class... Arguments>
+  constexpr invoke_result_t<Type&, Arguments...> operator()(Arguments&&... arguments) const {
+    return std::__invoke(*object_, std::forward<Arguments>(arguments)...);
+  }
+
+ private:
+  Type* object_;
+};
+template <class Type>
+constexpr reference_wrapper<remove_reference_t<typename __unwrapped<Type>::type>> ref(
+    Type& object) noexcept {
+  return {object};
+}
+template <class Type>
+constexpr reference_wrapper<const remove_reference_t<typename __unwrapped<Type>::type>> cref(
+    const Type& object) noexcept {
+  return {object};
+}
+
 template <class Signature>
 class function;
+
+template <class Callable>
+inline __CUBINET_CONSTANT bool __may_be_null = is_scalar_v<Callable>;
+template <class Signature>
+inline __CUBINET_CONSTANT bool __may_be_null<function<Signature>> = true;
 
 template <class Result, class... Parameters>
 class function<Result(Parameters...)> {
   struct Target {
     virtual ~Target() = default;
     virtual Target* clone() const = 0;
-    virtual Result call(Parameters... arguments) = 0;
+    virtual Result call(Parameters&&... arguments) = 0;
   };
   template <class Callable>
   struct Holder : Target {
-    explicit Holder(Callable given) : callable(std::move(given)) {}
-    Target* clone() const override { return new Holder(callable); }
-    Result call(Parameters... arguments) override {
-      return static_cast<Result>(callable(std::forward<Parameters>(arguments)...));
+    template <class Given>
+    Holder(int, Given&& given) : callable(std::forward<Given>(given)) {}
+    Target* clone() const override { return new Holder(0, callable); }
+    Result call(Parameters&&... arguments) override {
+      return static_cast<Result>(std::__invoke(callable, std::forward<Parameters>(arguments)...));
     }
     Callable callable;
   };
 
  public:
-  constexpr function(nullptr_t = nullptr) {}
-  template <class Callable, enable_if_t<is_invocable_v<Callable&, Parameters...>, int> = 0>
-  function(Callable callable) : target_(new Holder<Callable>(std::move(callable))) {}
+  using result_type = Result;
+
+  constexpr function() noexcept {}
+  constexpr function(nullptr_t) noexcept {}
+  template <class Given, class Callable = decay_t<Given>,
+            enable_if_t<!is_same_v<Callable, function>, int> = 0,
+            enable_if_t<is_invocable_r_v<Result, Callable&, Parameters...>, int> = 0>
+  function(Given&& given) {
+    if constexpr (__may_be_null<remove_cvref_t<Given>>)
+      if (!given) return;
+    target_ = new Holder<Callable>(0, std::forward<Given>(given));
+  }
   function(const function& other) : target_(other ? other.target_->clone() : nullptr) {}
-  function& operator=(function other) { return std::swap(target_, other.target_), *this; }
+  function(function&& other) noexcept { swap(other); }
+  function& operator=(const function& other) { return function(other).swap(*this), *this; }
+  function& operator=(function&& other) noexcept {
+    return function(std::move(other)).swap(*this), *this;
+  }
   ~function() { delete target_; }
 
-  explicit operator bool() const { return target_ != nullptr; }
+  void swap(function& other) noexcept { std::swap(target_, other.target_); }
+  explicit operator bool() const noexcept { return target_ != nullptr; }
+  friend bool operator==(const function& given, nullptr_t) noexcept { return !given; }
+  friend bool operator==(nullptr_t, const function& given) noexcept { return !given; }
+  friend bool operator!=(const function& given, nullptr_t) noexcept { return bool(given); }
+  friend bool operator!=(nullptr_t, const function& given) noexcept { return bool(given); }
   Result operator()(Parameters... arguments) const {
     if (!target_) cubinet_raise("RuntimeError", "bad_function_call");
     return target_->call(std::forward<Parameters>(arguments)...);
@@ -41,10 +97,7 @@ class function<Result(Parameters...)> {
  private:
   Target* target_ = nullptr;
 };
-
-template <class Function, class... Arguments>
-constexpr decltype(auto) invoke(Function&& callable, Arguments&&... arguments) {
-  return callable(std::forward<Arguments>(arguments)...);
-}
+template <class Result, class... Parameters>
+function(Result (*)(Parameters...)) -> function<Result(Parameters...)>;
 
 }  // namespace std

@@ -1,186 +1,170 @@
-// The four associative containers, over one table: linked nodes, so that iterators stay valid, and
-// a sorted array of pointers to them, for searching. The unordered ones sort by hash.
+// `map`, `set` and their kin. The index is a treap: a search tree that is also a heap of random
+// priorities, which keeps its depth logarithmic whatever the keys are.
 #pragma once
 
-#include <cubinet/libc/functions.h>
-#include <cubinet/std/vector.h>
+#include <cubinet/std/keyed.h>
 
 namespace std {
 
-template <class Less>
-struct __by_order {
-  template <class Key>
-  bool before(const Key& left, const Key& right) const {
-    return Less{}(left, right);
+/// The ring's end stands above the root, which is its first child.
+struct __tree_link : __link {
+  void adopt(int side, __tree_link* child) {
+    children[side] = child;
+    if (child) child->parent = this;
   }
-  template <class Key>
-  bool same(const Key&, const Key&) const {
-    return true;
+  /// Changes places with its parent.
+  void rise() {
+    __tree_link* above = parent;
+    const int side = above->children[1] == this;
+    above->parent->adopt(above->parent->children[1] == above, this);
+    above->adopt(side, children[!side]);
+    adopt(!side, above);
   }
+  __noinline__ void attach(__tree_link* after, uint64_t number) {
+    put_before(after);
+    if (after->children[0])
+      static_cast<__tree_link*>(previous)->adopt(1, this);
+    else
+      after->adopt(0, this);
+    for (int round = 0; round < 2; ++round) number = (number ^ number >> 29) * 0x9e3779b97f4a7c15;
+    for (priority = number; parent->parent && parent->priority < priority;) rise();
+  }
+  __noinline__ void detach() {
+    while (children[0] && children[1])
+      children[children[0]->priority < children[1]->priority]->rise();
+    parent->adopt(parent->children[1] == this, children[!children[0]]);
+    unlink();
+  }
+
+  __tree_link* parent = nullptr;
+  __tree_link* children[2] = {};
+  uint64_t priority = 0;  ///< in the end's link, how many elements were ever added
 };
 
-template <class Hash, class Equal>
-struct __by_hash {
-  template <class Key>
-  bool before(const Key& left, const Key& right) const {
-    return Hash{}(left) < Hash{}(right);
-  }
-  template <class Key>
-  bool same(const Key& left, const Key& right) const {
-    return Equal{}(left, right);
-  }
-};
-
-template <class Key, class Item, class Order>
-class __table {
-  struct Link {
-    Link* previous;
-    Link* following;
-  };
-  struct Node : Link {
-    Item item;
-  };
+template <class Key, class Item, class Less, bool unique>
+class __tree : public __ring<__tree_link, Key, Item> {
+  using __ring_type = __ring<__tree_link, Key, Item>;
 
  public:
-  using key_type = Key;
-  using value_type = remove_const_t<Item>;
+  using key_compare = Less;
 
-  struct iterator {
-    Item& operator*() const { return static_cast<Node*>(link)->item; }
-    Item* operator->() const { return &**this; }
-    iterator& operator++() { return link = link->following, *this; }
-    iterator& operator--() { return link = link->previous, *this; }
-    iterator operator++(int) { return {std::exchange(link, link->following)}; }
-    bool operator==(iterator other) const { return link == other.link; }
-    bool operator!=(iterator other) const { return link != other.link; }
-    Link* link;
-  };
-  using const_iterator = iterator;
-
-  __table() : end_(new Link) { end_->previous = end_->following = end_; }
-  template <class Iterator>
-  __table(Iterator first, Iterator last) : __table() {
-    insert(first, last);
+  __tree() : before_() {}
+  explicit __tree(const Less& before) : before_(before) {}
+  __tree(const __tree& other) : before_(other.before_) { __append(other); }
+  __tree(__tree&& other) noexcept : before_(other.before_) { __swap_elements(other); }
+  __tree& operator=(const __tree& other) {
+    if (this != &other) clear(), before_ = other.before_, __append(other);
+    return *this;
   }
-  __table(initializer_list<value_type> items) : __table(items.begin(), items.end()) {}
-  __table(const __table& other) : __table(other.begin(), other.end()) {}
-  __table(__table&& other) : __table() { swap(other); }
-  __table& operator=(__table other) { return swap(other), *this; }
-  ~__table() {
-    clear();
-    delete end_;
+  __tree& operator=(__tree&& other) noexcept {
+    return clear(), before_ = std::move(other.before_), __swap_elements(other), *this;
+  }
+  ~__tree() { clear(); }
+
+  Less key_comp() const { return before_; }
+  void swap(__tree& other) noexcept { __swap_elements(other), std::__swap(before_, other.before_); }
+  __noinline__ void clear() noexcept {
+    for (__link& end = this->__end; end.previous != &end;) {
+      auto* node = static_cast<typename __ring_type::__Node*>(end.previous);
+      node->unlink();
+      delete node;
+    }
+    this->__end.children[0] = nullptr;
+    this->__size = 0;
   }
 
-  iterator begin() const { return {end_->following}; }
-  iterator end() const { return {end_}; }
-  reverse_iterator<iterator> rbegin() const { return {end()}; }
-  reverse_iterator<iterator> rend() const { return {begin()}; }
-  size_t size() const { return nodes_.size(); }
-  bool empty() const { return nodes_.empty(); }
-  void reserve(size_t) {}
-  void swap(__table& other) {
-    nodes_.swap(other.nodes_);
-    std::swap(end_, other.end_);
+#define __CUBINET_TREE_LOOKUPS(head, Sought)                                     \
+  __CUBINET_LOOKUP(head, Sought, find, Iterator(__find(key)))                    \
+  __CUBINET_LOOKUP(head, Sought, lower_bound, Iterator(__bound<false>(key)))     \
+  __CUBINET_LOOKUP(head, Sought, upper_bound, Iterator(__bound<true>(key)))      \
+  __CUBINET_LOOKUP(head, Sought, equal_range,                                    \
+                   pair<Iterator, Iterator>(lower_bound(key), upper_bound(key))) \
+  __CUBINET_UNWRAP head bool contains(const Sought& key) const {                 \
+    return __find(key) != &this->__end;                                          \
+  }                                                                              \
+  __CUBINET_UNWRAP head size_t count(const Sought& key) const {                  \
+    if constexpr (unique && is_same_v<Sought, Key>)                              \
+      return contains(key);                                                      \
+    else                                                                         \
+      return std::distance(lower_bound(key), upper_bound(key));                  \
   }
-  void clear() {
-    for (Node* node : nodes_) delete node;
-    nodes_.clear();
-    end_->previous = end_->following = end_;
-  }
+  __CUBINET_TREE_LOOKUPS((), Key)
+  __CUBINET_TREE_LOOKUPS(
+      (template <class Sought, class Its = Less, class = typename Its::is_transparent>), Sought)
+  __CUBINET_COMPARE_ELEMENTS(__tree)
 
-  iterator find(const Key& key) const {
-    const auto [index, found] = search(key);
-    return found ? at_index(index) : end();
+ protected:
+  /// Among equal keys, a new one goes as near as it can to just before the hint, or else last.
+  __place __locate(const Key& key, __link* hint) const {
+    const __link* end = &this->__end;
+    if constexpr (unique) {
+      if (hint && (hint->previous == end || before_(this->__key_at(hint->previous), key)) &&
+          (hint == end || before_(key, this->__key_at(hint))))
+        return {hint, false};
+      __link* link = __bound<false>(key);
+      return {link, link != end && !before_(key, this->__key_at(link))};
+    } else {
+      if (hint && hint != end && before_(this->__key_at(hint), key))
+        return {__bound<false>(key), false};
+      const bool fits =
+          hint && (hint->previous == end || !before_(key, this->__key_at(hint->previous)));
+      return {fits ? hint : __bound<true>(key), false};
+    }
   }
-  iterator lower_bound(const Key& key) const { return at_index(search(key).first); }
-  iterator upper_bound(const Key& key) const {
-    const auto [index, found] = search(key);
-    return at_index(index + found);
+  void __attach(__place place, __tree_link* node) {
+    node->attach(static_cast<__tree_link*>(place.link), ++this->__end.priority);
+    ++this->__size;
   }
-  size_t count(const Key& key) const { return search(key).second; }
-  bool contains(const Key& key) const { return search(key).second; }
-
-  __noinline__ pair<iterator, bool> insert(value_type item) {
-    const auto [index, found] = search(key_of(item));
-    if (found) return {at_index(index), false};
-    Link* after = at_index(index).link;
-    Node* node = new Node{{after->previous, after}, std::move(item)};
-    after->previous = after->previous->following = node;
-    nodes_.push_back(node);
-    memmove(&nodes_[index] + 1, &nodes_[index], (size() - 1 - index) * sizeof node);
-    nodes_[index] = node;
-    return {iterator{node}, true};
-  }
-  template <class Iterator>
-  void insert(Iterator first, Iterator last) {
-    for (; first != last; ++first) insert(*first);
-  }
-  template <class... Arguments>
-  pair<iterator, bool> emplace(Arguments&&... arguments) {
-    return insert(value_type(std::forward<Arguments>(arguments)...));
-  }
-
-  iterator erase(iterator position) {
-    const size_t index = search(key_of(*position)).first;
-    Node* node = nodes_[index];
-    node->previous->following = node->following;
-    node->following->previous = node->previous;
-    memmove(&nodes_[index], &nodes_[index] + 1, (size() - 1 - index) * sizeof node);
-    nodes_.pop_back();
-    delete node;
-    return at_index(index);
-  }
-  size_t erase(const Key& key) { return contains(key) ? (erase(find(key)), 1) : 0; }
+  void __detach(__link* link) { static_cast<__tree_link*>(link)->detach(), --this->__size; }
+  void __restart(size_t) { clear(); }
 
  private:
-  static const Key& key_of(const Item& item) {
-    if constexpr (is_same_v<value_type, Key>)
-      return item;
-    else
-      return item.first;
-  }
-  iterator at_index(size_t index) const { return {index < size() ? nodes_[index] : end_}; }
-
-  /// Where the key is, or where it belongs.
-  __noinline__ pair<size_t, bool> search(const Key& key) const {
-    const Order order;
-    size_t index =
-        std::partition_point(nodes_.begin(), nodes_.end(),
-                             [&](Node* node) { return order.before(key_of(node->item), key); }) -
-        nodes_.begin();
-    for (; index < size() && !order.before(key, key_of(nodes_[index]->item)); ++index) {
-      if (order.same(key, key_of(nodes_[index]->item))) return {index, true};
+  template <bool is_upper, class Sought>
+  __noinline__ __link* __bound(const Sought& key) const {
+    const __link* best = &this->__end;
+    for (const __tree_link* link = this->__end.children[0]; link;) {
+      bool is_passed = false;
+      if constexpr (is_upper)
+        is_passed = !before_(key, this->__key_at(link));
+      else
+        is_passed = bool(before_(this->__key_at(link), key));
+      if (!is_passed) best = link;
+      link = link->children[is_passed];
     }
-    return {index, false};
+    return const_cast<__link*>(best);
+  }
+  template <class Sought>
+  const __link* __find(const Sought& key) const {
+    const __link *link = __bound<false>(key), *end = &this->__end;
+    return link == end || before_(key, this->__key_at(link)) ? end : link;
+  }
+  __noinline__ void __append(const __tree& other) {
+    for (const Item& item : other)
+      __attach({&this->__end}, new typename __ring_type::__Node(in_place_t{}, item));
+  }
+  __noinline__ void __swap_elements(__tree& other) {
+    __tree_link* root = this->__end.children[0];
+    this->__end.adopt(0, other.__end.children[0]);
+    other.__end.adopt(0, root);
+    std::__swap_rings(this->__end, other.__end);
+    std::swap(this->__end.priority, other.__end.priority);
+    std::swap(this->__size, other.__size);
   }
 
-  vector<Node*> nodes_;
-  Link* end_;
-};
-
-template <class Key, class Mapped, class Order>
-struct __mapping : __table<Key, pair<const Key, Mapped>, Order> {
-  using __table<Key, pair<const Key, Mapped>, Order>::__table;
-  using mapped_type = Mapped;
-
-  Mapped& operator[](const Key& key) {
-    const auto found = this->find(key);
-    return (found != this->end() ? found : this->emplace(key, Mapped()).first)->second;
-  }
-  Mapped& at(const Key& key) const {
-    const auto found = this->find(key);
-    if (found == this->end()) cubinet_raise("IndexError", "map::at");
-    return found->second;
-  }
+  mutable remove_const_t<Less> before_;
 };
 
 template <class Key, class Less = less<Key>>
-using set = __table<Key, const Key, __by_order<Less>>;
+class set __CUBINET_KEYED(set, (Key), __keyed<__tree<Key, Key, Less, true>, true>);
+template <class Key, class Less = less<Key>>
+class multiset __CUBINET_KEYED(multiset, (Key), __keyed<__tree<Key, Key, Less, false>, false>);
 template <class Key, class Mapped, class Less = less<Key>>
-using map = __mapping<Key, Mapped, __by_order<Less>>;
-template <class Key, class Hash = hash<Key>, class Equal = equal_to<Key>>
-using unordered_set = __table<Key, const Key, __by_hash<Hash, Equal>>;
-template <class Key, class Mapped, class Hash = hash<Key>, class Equal = equal_to<Key>>
-using unordered_map = __mapping<Key, Mapped, __by_hash<Hash, Equal>>;
+class map __CUBINET_KEYED(map, (pair<const Key, Mapped>),
+                          __mapping<__tree<Key, pair<const Key, Mapped>, Less, true>>);
+template <class Key, class Mapped, class Less = less<Key>>
+class multimap __CUBINET_KEYED(multimap, (pair<const Key, Mapped>),
+                               __keyed<__tree<Key, pair<const Key, Mapped>, Less, false>, false>);
 
 }  // namespace std
+
+#include <cubinet/std/unordered_map.h>

@@ -1,23 +1,43 @@
 #pragma once
 
-#include <cubinet/std/utility.h>
+#include <cubinet/std/allocator.h>
 
-// What the two smart pointers share, given a member `pointer_`.
-#define __CUBINET_SMART_POINTER(Element)                                \
-  using element_type = Element;                                         \
-  Element* get() const { return pointer_; }                             \
-  Element* operator->() const { return pointer_; }                      \
-  auto& operator*() const { return *pointer_; }                         \
-  auto& operator[](size_t index) const { return pointer_[index]; }      \
-  explicit operator bool() const { return pointer_ != nullptr; }        \
-  bool operator==(std::nullptr_t) const { return pointer_ == nullptr; } \
-  bool operator!=(std::nullptr_t) const { return pointer_ != nullptr; }
+// The comparisons and the hash of a smart pointer.
+#define __CUBINET_POINTER_COMPARISON(Class, operation)                                         \
+  template <class... Left, class... Right>                                                     \
+  bool operator operation(const Class<Left...>& left, const Class<Right...>& right) noexcept { \
+    return left.get() operation right.get();                                                   \
+  }
+#define __CUBINET_NULL_COMPARISON(Class, operation)                           \
+  __CUBINET_POINTER_COMPARISON(Class, operation)                              \
+  template <class... Left>                                                    \
+  bool operator operation(const Class<Left...>& left, nullptr_t) noexcept {   \
+    return bool(left) operation false;                                        \
+  }                                                                           \
+  template <class... Right>                                                   \
+  bool operator operation(nullptr_t, const Class<Right...>& right) noexcept { \
+    return bool(right) operation false;                                       \
+  }
+#define __CUBINET_POINTER_OPERATORS(Class)                           \
+  __CUBINET_NULL_COMPARISON(Class, ==)                               \
+  __CUBINET_NULL_COMPARISON(Class, !=)                               \
+  __CUBINET_POINTER_COMPARISON(Class, <)                             \
+  template <class... Types>                                          \
+  struct hash<Class<Types...>> {                                     \
+    size_t operator()(const Class<Types...>& given) const noexcept { \
+      return hash<decltype(given.get())>()(given.get());             \
+    }                                                                \
+  };
 
 namespace std {
 
 template <class Type>
 struct default_delete {
+  constexpr default_delete() noexcept = default;
+  template <class Other, enable_if_t<is_convertible_v<Other*, Type*>, int> = 0>
+  default_delete(const default_delete<Other>&) noexcept {}
   void operator()(remove_extent_t<Type>* pointer) const {
+    static_assert(sizeof *pointer > 0, "an incomplete type cannot be deleted");
     if constexpr (is_array_v<Type>)
       delete[] pointer;
     else
@@ -25,34 +45,86 @@ struct default_delete {
   }
 };
 
+/// An empty deleter takes no room.
+template <class Pointer, class Deleter, bool = __is_empty(Deleter) && !__is_final(Deleter)>
+struct __owned {
+  constexpr __owned() : held(), pointer() {}
+  template <class Given>
+  __owned(Pointer first, Given&& given) : held(std::forward<Given>(given)), pointer(first) {}
+  Deleter& deleter() { return held; }
+  Deleter held;
+  Pointer pointer;
+};
+template <class Pointer, class Deleter>
+struct __owned<Pointer, Deleter, true> : Deleter {
+  constexpr __owned() : Deleter(), pointer() {}
+  template <class Given>
+  __owned(Pointer first, Given&& given) : Deleter(std::forward<Given>(given)), pointer(first) {}
+  Deleter& deleter() { return *this; }
+  Pointer pointer;
+};
+
+template <class Element, class Deleter, class = void>
+struct __pointer_for : type_identity<Element*> {};
+template <class Element, class Deleter>
+struct __pointer_for<Element, Deleter, void_t<typename Deleter::pointer>>
+    : type_identity<typename Deleter::pointer> {};
+
 template <class Type, class Deleter = default_delete<Type>>
 class unique_ptr {
-  using Element = remove_extent_t<Type>;
-
  public:
-  constexpr unique_ptr(nullptr_t = nullptr) {}
-  explicit unique_ptr(Element* pointer, Deleter deleter = {})
-      : pointer_(pointer), deleter_(deleter) {}
-  unique_ptr(unique_ptr&& other) : pointer_(other.release()), deleter_(other.deleter_) {}
-  template <class Derived>
-  unique_ptr(unique_ptr<Derived>&& other) : pointer_(other.release()) {}
-  unique_ptr& operator=(unique_ptr other) {
-    std::swap(pointer_, other.pointer_);
-    std::swap(deleter_, other.deleter_);
+  using element_type = remove_extent_t<Type>;
+  using deleter_type = Deleter;
+  using pointer = typename __pointer_for<element_type, remove_reference_t<Deleter>>::type;
+
+  constexpr unique_ptr() noexcept {}
+  constexpr unique_ptr(nullptr_t) noexcept {}
+  explicit unique_ptr(pointer owned) noexcept { state_.pointer = owned; }
+  template <class Given = Deleter, enable_if_t<__is_constructible(Deleter, Given), int> = 0>
+  unique_ptr(pointer owned, Given&& deleter) noexcept
+      : state_(owned, std::forward<Given>(deleter)) {}
+  unique_ptr(unique_ptr&& other) noexcept
+      : state_(other.release(), std::forward<Deleter>(other.get_deleter())) {}
+  template <class Other, class Its,
+            enable_if_t<is_convertible_v<typename unique_ptr<Other, Its>::pointer, pointer> &&
+                            is_array_v<Other> == is_array_v<Type> && is_convertible_v<Its, Deleter>,
+                        int> = 0>
+  unique_ptr(unique_ptr<Other, Its>&& other) noexcept
+      : state_(other.release(), std::forward<Its>(other.get_deleter())) {}
+  unique_ptr& operator=(unique_ptr&& other) noexcept {
+    reset(other.release());
+    get_deleter() = std::forward<Deleter>(other.get_deleter());
     return *this;
   }
-  ~unique_ptr() { reset(); }
+  unique_ptr& operator=(nullptr_t) noexcept { return reset(), *this; }
+  ~unique_ptr() {
+    if (*this) get_deleter()(get());
+  }
 
-  __CUBINET_SMART_POINTER(Element)
-  Element* release() { return std::exchange(pointer_, nullptr); }
-  void reset(Element* pointer = nullptr) {
-    if (Element* old = std::exchange(pointer_, pointer)) deleter_(old);
+  pointer get() const noexcept { return state_.pointer; }
+  Deleter& get_deleter() noexcept { return state_.deleter(); }
+  const Deleter& get_deleter() const noexcept {
+    return const_cast<unique_ptr*>(this)->get_deleter();
+  }
+  pointer operator->() const noexcept { return get(); }
+  add_lvalue_reference_t<element_type> operator*() const { return *get(); }
+  add_lvalue_reference_t<element_type> operator[](size_t index) const { return get()[index]; }
+  explicit operator bool() const noexcept { return get() != pointer(); }
+
+  pointer release() noexcept { return std::exchange(state_.pointer, pointer()); }
+  void reset(pointer owned = pointer()) noexcept {
+    std::swap(state_.pointer, owned);
+    if (owned != pointer()) get_deleter()(owned);
+  }
+  void swap(unique_ptr& other) noexcept {
+    std::swap(state_.pointer, other.state_.pointer);
+    std::__swap(get_deleter(), other.get_deleter());
   }
 
  private:
-  Element* pointer_ = nullptr;
-  Deleter deleter_{};
+  __owned<pointer, Deleter> state_;
 };
+__CUBINET_POINTER_OPERATORS(unique_ptr)
 
 template <class Type, class... Arguments>
 unique_ptr<Type> make_unique(Arguments&&... arguments) {
@@ -63,64 +135,6 @@ unique_ptr<Type> make_unique(Arguments&&... arguments) {
   }
 }
 
-struct __shared_count {
-  virtual ~__shared_count() = default;
-  long owners = 1;
-};
-
-template <class Type>
-class shared_ptr {
-  using Element = remove_extent_t<Type>;
-  template <class>
-  friend class shared_ptr;
-
-  template <class Owned, class Deleter>
-  struct Count : __shared_count {
-    Count(Owned* pointer, Deleter deleter) : owned(pointer, deleter) {}
-    unique_ptr<Owned, Deleter> owned;
-  };
-
- public:
-  constexpr shared_ptr(nullptr_t = nullptr) {}
-  template <class Owned,
-            class Deleter = default_delete<conditional_t<is_array_v<Type>, Type, Owned>>>
-  explicit shared_ptr(Owned* pointer, Deleter deleter = {})
-      : pointer_(pointer), count_(new Count<Owned, Deleter>(pointer, deleter)) {}
-  shared_ptr(const shared_ptr& other) : shared_ptr(other, other.pointer_) {}
-  template <class Derived, enable_if_t<is_convertible_v<Derived*, Type*>, int> = 0>
-  shared_ptr(const shared_ptr<Derived>& other) : shared_ptr(other, other.pointer_) {}
-  template <class Other>
-  shared_ptr(const shared_ptr<Other>& owner, Element* pointer)
-      : pointer_(pointer), count_(owner.count_) {
-    if (count_) ++count_->owners;
-  }
-  shared_ptr(shared_ptr&& other)
-      : pointer_(std::exchange(other.pointer_, nullptr)),
-        count_(std::exchange(other.count_, nullptr)) {}
-  shared_ptr& operator=(shared_ptr other) {
-    std::swap(pointer_, other.pointer_);
-    std::swap(count_, other.count_);
-    return *this;
-  }
-  ~shared_ptr() {
-    if (count_ && --count_->owners == 0) delete count_;
-  }
-
-  __CUBINET_SMART_POINTER(Element)
-  long use_count() const { return count_ ? count_->owners : 0; }
-  template <class... Arguments>
-  void reset(Arguments... arguments) {
-    *this = shared_ptr(arguments...);
-  }
-
- private:
-  Element* pointer_ = nullptr;
-  __shared_count* count_ = nullptr;
-};
-
-template <class Type, class... Arguments>
-shared_ptr<Type> make_shared(Arguments&&... arguments) {
-  return shared_ptr<Type>(new Type(std::forward<Arguments>(arguments)...));
-}
-
 }  // namespace std
+
+#include <cubinet/std/shared_ptr.h>

@@ -16,6 +16,7 @@ class mutex {
     locked_ = true;
     __cubinet::undo_on_raise(this);
   }
+  bool try_lock() { return !locked_ && (lock(), true); }
   void unlock() {
     cubinet_remove_cleanup(this);
     undo();
@@ -34,8 +35,15 @@ class unique_lock {
   ~unique_lock() {
     if (held_) unlock();
   }
-  void lock() { mutex_.lock(), held_ = true; }
-  void unlock() { mutex_.unlock(), held_ = false; }
+  void lock() {
+    if (held_) cubinet_raise("RuntimeError", "Resource deadlock avoided");
+    mutex_.lock(), held_ = true;
+  }
+  void unlock() {
+    if (!held_) cubinet_raise("RuntimeError", "Operation not permitted");
+    mutex_.unlock(), held_ = false;
+  }
+  bool owns_lock() const { return held_; }
 
  private:
   Mutex& mutex_;
@@ -56,7 +64,8 @@ template <class Function, class... Arguments>
 void call_once(once_flag& flag, Function&& function, Arguments&&... arguments) {
   if (flag.__done) return;
   const lock_guard<mutex> guard(flag.__guard);
-  if (!flag.__done) function(std::forward<Arguments>(arguments)...);
+  if (!flag.__done)
+    std::__invoke(std::forward<Function>(function), std::forward<Arguments>(arguments)...);
   flag.__done = true;
 }
 

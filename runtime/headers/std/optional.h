@@ -5,101 +5,207 @@
 namespace std {
 
 struct nullopt_t {
-  constexpr explicit nullopt_t(int) {}
+  struct __Tag {};
+  constexpr explicit nullopt_t(__Tag, __Tag) {}
 };
-inline constexpr nullopt_t nullopt{0};
+inline constexpr nullopt_t nullopt{{}, {}};
+
+#define __CUBINET_MAYBE_MEMBERS                                       \
+  constexpr __maybe() noexcept : none() {}                            \
+  template <class... Arguments>                                       \
+  constexpr __maybe(in_place_t, Arguments&&... arguments)             \
+      : held(std::forward<Arguments>(arguments)...), present(true) {} \
+  union {                                                             \
+    char none;                                                        \
+    Type held;                                                        \
+  };                                                                  \
+  bool present = false;
 
 /// Trivial where `Type` is, so that such an optional can be a kernel's argument.
 template <class Type, bool = is_trivially_copyable_v<Type>>
 struct __maybe {
-  constexpr __maybe() : none() {}
-  union {
-    char none;
-    Type held;
-  };
-  bool present = false;
+  __CUBINET_MAYBE_MEMBERS
 };
-
 template <class Type>
 struct __maybe<Type, false> {
-  __maybe() {}
+  __CUBINET_MAYBE_MEMBERS
+
   __maybe(const __maybe& other) : present(other.present) {
-    if (present) new ((void*)&held) Type(other.held);
+    if (present) ::new ((void*)&none) Type(other.held);
   }
-  __maybe(__maybe&& other) : present(other.present) {
-    if (present) new ((void*)&held) Type(std::move(other.held));
+  __maybe(__maybe&& other) noexcept(__is_nothrow_constructible(Type, Type&&))
+      : present(other.present) {
+    if (present) ::new ((void*)&none) Type(std::move(other.held));
   }
-  __maybe& operator=(__maybe other) {
-    this->~__maybe();
-    return *new (this) __maybe(std::move(other));
+  __maybe& operator=(const __maybe& other) { return assign(other), *this; }
+  __maybe& operator=(__maybe&& other) noexcept(__is_nothrow_constructible(Type, Type&&) &&
+                                               __is_nothrow_assignable(Type&, Type&&)) {
+    return assign(std::move(other)), *this;
   }
   ~__maybe() {
     if (present) held.~Type();
   }
-  union {
-    Type held;
-  };
-  bool present = false;
+
+  template <class Other>
+  void assign(Other&& other) {
+    if (present && other.present)
+      held = std::forward<Other>(other).held;
+    else if (present)
+      held.~Type();
+    else if (other.present)
+      ::new ((void*)&none) Type(std::forward<Other>(other).held);
+    present = other.present;
+  }
+};
+
+/// A base that takes away the copies, or the moves too.
+template <bool copies, bool moves>
+struct __copying {};
+template <>
+struct __copying<false, true> {
+  __copying() = default;
+  __copying(__copying&&) = default;
+  __copying& operator=(__copying&&) = default;
+};
+template <>
+struct __copying<false, false> {
+  __copying() = default;
+  __copying(const __copying&) = delete;
+};
+
+/// Likewise for the assignments.
+template <bool copies, bool moves>
+struct __assigning {};
+template <bool moves>
+struct __assigning<false, moves> {
+  __assigning() = default;
+  __assigning(const __assigning&) = default;
+  __assigning& operator=(const __assigning&) = delete;
+  constexpr void operator=(conditional_t<moves, __assigning&&, __unusable&>) noexcept {}
 };
 
 template <class Type>
-class optional {
+class optional : __copying<__is_constructible(Type, const Type&), __is_constructible(Type, Type&&)>,
+                 __assigning<__is_assignable(Type&, const Type&), __is_assignable(Type&, Type&&)> {
+  /// How `Given` becomes the value, unless it has a constructor of its own here.
+  template <class Given>
+  static constexpr int __ease_of_value() {
+    if constexpr (__is_one_of<remove_reference_t<Given>, optional, in_place_t>)
+      return 0;
+    else
+      return __ease<Type, Given>;
+  }
+  /// How the content of another optional does, unless `Type` takes that optional whole.
+  template <class Other, class Content>
+  static constexpr int __ease_of_content() {
+    if constexpr (is_same_v<Other, Type>)
+      return 0;
+    else if constexpr (__is_constructible(Type, optional<Other>&) ||
+                       __is_constructible(Type, optional<Other>))
+      return 0;
+    else
+      return __ease<Type, Content>;
+  }
+
  public:
   using value_type = Type;
 
-  constexpr optional() {}
-  constexpr optional(nullopt_t) {}
-  template <
-      class Given = Type,
-      enable_if_t<is_convertible_v<Given, Type> && !is_same_v<decay_t<Given>, optional>, int> = 0>
-  optional(Given&& given) {
-    emplace(std::forward<Given>(given));
+  constexpr optional() noexcept {}
+  constexpr optional(nullopt_t) noexcept {}
+  __CUBINET_CONSTRUCTOR((class Given = Type), (__ease_of_value<Given>()),
+                        optional(Given&& given) : state_(in_place_t{},
+                                                         std::forward<Given>(given)){})
+  __CUBINET_CONSTRUCTOR((class Other), (__ease_of_content<Other, const Other&>()),
+                        optional(const optional<Other>& other) {
+                          if (other) emplace(*other);
+                        })
+  __CUBINET_CONSTRUCTOR((class Other), (__ease_of_content<Other, Other>()),
+                        optional(optional<Other>&& other) {
+                          if (other) emplace(std::move(*other));
+                        })
+  template <class... Arguments, enable_if_t<is_constructible_v<Type, Arguments...>, int> = 0>
+  constexpr explicit optional(in_place_t tag, Arguments&&... arguments)
+      : state_(tag, std::forward<Arguments>(arguments)...) {}
+  template <class Item, class... Arguments>
+  constexpr explicit optional(in_place_t tag, initializer_list<Item> items,
+                              Arguments&&... arguments)
+      : state_(tag, items, std::forward<Arguments>(arguments)...) {}
+
+  optional& operator=(nullopt_t) noexcept { return reset(), *this; }
+  /// `= {}` empties an optional of a scalar too.
+  template <class Given = Type,
+            enable_if_t<__ease_of_value<Given>() != 0 &&
+                            !(is_scalar_v<Type> && is_same_v<Type, decay_t<Given>>),
+                        int> = 0,
+            enable_if_t<__is_assignable(Type&, Given), int> = 0>
+  optional& operator=(Given&& given) {
+    if (state_.present)
+      state_.held = std::forward<Given>(given);
+    else
+      emplace(std::forward<Given>(given));
+    return *this;
   }
-  template <class Other, enable_if_t<is_convertible_v<const Other&, Type> &&
-                                         !is_convertible_v<optional<Other>, Type>,
+  template <class Other, enable_if_t<__ease_of_content<Other, const Other&>() != 0 &&
+                                         __is_assignable(Type&, const Other&),
                                      int> = 0>
-  optional(const optional<Other>& other) {
-    if (other) emplace(*other);
+  optional& operator=(const optional<Other>& other) {
+    return other ? *this = *other : *this = nullopt;
+  }
+  template <
+      class Other,
+      enable_if_t<__ease_of_content<Other, Other>() != 0 && __is_assignable(Type&, Other), int> = 0>
+  optional& operator=(optional<Other>&& other) {
+    return other ? *this = std::move(*other) : *this = nullopt;
   }
 
   template <class... Arguments>
   Type& emplace(Arguments&&... arguments) {
     reset();
-    new ((void*)&state_.held) Type(std::forward<Arguments>(arguments)...);
+    ::new ((void*)&state_.none) Type(std::forward<Arguments>(arguments)...);
     state_.present = true;
     return state_.held;
   }
-  void reset() {
-    if (std::exchange(state_.present, false)) state_.held.~Type();
+  template <class Item, class... Arguments>
+  Type& emplace(initializer_list<Item> items, Arguments&&... arguments) {
+    return emplace<initializer_list<Item>&>(items, std::forward<Arguments>(arguments)...);
+  }
+  void reset() noexcept {
+    if (!state_.present) return;
+    state_.present = false;
+    state_.held.~Type();
+  }
+  void swap(optional& other) {
+    if (*this && other)
+      std::__swap(**this, *other);
+    else if (other)
+      emplace(std::move(*other)), other.reset();
+    else if (*this)
+      other.swap(*this);
   }
 
-  constexpr bool has_value() const { return state_.present; }
-  constexpr explicit operator bool() const { return state_.present; }
-  Type& operator*() { return state_.held; }
-  const Type& operator*() const { return state_.held; }
-  Type* operator->() { return &state_.held; }
-  const Type* operator->() const { return &state_.held; }
-  Type& value() {
-    if (!state_.present) cubinet_raise("RuntimeError", "bad optional access");
-    return state_.held;
+  constexpr bool has_value() const noexcept { return state_.present; }
+  constexpr explicit operator bool() const noexcept { return state_.present; }
+  constexpr Type* operator->() { return std::addressof(state_.held); }
+  constexpr const Type* operator->() const { return std::addressof(state_.held); }
+#define __CUBINET_OPTIONAL_ACCESS(qualifiers)                                  \
+  constexpr Type qualifiers operator*() qualifiers {                           \
+    return static_cast<Type qualifiers>(state_.held);                          \
+  }                                                                            \
+  constexpr Type qualifiers value() qualifiers {                               \
+    if (!state_.present) cubinet_raise("RuntimeError", "bad optional access"); \
+    return static_cast<Type qualifiers>(state_.held);                          \
   }
-  const Type& value() const { return const_cast<optional*>(this)->value(); }
+  __CUBINET_OPTIONAL_ACCESS(&)
+  __CUBINET_OPTIONAL_ACCESS(const&)
+  __CUBINET_OPTIONAL_ACCESS(&&)
+  __CUBINET_OPTIONAL_ACCESS(const&&)
   template <class Other>
-  Type value_or(Other&& other) const {
+  constexpr Type value_or(Other&& other) const& {
     return state_.present ? state_.held : static_cast<Type>(std::forward<Other>(other));
   }
-
-  bool operator==(nullopt_t) const { return !has_value(); }
-  bool operator==(const optional& other) const {
-    return *this && other ? **this == *other : !*this && !other;
-  }
   template <class Other>
-  bool operator==(const Other& other) const {
-    return *this && **this == other;
-  }
-  template <class Other>
-  bool operator!=(const Other& other) const {
-    return !(*this == other);
+  constexpr Type value_or(Other&& other) && {
+    return state_.present ? std::move(state_.held) : static_cast<Type>(std::forward<Other>(other));
   }
 
  private:
@@ -108,9 +214,63 @@ class optional {
 template <class Type>
 optional(Type) -> optional<Type>;
 
+// An empty one is less than any value.
+#define __CUBINET_OPTIONAL_COMPARISON(operation)                                              \
+  template <class Left, class Right>                                                          \
+  constexpr auto operator operation(const optional<Left>& left, const optional<Right>& right) \
+      ->decltype(bool(*left operation * right)) {                                             \
+    return left && right ? bool(*left operation * right) : bool(left) operation bool(right);  \
+  }                                                                                           \
+  template <class Left, class Right, class = __unless_optional<Right>>                        \
+  constexpr auto operator operation(const optional<Left>& left, const Right& right)           \
+      ->decltype(bool(*left operation right)) {                                               \
+    return left ? bool(*left operation right) : 0 operation 1;                                \
+  }                                                                                           \
+  template <class Left, class Right, class = __unless_optional<Left>>                         \
+  constexpr auto operator operation(const Left& left, const optional<Right>& right)           \
+      ->decltype(bool(left operation * right)) {                                              \
+    return right ? bool(left operation * right) : 1 operation 0;                              \
+  }                                                                                           \
+  template <class Left>                                                                       \
+  constexpr bool operator operation(const optional<Left>& left, nullopt_t) noexcept {         \
+    return bool(left) operation false;                                                        \
+  }                                                                                           \
+  template <class Right>                                                                      \
+  constexpr bool operator operation(nullopt_t, const optional<Right>& right) noexcept {       \
+    return false operation bool(right);                                                       \
+  }
 template <class Type>
-optional<Type> make_optional(Type value) {
-  return std::move(value);
+struct __not_optional : type_identity<void> {};
+template <class Type>
+struct __not_optional<optional<Type>> {};
+template <class Type>
+using __unless_optional = typename __not_optional<Type>::type;
+__CUBINET_OPTIONAL_COMPARISON(==)
+__CUBINET_OPTIONAL_COMPARISON(!=)
+__CUBINET_OPTIONAL_COMPARISON(<)
+__CUBINET_OPTIONAL_COMPARISON(>)
+__CUBINET_OPTIONAL_COMPARISON(<=)
+__CUBINET_OPTIONAL_COMPARISON(>=)
+
+template <class Type>
+void swap(optional<Type>& left, optional<Type>& right) {
+  left.swap(right);
 }
+
+template <class Type>
+constexpr optional<decay_t<Type>> make_optional(Type&& value) {
+  return optional<decay_t<Type>>(in_place_t{}, std::forward<Type>(value));
+}
+template <class Type, class... Arguments>
+constexpr optional<Type> make_optional(Arguments&&... arguments) {
+  return optional<Type>(in_place_t{}, std::forward<Arguments>(arguments)...);
+}
+
+template <class Type>
+struct hash<optional<Type>> {
+  size_t operator()(const optional<Type>& given) const {
+    return given ? hash<remove_const_t<Type>>()(*given) : size_t(-3333);
+  }
+};
 
 }  // namespace std

@@ -29,5 +29,12 @@ __CUBINET_EXCEPTION(out_of_range, logic_error, "IndexError")
 __CUBINET_EXCEPTION(runtime_error, __with_message, "RuntimeError")
 __CUBINET_EXCEPTION(range_error, runtime_error, "ValueError")
 __CUBINET_EXCEPTION(overflow_error, runtime_error, "OverflowError")
+__CUBINET_EXCEPTION(underflow_error, runtime_error, "RuntimeError")
+
+class bad_alloc : public exception {
+ public:
+  const char* what() const noexcept override { return "std::bad_alloc"; }
+  const char* __python_class() const override { return "MemoryError"; }
+};
 
 }  // namespace std

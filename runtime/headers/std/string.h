@@ -1,116 +1,222 @@
+// Capacities grow as they do under g++, so that pointers last as long.
 #pragma once
 
-#include <cubinet/libc/functions.h>
-#include <cubinet/std/algorithm.h>
+#include <cubinet/std/allocator.h>
+#include <cubinet/std/string_view.h>
+
+// `name` in each of its forms. The parameters `leading` come first, and say with `start` and
+// `removed` what the text replaces.
+#define __CUBINET_EDITS(name, leading, start, removed)                                           \
+  basic_string& name(__CUBINET_UNWRAP leading string_view text) {                                \
+    return __replace(start, removed, text.data(), text.size());                                  \
+  }                                                                                              \
+  basic_string& name(__CUBINET_UNWRAP leading const char* text, size_t count) {                  \
+    return __replace(start, removed, text, count);                                               \
+  }                                                                                              \
+  basic_string& name(__CUBINET_UNWRAP leading string_view text, size_t from,                     \
+                     size_t count = npos) {                                                      \
+    return text = text.substr(from, count), __replace(start, removed, text.data(), text.size()); \
+  }                                                                                              \
+  basic_string& name(__CUBINET_UNWRAP leading size_t count, char letter) {                       \
+    return __replace(start, removed, nullptr, count, letter);                                    \
+  }                                                                                              \
+  basic_string& name(__CUBINET_UNWRAP leading initializer_list<char> letters) {                  \
+    return __replace(start, removed, letters.begin(), letters.size());                           \
+  }                                                                                              \
+  template <class Iterator, __if_iterator<Iterator> = 0>                                         \
+  basic_string& name(__CUBINET_UNWRAP leading Iterator first, Iterator last) {                   \
+    const basic_string text(first, last);                                                        \
+    return __replace(start, removed, text.data(), text.size());                                  \
+  }
 
 namespace std {
 
-class string_view {
+/// All zeros is an empty one, and none points into itself. It is a template, as the view and the
+/// stream are, mainly so that a compile reads only the members that it uses.
+template <class Char>
+class basic_string {
+  using __View = basic_string_view<Char>;
+  /// An iterator is deduced, so that a literal 0 is a position.
+  template <class Letter>
+  using __IfLetter = enable_if_t<__is_one_of<Letter, char>, int>;
+  template <class Text>
+  using __IfView = enable_if_t<is_convertible_v<const Text&, string_view> &&
+                                   !is_convertible_v<const Text&, const char*> &&
+                                   !__is_base_of(basic_string, Text),
+                               int>;
+
  public:
-  static constexpr size_t npos = ~size_t(0);
-
-  constexpr string_view() {}
-  constexpr string_view(const char* text, size_t total) : text_(text), size_(total) {}
-  constexpr string_view(const char* text)
-      : text_(text), size_(__builtin_is_constant_evaluated() ? measure(text) : strlen(text)) {}
-
-  constexpr const char* data() const { return text_; }
-  constexpr size_t size() const { return size_; }
-  constexpr size_t length() const { return size_; }
-  __CUBINET_CONTIGUOUS(const char)
-
-  string_view substr(size_t start, size_t total = npos) const {
-    if (start > size_) cubinet_raise("IndexError", "substr(): the position is out of range");
-    return {text_ + start, std::min(total, size_ - start)};
+  constexpr basic_string() noexcept : local_{} {}
+  __noinline__ basic_string(const char* text) : basic_string() {
+    if (text == nullptr) cubinet_raise("RuntimeError", "a std::string cannot be made from null");
+    __fill(text, strlen(text));
   }
-  __noinline__ int compare(string_view other) const {
-    const int order = memcmp(text_, other.text_, std::min(size_, other.size_));
-    return order != 0 ? order : (size_ > other.size_) - (size_ < other.size_);
+  basic_string(const char* text, size_t count) : basic_string() {
+    if (text == nullptr && count != 0)
+      cubinet_raise("RuntimeError", "a std::string cannot be made from null");
+    __fill(text, count);
   }
-  __noinline__ size_t find(string_view part, size_t start = 0) const {
-    for (; start <= size_ && part.size_ <= size_ - start; ++start) {
-      if (memcmp(text_ + start, part.text_, part.size_) == 0) return start;
+  basic_string(size_t count, char letter) : basic_string() { __fill(nullptr, count, letter); }
+  basic_string(initializer_list<char> letters) : basic_string() {
+    __fill(letters.begin(), letters.size());
+  }
+  basic_string(const basic_string& other) : basic_string() { __fill(other.data(), other.size_); }
+  basic_string(const basic_string& other, size_t start, size_t count = npos)
+      : basic_string(other.__view().substr(start, count)) {}
+  template <class Text, __IfView<Text> = 0>
+  explicit basic_string(const Text& given) : basic_string() {
+    const string_view text = given;
+    __fill(text.data(), text.size());
+  }
+  template <class Text, __IfView<Text> = 0>
+  basic_string(const Text& text, size_t start, size_t count)
+      : basic_string(string_view(text).substr(start, count)) {}
+  template <class Iterator, __if_iterator<Iterator> = 0>
+  basic_string(Iterator first, Iterator last) : basic_string() {
+    if constexpr (is_convertible_v<Iterator, const char*>) {
+      __fill(first, last - first);
+    } else {
+      if constexpr (__rereads<Iterator>) __fill(nullptr, std::distance(first, last)), clear();
+      for (; first != last; ++first) push_back(*first);
     }
-    return npos;
   }
-  size_t find(char letter, size_t start = 0) const { return find({&letter, 1}, start); }
+  basic_string(basic_string&& other) noexcept
+      : heap_(other.heap_), size_(other.size_), local_(other.local_) {
+    other.heap_ = nullptr;
+    other.size_ = other.local_.capacity = 0;
+  }
+  ~basic_string() {
+    if (heap_) free(heap_);
+  }
+
+  basic_string& operator=(const basic_string& other) { return assign(other.__view()); }
+  basic_string& operator=(basic_string&& other) noexcept {
+    other.heap_ ? swap(other) : (void)assign(other.__view());
+    return other.clear(), *this;
+  }
+  basic_string& operator=(const char* text) { return assign(string_view(text)); }
+  basic_string& operator=(char letter) { return assign(1, letter); }
+  basic_string& operator=(initializer_list<char> letters) { return assign(letters); }
+  template <class Text, __IfView<Text> = 0>
+  basic_string& operator=(const Text& text) {
+    return assign(string_view(text));
+  }
+
+  constexpr char* data() noexcept { return heap_ ? heap_ : local_.letters; }
+  constexpr const char* data() const noexcept { return heap_ ? heap_ : local_.letters; }
+  const char* c_str() const noexcept { return data(); }
+  constexpr size_t size() const noexcept { return size_; }
+  size_t capacity() const noexcept { return heap_ ? local_.capacity : sizeof local_ - 1; }
+  size_t max_size() const noexcept { return ~size_t(0) / 4; }
+  constexpr string_view __view() const noexcept { return {data(), size_}; }
+  constexpr operator string_view() const noexcept { return __view(); }
+  __CUBINET_CONTIGUOUS(char)
+  __CUBINET_READS_TEXT
+  basic_string substr(size_t start = 0, size_t count = npos) const {
+    return basic_string(*this, start, count);
+  }
+
+  __CUBINET_EDITS(assign, (), 0, npos)
+  __CUBINET_EDITS(append, (), size_, 0)
+  __CUBINET_EDITS(insert, (size_t at, ), at, 0)
+  __CUBINET_EDITS(replace, (size_t at, size_t total, ), at, total)
+  template <class Text, enable_if_t<is_same_v<Text, basic_string>, int> = 0>
+  basic_string& assign(Text&& other) {
+    return *this = std::move(other);
+  }
+  basic_string& operator+=(string_view more) { return append(more); }
+  basic_string& operator+=(initializer_list<char> letters) { return append(letters); }
+  basic_string& operator+=(char letter) { return append(1, letter); }
+  basic_string& erase(size_t start = 0, size_t count = npos) {
+    return __replace(start, count, "", 0);
+  }
+
+  template <class Letter, class... Text, __IfLetter<Letter> = 0>
+  char* insert(Letter* position, Text... text) {
+    const size_t index = position - data();
+    if constexpr (sizeof...(Text) == 1)
+      insert(index, 1, text...);
+    else
+      insert(index, text...);
+    return data() + index;
+  }
+  template <class Letter, __IfLetter<Letter> = 0>
+  char* insert(Letter* position, initializer_list<char> letters) {
+    return insert(position, letters.begin(), letters.end());
+  }
+  template <class Letter, class... Text, __IfLetter<Letter> = 0>
+  basic_string& replace(Letter* first, const char* last, const Text&... text) {
+    return replace(first - data(), last - first, text...);
+  }
+  template <class Letter, __IfLetter<Letter> = 0>
+  char* erase(Letter* first, const char* last = nullptr) {
+    return erase(first - data(), last ? last - first : 1), const_cast<char*>(first);
+  }
+
+  void push_back(char letter) { append(1, letter); }
+  void pop_back() { data()[--size_] = '\0'; }
+  void clear() noexcept { data()[size_ = 0] = '\0'; }
+  void resize(size_t count, char letter = '\0') {
+    count > size_ ? append(count - size_, letter) : erase(count);
+  }
+  void reserve(size_t count) {
+    if (count <= capacity()) return;
+    const size_t kept = size_;
+    resize(count), resize(kept);
+  }
+  void shrink_to_fit() { basic_string(*this).swap(*this); }
+  void swap(basic_string& other) noexcept {
+    char* const heap = heap_;
+    const size_t size = size_;
+    const __Local local = local_;
+    heap_ = other.heap_, size_ = other.size_, local_ = other.local_;
+    other.heap_ = heap, other.size_ = size, other.local_ = local;
+  }
 
  private:
-  static constexpr size_t measure(const char* text) { return *text ? 1 + measure(text + 1) : 0; }
-
-  const char* text_ = "";
-  size_t size_ = 0;
-};
-
-class string {
- public:
-  static constexpr size_t npos = string_view::npos;
-
-  constexpr string() {}
-  string(const char* text) { append(text); }
-  string(const char* text, size_t total) { append({text, total}); }
-  string(const char* first, const char* last) : string(first, last - first) {}
-  string(size_t total, char letter) { resize(total, letter); }
-  explicit string(string_view text) { append(text); }
-  string(const string& other) { append(other); }
-  string(string&& other) noexcept { swap(other); }
-  string& operator=(string other) { return swap(other), *this; }
-  ~string() { free(text_); }
-
-  constexpr char* data() { return text_ ? text_ : const_cast<char*>(""); }
-  constexpr const char* data() const { return text_ ? text_ : ""; }
-  constexpr size_t size() const { return size_; }
-  const char* c_str() const { return data(); }
-  size_t length() const { return size_; }
-  operator string_view() const { return {data(), size_}; }
-  __CUBINET_CONTIGUOUS(char)
-
-  void swap(string& other) {
-    std::swap(text_, other.text_);
-    std::swap(size_, other.size_);
-    std::swap(capacity_, other.capacity_);
+  static char* __reserved(size_t count) {
+    if (count > ~size_t(0) / 4) cubinet_raise("ValueError", "a std::string cannot be that long");
+    return static_cast<char*>(std::__allocate(count + 1, 1, 1));
   }
-  __noinline__ string& append(string_view more) {
-    char* old = text_;  // freed last, since `more` may lie in it
-    if (size_ + more.size() >= capacity_) {
-      capacity_ = 2 * (size_ + more.size()) + 16;
-      text_ = static_cast<char*>(memmove(malloc(capacity_), old, size_));
+  /// Gives a new one its text, and no more room. In these two, no `text` means copies of `letter`.
+  __noinline__ void __fill(const char* text, size_t count, char letter = '\0') {
+    if (count >= sizeof local_) heap_ = __reserved(count), local_.capacity = count;
+    text ? memmove(data(), text, count) : memset(data(), letter, count);
+    data()[size_ = count] = '\0';
+  }
+  __noinline__ basic_string& __replace(size_t start, size_t removed, const char* text, size_t count,
+                                       char letter = '\0') {
+    removed = __view().substr(start, removed).size();
+    const size_t rest = size_ - start - removed, room = capacity();
+    const size_t total = count > max_size() ? count : start + count + rest;
+    const size_t grown = total > 2 * room ? total : 2 * room;
+    char* const old = data();
+    // A text that lies in this string must not be overwritten before it is read.
+    const bool is_inside = rest != 0 && size_t(text) - size_t(old) < size_;
+    char* const into = total > room ? __reserved(grown) : is_inside ? __reserved(total) : old;
+    if (into != old) memmove(into, old, start);
+    if (rest != 0) memmove(into + start + count, old + start + removed, rest);
+    text ? memmove(into + start, text, count) : memset(into + start, letter, count);
+    into[size_ = total] = '\0';
+    if (total > room) {
+      free(heap_);
+      heap_ = into, local_.capacity = grown;
+    } else if (is_inside) {
+      memmove(old, into, total + 1);
+      free(into);
     }
-    memmove(text_ + size_, more.data(), more.size());
-    text_[size_ += more.size()] = '\0';
-    if (old != text_) free(old);
     return *this;
   }
-  void push_back(char letter) { append({&letter, 1}); }
-  void pop_back() { text_[--size_] = '\0'; }
-  string& operator+=(string_view more) { return append(more); }
-  string& operator+=(char letter) { return append({&letter, 1}); }
-  void resize(size_t total, char letter = '\0') {
-    while (size_ < total) push_back(letter);
-    if (size_ > total) text_[size_ = total] = '\0';
-  }
-  void clear() { resize(0); }
-  void reserve(size_t) {}
 
-  string substr(size_t start = 0, size_t total = npos) const {
-    return string(string_view(*this).substr(start, total));
-  }
-  int compare(string_view other) const { return string_view(*this).compare(other); }
-  template <class Part>
-  size_t find(const Part& part, size_t start = 0) const {
-    return string_view(*this).find(part, start);
-  }
-
- private:
-  char* text_ = nullptr;
+  char* heap_ = nullptr;
   size_t size_ = 0;
-  size_t capacity_ = 0;
+  union __Local {
+    char letters[16];
+    size_t capacity;  ///< of `heap_`
+  } local_;
 };
+using string = basic_string<char>;
 
-inline bool operator==(string_view left, string_view right) { return left.compare(right) == 0; }
-inline bool operator!=(string_view left, string_view right) { return left.compare(right) != 0; }
-inline bool operator<(string_view left, string_view right) { return left.compare(right) < 0; }
-inline bool operator>(string_view left, string_view right) { return left.compare(right) > 0; }
 inline string operator+(string left, string_view right) { return std::move(left += right); }
 inline string operator+(string left, char right) { return std::move(left += right); }
 inline string operator+(char left, const string& right) { return string(1, left) + right; }
@@ -121,18 +227,12 @@ __noinline__ string to_string(Number number) {
   if constexpr (is_floating_point_v<Number>) {
     snprintf(text, sizeof text, "%f", double(number));
   } else {
-    snprintf(text, sizeof text, is_unsigned_v<Number> ? "%llu" : "%lld", (long long)number);
+    snprintf(text, sizeof text, Number(0) < number ? "%llu" : "%lld", (long long)number);
   }
   return text;
 }
 
 template <>
-struct hash<string> {
-  size_t operator()(const string& text) const {
-    size_t total = 0;
-    for (const char letter : text) total = total * 131 + letter;
-    return total;
-  }
-};
+struct hash<string> : hash<string_view> {};
 
 }  // namespace std

@@ -16,13 +16,39 @@
     return !(left < right);                                                                       \
   }
 
+/// The host library's `std::hash` of these bytes.
+extern "C" size_t cubinet_hash(const void*, size_t);
+
 namespace std {
 
 template <class Type>
-constexpr void swap(Type& left, Type& right) {
-  Type held = std::move(left);
+constexpr enable_if_t<__is_constructible(Type, Type&&) && __is_assignable(Type&, Type&&)> swap(
+    Type& left, Type& right) noexcept(__is_nothrow_constructible(Type, Type&&) &&
+                                      __is_nothrow_assignable(Type&, Type&&)) {
+  Type held(std::move(left));
   left = std::move(right);
   right = std::move(held);
+}
+template <class Type, size_t length>
+constexpr void swap(Type (&left)[length], Type (&right)[length]) {
+  for (size_t at = 0; at < length; ++at) swap(left[at], right[at]);
+}
+/// The type's own `swap` if it has one, even where a member of that name hides it.
+template <class Left, class Right>
+constexpr void __swap(Left&& left, Right&& right) {
+  swap(std::forward<Left>(left), std::forward<Right>(right));
+}
+
+template <class Type>
+constexpr conditional_t<__is_nothrow_constructible(Type, Type&&) ||
+                            !__is_constructible(Type, const Type&),
+                        Type&&, const Type&>
+move_if_noexcept(Type& object) noexcept {
+  return std::move(object);
+}
+template <class Type>
+constexpr const Type& as_const(Type& object) noexcept {
+  return object;
 }
 
 template <class Type, class Next = Type>
@@ -34,8 +60,8 @@ constexpr Type exchange(Type& place, Next&& next) {
 
 /// Older NVRTCs have no builtin for it. A class may have its own `&`.
 template <class Type>
-constexpr Type* addressof(Type& object) {
-  if constexpr (is_class_v<Type>)
+constexpr Type* addressof(Type& object) noexcept {
+  if constexpr (is_class_v<Type> || is_union_v<Type>)
     return (Type*)&reinterpret_cast<const volatile char&>(object);
   else
     return &object;
@@ -52,7 +78,8 @@ constexpr const Type& max(const Type& left, const Type& right) {
 
 template <class Integer, Integer... values>
 struct integer_sequence {
-  static constexpr size_t size() { return sizeof...(values); }
+  using value_type = Integer;
+  static constexpr size_t size() noexcept { return sizeof...(values); }
 };
 template <size_t... values>
 using index_sequence = integer_sequence<size_t, values...>;
@@ -78,74 +105,21 @@ using make_index_sequence = make_integer_sequence<size_t, count>;
 template <class... Types>
 using index_sequence_for = make_index_sequence<sizeof...(Types)>;
 
-template <class Tuple>
-struct tuple_size;
-template <size_t index, class Tuple>
-struct tuple_element;
-template <class Tuple>
-inline constexpr size_t tuple_size_v = tuple_size<Tuple>::value;
-template <size_t index, class Tuple>
-using tuple_element_t = typename tuple_element<index, Tuple>::type;
-
-template <class First, class Second>
-struct pair {
-  using first_type = First;
-  using second_type = Second;
-
-  constexpr pair() : first(), second() {}
-  template <
-      class Left = First, class Right = Second,
-      enable_if_t<is_constructible_v<First, Left> && is_constructible_v<Second, Right>, int> = 0>
-  constexpr pair(Left&& left, Right&& right)
-      : first(std::forward<Left>(left)), second(std::forward<Right>(right)) {}
-  template <class Left, class Right>
-  constexpr pair(pair<Left, Right> other)
-      : first(std::forward<Left>(other.first)), second(std::forward<Right>(other.second)) {}
-
-  friend constexpr bool operator==(const pair& left, const pair& right) {
-    return left.first == right.first && left.second == right.second;
-  }
-  friend constexpr bool operator<(const pair& left, const pair& right) {
-    return left.first < right.first || (!(right.first < left.first) && left.second < right.second);
-  }
-  __CUBINET_DERIVED_COMPARISONS(pair)
-
-  First first;
-  Second second;
-};
-template <class First, class Second>
-pair(First, Second) -> pair<First, Second>;
-
-template <class First, class Second>
-constexpr pair<First, Second> make_pair(First first, Second second) {
-  return {std::move(first), std::move(second)};
-}
-
-template <size_t index, class First, class Second>
-constexpr auto& get(pair<First, Second>& both) {
-  if constexpr (index == 0)
-    return both.first;
-  else
-    return both.second;
-}
-template <size_t index, class First, class Second>
-constexpr const auto& get(const pair<First, Second>& both) {
-  return get<index>(const_cast<pair<First, Second>&>(both));
-}
-
-#define __CUBINET_OPERATOR_OBJECT(name, Result, operation)                   \
-  template <class Type = void>                                               \
-  struct name {                                                              \
-    constexpr Result operator()(const Type& left, const Type& right) const { \
-      return left operation right;                                           \
-    }                                                                        \
-  };                                                                         \
-  template <>                                                                \
-  struct name<void> {                                                        \
-    template <class Left, class Right>                                       \
-    constexpr auto operator()(const Left& left, const Right& right) const {  \
-      return left operation right;                                           \
-    }                                                                        \
+#define __CUBINET_OPERATOR_OBJECT(name, Result, operation)                    \
+  template <class Type = void>                                                \
+  struct name {                                                               \
+    constexpr Result operator()(const Type& left, const Type& right) const {  \
+      return left operation right;                                            \
+    }                                                                         \
+  };                                                                          \
+  template <>                                                                 \
+  struct name<void> {                                                         \
+    using is_transparent = void;                                              \
+    template <class Left, class Right>                                        \
+    constexpr auto operator()(Left&& left, Right&& right) const               \
+        -> decltype(declval<Left>() operation declval<Right>()) {             \
+      return static_cast<Left&&>(left) operation static_cast<Right&&>(right); \
+    }                                                                         \
   };
 __CUBINET_OPERATOR_OBJECT(less, bool, <)
 __CUBINET_OPERATOR_OBJECT(greater, bool, >)
@@ -154,12 +128,23 @@ __CUBINET_OPERATOR_OBJECT(plus, Type, +)
 __CUBINET_OPERATOR_OBJECT(minus, Type, -)
 __CUBINET_OPERATOR_OBJECT(multiplies, Type, *)
 
+/// One that nothing specialises cannot be made or called.
+template <class Type, bool = is_scalar_v<Type> && !is_member_pointer_v<Type>>
+struct __hash {
+  __hash(const __hash&) = delete;
+};
 template <class Type>
-struct hash {
-  size_t operator()(const Type& value) const {
-    static_assert(is_scalar_v<Type>, "std::hash is not specialised for this type");
-    return (size_t)value;
+struct __hash<Type, true> {
+  size_t operator()(Type value) const noexcept {
+    if constexpr (is_floating_point_v<Type>)
+      return value == 0 ? 0 : cubinet_hash(&value, sizeof value);
+    else
+      return (size_t)value;
   }
 };
+template <class Type>
+struct hash : __hash<Type> {};
 
 }  // namespace std
+
+#include <cubinet/std/pair.h>

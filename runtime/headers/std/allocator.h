@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cubinet/std/utility.h>
+
+namespace std {
+
+/// Raw memory for `count` objects, to be released with `free`. A kernel has only `malloc`.
+inline void* __allocate(size_t count, size_t size, size_t alignment) {
+#ifdef __CUBINET_GLUE
+  return cubinet_allocate(count, size, alignment);
+#else
+  return malloc(count * size);
+#endif
+}
+
+template <class Type>
+struct allocator {
+  using value_type = Type;
+  using size_type = size_t;
+  using difference_type = ptrdiff_t;
+
+  constexpr allocator() noexcept {}
+  template <class Other>
+  constexpr allocator(const allocator<Other>&) noexcept {}
+  Type* allocate(size_t count) {
+    return static_cast<Type*>(std::__allocate(count, sizeof(Type), alignof(Type)));
+  }
+  void deallocate(Type* items, size_t) noexcept { free((void*)items); }
+};
+
+template <class Iterator>
+void destroy(Iterator first, Iterator last) {
+  using Type = remove_reference_t<decltype(*first)>;
+  if constexpr (!is_trivially_destructible_v<Type>)
+    for (; first != last; ++first) (*first).~Type();
+}
+
+}  // namespace std
+
+// For a container's last parameter, which exists so that its name is spelt as usual.
+#define __CUBINET_STANDARD_ALLOCATOR(Element)                                         \
+  static_assert(is_same_v<Allocator, allocator<Element>>,                             \
+                "cubinet does not support a container with an allocator of its own"); \
+  using allocator_type = Allocator;

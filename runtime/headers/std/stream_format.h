@@ -1,0 +1,31 @@
+// How a stream writes a value. Both NVRTC and the host compiler read this file. Cached code depends
+// on it, so fields and kinds may only ever be appended.
+#pragma once
+
+// The flags and their bits.
+#define CUBINET_STREAM_FLAGS(each)                                                            \
+  each(boolalpha, 0) each(dec, 1) each(fixed, 2) each(hex, 3) each(internal, 4) each(left, 5) \
+      each(oct, 6) each(right, 7) each(scientific, 8) each(showbase, 9) each(showpoint, 10)   \
+          each(showpos, 11) each(skipws, 12) each(unitbuf, 13) each(uppercase, 14)
+
+namespace cubinet_abi {
+
+struct StreamFormat {
+  long long precision;
+  long long width;
+  int flags;
+  char fill;
+};
+
+enum class Streamed : int {  // NOLINT(performance-enum-size): its size is part of the format
+  text,
+  boolean,
+  integer16,
+  integer32,
+  integer64,
+  unsigned_integer,
+  real,
+  address,
+};
+
+}  // namespace cubinet_abi
