@@ -62,7 +62,12 @@ constexpr auto traceless_options = std::to_array<std::string_view>({
     "--use_fast_math",
 });
 
-bool may_share_a_worker(const Job& job) {
+bool may_share_a_worker(const Job& job, const Path& library) {
+  // With line information a cubin holds its PTX, whose calls NVRTC 12 numbers across compiles.
+  const std::string options = join(job.options, " ");
+  if (contains(to_text(library.filename()), "12") && contains(options, "--generate-line-info") &&
+      contains(options, "--gpu-architecture=sm_"))
+    return false;
   return std::all_of(job.options.begin(), job.options.end(), [](const std::string& option) {
     return std::any_of(traceless_options.begin(), traceless_options.end(),
                        [&](std::string_view start) { return option.starts_with(start); });
@@ -99,7 +104,7 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
 
   // An idle worker may exit at any moment. Until it has acknowledged the job, that is no crash.
   const Kind kind(library, jobs_setting().value_or(0));
-  const bool shares = may_share_a_worker(job);
+  const bool shares = may_share_a_worker(job, library);
   auto worker = shares ? take_idle(kind) : nullptr;
   while (worker && !accepts(*worker)) worker = take_idle(kind);
   bool accepted = worker != nullptr;

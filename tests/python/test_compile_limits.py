@@ -68,6 +68,7 @@ def test_a_cubin_does_not_depend_on_what_was_compiled_before(compiled):
         except cubinet.CompileError:
             assert "-Ofc" in options[0]  # an older NVRTC has no such option
         assert compiled() == expected, options
+    assert compiled("-lineinfo") == compiled("-lineinfo")
 
 
 def test_a_cubin_does_not_depend_on_the_limits_or_on_nvrtcs_own_variable(compiled):
