@@ -12,7 +12,7 @@ import setuptools
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError
 
-from . import _fallback
+from . import _fallback, _libraries
 from ._errors import Error, warn
 from ._installing import REPORT_VARIABLE
 from ._patching import is_cuda_file
@@ -90,7 +90,11 @@ class BuildExtension(build_ext):
             warn(f"{name} is not linked with {path}, since cubinet runs no machine code.")
         try:
             description = _packaging.describe(ext, self.compiler)
-            _packaging.check(name, description)
+            linked = [f"-l{each}" for each in (*ext.libraries, *self.libraries)]
+            with _libraries.blamed_for_undefined(
+                [*linked, *ext.extra_objects, *ext.extra_link_args]
+            ):
+                _packaging.check(name, description)
         except Error as error:
             _fallback.name_the_fallback(error, is_installed=True)
             raise _Failure(str(error)) from None

@@ -44,12 +44,24 @@ def describe(extension: Any, compiler: Any) -> dict[str, Any]:
         *(_nvcc_flags.cuda_folders() if any(map(is_cuda_file, sources)) else []),
         *(each for each in _flattened(compiler.include_dirs) if not _is_pythons(each)),
     ]
+    # The variables will be gone by the time of an import.
+    searched = [
+        f'{flag} "{folder}"'
+        for flag, name in (("-I", "CPATH"), ("-isystem", "CPLUS_INCLUDE_PATH"))
+        for folder in filter(None, os.environ.get(name, "").split(os.pathsep))
+    ]
     description = {
         "format": FORMAT,
         "sources": sources,
         "include_dirs": folders,
-        "host_flags": [*release, inherited.strip(), *macros, *_flattened(flags.get("cxx"))],
-        "cuda_flags": _nvcc_flags.around([*macros, *_flattened(flags.get("nvcc"))]),
+        "host_flags": [
+            *release,
+            inherited.strip(),
+            *macros,
+            *_flattened(flags.get("cxx")),
+            *searched,
+        ],
+        "cuda_flags": _nvcc_flags.around([*macros, *_flattened(flags.get("nvcc"))]) + searched,
     }
     return with_paths(description, os.path.abspath)
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from . import _fallback, _nvcc_flags
+from . import _fallback, _libraries, _nvcc_flags
 from ._errors import ArgumentError, UnsupportedError
 from ._extensions import Source, load_extension
 from ._loading import StrPath, as_list
@@ -63,15 +63,16 @@ def load(
         raise ValueError("`is_python_module` and `is_standalone` are mutually exclusive.")
     if is_standalone or with_sycl or any(path.endswith(".sycl") for path in paths):
         raise UnsupportedError(f"{name}: cubinet builds neither executables nor SYCL.")
-    return load_extension(
-        name,
-        [Source(path, "", is_cuda_file(path)) for path in paths],
-        extra_cflags,
-        _nvcc_flags.around([*map(str, as_list(extra_cuda_cflags))]),
-        _folders(extra_include_paths, any(map(is_cuda_file, paths))),
-        is_python_module=bool(is_python_module),
-        verbose=verbose,
-    )
+    with _libraries.blamed_for_undefined(as_list(extra_ldflags)):
+        return load_extension(
+            name,
+            [Source(path, "", is_cuda_file(path)) for path in paths],
+            extra_cflags,
+            _nvcc_flags.around([*map(str, as_list(extra_cuda_cflags))]),
+            _folders(extra_include_paths, any(map(is_cuda_file, paths))),
+            is_python_module=bool(is_python_module),
+            verbose=verbose,
+        )
 
 
 @_fallback.with_fallback
@@ -107,15 +108,16 @@ def load_inline(
         sources.append(Source("", "\n".join(map(str, as_list(cuda_sources))), is_cuda=True))
     # torch writes the text to files in this folder, so headers there are found.
     folders = [*as_list(build_directory), *_folders(extra_include_paths, bool(cuda_sources))]
-    return load_extension(
-        name,
-        sources,
-        [*forced, *as_list(extra_cflags)],
-        [*forced, *_nvcc_flags.around([*map(str, as_list(extra_cuda_cflags))])],
-        folders,
-        is_python_module=bool(is_python_module),
-        verbose=verbose,
-    )
+    with _libraries.blamed_for_undefined(as_list(extra_ldflags)):
+        return load_extension(
+            name,
+            sources,
+            [*forced, *as_list(extra_cflags)],
+            [*forced, *_nvcc_flags.around([*map(str, as_list(extra_cuda_cflags))])],
+            folders,
+            is_python_module=bool(is_python_module),
+            verbose=verbose,
+        )
 
 
 def _folders(given: object, has_cuda: bool) -> list[str]:

@@ -88,8 +88,16 @@ Located locate(const LoggedError& error, const SourceTree& tree, const RealHeade
 /// Whether no statement ends between the two.
 bool share_a_statement(const Located& one, const Located& other) {
   if (one.file != other.file || one.file == nullptr) return false;
-  const auto [first, last] =
-      std::minmax(one.blocker.diagnostic.line, other.blocker.diagnostic.line);
+  const Diagnostic& here = one.blocker.diagnostic;
+  const Diagnostic& there = other.blocker.diagnostic;
+  const auto [first, last] = std::minmax(here.line, there.line);
+  const auto [left, right] = std::minmax(here.column, there.column);
+  if (first == last && left > 0) {
+    const auto line = line_of(*one.file, first);
+    return !contains(line.substr(0, static_cast<std::size_t>(right - 1))
+                         .substr(static_cast<std::size_t>(left - 1)),
+                     ";");
+  }
   for (int line = first; line < last; ++line) {
     if (line_of(*one.file, line).find_first_of(";{}#") != std::string_view::npos) return false;
   }

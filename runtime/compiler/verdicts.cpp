@@ -187,7 +187,9 @@ std::optional<Verdict> Judge::judge_name(const LoggedError& error) {
   const bool is_ours = written.size() > 1 && is_at_caret(written.back()) &&
                        stand_ins_.has(written[written.size() - 2], written.back());
   if (is_real(written) && !is_ours) return lacking(join(written, "::"));
-  return typo_if(is_library_scope(written[0]) && !real_.has_anywhere(line[caret].text));
+  const auto is_somewhere = [&](const std::string& part) { return real_.has_anywhere(part); };
+  return typo_if(is_library_scope(written[0]) &&
+                 !std::all_of(written.begin() + 1, written.end(), is_somewhere));
 }
 
 std::optional<std::string> Judge::lacked_name_in(Tokens tokens,

@@ -146,12 +146,11 @@ def test_the_cache_holds_no_kernel_ptx(cache):
         ("try { return n; } catch (...) { return 0; }", "try and catch"),
         ("long double x = n; return x / 3;", "long double"),
         ("return n * 0.1L;", "long double"),
-        ("int elsewhere(int); return elsewhere(n);", r"elsewhere\(int\), which neither"),
         ("return threadIdx.x + n;", "register %tid.x"),
         ('asm volatile("nanosleep.u32 %0;" :: "r"(n)); return 0;', "nanosleep.u32"),
         ("return at::ones(n).weak_use_count();", "weak_use_count"),
         ("return at::native::relu(at::ones(n)).numel();", "native"),
-        ("py::list items; return n;", "list"),
+        ("py::memoryview* view; return n;", "memoryview"),
         ("int grid[2][n]; return grid[1][0] = 1;", "first bound"),
         ("static const std::string& text = std::to_string(n); return text.size();", "a reference"),
         ("thread_local int total; return [=] { return ++total; }();", "thread_local"),
@@ -232,7 +231,7 @@ def test_run_patches_a_program_and_its_children_with_an_empty_path(tree, target)
         **os.environ,
         "PATH": "",
         "CUBINET_ARCH": "sm_86",
-        "PYTHONPATH": str(root / "site"),
+        "PYTHONPATH": os.pathsep.join([str(root / "site"), *sys.path]),
     }
     result = subprocess.run(
         [sys.executable, "-m", "cubinet", "run", *target, "parent", "--help"],
@@ -315,7 +314,7 @@ def test_a_large_function_is_decoded_in_blocks_from_its_second_load_on(cache):
 
 def test_code_that_does_not_link_is_refused_at_every_load():
     for _ in range(2):
-        with pytest.raises(cubinet.UnsupportedError, match="absent"):
+        with pytest.raises(cubinet.CompileError, match="absent"):
             ours.load_inline(
                 "unlinked", "int absent(); int f() { return absent(); }", functions="f"
             )

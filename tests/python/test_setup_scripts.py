@@ -113,7 +113,7 @@ def test_an_unedited_project_installs_outlives_its_folder_and_uninstalls(tree, p
 
 def test_one_switched_import_gives_a_wheel_for_any_platform_with_no_target(tree, python, cache):
     root = project(tree, "cubinet.cpp_extension")
-    python("-m", "pip", "wheel", "--no-build-isolation", "--use-pep517", root)
+    python("-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "--use-pep517", root)
     assert not cache.exists()
     shutil.rmtree(root)
     with zipfile.ZipFile(python.folder / "demo-1-py3-none-any.whl") as wheel:

@@ -70,19 +70,23 @@ setuptools.setup(
 )"""
     source = """#include <torch/extension.h>
     #include <answer.h>
+    #include <more.h>
     #if defined(UNDEFINED) || defined(__CUDA_NO_HALF_OPERATORS__) || !defined(Py_LIMITED_API)
     #error
     #endif
-    PYBIND11_MODULE(demo, m) { m.attr("n") = ANSWER + DEFINED; }"""
+    PYBIND11_MODULE(demo, m) { m.attr("n") = ANSWER + DEFINED + MORE; }"""
     root = tree(
         {
             "setup.py": script,
             "a.cu": source,
             "wrong.cu": "nonsense",
-            "everywhere/answer.h": "#define ANSWER 41",
+            "everywhere/answer.h": "#define ANSWER 31",
+            "by_variable/more.h": "#define MORE 10",
         }
     )
-    name, metadata = build_wheel(root, tmp_path / "wheel", CUBINET_ARCH="sm_90")
+    name, metadata = build_wheel(
+        root, tmp_path / "wheel", CUBINET_ARCH="sm_90", CPATH=str(root / "by_variable")
+    )
     assert name == "demo-1-py3-none-any.whl"
     assert "Requires-Dist: torch\nRequires-Dist: cubinet\n" in metadata
     assert value_in(tmp_path / "wheel", "demo.n") == "42"

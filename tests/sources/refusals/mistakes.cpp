@@ -34,6 +34,7 @@ void method_with_more(at::Tensor x) { x.numel(1, 2); }              // here
 void tensor_operator(at::Tensor x) { x + Point(); }                 // here
 void constructor() { at::Device(1.5, 2, 3); }                       // here
 at::Tensor conversion() { return 1; }                               // here
+void built_in() { __builtin_popcont(1); }                           // here
 void own_member(Point p) { p.size(); }                              // here
 void own_arguments() { twice(1, 2); }                               // here
 void syntax() { int a = 1 int b = 2; }                              // here
