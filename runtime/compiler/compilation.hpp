@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "runtime/compiler/annotations.hpp"
 #include "runtime/compiler/build_context.hpp"
 #include "runtime/compiler/flags.hpp"
 #include "runtime/compiler/operator_list.hpp"
@@ -27,6 +28,7 @@ struct Pass {
   Rewrites rewrites{};
   std::string epilogue{};
   Fields name_expressions{};
+  bool is_cuda = true;  ///< otherwise it stands for a run of the host compiler
 
   /// The same pass without the assembler.
   [[nodiscard]] Pass to_ptx(Target target) const {
@@ -45,21 +47,22 @@ class Compilation {
       : context_(std::move(context)), unit_(std::move(unit)), repairer_(unit_.tree) {
     context_.poll = std::move(poll);
   }
-  /// A copy for another thread, which knows all that `other` has learned.
+  /// A copy for another thread, which knows all that `other` has learned, and leaves warnings to
+  /// it.
   Compilation(const Compilation& other, Poll poll)
       : Compilation(other.context_, other.unit_, std::move(poll)) {
     repairer_.take_repairs_of(other.repairer_);
     operators_ = other.operators_;
     files_read_for_operators_ = other.files_read_for_operators_;
-    keeps_constants_ = other.keeps_constants_;
-    has_own_definitions_ = other.has_own_definitions_;
+    adjustments_ = other.adjustments_;
+    context_.warn = [](const std::string&) {};
   }
   Compilation(const Compilation&) = delete;
   Compilation& operator=(const Compilation&) = delete;
 
-  /// Runs the pass again for each macro include that it reveals, and for each wave of errors that
-  /// can be repaired. Any other error in the source is returned, not thrown. `watch` is called
-  /// while NVRTC runs, and may throw to stop it.
+  /// Runs the pass again for each macro include that it reveals, for each wave of errors that can
+  /// be repaired, and without the predefined macros that lead to an error. Any other error in the
+  /// source is returned, not thrown. `watch` is called while NVRTC runs, and may throw to stop it.
   JobResult attempt(const Pass& pass, const Poll& watch = nullptr);
   /// Throws the error of a failed attempt.
   [[noreturn]] void fail(const JobResult& result) const;
@@ -70,9 +73,26 @@ class Compilation {
   [[nodiscard]] const BuildContext& context() const { return context_; }
   [[nodiscard]] const Unit& unit() const { return unit_; }
   [[nodiscard]] Target target() const { return context_.target; }
+  /// Of the last attempt, if it succeeded.
+  [[nodiscard]] const std::vector<Annotated>& annotated() const { return review_.annotated; }
 
  private:
+  /// What failed runs have taught, besides repairs.
+  struct Adjustments {
+    bool keeps_constants = false;      ///< see headers/prelude.h
+    bool has_own_definitions = false;  ///< see headers/glue.h
+    bool may_lack_intrinsics = false;  ///< a header of a processor's intrinsics is then empty
+    std::set<std::string> empty_headers;
+    Switches withdrawn;       ///< families of headers/predefined.txt
+    bool is_settled = false;  ///< an attempt has succeeded, and the later ones must agree with it
+  };
+
+  /// Sets the job's source, and the headers that are the user's.
+  void render(const Pass& pass, Job& job);
   JobResult run_once(const Pass& pass, const Poll& watch = nullptr);
+  JobResult run_with_repairs(const Pass& pass, const Poll& watch);
+  /// Nothing, if the source fails whichever families of macros it is given.
+  std::optional<JobResult> run_with_fewer_macros(const Pass& pass, const Poll& watch);
   /// Returns whether the failed pass is worth running again.
   bool learn_from(const JobResult& failure, const Pass& pass);
 
@@ -81,8 +101,9 @@ class Compilation {
   Repairer repairer_;
   OperatorList operators_ = OperatorList::ours();
   std::size_t files_read_for_operators_ = 0;
-  bool keeps_constants_ = false;      ///< see headers/prelude.h
-  bool has_own_definitions_ = false;  ///< see headers/glue.h
+  Adjustments adjustments_;
+  std::map<std::string, Switches> families_;  ///< of the macros that the last run was given
+  AnnotationReview review_;
 };
 
 }  // namespace cubinet::detail

@@ -15,7 +15,9 @@ enum class Action : std::uint8_t {
   stream,
   define,
   undefine,
+  quote_folder,
   folder,
+  system_folder,
   force,
   standard
 };
@@ -53,7 +55,10 @@ constexpr auto rules = std::to_array<Rule>({
     {"define-macro", "D", attached, define},
     {"undefine-macro", "U", attached, undefine},
     {"include-path", "I", attached, folder},
-    {"system-include", "isystem", attached, folder},
+    {"system-include", "isystem", attached, system_folder},
+    {"idirafter", "idirafter", attached, system_folder},
+    {"iquote", "iquote", attached, quote_folder},
+    {"imacros", "imacros", next, force},
     {"pre-include", "include", next, force},
     {"std", "std", next, standard},
     {"compiler-options", "Xcompiler", next, host},
@@ -150,7 +155,8 @@ std::vector<Word> split_host_words(const std::vector<std::string>& entries) {
     if (!is_value && (text.rfind('/') == 0 || is_one_of(text.substr(0, 2), {"/D", "/I"})))
       text[0] = '-';
     if (text.starts_with("-std:")) text[4] = '=';
-    is_value = is_one_of(text, {"-I", "-isystem", "-include", "-L"});
+    is_value =
+        is_one_of(text, {"-I", "-isystem", "-idirafter", "-iquote", "-include", "-imacros", "-L"});
   }
   return words;
 }
@@ -189,10 +195,10 @@ void add_definition(std::string_view name, std::string_view value, Flags& flags)
 }
 
 /// nvcc reads `-DA=1,B` as two macros, but a comma inside a type or a string is not such a list.
-void add_definitions(const std::string& value, Flags& flags) {
+void add_definitions(const std::string& value, bool for_host, Flags& flags) {
   auto pieces = split(value, ',');
   const auto name_of = [](std::string_view piece) { return piece.substr(0, piece.find('=')); };
-  if (value.find_first_of("(<{\"") != std::string::npos ||
+  if (for_host || value.find_first_of("(<{\"") != std::string::npos ||
       !std::all_of(pieces.begin(), pieces.end(),
                    [&](auto piece) { return is_identifier(name_of(piece)); })) {
     pieces = {value};
@@ -203,7 +209,34 @@ void add_definitions(const std::string& value, Flags& flags) {
   }
 }
 
-void apply(const Rule& rule, const std::string& value, Flags& flags) {
+bool is_there(std::string_view path) {
+  std::error_code ignored;
+  return std::filesystem::exists(to_path(path), ignored);
+}
+
+/// nvcc reads `-Ia,b` as two folders. A comma may be in one's name too, so the disk decides.
+template <class Exists>
+std::vector<std::string> paths_in(Action kind, const std::string& value, bool for_host,
+                                  Exists exists) {
+  if (for_host || !contains(value, ",") || exists(value)) return {value};
+  const auto pieces = split(value, ',');
+  if (kind != force && std::none_of(pieces.begin(), pieces.end(), exists)) return {value};
+  return {pieces.begin(), pieces.end()};
+}
+
+bool takes_paths(const Rule& rule) { return rule.action >= quote_folder && rule.action <= force; }
+
+void add_path(Action kind, const std::string& path, Flags& flags) {
+  if (kind == force) return flags.search.forced_includes.push_back(path);
+  auto& folders = flags.search.folders;
+  const std::size_t place = kind == quote_folder ? flags.quote_folders++
+                            : kind == folder     ? folders.size() - flags.system_folders
+                                                 : folders.size();
+  folders.insert(folders.begin() + static_cast<std::ptrdiff_t>(place), to_path(path));
+  if (kind == system_folder) ++flags.system_folders;
+}
+
+void apply(const Rule& rule, const std::string& value, bool for_host, Flags& flags) {
   switch (rule.action) {
     case pass: flags.passed[concat("--", rule.name)] = value; break;
     case drop: break;
@@ -215,12 +248,21 @@ void apply(const Rule& rule, const std::string& value, Flags& flags) {
     case host: read_host_flags({replace_all(value, ",", " ")}, flags); break;
     case relocatable: flags.relocatable = value != "false"; break;
     case stream: flags.per_thread_stream = value == "per-thread"; break;
-    case define: add_definitions(value, flags); break;
-    case undefine: flags.search.definitions += concat("#undef ", value, '\n'); break;
-    case folder: flags.search.folders.push_back(to_path(value)); break;
-    case force: flags.search.forced_includes.push_back(value); break;
+    case define: add_definitions(value, for_host, flags); break;
+    case undefine:
+      for (const auto name : split(value, ','))
+        flags.search.definitions += concat("#undef ", name, '\n');
+      break;
+    case quote_folder:
+    case folder:
+    case system_folder:
+    case force:
+      for (const auto& path : paths_in(rule.action, value, for_host, is_there))
+        add_path(rule.action, path, flags);
+      break;
     case standard: {
       const auto year = between(value, "++", " ").value_or("");
+      if (year.empty() && for_host) break;  // g++ passes over a standard of C
       if (year.empty())
         throw ArgumentError("-std=" + value + " is not a C++ standard.\nWrite -std=c++17.");
       flags.standard = year.starts_with('2') || year == "latest" ? 20 : 17;
@@ -228,10 +270,10 @@ void apply(const Rule& rule, const std::string& value, Flags& flags) {
   }
 }
 
-/// Calls `use(rule, value, its words)` for each flag that is known, and lists the others.
-template <class Use>
-void for_each_flag(const std::vector<Word>& words, bool for_host, std::vector<std::string>& unknown,
-                   Use use) {
+/// Calls `use(rule, value, its words)` for each flag that has a rule, and for the rest
+/// `other(word, it and the bare words after it)`.
+template <class Use, class Other>
+void for_each_flag(const std::vector<Word>& words, bool for_host, Use use, Other other) {
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::size_t first = i;
     const std::string& word = words[i].text;
@@ -239,13 +281,10 @@ void for_each_flag(const std::vector<Word>& words, bool for_host, std::vector<st
       return i + 1 < words.size() && !words[i + 1].text.starts_with('-');
     };
     auto [rule, value] = match(word);
-    if (for_host && (rule == nullptr || rule->action < define)) continue;
-    if (rule == nullptr) {
+    if (rule == nullptr || (for_host && rule->action < define)) {
       std::string flag = word;
       while (bare_word_follows()) flag += ' ' + words[++i].text;
-      if (!flag.empty() && std::find(unknown.begin(), unknown.end(), flag) == unknown.end()) {
-        unknown.push_back(flag);
-      }
+      if (!trim(flag).empty()) other(word, flag);
       continue;
     }
     if (rule->value != none && !value) {
@@ -265,10 +304,27 @@ void for_each_flag(const std::vector<Word>& words, bool for_host, std::vector<st
   }
 }
 
+/// `-Wp,-DA,-UB`.
+void read_preprocessor_flags(std::string_view list, Flags& flags) {
+  const auto entries = split(list, ',');
+  std::swap(flags.search.definitions, flags.late_definitions);
+  read_host_flags({entries.begin(), entries.end()}, flags);
+  std::swap(flags.search.definitions, flags.late_definitions);
+}
+
 void read_words(const std::vector<Word>& words, bool for_host, Flags& flags) {
   for_each_flag(
-      words, for_host, flags.unknown,
-      [&](const Rule& rule, const std::string& value, auto) { apply(rule, value, flags); });
+      words, for_host,
+      [&](const Rule& rule, const std::string& value, auto) {
+        apply(rule, value, for_host, flags);
+      },
+      [&](const std::string& word, const std::string& whole) {
+        if (for_host && word.starts_with("-Wp,"))
+          return read_preprocessor_flags(word.substr(4), flags);
+        if (for_host && read_switch(word, flags.switches)) return;
+        if (std::find(flags.unknown.begin(), flags.unknown.end(), whole) == flags.unknown.end())
+          flags.unknown.push_back(whole);
+      });
 }
 
 }  // namespace
@@ -279,6 +335,26 @@ std::vector<std::string> Flags::nvrtc_options() const {
     options.push_back(value.empty() ? name : concat(name, '=', value));
   for (const auto& option : ptxas) options.push_back("--ptxas-options=" + option);
   return options;
+}
+
+Fields Flags::dialect() const {
+  Fields fields(switches.begin(), switches.end());
+  if (relocatable) fields.emplace_back("-rdc");
+  if (!late_definitions.empty()) fields.push_back(late_definitions);
+  return fields;
+}
+
+void read_include_variables(Flags& flags) {
+  for (const auto& [name, kind] :
+       {std::pair("CPATH", folder), {"CPLUS_INCLUDE_PATH", system_folder}}) {
+    const std::string list = environment(name).value_or("");
+    if (list.empty()) continue;
+    for (const auto each : split(list, path_list_separator())) {
+      // A shell's setup often names CUDA's own C++ libraries, which the toolchain supplies.
+      const std::string path(each.empty() ? "." : each);
+      if (!is_file(to_path(path) / "cuda/std/version")) add_path(kind, path, flags);
+    }
+  }
 }
 
 void read_nvcc_flags(const std::vector<std::string>& entries, Flags& flags) {
@@ -293,18 +369,28 @@ std::vector<std::string> convert_flag_paths(
     std::vector<std::string> entries, bool for_host,
     const std::function<std::string(const std::string&)>& convert) {
   std::vector<std::pair<Word, std::string>> changes;
-  std::vector<std::string> unknown;
-  for_each_flag(
-      for_host ? split_host_words(entries) : split_words(entries), for_host, unknown,
-      [&](const Rule& rule, const std::string& value, std::span<const Word> words) {
-        if (rule.action != folder && rule.action != force) return;
-        // A forced include that is no file here is a name to search for.
-        const std::string path = convert(value);
-        if (rule.action == force && !is_file(to_path(value)) && !is_file(to_path(path))) return;
-        std::string text =
-            path.empty() ? "" : concat(rule.action == folder ? "-I\"" : "-include \"", path, '"');
-        for (const Word& word : words) changes.emplace_back(word, std::exchange(text, ""));
-      });
+  const auto convert_flag = [&](const Rule& rule, const std::string& value,
+                                std::span<const Word> words) {
+    if (!takes_paths(rule)) return;
+    const std::string flag = concat('-', rule.short_name, rule.action == folder ? "\"" : " \"");
+    const auto exists = [&](std::string_view path) {
+      return is_there(path) || is_there(convert(std::string(path)));
+    };
+    std::vector<std::string> converted;
+    for (const std::string& given : paths_in(rule.action, value, for_host, exists)) {
+      std::string path = convert(given);
+      // A forced include that is no file here is a name to search for.
+      if (rule.action == force && !is_file(to_path(given)) && !is_file(to_path(path))) {
+        if (given == value) return;
+        path = given;
+      }
+      if (!path.empty()) converted.push_back(concat(flag, path, '"'));
+    }
+    std::string text = join(converted, " ");
+    for (const Word& word : words) changes.emplace_back(word, std::exchange(text, ""));
+  };
+  for_each_flag(for_host ? split_host_words(entries) : split_words(entries), for_host, convert_flag,
+                [](const auto&...) {});
   for (auto change = changes.rbegin(); change != changes.rend(); ++change) {
     const auto& [word, text] = *change;
     entries[word.entry].replace(word.begin, word.end - word.begin, text);
@@ -317,6 +403,7 @@ Flags read_options(const Options& options) {
   Flags flags;
   flags.search.folders = options.include_dirs;
   read_nvcc_flags(options.options, flags);
+  read_include_variables(flags);
   for (const auto& [name, value] : options.defines) add_definition(name, value, flags);
   return flags;
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/compiler/host_flags.hpp"
 #include "runtime/source/source_tree.hpp"
 
 namespace cubinet::detail {
@@ -17,17 +18,29 @@ struct Flags {
   bool relocatable = false;        ///< device code is linked across files
   bool per_thread_stream = false;  ///< what stream 0 means
   SourceTree::Search search;
+  std::size_t quote_folders = 0;   ///< the first of `search.folders`, from `-iquote`
+  std::size_t system_folders = 0;  ///< the last of them, from `-isystem`
+  Switches switches;
+  std::string late_definitions;      ///< from `-Wp,`, which g++ reads after all others
   std::vector<std::string> unknown;  ///< each once
 
   /// Equal for any two spellings of the same flags.
   [[nodiscard]] std::vector<std::string> nvrtc_options() const;
+  /// What else changes a compile's result. It is empty for most loads.
+  [[nodiscard]] Fields dialect() const;
+  [[nodiscard]] std::string all_definitions() const {
+    return search.definitions + late_definitions;
+  }
 };
 
 /// An entry may hold several words, half a flag or nothing. Throws `ArgumentError`.
 void read_nvcc_flags(const std::vector<std::string>& entries, Flags& flags);
 
-/// Takes the macros, folders and standard from a host compiler's flags, and ignores the rest.
+/// The same for those of g++ or MSVC.
 void read_host_flags(const std::vector<std::string>& entries, Flags& flags);
+
+/// Adds the folders of `CPATH` and `CPLUS_INCLUDE_PATH`. Call it after reading the flags.
+void read_include_variables(Flags& flags);
 
 /// The same flags, with each folder and each forced include's file converted. One that becomes
 /// empty is dropped.

@@ -341,18 +341,15 @@ class Decoder final : public BlockDecoder {
     }
     const auto name = reader_.next();
     const auto pointer = layout_.find(name);
-    if (!pointer) site.target = surroundings_.function_named(name);
+    if (!pointer) site.target = &surroundings_.function_named(name);
     if (reader_.accept(",")) site.arguments = slots();
     if (reader_.accept(",")) reader_.next();  // the prototype
     if (site.target != nullptr && site.target->parameters.size() != site.arguments.size()) {
       throw Unreadable(concat("a call of ", site.target->name, " with ", site.arguments.size(),
                               " arguments, which does not match its definition"));
     }
-    const Offset address = pointer                  ? pointer->slot.offset
-                           : site.target != nullptr ? 0
-                                                    : constant(0);
-    code_.push_back(
-        {Machine::call_handler, 0, static_cast<Offset>(function_.calls.size()), address});
+    code_.push_back({Machine::call_handler, 0, static_cast<Offset>(function_.calls.size()),
+                     pointer ? pointer->slot.offset : 0});
     function_.calls.push_back(std::move(site));
   }
 

@@ -16,9 +16,8 @@ class Surroundings {
   virtual ~Surroundings() = default;
   /// Of a variable, a function or a kernel.
   virtual std::uint64_t address_of(std::string_view name) = 0;
-  /// Its parameters are laid out, but it may not be decoded yet. Null for a weak one that is
-  /// absent.
-  virtual const Function* function_named(std::string_view name) = 0;
+  /// Its parameters are laid out, but it may not be decoded yet.
+  virtual const Function& function_named(std::string_view name) = 0;
   /// Decoding has reached a `.loc`.
   virtual void move_to(int file, int line) = 0;
   /// A statement cannot be run. Decoding goes on, to find the others.

@@ -137,6 +137,8 @@ void Emitter::convert(const Opcode& opcode, Type to, Type from, Offset out, Offs
          step_flags);
     return step_out;
   };
+  // CUDA's own host code saturates a half that it makes an integer of.
+  if (is_half(from) && !is_float(to)) flags |= flag::saturate;
   if (is_half(from))
     in = step(Type::f64, std::exchange(from, Type::f64), layout_.temporary(), in, 0);
   if (!is_half(to)) {

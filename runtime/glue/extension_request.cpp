@@ -40,6 +40,7 @@ Unit read_unit(const ExtensionRequest& request, const ExtensionSource& file) {
   } else {
     read_host_flags(request.host_flags, flags);
   }
+  read_include_variables(flags);
   Unit unit(file.source, std::move(flags));
   std::string& definitions = unit.flags.search.definitions;
   for (const auto& [name, value] : optional_macros(request, unit.flags)) {

@@ -7,6 +7,7 @@
 
 #include "runtime/driver/small_floats.hpp"
 #include "runtime/glue/operations.hpp"
+#include "runtime/platform/host.hpp"
 
 namespace cubinet::detail::glue {
 namespace {
@@ -168,6 +169,22 @@ To cast(From value) {
   return static_cast<To>(value);
 }
 
+/// C++ leaves open a number that does not fit. A GPU or an Arm processor gives the nearest that
+/// does. An x86 has only signed conversions to 32 and 64 bits, and they give the lowest.
+template <class To, class From>
+To converted_as_on_x86(From value) {
+  using Step = std::conditional_t<std::in_range<std::int32_t>(std::numeric_limits<To>::max()),
+                                  std::int32_t, std::int64_t>;
+  constexpr Step lowest = std::numeric_limits<Step>::min();
+  constexpr From limit = -static_cast<From>(lowest);
+  const auto step = [](From each) {
+    return each >= -limit && each < limit ? static_cast<Step>(each) : lowest;
+  };
+  if (std::is_same_v<To, std::uint64_t> && value >= limit)
+    return static_cast<To>(step(value - limit) ^ lowest);
+  return static_cast<To>(step(value));
+}
+
 template <class To, class From>
 const Instruction* convert_with_flags(const Instruction* self, Frame frame) {
   using Limits = std::numeric_limits<To>;
@@ -183,7 +200,9 @@ const Instruction* convert_with_flags(const Instruction* self, Frame frame) {
     const volatile To converted = static_cast<To>(held);
     result = finished<To>(converted, self->flags);
   } else if constexpr (std::is_floating_point_v<From>) {
-    if (value <= static_cast<From>(Limits::min())) {
+    if (host_processor == "x86_64" && (self->flags & flag::saturate) == 0) {
+      result = converted_as_on_x86<To>(value);
+    } else if (value <= static_cast<From>(Limits::min())) {
       result = Limits::min();
     } else if (!std::isnan(value)) {
       result = value >= static_cast<From>(Limits::max()) ? Limits::max() : static_cast<To>(value);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "runtime/compiler/kernel_parts.hpp"
+#include "runtime/glue/annotated_symbols.hpp"
 #include "runtime/glue/call_folding.hpp"
 #include "runtime/ptx/outline.hpp"
 #include "runtime/source/text.hpp"
@@ -137,21 +138,36 @@ DeviceCode build_kernels(const BuildContext& context, const Unit& unit) {
 Built build_glue(const BuildContext& context, const Unit& unit, bool is_cuda) {
   const auto compile = [&](Compilation& compilation) -> Sections {
     // None of the user's code flags: host arithmetic is exact, and never fused.
-    Pass pass{
-        .options = {concat("--std=c++", unit.flags.standard), context.target.option("compute"),
-                    "--relocatable-device-code=true", "--fmad=false", "--generate-line-info",
-                    "-D__CUBINET_GLUE"},
-        .rewrites = {
-            .skip_kernel_bodies = true, .for_host = true, .hidden_macros = {"__CUDA_ARCH__"}}};
-    if (!is_cuda) {
-      pass.options.emplace_back("-D__CUBINET_HOST_FILE");
-      pass.rewrites.hidden_macros.insert(pass.rewrites.hidden_macros.end(),
-                                         {"__CUDACC__", "__NVCC__"});
+    Pass pass{.options = {concat("--std=c++", unit.flags.standard),
+                          context.target.option("compute"), "--relocatable-device-code=true",
+                          "--fmad=false", "--generate-line-info", "-D__CUBINET_GLUE"},
+              .rewrites = {.skip_kernel_bodies = true, .for_host = true},
+              .is_cuda = is_cuda};
+    // NVRTC takes its front end's options as nvcc does.
+    const Switches& switches = unit.flags.switches;
+    if (switches.contains("-funsigned-char"))
+      pass.options.emplace_back("-Xcudafe=--unsigned_chars");
+    if (switches.contains("-fsigned-char")) pass.options.emplace_back("-Xcudafe=--signed_chars");
+    const auto run = [&] {
+      JobResult result = compilation.attempt(pass);
+      if (result.status != JobResult::Status::compiled) compilation.fail(result);
+      return result;
+    };
+    // The optimiser takes it that no signed number wraps, and that no function is replaced.
+    const std::string unoptimised = "-Xnvvm=-opt=0";
+    const bool wraps = switches.contains("-fwrapv");
+    if (wraps) pass.options.push_back(unoptimised);
+    JobResult result = run();
+    const auto is_weak = [](const Annotated& each) { return each.attribute == "weak"; };
+    if (!wraps &&
+        std::any_of(compilation.annotated().begin(), compilation.annotated().end(), is_weak)) {
+      pass.options.push_back(unoptimised);
+      result = run();
     }
-    const JobResult result = compilation.attempt(pass);
-    if (result.status != JobResult::Status::compiled) compilation.fail(result);
-
-    return {{"glue", slim(result.ptx, compilation.unit().tree)}, {"log", result.log}};
+    std::string glue = slim(result.ptx, compilation.unit().tree);
+    if (auto errors = apply_annotations(compilation.annotated(), glue); !errors.empty())
+      compilation.fail({JobResult::Status::failed, std::move(errors)});
+    return {{"glue", std::move(glue)}, {"log", result.log}};
   };
   return build_cached(context, unit, {"glue", is_cuda ? "cuda" : "host"}, compile);
 }

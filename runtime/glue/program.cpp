@@ -142,7 +142,7 @@ class Linker final : Surroundings {
           return leading_number(
               between(function.name, concat(Program::entry_prefix, kind), "E").value_or(""));
         };
-        const Function* entry = function_named(function.name);
+        const Function* entry = &function_named(function.name);
         if (const auto priority = number_after("destructor_")) {
           ending.emplace(*priority, entry);
         } else if (const auto id = number_after("initialise_")) {
@@ -192,8 +192,6 @@ class Linker final : Surroundings {
   std::uint64_t address_of(std::string_view name) override {
     Symbol& symbol = resolve(name);
     if (symbol.address == nullptr) {
-      if (symbol.linkage() == Linkage::weak && !symbol.defined() && !find_native_(*symbol.function))
-        return 0;
       if (symbol.function == nullptr) {
         symbol.address = add_variable(symbol);
       } else {
@@ -203,13 +201,11 @@ class Linker final : Surroundings {
     return as_number(symbol.address);
   }
 
-  const Function* function_named(std::string_view name) override {
-    const std::uint64_t address = address_of(name);
-    if (address == 0) return nullptr;
-    const auto found = program_.functions_.find(reinterpret_cast<const void*>(address));
+  const Function& function_named(std::string_view name) override {
+    const auto found = program_.functions_.find(reinterpret_cast<const void*>(address_of(name)));
     if (found == program_.functions_.end())
       throw Unreadable(concat("a call of ", readable(name), ", which is not a host function"));
-    return found->second.get();
+    return *found->second;
   }
 
   void move_to(int source, int line) override { position_ = {file_, source, line}; }
@@ -230,6 +226,9 @@ class Linker final : Surroundings {
       pending_.push_back({&symbol, position_});
     } else {
       const auto native = find_native_(*symbol.function);
+      // NVRTC takes it that a function's address is never null.
+      if (!native && symbol.linkage() == Linkage::weak)
+        throw Unreadable(concat("the weak ", readable(function->name), ", which no file defines"));
       if (!native || native->arity != function->parameters.size()) undefined(function->name);
       function->native = *native;
     }

@@ -25,6 +25,12 @@ void __cubinet_first_function() {}
 #define __CUBINET_RETHROW ::__cubinet::Thrower{} = "rethrow"
 #define __CUBINET_TRY
 
+// What source/attributes.cpp and source/rewrite.cpp use to make a name.
+#define __CUBINET_JOIN(left, right) __CUBINET_PASTE(left, right)
+#define __CUBINET_PASTE(left, right) left##right
+#define __CUBINET_USED_AND(left, right) used, __CUBINET_PASTE(left, right)
+#define __CUBINET_COUNTER __CUBINET_JOIN(__cubinet_counter_, __LINE__)
+
 // What it puts at the start of a kernel whose body may be skipped.
 #ifdef __CUBINET_PARTS
 #include <cubinet/parts.h>

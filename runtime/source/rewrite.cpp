@@ -1,9 +1,10 @@
 #include "runtime/source/rewrite.hpp"
 
-#include <set>
-
 #include "cache/digest.hpp"
+#include "runtime/source/attributes.hpp"
+#include "runtime/source/host_rewrites.hpp"
 #include "runtime/source/kernel_declarations.hpp"
+#include "runtime/source/macro_stack.hpp"
 #include "runtime/source/text.hpp"
 
 namespace cubinet::detail {
@@ -67,23 +68,6 @@ void rewrite_exceptions(Tokens tokens, Edits& edits) {
   }
 }
 
-/// NVRTC would silently compute `long double` as `double`. compiler/diagnostics.cpp knows the name
-/// that takes its place.
-void rewrite_for_host(Tokens tokens, const std::vector<std::string>& hidden, Edits& edits) {
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    const Token& token = tokens[i];
-    const bool is_long_literal = token.kind == Token::Kind::number && contains(token.text, ".") &&
-                                 (token.text.ends_with('L') || token.text.ends_with('l'));
-    if (is_long_literal) {
-      edits.replace(token, token, "__cubinet_long_double");
-    } else if (token == "long" && i + 1 < tokens.size() && tokens[i + 1] == "double") {
-      edits.replace(token, tokens[i + 1], "__cubinet_long_double");
-    } else if (std::find(hidden.begin(), hidden.end(), token.text) != hidden.end()) {
-      edits.replace(token, token, concat("__hidden", token.text));
-    }
-  }
-}
-
 /// Whether the preprocessor cannot change which brace closes the first of these tokens.
 bool is_plainly_nested(Tokens body) {
   int depth = 0;
@@ -124,26 +108,63 @@ std::string_view library_of(const SourceFile& file) {
   return std::string_view(file.name).substr(0, file.name.find('/'));
 }
 
-std::set<std::string_view> libraries_for_nvrtc(const SourceTree& tree) {
-  std::set<std::string_view> libraries;
+/// Each with the number of its files.
+std::map<std::string_view, int> libraries_for_nvrtc(const SourceTree& tree) {
+  std::map<std::string_view, int> libraries;
   for (const auto& file : tree.files()) {
     if (&file != &tree.files()[0] && contains(file.text, "__CUDACC_RTC__"))
-      libraries.insert(library_of(file));
+      libraries[library_of(file)] = 0;
+  }
+  for (const auto& file : tree.files()) {
+    if (const auto found = libraries.find(library_of(file)); found != libraries.end())
+      ++found->second;
   }
   return libraries;
 }
 
+bool is_small_library(const std::pair<const std::string_view, int>& library) {
+  constexpr int most_files = 4;
+  return library.second <= most_files;
+}
+
+/// Comes last, since other rewrites copy the user's words.
+std::string rename_predefined(const std::string& text, const Rewrites& rewrites, bool in_library) {
+  if (!rewrites.is_predefined) return text;
+  Edits edits(text);
+  for (const Token& token : tokenize(text)) {
+    if (token.kind != Token::Kind::word) continue;
+    if (rewrites.is_predefined(token.text, in_library))
+      edits.insert_before(token, std::string(predefined_prefix));
+    if (rewrites.for_host && token == "redefine_extname" && token.directive != 0)
+      edits.insert_before(token, std::string(reported_prefix));
+  }
+  return edits.apply();
+}
+
+/// The rewrites that apply to any text.
+std::string finish_rendering(Tokens tokens, Edits& edits, const Rewrites& rewrites,
+                             const MacroIndex& macros, bool in_library) {
+  rewrite_exceptions(tokens, edits);
+  rewrite_attributes(tokens, macros, {rewrites.for_host, rewrites.short_enums}, edits);
+  replace_counter(tokens, edits);
+  if (rewrites.for_host && !in_library) {
+    refuse_long_double(tokens, macros, edits);
+    if (rewrites.refuses_assembly) refuse_host_assembly(tokens, edits);
+  }
+  return rename_predefined(edits.apply(), rewrites, in_library);
+}
+
 std::string render_file(const SourceTree& tree, std::size_t index, const Rewrites& rewrites,
-                        bool knows_nvrtc) {
+                        const MacroIndex& macros, bool in_library) {
   const SourceFile& file = tree.files()[index];
   const auto tokens = tokenize(file.text);
   Edits edits(file.text);
   rewrite_includes(file, index, tokens, edits);
   apply_repairs(rewrites.repairs, index, tokens, edits);
-  rewrite_exceptions(tokens, edits);
-  if (rewrites.for_host && !knows_nvrtc) rewrite_for_host(tokens, rewrites.hidden_macros, edits);
   if (rewrites.skip_kernel_bodies) skip_kernel_bodies(tokens, tree.has_unpaired_braces(), edits);
-  std::string text = knows_nvrtc ? declare_standard_tuple_traits(edits.apply()) : edits.apply();
+  std::string text = finish_rendering(tokens, edits, rewrites, macros, in_library);
+  if (contains(text, "__CUDACC_RTC__") || in_library)
+    text = declare_standard_tuple_traits(std::move(text));
   return concat(line_marker(1, file), text, "\n\n");
 }
 
@@ -156,13 +177,34 @@ std::string declare_standard_tuple_traits(std::string text) {
                      "class _Tp>\nstruct tuple_element;");
 }
 
-std::map<std::string, std::string> render_headers(const SourceTree& tree,
-                                                  const Rewrites& rewrites) {
-  std::map<std::string, std::string> headers;
-  const auto aware = libraries_for_nvrtc(tree);
+bool has_small_libraries(const SourceTree& tree) {
+  const auto libraries = libraries_for_nvrtc(tree);
+  return std::any_of(libraries.begin(), libraries.end(), is_small_library);
+}
+
+MacroIndex index_macros(const SourceTree& tree, std::string_view definitions) {
+  MacroIndex macros;
+  macros.add(definitions);
+  for (const SourceFile& file : tree.files()) macros.add(file.text);
+  return macros;
+}
+
+std::map<std::string, std::string> render_headers(const SourceTree& tree, const Rewrites& rewrites,
+                                                  std::string_view definitions) {
+  const MacroIndex macros = index_macros(tree, definitions);
+  auto libraries = libraries_for_nvrtc(tree);
+  if (!rewrites.spares_small_libraries) std::erase_if(libraries, is_small_library);
+  Edits edits(definitions);
+  std::map<std::string, std::string> headers{
+      {"@defines", "#line 1 \"<defines>\"\n" +
+                       finish_rendering(tokenize(definitions), edits, rewrites, macros, false)}};
   for (std::size_t i = 0; i < tree.files().size(); ++i) {
     const SourceFile& file = tree.files()[i];
-    headers[concat('@', i)] = render_file(tree, i, rewrites, aware.contains(library_of(file)));
+    headers[concat('@', i)] =
+        render_file(tree, i, rewrites, macros, libraries.contains(library_of(file)));
+  }
+  emulate_macro_stacks(headers);
+  for (const SourceFile& file : tree.files()) {
     for (const Include& include : file.includes) add_loose_header(include, headers);
   }
   for (const Include& include : tree.forced_includes()) add_loose_header(include, headers);

@@ -1,26 +1,43 @@
 // Turns a tree into the in-memory headers that NVRTC reads. No rewrite moves a line.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
+#include "runtime/source/macro_index.hpp"
 #include "runtime/source/repairs.hpp"
 #include "runtime/source/source_tree.hpp"
 
 namespace cubinet::detail {
 
+/// Goes before a word of the user's that `Rewrites::is_predefined` claims.
+inline constexpr std::string_view predefined_prefix = "__native";
+
+/// A library is a folder of headers, or a single one, that tests `__CUDACC_RTC__`. Shown a host's
+/// view, it might look for a host compiler that is not there, so it is left as NVRTC shows it.
 struct Rewrites {
   /// Makes each kernel return at once, unless headers/parts.h wants its body.
   bool skip_kernel_bodies = false;
-  /// Makes `long double` an error, and hides `hidden_macros` as from a host compiler. A library
-  /// that knows about NVRTC is left alone, since it would then look for a host that is not there.
+  /// Makes `long double` an error, and has NVRTC report the attributes that the linker needs.
   bool for_host = false;
-  std::vector<std::string> hidden_macros{};
+  bool short_enums = false;
+  /// In host code, makes an error of assembly language that is plainly not PTX.
+  bool refuses_assembly = false;
+  /// Otherwise a library of a few files is treated as the user's own code.
+  bool spares_small_libraries = false;
+  std::function<bool(std::string_view word, bool in_library)> is_predefined{};
   std::vector<Repair> repairs{};
 };
 
-/// By the name under which NVRTC must ask for them.
-std::map<std::string, std::string> render_headers(const SourceTree& tree, const Rewrites& rewrites);
+/// By the name under which NVRTC must ask for them. `definitions` become `@defines`.
+std::map<std::string, std::string> render_headers(const SourceTree& tree, const Rewrites& rewrites,
+                                                  std::string_view definitions = {});
+
+bool has_small_libraries(const SourceTree& tree);
+
+/// Both arguments must outlive the result.
+MacroIndex index_macros(const SourceTree& tree, std::string_view definitions);
 
 /// Under NVRTC, CCCL and CUTLASS declare `std::tuple_size` and `std::tuple_element` with parameter
 /// packs, which clash with the standard's.

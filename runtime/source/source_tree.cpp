@@ -7,11 +7,13 @@
 namespace cubinet::detail {
 namespace {
 
-/// Build scripts pass CUDA's, torch's and Python's own folders. Our stand-ins replace those.
+/// Build scripts pass CUDA's, torch's, Python's and the compiler's own folders. Our stand-ins
+/// replace those.
 bool is_replaced_folder(const Path& folder) {
-  static constexpr std::array markers{"cuda_runtime_api.h",  "ATen/ATen.h", "torch/torch.h",
-                                      "pybind11/pybind11.h", "Python.h",    "stdio.h",
-                                      "THC/THCAtomics.cuh"};
+  static constexpr std::array markers{
+      "cuda_runtime_api.h", "ATen/ATen.h", "torch/torch.h",      "pybind11/pybind11.h",
+      "Python.h",           "stdio.h",     "THC/THCAtomics.cuh", "bits/stl_vector.h",
+      "bits/c++config.h",   "sys/cdefs.h", "__config",           "stdarg.h"};
   if (folder.filename() == "THC") return is_file(folder / "../ATen/ATen.h");
   return std::any_of(markers.begin(), markers.end(),
                      [&](const char* marker) { return is_file(folder / marker); });

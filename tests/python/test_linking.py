@@ -129,3 +129,30 @@ def test_what_the_user_declared_and_never_defined_is_their_error(tree):
         (2, "absent(int)"),
         (3, "missing"),
     ]
+
+
+def test_weak_symbols_give_way_and_constructors_run_by_priority(tree):
+    main = """#include <string>
+    int order;
+    int note(int digit) { return order = order * 10 + digit; }
+    int global = note(3);
+    __attribute__((constructor)) static void start() { note(2); }
+    #define WEAK __attribute__((weak))
+    int replaced();
+    WEAK int replaced() { return 1; }
+    WEAK int kept() { return 2; }
+    WEAK int variable = 3;
+    #pragma weak by_pragma
+    extern "C" int by_pragma() { return 4; }
+    std::string run() {
+      std::string text;
+      for (int each : {order, replaced(), kept(), variable, by_pragma()})
+        text += std::to_string(each) + ' ';
+      return text;
+    }"""
+    other = """int note(int), variable = 30;
+    int replaced() { return 10; }
+    extern "C" int by_pragma() { return 40; }
+    __attribute__((constructor)) static void start() { note(4); }
+    __attribute__((constructor(200))) static void early() { note(1); }"""
+    assert_runs_as_under_gcc(tree, {"main.cpp": main + ENDING, "other.cpp": other})

@@ -85,3 +85,37 @@ TEST_CASE("MSVC's flags are read, and a path that looks like one is not") {
   CHECK(flags.search.folders == std::vector<Path>{"/Data", "/Users", "there"});
   CHECK(flags.standard == 20);
 }
+
+TEST_CASE("the last of a host flag and its opposite holds, and harmless ones change no key") {
+  const auto dialect = [](const Strings& entries) {
+    Flags flags;
+    read_host_flags(entries, flags);
+    CHECK(flags.unknown.empty());
+    return flags.dialect();
+  };
+  CHECK(dialect({"-O3 -g0 -Wall -Wl,-rpath,/a -fPIC -fno-plt -pthread -march=native -mtune=haswell",
+                 "-fvisibility=hidden -fstack-protector-strong -fno-strict-aliasing -std=c99",
+                 "/O2 /EHsc /wd4819 /Zc:__cplusplus /MD -L /a -fexec-charset=UTF-8"})
+            .empty());
+  CHECK(dialect({"-fshort-enums -fpack-struct -fno-short-enums -fno-pack-struct"}).empty());
+  CHECK(dialect({"-fsigned-char -fno-signed-char"}) == Strings{"-funsigned-char"});
+}
+
+TEST_CASE("only nvcc reads a comma as a list") {
+  Flags host;
+  read_host_flags({"-DA=1,B -Ia,b"}, host);
+  CHECK(host.search.definitions == "#undef A\n#define A 1,B\n");
+  CHECK(host.search.folders == std::vector<Path>{"a,b"});
+  CHECK(read({"-UA,B"}).search.definitions == "#undef A\n#undef B\n");
+  CHECK(read({"-isystem=a,. -I..,d"}).search.folders == std::vector<Path>{"..", "d", "a", "."});
+  const auto moved = [](const std::string& path) { return "x/" + path; };
+  CHECK(read(convert_flag_paths({"-isystem=a,. -I..,d"}, false, moved)).search.folders ==
+        std::vector<Path>{"x/..", "x/d", "x/a", "x/."});
+}
+
+TEST_CASE("a family's code serves its later members") {
+  CHECK(Target::parse("sm_103").is_served_by("sm_100f"));
+  CHECK_FALSE(Target::parse("sm_103").is_served_by("sm_100"));
+  CHECK_FALSE(Target::parse("sm_100").is_served_by("sm_103f"));
+  CHECK_FALSE(Target::parse("sm_120").is_served_by("sm_100f"));
+}

@@ -50,7 +50,7 @@ TEST_CASE("rarer instructions follow the manual") {
       {"mul.hi.s64 r, a, b;", ~U64{0}, 5, ~U64{0}},
       {"mul.hi.u64 r, a, b;", ~U64{0}, ~U64{0}, ~U64{1}},
       {"div.s32 r, a, b; cvt.u64.u32 r, r;", 0x80000000, 0xffffffff, 0x80000000},
-      {"cvt.rzi.s32.f32 r, a;", bits(1e20F), 0, 0x7fffffff},
+      {"cvt.rzi.sat.s32.f32 r, a;", bits(1e20F), 0, 0x7fffffff},
       {"cvt.rni.u32.f32 r, a;", bits(2.5F), 0, 2},
       {"cvt.rmi.f32.f32 r, a;", bits(-1.5F), 0, bits(-2)},
       {"cvt.rz.f32.u32 r, a;", 0x1ffffff, 0, bits(33554430.0F)},

@@ -1,0 +1,51 @@
+#include "runtime/source/macro_index.hpp"
+
+#include "runtime/source/text.hpp"
+
+namespace cubinet::detail {
+
+void MacroIndex::add(std::string_view text) {
+  for (const Tokens directive : directives(tokens_.emplace_back(tokenize_directives(text)))) {
+    if (directive.size() < 3 || directive[1] != "define") continue;
+    const std::string_view name = directive[2].text;
+    Definition definition{.parameters = {}, .body = directive.subspan(3)};
+    if (directive.size() > 3 && directive[3] == "(" &&
+        directive[3].text.data() == name.data() + name.size()) {
+      const std::size_t close = closing_bracket(directive, 3);
+      if (close == directive.size()) continue;
+      definition = {true, directive.subspan(4, close - 4), directive.subspan(close + 1)};
+    }
+    definitions_[name].push_back(definition);
+  }
+}
+
+const std::vector<MacroIndex::Definition>& MacroIndex::definitions_of(std::string_view name) const {
+  static const auto& none = *new std::vector<Definition>;
+  const auto found = definitions_.find(name);
+  return found == definitions_.end() ? none : found->second;
+}
+
+bool MacroIndex::may_be(const Token& token, std::string_view word) const {
+  const auto& all = definitions_of(token.text);
+  return token == word || std::any_of(all.begin(), all.end(), [&](const Definition& each) {
+           return !each.is_function && each.body.size() == 1 && each.body[0] == word;
+         });
+}
+
+std::set<std::string_view> MacroIndex::words_reached_from(Tokens tokens) const {
+  std::set<std::string_view> words;
+  for (std::vector<Tokens> waiting{tokens}; !waiting.empty();) {
+    const Tokens next = waiting.back();
+    waiting.pop_back();
+    for (const Token& token : next) {
+      if (token.kind == Token::Kind::literal) {
+        for (const Token& inner : tokenize(token.text.substr(1))) words.insert(inner.text);
+      } else if (token.kind == Token::Kind::word && words.insert(token.text).second) {
+        for (const Definition& each : definitions_of(token.text)) waiting.push_back(each.body);
+      }
+    }
+  }
+  return words;
+}
+
+}  // namespace cubinet::detail

@@ -1,0 +1,36 @@
+// Every `#define` of a tree, whether or not an `#if` leaves it out.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+
+#include "runtime/source/tokens.hpp"
+
+namespace cubinet::detail {
+
+class MacroIndex {
+ public:
+  struct Definition {
+    bool is_function = false;
+    Tokens parameters;  ///< with their commas
+    Tokens body;
+  };
+
+  /// The text must outlive this.
+  void add(std::string_view text);
+
+  [[nodiscard]] const std::vector<Definition>& definitions_of(std::string_view name) const;
+
+  /// Whether `token` is `word`, or a macro that may stand for it alone.
+  [[nodiscard]] bool may_be(const Token& token, std::string_view word) const;
+
+  /// The words that expanding these tokens may bring, including those inside string literals.
+  [[nodiscard]] std::set<std::string_view> words_reached_from(Tokens tokens) const;
+
+ private:
+  std::deque<std::vector<Token>> tokens_;
+  std::map<std::string_view, std::vector<Definition>> definitions_;
+};
+
+}  // namespace cubinet::detail

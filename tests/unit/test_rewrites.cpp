@@ -1,0 +1,71 @@
+#include <doctest/doctest.h>
+
+#include "runtime/compiler/annotations.hpp"
+#include "runtime/source/rewrite.hpp"
+#include "runtime/source/text.hpp"
+#include "tests/unit/scratch.hpp"
+
+using namespace cubinet::detail;
+
+TEST_CASE("no jumble of attributes and pragmas moves a line, or upsets the reader of the log") {
+  const std::vector<std::string> pieces{"__attribute__((",
+                                        "))",
+                                        "(",
+                                        ")",
+                                        "[[gnu::",
+                                        "]]",
+                                        "packed",
+                                        "constructor",
+                                        "cleanup(f)",
+                                        "vector_size(8)",
+                                        "weak",
+                                        "struct ",
+                                        "enum ",
+                                        "typedef ",
+                                        "using ",
+                                        "int ",
+                                        "A ",
+                                        "A",
+                                        "{",
+                                        "}",
+                                        ";",
+                                        ",",
+                                        "=",
+                                        ":",
+                                        "<",
+                                        ">",
+                                        "\n",
+                                        "\\\n",
+                                        "\n#define A ",
+                                        "\n#define A(x) ",
+                                        "\n#undef A\n",
+                                        "\n#pragma push_macro(\"A\")\n",
+                                        "\n#pragma pop_macro(",
+                                        "_Pragma(",
+                                        "\"pop_macro(\\\"A\\\")\"",
+                                        "long ",
+                                        "double ",
+                                        "asm(",
+                                        "\"nop\"",
+                                        "__COUNTER__ "};
+  for (unsigned seed = 0; seed < 4000; ++seed) {
+    Dice dice(seed);
+    cubinet::Source source{Path()};
+    source.text = dice.jumble(pieces, 24) + "\n";
+    CAPTURE(source.text);
+    const SourceTree tree(source, {});
+    const std::string text =
+        render_headers(tree, {.for_host = true, .short_enums = true, .refuses_assembly = true})
+            .at("@0");
+    const auto lines = split(source.text, '\n');
+    REQUIRE(split(text, '\n').size() == lines.size() + 3);
+
+    const std::size_t line = dice.below(lines.size());
+    const std::vector<std::string> warnings{"161-D: pragma", "1866-D: attribute",
+                                            "1097-D: unknown \"__cubinet_reported_weak\""};
+    const std::string log =
+        concat("<source>(", line + 1, "): warning #", dice.pick(warnings), "\n  ", lines[line],
+               "\n  ", std::string(dice.below(lines[line].size() + 1), ' '), "^\n");
+    REQUIRE(review_annotations(log, tree, {}, true).annotated.size() <= 1);
+  }
+}
