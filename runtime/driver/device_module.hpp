@@ -26,6 +26,7 @@ class DeviceFunction {
   void launch(const Context& context, const Launch& shape, void** arguments) const;
 
   [[nodiscard]] Home home() const { return home_; }
+  [[nodiscard]] int max_threads() const { return max_threads_; }
   [[nodiscard]] cuda::Handle handle() const { return handle_; }
   [[nodiscard]] cuda::Result set_attribute(int attribute, int value) const;
 

@@ -30,14 +30,8 @@ const DeviceFunction& loaded_on(Invocation& call, const Kernel& kernel, const Co
   return *function;
 }
 
-/// From CUDA 13 on, the runtime gives the driver's code where it had one of its own.
-Status by_release(const Invocation& call, Status in_12, Status later) {
-  return call.extension.cuda_release == 12 ? in_12 : later;
-}
-
-Status not_a_kernel(const Invocation& call, const void* address) {
-  return address == nullptr ? invalid_device_function
-                            : by_release(call, invalid_device_function, cuda::invalid_handle);
+Status not_a_kernel(const void* address) {
+  return address == nullptr ? invalid_device_function : cuda::invalid_handle;
 }
 
 /// A failure raises at the end of the call, unless host code looks at it.
@@ -49,7 +43,7 @@ Status launch(Invocation& call, const void* address, const Extents* grid, const 
   };
   const Kernel* kernel = call.program().kernel_at(address);
   if (kernel == nullptr) {
-    return fail(not_a_kernel(call, address),
+    return fail(not_a_kernel(address),
                 "an extension's host code launched something that is not a kernel");
   }
   const Driver& driver = call.extension.engine->driver();
@@ -71,7 +65,9 @@ Status launch(Invocation& call, const void* address, const Extents* grid, const 
   } catch (const DriverError& error) {
     return fail(error.result, error.what());
   } catch (const ShapeError& error) {
-    return fail(by_release(call, invalid_configuration, cuda::invalid_value), error.what());
+    // From CUDA 13 on, the runtime gives the driver's code.
+    return fail(call.extension.cuda_release == 12 ? invalid_configuration : cuda::invalid_value,
+                error.what());
   } catch (const LaunchError& error) {
     return fail(cuda::invalid_value, error.what());
   }
@@ -109,7 +105,7 @@ Status end_launch(Invocation& call, std::byte* buffer, cuda::Handle stream) {
 template <class Use>
 Status with_kernel(Invocation& call, const void* address, Use use) {
   const Kernel* kernel = call.program().kernel_at(address);
-  if (kernel == nullptr) return noted(call, not_a_kernel(call, address));
+  if (kernel == nullptr) return noted(call, not_a_kernel(address));
   try {
     const CurrentDevice device(call);
     return use(device, loaded_on(call, *kernel, device.context));
@@ -140,12 +136,32 @@ Status occupancy(Invocation& call, int* blocks, const void* kernel, int threads,
                      });
 }
 
+/// The driver's own search ignores the kernel's carveout, which the runtime's does not.
 Status best_block(Invocation& call, int* blocks, int* threads, const void* kernel,
                   std::size_t shared_mem, int most_threads) {
+  if (blocks == nullptr || threads == nullptr || kernel == nullptr) return cuda::invalid_value;
   return with_kernel(
       call, kernel, [&](const CurrentDevice& device, const DeviceFunction& function) {
-        return device.ask("cuOccupancyMaxPotentialBlockSize", blocks, threads, function.handle(),
-                          static_cast<void*>(nullptr), shared_mem, most_threads);
+        constexpr int warp = 32;
+        int processors = 0;
+        device.driver.api().device_attribute(&processors, cuda::device_attribute::processors,
+                                             device.driver.device(function.home().device).handle);
+        const int most = most_threads == 0 ? function.max_threads()
+                                           : std::min(most_threads, function.max_threads());
+        int best_blocks = 0;
+        int best_threads = 0;
+        for (int size = most; size > 0; size = (size - 1) / warp * warp) {
+          int resident = 0;
+          if (const Status status = device.ask("cuOccupancyMaxActiveBlocksPerMultiprocessor",
+                                               &resident, function.handle(), size, shared_mem))
+            return status;
+          if (resident * size <= best_blocks * best_threads) continue;
+          best_blocks = resident;
+          best_threads = size;
+        }
+        *blocks = best_blocks * processors;
+        *threads = best_threads;
+        return cuda::success;
       });
 }
 
@@ -167,7 +183,8 @@ Status symbol_address(Invocation& call, cuda::Address* address, const void* symb
 Status locate_symbol(Invocation& call, cuda::Address* address, const void* symbol,
                      std::size_t offset, std::size_t size) {
   const Variable* variable = call.program().variable_at(symbol);
-  if (variable == nullptr || !call.extension.modules[variable->file])
+  if (variable == nullptr || !call.extension.modules[variable->file] ||
+      call.extension.unlinked_variables.contains({variable->file, variable->symbol}))
     return noted(call, invalid_symbol);
   if (address == nullptr || size > variable->bytes.size() || offset > variable->bytes.size() - size)
     return noted(call, cuda::invalid_value);

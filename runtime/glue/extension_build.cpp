@@ -171,7 +171,8 @@ ExtensionCode build_extension(const std::shared_ptr<Engine>& engine,
       code.modules.push_back(request.sources[i].is_cuda ? linked : nullptr);
       continue;
     }
-    keep_device_variables_private(code.objects.back().ptx, kernels[i]);
+    for (auto& name : keep_device_variables_private(code.objects.back().ptx, kernels[i]))
+      code.unlinked_variables.emplace(i, std::move(name));
     code.modules.push_back(make_module(std::move(kernels[i]), [unit](const BuildContext& other) {
       return build_kernels(other, *unit);
     }));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,8 @@ struct ExtensionCode {
   std::vector<std::shared_ptr<LoadedModule>> modules;  ///< null for a file that is not CUDA
   std::string digest;                                  ///< equal for equal loads
   std::vector<bool> per_thread_files;  ///< in which stream 0 is the thread's own default stream
-  int cuda_release = 0;                ///< the major one of the NVRTC that compiled it
+  std::set<std::pair<std::size_t, std::string>> unlinked_variables;  ///< see private_variables.hpp
+  int cuda_release = 0;  ///< the major one of the NVRTC that compiled it
   bool from_cache = true;
   bool is_legacy = false;  ///< a bundle's host code, from before entries had a revision
   LinkRecord link_record;

@@ -29,6 +29,7 @@ Extension::Extension(std::shared_ptr<Engine> shared_engine, ExtensionCode code, 
     : engine(std::move(shared_engine)),
       modules(std::move(code.modules)),
       per_thread_files(std::move(code.per_thread_files)),
+      unlinked_variables(std::move(code.unlinked_variables)),
       cuda_release(code.cuda_release),
       program(
           std::move(code.objects),

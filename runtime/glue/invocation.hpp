@@ -23,7 +23,8 @@ class Extension {
   std::shared_ptr<Engine> engine;
   std::vector<std::shared_ptr<LoadedModule>> modules;
   std::vector<bool> per_thread_files;  ///< in which stream 0 is the thread's own default stream
-  int cuda_release;                    ///< the major one, whose runtime's error codes are given
+  std::set<std::pair<std::size_t, std::string>> unlinked_variables;  ///< see private_variables.hpp
+  int cuda_release;  ///< the major one, whose runtime's error codes are given
   Program program;
   Heap heap;
   std::atomic<std::uint64_t> calls = 0;

@@ -1,10 +1,10 @@
 """Programs that are built with nvcc and with cubinet, and must print the same."""
 
+import difflib
 import json
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from recording import ROOT
@@ -44,7 +44,7 @@ def built(tmp_path_factory):
 
 
 def observed(build, steps):
-    command = [sys.executable, Path(__file__).with_name("observer.py"), build, *steps.split()]
+    command = [sys.executable, ROOT / "tests/support/observer.py", build, *steps.split()]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout.splitlines()
@@ -71,4 +71,4 @@ def observed(build, steps):
 def test_it_prints_what_nvccs_build_prints(built, build, steps):
     theirs, ours = (observed(each, steps) for each in built(build))
     assert len(theirs) > len(steps.split())
-    assert ours == theirs
+    assert ours == theirs, "\n".join(difflib.unified_diff(theirs, ours, "nvcc", "cubinet", n=1))

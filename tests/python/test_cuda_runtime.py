@@ -5,6 +5,8 @@ tests/gpu/test_against_nvcc.py has the same rules from nvcc's own build.
 
 import ctypes
 import itertools
+import re
+import subprocess
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import distribution
@@ -12,7 +14,7 @@ from importlib.metadata import distribution
 import numpy as np
 import pytest
 import torch
-from extensions import forget, load_sample
+from extensions import forget, inline, load_sample
 from recording import ROOT, run_python, stream_of
 
 import cubinet
@@ -207,3 +209,31 @@ def test_an_import_starts_no_cuda_and_a_guard_makes_no_context_on_gpu_0(module, 
     """
     output = run_python(program, shared_cache, ROOT / "tests/support", driver=True)
     assert output.splitlines() == ["[]", "1 None 0"]
+
+
+@pytest.mark.linux
+def test_constants_and_sizes_are_those_of_cudas_headers(tmp_path):
+    folder = distribution("nvidia-cuda-runtime").locate_file("nvidia/cu13/include")
+    header = (folder / "driver_types.h").read_text()
+    enums = "Error|MemcpyKind|DeviceAttr|FuncAttribute|FuncCache|SharedMemConfig|SharedCarveout"
+    bodies = "".join(re.findall(rf"enum [^\n]* cuda(?:{enums})\s*{{(.*?)}};", header, re.DOTALL))
+    names = [
+        *re.findall(r"^\s*(cuda\w+)\s*=", bodies, re.MULTILINE),
+        *re.findall(r"#define (cuda(?:Event|Stream|MemAttach|HostAlloc)\w+) +0x", header),
+        "CUDART_VERSION",
+        *(f"sizeof({name})" for name in ("cudaError_t", "cudaStream_t", "cudaEvent_t", "dim3")),
+        *(f"alignof({name})" for name in ("dim3", "char3", "int2", "float4", "double2", "long2")),
+    ]
+    names.remove("cudaDevAttrGPUDirectRDMAFlushWritesOptions")  # NVRTC lacks it, so it is refused
+    assert len(names) > 280
+    values = ", ".join(f"(long){name}" for name in names)
+    source = tmp_path / "values.cpp"
+    source.write_text(f"""#include <cuda_runtime.h>
+    #include <cstdio>
+    int main() {{ const long all[] = {{{values}}}; for (long each : all) printf("%ld ", each); }}""")
+    subprocess.run(["g++", "-w", f"-I{folder}", source, "-o", tmp_path / "values"], check=True)
+    theirs = subprocess.check_output(tmp_path / "values").split()
+    ours = inline(
+        f"#include <cuda_runtime.h>\nstd::vector<long> f() {{ return {{{values}}}; }}"
+    ).f()
+    assert dict(zip(names, ours, strict=True)) == dict(zip(names, map(int, theirs), strict=True))

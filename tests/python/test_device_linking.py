@@ -23,8 +23,8 @@ def variables_after_a_change(module, capfd):
     return list(map(int, re.findall(r"get\((?:scale|own)\) = (-?\d+)", capfd.readouterr().out)))
 
 
-def test_without_rdc_an_extern_variable_is_the_files_own(capfd, driver):
-    assert variables_after_a_change(load("apart", SOURCES), capfd) == [5, 1, 6, 7]
+def test_without_rdc_an_extern_variable_is_out_of_reach(capfd, driver):
+    assert variables_after_a_change(load("apart", SOURCES), capfd) == [5, 1, -1, 7]
     assert len(driver.take("load")) == 2
 
 
@@ -73,3 +73,12 @@ def test_what_cannot_be_linked_is_named(tree):
     assert "made_at_load" in str(caught.value)
     with pytest.raises(cubinet.UnsupportedError, match="calls in device code"):
         load("nested", [root / "nested.cu"], extra_cuda_cflags=["-rdc=true"])
+
+
+def test_a_bundle_from_before_linking_serves_a_load_with_rdc(monkeypatch, driver):
+    folder = ROOT / "tests/formats/deployed-1"
+    monkeypatch.setenv("CUBINET_BUNDLES", str(folder / "sm_90.bundle"))
+    monkeypatch.setenv("CUBINET_COMPILE", "never")
+    sources = [folder / "bindings.cpp", folder / "scale.cu"]
+    assert load("deployed", sources, extra_cuda_cflags=["-DN=4", "-rdc=true"]).launch(5)
+    assert driver.launch()["block"] == [4, 1, 1]

@@ -7,12 +7,11 @@
 
 #define SHOW(...) printf("%s = %lld\n", #__VA_ARGS__, (long long)(__VA_ARGS__))
 /// A call's status, and then what it left as the last error.
-#define CALL(...)                                                            \
-  do {                                                                       \
-    const int status = (__VA_ARGS__);                                        \
-    printf("%s -> %d, %d\n", #__VA_ARGS__, status, (int)cudaGetLastError()); \
-  } while (false)
-#define LAUNCH(...) CALL(((__VA_ARGS__), cudaPeekAtLastError()))
+inline void show_status(const char* call, int status) {
+  printf("%s -> %d, %d\n", call, status, (int)cudaGetLastError());
+}
+#define CALL(...) show_status(#__VA_ARGS__, __VA_ARGS__)
+#define LAUNCH(...) show_status(#__VA_ARGS__, ((__VA_ARGS__), cudaPeekAtLastError()))
 #define OFFER(function) \
   if (strcmp(name, #function) == 0) function()
 

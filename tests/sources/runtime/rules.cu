@@ -65,7 +65,7 @@ struct Kit {
 // Whether the call returned only after the work before it on stream 0.
 #define WAITS(...)                                                     \
   set_late<<<1, 1>>>(k.pinned + 1, 1);                                 \
-  CALL(__VA_ARGS__);                                                   \
+  show_status(#__VA_ARGS__, __VA_ARGS__);                              \
   printf("  waited: %d\n", *static_cast<volatile int*>(k.pinned + 1)); \
   k.reset()
 
