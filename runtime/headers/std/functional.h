@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cubinet/std/utility.h>
+#include <cubinet/std/rare_traits.h>
 
 namespace std {
 

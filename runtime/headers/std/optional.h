@@ -76,17 +76,24 @@ struct __copying<false, false> {
 /// Likewise for the assignments.
 template <bool copies, bool moves>
 struct __assigning {};
-template <bool moves>
-struct __assigning<false, moves> {
+template <>
+struct __assigning<false, true> {
+  __assigning() = default;
+  __assigning(const __assigning&) = default;
+  __assigning& operator=(__assigning&&) = default;
+};
+template <>
+struct __assigning<false, false> {
   __assigning() = default;
   __assigning(const __assigning&) = default;
   __assigning& operator=(const __assigning&) = delete;
-  constexpr void operator=(conditional_t<moves, __assigning&&, __unusable&>) noexcept {}
 };
 
 template <class Type>
-class optional : __copying<__is_constructible(Type, const Type&), __is_constructible(Type, Type&&)>,
-                 __assigning<__is_assignable(Type&, const Type&), __is_assignable(Type&, Type&&)> {
+class optional
+    : __copying<__is_constructible(Type, const Type&), __is_constructible(Type, Type&&)>,
+      __assigning<__is_constructible(Type, const Type&) && __is_assignable(Type&, const Type&),
+                  __is_constructible(Type, Type&&) && __is_assignable(Type&, Type&&)> {
   /// How `Given` becomes the value, unless it has a constructor of its own here.
   template <class Given>
   static constexpr int __ease_of_value() {
