@@ -65,3 +65,12 @@ CUBINET_INEXACT_BINARY(__CUBINET_HOST_BINARY)
 inline double pow(double base, int exponent) { return cubinet_pow(base, exponent); }
 inline float pow(float base, int exponent) { return cubinet_pow(base, exponent); }
 using std::fma;
+
+/// What source/pow_calls.cpp makes of a call of `pow`.
+template <class Base, class Exponent>
+auto __cubinet_pow(Base base, Exponent exponent) {
+  if constexpr (std::is_arithmetic_v<Base> && std::is_arithmetic_v<Exponent>)
+    return std::pow(base, exponent);
+  else
+    return pow(base, exponent);
+}
