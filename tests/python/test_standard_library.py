@@ -43,7 +43,8 @@ def test_a_source_may_define_the_functions_that_host_code_is_given(tmp_path):
     program = """
         #include <string>
         inline float max(float a, float b) { return a * b; }
-        std::string run(int seed) { return std::to_string(max(seed + 0.f, 3.f)); }
+        inline int pow(int a, int b) { return a - b; }
+        std::string run(int seed) { return std::to_string(max(seed + 0.f, 3.f) + pow(seed, 2)); }
     """
     assert from_interpreter(program) == from_gcc(program, tmp_path)
 

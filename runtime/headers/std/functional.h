@@ -67,13 +67,13 @@ class function<Result(Parameters...)> {
 
   constexpr function() noexcept {}
   constexpr function(nullptr_t) noexcept {}
-  template <class Given, class Callable = decay_t<Given>,
-            enable_if_t<!is_same_v<Callable, function>, int> = 0,
+  /// By value, so that a derived class that inherits it still copies with its own constructor.
+  template <class Callable, enable_if_t<!is_same_v<Callable, function>, int> = 0,
             enable_if_t<is_invocable_r_v<Result, Callable&, Parameters...>, int> = 0>
-  function(Given&& given) {
-    if constexpr (__may_be_null<remove_cvref_t<Given>>)
-      if (!given) return;
-    target_ = new Holder<Callable>(0, std::forward<Given>(given));
+  function(Callable callable) {
+    if constexpr (__may_be_null<Callable>)
+      if (!callable) return;
+    target_ = new Holder<Callable>(0, std::move(callable));
   }
   function(const function& other) : target_(other ? other.target_->clone() : nullptr) {}
   function(function&& other) noexcept { swap(other); }

@@ -175,9 +175,11 @@ class reverse_iterator {
     Iterator before = current;
     return --before;
   }
-  constexpr reverse_iterator& operator++() { return --current, *this; }
-  constexpr reverse_iterator& operator--() { return ++current, *this; }
-  constexpr reverse_iterator& operator+=(difference_type steps) { return current -= steps, *this; }
+  constexpr reverse_iterator& operator++() { return (void)--current, *this; }
+  constexpr reverse_iterator& operator--() { return (void)++current, *this; }
+  constexpr reverse_iterator& operator+=(difference_type steps) {
+    return void(current -= steps), *this;
+  }
   __CUBINET_ITERATOR_STEPS(reverse_iterator)
 
  protected:

@@ -40,9 +40,11 @@ class move_iterator {
   constexpr Iterator base() const { return position_; }
   constexpr reference operator*() const { return static_cast<reference>(*position_); }
   constexpr Iterator operator->() const { return position_; }
-  constexpr move_iterator& operator++() { return ++position_, *this; }
-  constexpr move_iterator& operator--() { return --position_, *this; }
-  constexpr move_iterator& operator+=(difference_type steps) { return position_ += steps, *this; }
+  constexpr move_iterator& operator++() { return (void)++position_, *this; }
+  constexpr move_iterator& operator--() { return (void)--position_, *this; }
+  constexpr move_iterator& operator+=(difference_type steps) {
+    return void(position_ += steps), *this;
+  }
   __CUBINET_ITERATOR_STEPS(move_iterator)
 
  private:

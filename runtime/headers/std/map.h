@@ -51,18 +51,21 @@ class __tree : public __ring<__tree_link, Key, Item> {
   __tree() : before_() {}
   explicit __tree(const Less& before) : before_(before) {}
   __tree(const __tree& other) : before_(other.before_) { __append(other); }
-  __tree(__tree&& other) noexcept : before_(other.before_) { __swap_elements(other); }
+  __tree(__tree&& other) noexcept(__is_nothrow_constructible(Less, const Less&))
+      : before_(other.before_) {
+    __swap_elements(other);
+  }
   __tree& operator=(const __tree& other) {
     if (this != &other) clear(), before_ = other.before_, __append(other);
     return *this;
   }
-  __tree& operator=(__tree&& other) noexcept {
+  __tree& operator=(__tree&& other) noexcept(__is_nothrow_assignable(Less&, Less&&)) {
     return clear(), before_ = std::move(other.before_), __swap_elements(other), *this;
   }
   ~__tree() { clear(); }
 
   Less key_comp() const { return before_; }
-  void swap(__tree& other) noexcept { __swap_elements(other), std::__swap(before_, other.before_); }
+  void swap(__tree& other) { __swap_elements(other), std::__swap(before_, other.before_); }
   __noinline__ void clear() noexcept {
     for (__link& end = this->__end; end.previous != &end;) {
       auto* node = static_cast<typename __ring_type::__Node*>(end.previous);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cubinet/std/allocator.h>
+#include <cubinet/std/iterator.h>
 
 // The comparisons and the hash of a smart pointer.
 #define __CUBINET_POINTER_COMPARISON(Class, operation)                                         \

@@ -131,7 +131,7 @@ __CUBINET_OPERATOR_OBJECT(multiplies, Type, *)
 /// One that nothing specialises cannot be made or called.
 template <class Type, bool = is_scalar_v<Type> && !is_member_pointer_v<Type>>
 struct __hash {
-  __hash(const __hash&) = delete;
+  __hash(__hash&&) = delete;
 };
 template <class Type>
 struct __hash<Type, true> {

@@ -103,6 +103,10 @@ void use_functions(ostream& out) {
   other = call;
   SEE(call(Base())), SEE(call(Base())), SEE(other(Base()));
   other = move(call);
+  struct Inherits : function<int()> {
+    using function::function;
+  } first([] { return 3; }), second(first);
+  SEE(second());
   SEE(call == nullptr), SEE(invoke(&Base::item, make_unique<Base>())), SEE(alive);
 }
 
