@@ -56,6 +56,9 @@ Located locate(const LoggedError& error, const SourceTree& tree, const RealHeade
   std::string message = error.message;
   if (contains(message, "__cubinet_long_double"))
     message = "cubinet does not support long double in host code";
+  // Our algorithms compare through it, where the user wrote no such thing.
+  if (contains(message, "\"std::less<void>::operator()\""))
+    message.replace(0, message.find('\n'), "no operator \"<\" matches these operands");
   RealHeaders::Origin origin;
   if (const auto symbol = between(error.message, "function '", "'")) {
     const std::string function = demangle(std::string(*symbol)).value_or(std::string(*symbol));
@@ -110,18 +113,26 @@ struct Finding : Located {
   bool is_missing_header = false;
 };
 
+/// Whether an error in a header, or about a type that is itself in error, repeats an earlier one.
+bool is_an_echo(const Finding& finding, const std::vector<Finding>& earlier) {
+  using enum Verdict::Kind;
+  return std::any_of(earlier.begin(), earlier.end(), [&](const Finding& other) {
+    if (contains(finding.blocker.diagnostic.message, "<error-type>")) return true;
+    return !finding.is_in_users_code && finding.file != nullptr && !finding.is_missing_header &&
+           ((other.kind == gap) != (finding.kind == gap) || share_a_statement(finding, other));
+  });
+}
+
 /// After a name that it does not know, the compiler reports valid code too. Such errors would put
-/// the blame on the user, so they stay in the log.
+/// the blame on the user, so they stay in the log. Only a gap or a missing header hides another
+/// error, and the first of those is never hidden.
 bool may_be_a_consequence(const Finding& finding, const std::vector<Finding>& all) {
   using enum Verdict::Kind;
   return std::any_of(all.begin(), all.end(), [&](const Finding& other) {
     if (&other == &finding || finding.is_missing_header) return false;
     const bool is_later = &other < &finding;
-    if (is_later && contains(finding.blocker.diagnostic.message, "<error-type>")) return true;
-    if (is_later && !finding.is_in_users_code && finding.file != nullptr)
-      return (other.kind == gap) != (finding.kind == gap) || share_a_statement(finding, other);
     if (finding.kind == gap) {
-      return finding.is_indirect && other.kind == gap && (is_later || !other.is_indirect) &&
+      return finding.is_indirect && is_later && other.kind == gap &&
              share_a_statement(finding, other);
     }
     if (other.is_missing_header) return is_later;
@@ -157,7 +168,7 @@ void report_failure(const std::string& log, const SourceTree& tree, const Toolch
       blocker.fault = verdict.kind == Verdict::Kind::gap ? Fault::cubinet : Fault::user;
       blocker.advice = std::move(verdict.advice);
     }
-    findings.push_back(std::move(finding));
+    if (!is_an_echo(finding, findings)) findings.push_back(std::move(finding));
   }
   std::vector<Blocker> blockers;
   for (const Finding& finding : findings) {

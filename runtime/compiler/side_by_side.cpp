@@ -18,18 +18,20 @@ struct TaskStopped : std::exception {};
 /// Throws the blockers of all the tasks together or, if there are none, the earliest error.
 void throw_failures(const std::vector<std::exception_ptr>& failures) {
   Blocked all;
+  bool is_blocked = false;
   std::exception_ptr other;
   for (const auto& failure : failures) {
     try {
       if (failure) std::rethrow_exception(failure);
     } catch (const Blocked& one) {
+      is_blocked = true;
       all.blockers.insert(all.blockers.end(), one.blockers.begin(), one.blockers.end());
       if (!contains(all.whole_log, one.whole_log)) all.whole_log += one.whole_log;
     } catch (...) {
       if (!other) other = failure;
     }
   }
-  if (!all.blockers.empty()) report_blockers(all.blockers, all.whole_log);
+  if (is_blocked) report_blockers(all.blockers, all.whole_log);
   if (other) std::rethrow_exception(other);
 }
 

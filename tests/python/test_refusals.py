@@ -60,6 +60,15 @@ def test_a_typo_after_a_gap_is_told_but_not_what_the_gap_caused(tree):
     assert "pattern" in error.log
 
 
+def test_a_typo_in_a_bound_lambda_is_not_blamed_on_the_bindings(tree):
+    source = 'PYBIND11_MODULE(x, m) { m.def("f", [](int n) { return nowhere_declared(n); }); }'
+    error = failure(tree({"a.cpp": TORCH + source}) / "a.cpp")
+    assert type(error) is cubinet.CompileError
+    assert [each.message for each in error.diagnostics] == [
+        'identifier "nowhere_declared" is undefined'
+    ]
+
+
 @pytest.mark.parametrize(
     ("source", "kind"),
     [
