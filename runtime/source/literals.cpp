@@ -36,7 +36,7 @@ std::optional<std::pair<std::uint32_t, std::size_t>> leading_utf8(std::string_vi
   return std::pair(code, length);
 }
 
-std::string respelled(std::string_view rest, bool is_wide) {
+std::string respelled(std::string_view rest, bool has_prefix) {
   std::string text;
   while (!rest.empty()) {
     std::size_t length = rest[0] == '\\' ? 2 : 1;
@@ -44,11 +44,11 @@ std::string respelled(std::string_view rest, bool is_wide) {
     const std::size_t digits = start == "\\u" ? 4 : start == "\\U" ? 8 : 0;
     if (is_one_of(start, {"\\e", "\\E"})) {
       text += "\\033";
-    } else if (digits != 0 && !is_wide &&
+    } else if (digits != 0 && !has_prefix &&
                rest.find_first_not_of("0123456789abcdefABCDEF", 2) >= 2 + digits) {
       text += escaped_utf8(leading_number<std::uint32_t>(rest.substr(2, digits), 16).value_or(0));
       length += digits;
-    } else if (const auto character = is_wide ? leading_utf8(rest) : std::nullopt) {
+    } else if (const auto character = has_prefix ? leading_utf8(rest) : std::nullopt) {
       text += "\\U" + padded(character->first, 16, 8);
       length = character->second;
     } else {
@@ -67,9 +67,9 @@ void respell_literals(Tokens tokens, Edits& edits) {
     // A raw string starts with its prefix.
     if (token.kind != Token::Kind::literal || is_word_character(token.text[0])) continue;
     const std::string_view before = tokens[i - 1].text;
-    const bool is_wide =
-        before.data() + before.size() == token.text.data() && is_one_of(before, {"L", "u", "U"});
-    const std::string text = respelled(token.text, is_wide);
+    const bool has_prefix = before.data() + before.size() == token.text.data() &&
+                            is_one_of(before, {"L", "u", "U", "u8"});
+    const std::string text = respelled(token.text, has_prefix);
     // The edit puts back the line breaks of what it replaces.
     if (text != token.text) edits.replace(token, token, replace_all(text, "\\\n", ""));
   }
