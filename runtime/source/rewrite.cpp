@@ -6,6 +6,7 @@
 #include "runtime/source/kernel_declarations.hpp"
 #include "runtime/source/literals.hpp"
 #include "runtime/source/macro_stack.hpp"
+#include "runtime/source/pow_calls.hpp"
 #include "runtime/source/text.hpp"
 
 namespace cubinet::detail {
@@ -163,6 +164,7 @@ std::string render_file(const SourceTree& tree, std::size_t index, const Rewrite
   Edits edits(file.text);
   rewrite_includes(file, index, tokens, edits);
   apply_repairs(rewrites.repairs, index, tokens, edits);
+  if (rewrites.for_host && !in_library) redirect_pow_calls(tree, tokens, edits);
   if (rewrites.skip_kernel_bodies) skip_kernel_bodies(tokens, tree.has_unpaired_braces(), edits);
   std::string text = finish_rendering(tokens, edits, rewrites, macros, in_library);
   if (contains(text, "__CUDACC_RTC__") || in_library)
