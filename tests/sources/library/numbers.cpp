@@ -12,7 +12,7 @@
 
 /// The size of each number's type, and its value in full.
 template <class... Numbers>
-__attribute__((noinline)) void exact(std::ostream& out, const char* what, Numbers... numbers) {
+APART void exact(std::ostream& out, const char* what, Numbers... numbers) {
   out << what << std::hexfloat;
   ((out << ' ' << sizeof numbers << '/', numbers != numbers ? out << "nan" : out << +numbers), ...);
   out << '\n';
