@@ -61,7 +61,8 @@ void use_functions(std::ostream& out) {
   if (x != 0 || y != 0) EXACT(std::fmax(x, y), std::fmin(x, n + 0.5));
   if (std::abs(x) < 1e9) EXACT(std::lround(x), std::llrint(x));
   using namespace std;
-  EXACT(max(x, y), min(x, y), pow(x, y), sin(x), tanh(n));
+  EXACT(max(x, y), min(x, y), sin(x), tanh(n));
+  exact(out, "pow", pow(x, y), pow(x, n), 1 - ::pow(double(x), n));
 }
 
 void exercise(std::ostream& out) {
