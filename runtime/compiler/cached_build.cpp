@@ -12,6 +12,28 @@
 namespace cubinet::detail {
 namespace {
 
+/// Raised when a correction makes the code in older bundles worth compiling again.
+constexpr int revision = 1;
+
+int revision_of(const Entry& entry) {
+  const auto found = entry.sections.find("revision");
+  return found == entry.sections.end() ? 0 : leading_number(found->second).value_or(0);
+}
+
+std::string outdated_bundle(const Path& path) {
+  return concat("the bundle ", to_text(path),
+                " was made by an older cubinet, which compiled some C++ wrongly. It still serves, "
+                "with those faults. Pre-warm it again with cubinet prewarm.");
+}
+
+std::string lookup_of(const Unit& unit, const Fields& request, const Fields& dialect) {
+  Fields fields{unit.tree.digest(), encode_fields(unit.flags.nvrtc_options()),
+                unit.flags.search.definitions, encode_fields(request),
+                std::string(cuda_layout().host_abi)};
+  fields.insert(fields.end(), dialect.begin(), dialect.end());
+  return digest_of(fields);
+}
+
 class Lookup {
  public:
   Lookup(const BuildContext& context, const Unit& unit, const Fields& request)
@@ -19,9 +41,7 @@ class Lookup {
         unit_(unit),
         request_(request),
         label_(concat(unit.tree.files()[0].name, ' ', trim(join(request, " ")))),
-        id_{.lookup = digest_of({unit.tree.digest(), encode_fields(unit.flags.nvrtc_options()),
-                                 unit.flags.search.definitions, encode_fields(request),
-                                 std::string(cuda_layout().host_abi)}),
+        id_{.lookup = lookup_of(unit, request, unit.flags.dialect()),
             .key = {},
             .target = context.target.name(),
             .builder = context.toolchain
@@ -29,7 +49,12 @@ class Lookup {
                            : ""} {}
 
   Built run(const std::function<Sections(Compilation&)>& compile) const {
-    if (auto found = from_bundles()) return serve(std::move(*found), "a bundle");
+    if (auto found = from_bundles(id_.lookup, false)) return serve(std::move(*found), "a bundle");
+    // An entry with no revision has no dialect in its digests.
+    if (!context_.bundles.empty() && !unit_.flags.dialect().empty()) {
+      if (auto found = from_bundles(lookup_of(unit_, request_, {}), true))
+        return serve(std::move(*found), "a bundle");
+    }
     if (auto found = from_store()) return std::move(*found);
     if (context_.only_at_hand) throw NotAtHand();
     if (!context_.toolchain) refuse();
@@ -71,9 +96,13 @@ class Lookup {
     return {id_.lookup, digest_of({id_.lookup, tree.digest()}), id_.target, id_.builder};
   }
 
-  /// The id that this unit has if its macro includes are those of a stored list.
+  /// The key that this unit has if its macro includes are those of a stored list.
+  [[nodiscard]] std::string key_with(const std::string& lookup, const Fields& includes) const {
+    return digest_of(
+        {lookup, includes.empty() ? unit_.tree.digest() : unit_.tree.completed(includes).digest()});
+  }
   [[nodiscard]] EntryId id_with(const Fields& includes) const {
-    return includes.empty() ? id_of(unit_.tree) : id_of(unit_.tree.completed(includes));
+    return {id_.lookup, key_with(id_.lookup, includes), id_.target, id_.builder};
   }
 
   [[nodiscard]] std::optional<Built> from_store() const {
@@ -94,18 +123,22 @@ class Lookup {
     return std::nullopt;
   }
 
-  [[nodiscard]] std::optional<Entry> from_bundles() const {
+  [[nodiscard]] std::optional<Entry> from_bundles(const std::string& lookup,
+                                                  bool only_unrevised) const {
     for (const auto& [path, bundle] : context_.bundles) {
       for (const Bundle::Item& item : bundle->items()) {
         const EntryId& id = item.outline.id;
-        if (id.lookup != id_.lookup || id.target != id_.target ||
+        if (id.lookup != lookup || !context_.target.is_served_by(id.target) ||
             !context_.driver_can_load(id.builder) ||
             (context_.own_builder_only && id.builder != id_.builder) ||
-            id.key != id_with(item.outline.includes).key) {
+            id.key != key_with(lookup, item.outline.includes)) {
           continue;
         }
         try {
-          return bundle->read(item);
+          Entry entry = bundle->read(item);
+          if (only_unrevised && revision_of(entry) > 0) continue;
+          if (revision_of(entry) < revision) context_.warn(outdated_bundle(path));
+          return entry;
         } catch (const BundleError& error) {
           context_.warn(unusable_bundle(path, error));
         }
@@ -127,6 +160,7 @@ class Lookup {
     const SourceTree& tree = compilation.unit().tree;
     entry.id = id_of(tree);
     entry.label = label_;
+    entry.sections["revision"] = concat(revision);
     entry.sections["inputs"] = describe_inputs(tree, unit_.flags, request_);
     for (const auto& learned : tree.learned()) entry.includes.push_back(learned.request);
     Fields parts;
