@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple
 
 from . import _core
+from ._parameters import Parameter
 
 
 class _Layout(NamedTuple):
@@ -112,7 +113,7 @@ class Classes:
 
     def define_property(self, scope: int, name: str, doc: str, *accessors: Any) -> None:
         for accessor in accessors:
-            _core.describe_function(accessor, name, doc, ["self", "value"], {})
+            _core.describe_function(accessor, name, doc, [Parameter("self"), Parameter("value")])
         setter = accessors[1] if len(accessors) > 1 else None
         setattr(self._scopes[scope], name, property(accessors[0], setter, doc=doc))
 

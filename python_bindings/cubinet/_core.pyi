@@ -3,6 +3,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeAlias, final
 
+from ._parameters import Parameter
+
 _Shape: TypeAlias = int | Sequence[int]
 
 version: str
@@ -92,7 +94,7 @@ def convert_flag_paths(
 ) -> list[str]: ...
 def capability_of(arch: str, /) -> int: ...
 def describe_function(
-    function: Function, name: str, doc: str, names: list[str], defaults: dict[int, object], /
+    function: Function, name: str, doc: str, parameters: list[Parameter], /
 ) -> None: ...
 def add_overload(function: Function, overload: Function, /) -> None: ...
 def parameters_of(kernel: Kernel, /) -> list[tuple[str, str, bool]]: ...

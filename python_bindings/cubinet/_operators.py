@@ -1,181 +1,179 @@
-"""Finds how to call an ATen operator with the arguments that C++ would give it.
+"""Calls the overload of an ATen operator that C++ has chosen.
 
-C++ passes everything by position, and `TensorOptions` as one argument. The overload is chosen
-from the operator's schemas.
+Host code imports each under a name such as `cubinet_aten.sum.dim_IntList.self.dim.0keepdim.0dtype`,
+with a `J` for each dot: the C++ namespace, the operator, its overload, and the parameters in C++'s
+order. `options` stands for the four that a `TensorOptions` sets. A `0` marks a default of None or
+False, so that a call which leaves it alone also runs on a torch that lacks the parameter.
 """
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any, NamedTuple
 
 import torch
 
-from ._torch_values import Empty, Options
+from ._torch_values import Options
 
-_OPTIONS = "TensorOptions"
-_OPTION_FIELDS = ("dtype", "layout", "device", "pin_memory")
-_PLACED = {"dtype", "device"}
-
-Conversion = Callable[[Any], object]
+Call = Callable[..., Any]
 
 
-def _listed(value: object) -> list[object]:
-    return [value]
+class _Import(NamedTuple):
+    space: str
+    operator: str
+    overload: str
+    parameters: list[str]
+
+    @classmethod
+    def read(cls, name: str) -> "_Import":
+        space, operator, overload, *parameters = name.removeprefix("cubinet_").split("J")
+        return cls(space, operator, overload, parameters)
+
+    def __str__(self) -> str:
+        return f"{self.operator}.{self.overload}".rstrip(".")
 
 
-def _options_of(keyword: str) -> Conversion:
-    return lambda value: Options({keyword: value})
+def what_torch_lacks(name: str) -> str:
+    """Empty if the installed torch can run this import."""
+    wanted = _Import.read(name)
+    try:
+        schema = torch._C._get_schema(f"aten::{wanted.operator}", wanted.overload)
+    except RuntimeError:
+        return f"the operator {wanted}, which torch {torch.__version__} lacks"
+    known = {"options", *(each.name for each in schema.arguments)}
+    absent = [each for each in wanted.parameters if each[0] != "0" and each not in known]
+    if absent:
+        return f"the operator {wanted}, which has no {absent[0]} in torch {torch.__version__}"
+    return ""
 
 
-# For each type of argument, the schema types that take it. Earlier ones are preferred.
-_FITS: dict[type, dict[str, Conversion | None]] = {
-    torch.Tensor: {"Tensor": None, "List[Tensor]": _listed},
-    bool: {"bool": None, "int": int, "number": None, "float": float},
-    int: {"int": None, "float": float, "number": None, "List[int]": _listed, "bool": bool},
-    float: {"float": None, "number": None, "int": int},
-    str: {"str": None, "Device": torch.device, _OPTIONS: _options_of("device")},
-    tuple: {"List[int]": None, "List[float]": None},
-    list: {"List[Tensor]": None, "List[Optional[Tensor]]": None},
-    torch.dtype: {"ScalarType": None, _OPTIONS: _options_of("dtype")},
-    torch.device: {"Device": None, _OPTIONS: _options_of("device")},
-    torch.memory_format: {"MemoryFormat": None, _OPTIONS: _options_of("memory_format")},
-    Options: {_OPTIONS: None},
-    Empty: {
-        "List[int]": lambda _: (),
-        "List[Tensor]": lambda _: [],
-        _OPTIONS: lambda _: Options({}),
-    },
-}
+def plan(name: str) -> tuple[Call, bool]:
+    """A function that takes C++'s arguments, and whether it may change one of them."""
+    wanted = _Import.read(name)
+    overload = getattr(getattr(torch.ops.aten, wanted.operator), wanted.overload or "default")
+    call = _by_schema(overload, wanted)
+    if "options" in wanted.parameters:
+        call = _with_options(call, wanted)
+    if shortcut := _SHORTCUTS.get((str(wanted), len(wanted.parameters))):
+        call = shortcut(call)
+    return call, overload._schema.is_mutable
 
 
-class _Parameter(NamedTuple):
-    keyword: str | None  # None if it goes by position
-    kind: str
-    optional: bool
-    required: bool
+def _by_schema(overload: Any, wanted: _Import) -> Call:
+    """It takes C++'s arguments, and the keywords that their options stand for."""
+    run: Call = overload._op
+    arguments = overload._schema.arguments
+    places = {name.removeprefix("0"): at for at, name in enumerate(wanted.parameters)}
+    places.pop("options", None)
+    positional: list[int] = []
+    for argument in arguments:
+        if argument.kwarg_only or argument.name not in places:
+            break
+        positional.append(places.pop(argument.name))
+    if positional == list(range(len(wanted.parameters))):
+        return run
+    known = {each.name: each for each in arguments}
+    # torch fills in a default much faster than it reads one.
+    named = [
+        (name, at, name in known and not _defaults_to_none(known[name]))
+        for name, at in places.items()
+    ]
+
+    def call(*given: object, **keywords: object) -> object:
+        for name, at, is_needed in named:
+            value = given[at]
+            if is_needed or (value is not None and (name in known or value is not False)):
+                keywords[name] = value
+        return run(*[given[at] for at in positional], **keywords)
+
+    return call
 
 
-class _Plan(NamedTuple):
-    cost: int
-    function: Callable[..., Any]
-    steps: list[tuple[str | None, Conversion | None]]
-
-    def call(self, *arguments: Any) -> object:
-        positional, keywords, requires_grad = [], {}, False
-        for value, (keyword, convert) in zip(arguments, self.steps, strict=True):
-            if convert is not None:
-                value = convert(value)
-            if keyword is None:
-                positional.append(value)
-            elif keyword is _OPTIONS:
-                keywords.update(value.keywords)
-                requires_grad = value.requires_grad
-            else:
-                keywords[keyword] = value
-        result = self.function(*positional, **keywords)
-        return result.requires_grad_() if requires_grad else result
+def _defaults_to_none(argument: Any) -> bool:
+    return argument.has_default_value() and argument.default_value is None
 
 
-# torch's Python functions are several times faster than `torch.ops`. These mean the same as the
-# operator when what follows their tensor or their sizes has these types.
-_METHODS: dict[tuple[type, ...], list[str]] = {
-    (): ["clone", "contiguous", "detach", "squeeze", "t", "zero_"],
-    (int,): ["fill_", "squeeze", "unsqueeze"],
-    (float,): ["fill_"],
-    (int, int): ["select", "transpose"],
-    (int, int, int): ["narrow"],
-    (tuple,): ["expand", "new_empty", "new_zeros", "permute", "reshape", "view"],
-    (torch.Tensor,): ["copy_", "view_as"],
-}
-_LIKES = ["empty_like", "ones_like", "zeros_like"]
-_FACTORIES = ["empty", "ones", "zeros"]
+def _with_options(call: Call, wanted: _Import) -> Call:
+    """Only `torch::` heeds `requires_grad`, and what it makes has no history."""
+    place = wanted.parameters.index("options")
+    has_format = wanted.parameters[-1] == "0memory_format"
+    makes_leaf = wanted.space == "torch"
+
+    def call_with_options(*given: Any) -> object:
+        keywords, requires_grad = given[place]
+        if has_format and requires_grad and not makes_leaf:
+            raise RuntimeError(
+                "Operators taking TensorOptions cannot take a TensorOptions with "
+                f"options.requires_grad set as true.\nCall torch::{wanted.operator}, or "
+                "requires_grad_() on the result."
+            )
+        if "memory_format" in keywords and not has_format:
+            keywords = {key: value for key, value in keywords.items() if key != "memory_format"}
+        elif "memory_format" in keywords and given[-1] is not None:
+            raise RuntimeError(
+                "Cannot set memory_format both in TensorOptions and explicit argument."
+            )
+        result = call(*given, **keywords)
+        if makes_leaf and result.requires_grad:
+            result = result.detach()
+        return result.requires_grad_() if makes_leaf and requires_grad else result
+
+    return call_with_options
 
 
-def function_for(name: str, arguments: tuple[object, ...]) -> Callable[..., object]:
-    """A function that takes any arguments of these types."""
-    kinds = tuple(map(_kind, arguments))
-    direct: Callable[..., object] | None = None
-    if kinds[:1] == (torch.Tensor,) and name in _METHODS.get(kinds[1:], ()):
-        method = getattr(torch.Tensor, name)
-        direct = _spreading(method) if kinds[1:] == (tuple,) else method
-    elif kinds == (torch.Tensor,) and name in _LIKES:
-        direct = getattr(torch, name)
-    elif kinds == (tuple, Options) and name in _FACTORIES:
-        direct = _factory(name)
-    return direct or _choose(name, arguments).call
+# torch's Python functions are several times faster than `torch.ops`. Each shortcut below means the
+# same as its overload, or else leaves the call to the general way, which it is given.
 
 
-def _kind(argument: object) -> type:
-    return torch.Tensor if isinstance(argument, torch.Tensor) else type(argument)
+def _same(method: Call) -> Callable[[Call], Call]:
+    return lambda general: method
 
 
-def _spreading(method: Callable[..., object]) -> Callable[..., object]:
+def _with_sizes(method: Call) -> Callable[[Call], Call]:
     """torch reads separate sizes much faster than a tuple of them."""
-    return lambda tensor, sizes: method(tensor, *sizes) if sizes else method(tensor, ())
+    return lambda general: lambda tensor, sizes: method(tensor, *(sizes or [()]))
 
 
-def _factory(name: str) -> Callable[..., object]:
-    direct = getattr(torch, name)
-    general = cache(lambda: _choose(name, ((), Options({}))))
-
-    def make(sizes: tuple[int, ...], options: Options) -> object:
-        # Python has its own default device, which C++ would not see.
-        if options.requires_grad or options.keywords.keys() != _PLACED:
-            return general().call(sizes, options)
-        return direct(*(sizes or [()]), **options.keywords)
-
-    return make
+def _if_plain(method: Call, *rest: object) -> Callable[[Call], Call]:
+    """For when the arguments after the tensor are `rest`."""
+    return lambda general: (
+        lambda tensor, *given: method(tensor) if given == rest else general(tensor, *given)
+    )
 
 
-def _choose(name: str, arguments: tuple[object, ...]) -> _Plan:
-    wants_out = name.endswith("_out")
-    packet = getattr(torch.ops.aten, name.removesuffix("_out"))
-    plans = []
-    for overload in (getattr(packet, each) for each in packet.overloads()):
-        schema = overload._schema
-        has_out = any(parameter.is_out for parameter in schema.arguments)
-        # Some overloads exist only for TorchScript.
-        if has_out == wants_out and torch._C._dispatch_has_kernel(overload.name()):
-            plans.append(_fit(overload._op, _parameters(schema), arguments))
-    best = min(filter(None, plans), key=lambda plan: plan.cost, default=None)
-    if best is None:
-        kinds = ", ".join(type(argument).__name__ for argument in arguments)
-        raise TypeError(f"host code called {name}({kinds}), which fits none of torch's overloads")
-    return best
+def _factory(function: Call) -> Callable[[Call], Call]:
+    def shortcut(general: Call) -> Call:
+        def make(sizes: tuple[int, ...], options: Options, *memory_format: object) -> object:
+            keywords, requires_grad = options
+            # Python has its own default device, which C++ would not see.
+            if requires_grad or keywords.keys() - _OPTIONAL != _PLACE or any(memory_format):
+                return general(sizes, options, *memory_format)
+            return function(*(sizes or [()]), **keywords)
+
+        return make
+
+    return shortcut
 
 
-def _parameters(schema: Any) -> list[_Parameter]:
-    """In C++'s order: outputs first, and the fields of the options as one."""
-    has_options = set(_OPTION_FIELDS) <= {argument.name for argument in schema.arguments}
-    parameters = []
-    for argument in sorted(schema.arguments, key=lambda argument: not argument.is_out):
-        kind = str(argument.real_type).replace("SymInt", "int")
-        optional = kind.startswith("Optional[")
-        if not has_options or argument.name not in _OPTION_FIELDS:
-            keyword = argument.name if argument.kwarg_only else None
-            bare = kind[len("Optional[") : -1] if optional else kind
-            parameters.append(_Parameter(keyword, bare, optional, not argument.has_default_value()))
-        elif argument.name == "dtype":
-            parameters.append(_Parameter(_OPTIONS, _OPTIONS, optional=False, required=False))
-    return parameters
+_PLACE, _OPTIONAL = {"device"}, {"dtype", "layout"}
+_NO_OPTIONS = Options({})
 
-
-def _fit(
-    function: Callable[..., Any], parameters: list[_Parameter], arguments: tuple[object, ...]
-) -> _Plan | None:
-    if len(arguments) > len(parameters) or any(
-        each.required for each in parameters[len(arguments) :]
-    ):
-        return None
-    cost = 0
-    steps: list[tuple[str | None, Conversion | None]] = []
-    for argument, parameter in zip(arguments, parameters, strict=False):
-        fits = _FITS.get(_kind(argument), {})
-        if parameter.optional and isinstance(argument, Empty | None):
-            steps.append((parameter.keyword, lambda _: None))
-        elif parameter.kind in fits:
-            cost += list(fits).index(parameter.kind)
-            steps.append((parameter.keyword, fits[parameter.kind]))
-        else:
-            return None
-    return _Plan(cost, function, steps)
+# By the overload, and the number of its parameters in C++.
+_SHORTCUTS = {
+    ("select.int", 3): _same(torch.Tensor.select),
+    ("transpose.int", 3): _same(torch.Tensor.transpose),
+    ("narrow", 4): _same(torch.Tensor.narrow),
+    ("squeeze.dim", 2): _same(torch.Tensor.squeeze),
+    ("unsqueeze", 2): _same(torch.Tensor.unsqueeze),
+    ("fill_.Scalar", 2): _same(torch.Tensor.fill_),
+    ("copy_", 3): _same(torch.Tensor.copy_),
+    ("view", 2): _with_sizes(torch.Tensor.view),
+    ("reshape", 2): _with_sizes(torch.Tensor.reshape),
+    ("permute", 2): _with_sizes(torch.Tensor.permute),
+    ("clone", 2): _if_plain(torch.Tensor.clone, None),
+    ("contiguous", 2): _if_plain(torch.Tensor.contiguous, torch.contiguous_format),
+    ("empty_like", 3): _if_plain(torch.empty_like, _NO_OPTIONS, None),
+    ("ones_like", 3): _if_plain(torch.ones_like, _NO_OPTIONS, None),
+    ("zeros_like", 3): _if_plain(torch.zeros_like, _NO_OPTIONS, None),
+    ("empty.memory_format", 3): _factory(torch.empty),
+    ("ones", 2): _factory(torch.ones),
+    ("zeros", 2): _factory(torch.zeros),
+}

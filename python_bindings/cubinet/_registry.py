@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from . import _core, _operators, _requests  # noqa: F401  (C++ asks for _operators by name)
+from . import _core, _operators, _parameters, _requests  # noqa: F401  (C++ asks for _operators)
 from ._classes import Classes
 
 
@@ -33,6 +33,10 @@ class Registry:
         return [scope for scope in self._scopes if isinstance(scope, ModuleType)]
 
     def answer(self, name: str, arguments: tuple[Any, ...]) -> object:
+        if not name.startswith("."):
+            from . import _legacy
+
+            return _legacy.call_operator(name, arguments)
         name = name.removeprefix(".")
         owner = _requests if hasattr(_requests, name) else self if hasattr(self, name) else None
         return getattr(owner or self._classes, name)(*arguments)
@@ -68,9 +72,7 @@ class Registry:
         self, scope: int, name: str, function: _core.Function, extras: tuple[Any, ...]
     ) -> _core.Function:
         doc = "".join(extra for extra in extras if isinstance(extra, str))
-        parameters = [extra for extra in extras if isinstance(extra, tuple)]
-        defaults = {index: each[1] for index, each in enumerate(parameters) if len(each) > 1}
-        _core.describe_function(function, name, doc, [each[0] for each in parameters], defaults)
+        _core.describe_function(function, name, doc, _parameters.from_extras(extras))
         first = self._functions.setdefault((scope, name), function)
         if first is not function:
             _core.add_overload(first, function)
@@ -132,12 +134,7 @@ def _name_parameters(operator: str, function: _core.Function) -> None:
     """torch passes some arguments by keyword, and leaves out those that have their default."""
     name, _, overload = operator.partition(".")
     try:
-        parameters = torch._C._get_schema(name, overload).arguments
+        parameters = _parameters.from_schema(torch._C._get_schema(name, overload))
     except RuntimeError:  # another extension may define it later
         parameters = []
-    defaults = {
-        index: each.default_value
-        for index, each in enumerate(parameters)
-        if each.has_default_value()
-    }
-    _core.describe_function(function, operator, "", [each.name for each in parameters], defaults)
+    _core.describe_function(function, operator, "", parameters)

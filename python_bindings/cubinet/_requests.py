@@ -4,13 +4,13 @@ Cached code calls these by name, so none may be removed or change its meaning.
 """
 
 import ctypes
-import math
 import warnings
-from types import SimpleNamespace
+from functools import cache
 from typing import Any, NoReturn
 
 import torch
 
+from ._blobs import from_blob  # noqa: F401
 from ._errors import UnsupportedError
 from ._torch_values import MEMORY_FORMATS, Options, make_dtype
 
@@ -23,7 +23,8 @@ def identity(value: object) -> object:
 
 
 def attribute(tensor: torch.Tensor, name: str) -> object:
-    found = getattr(tensor, name)
+    # Through the base class, since C++ would not see a subclass's overrides.
+    found = getattr(torch.Tensor, name).__get__(tensor)
     return found() if callable(found) else found
 
 
@@ -45,11 +46,11 @@ def suggest_memory_format(tensor: torch.Tensor) -> int:
 
 
 def index(tensor: torch.Tensor, indices: Any) -> torch.Tensor:
-    return tensor[indices]
+    return torch.Tensor.__getitem__(tensor, tuple(indices))
 
 
 def index_put(tensor: torch.Tensor, indices: Any, values: Any) -> None:
-    tensor[indices] = values
+    torch.Tensor.__setitem__(tensor, tuple(indices), values)
 
 
 def tensor(values: Any, options: Options) -> torch.Tensor:
@@ -58,23 +59,48 @@ def tensor(values: Any, options: Options) -> torch.Tensor:
     )
 
 
-def from_blob(
-    address: int, sizes: list[int], strides: list[int] | None, options: Options
-) -> torch.Tensor:
-    dtype = options.keywords.get("dtype", torch.get_default_dtype())
-    place = options.keywords.get("device", torch.device("cpu"))
-    if math.prod(sizes) == 0:
-        return torch.empty(sizes, dtype=dtype, device=place)
-    if strides is None:
-        strides = [math.prod(sizes[axis + 1 :]) for axis in range(len(sizes))]
-    last = sum((size - 1) * stride for size, stride in zip(sizes, strides, strict=True))
-    length = (last + 1) * dtype.itemsize
-    if place.type == "cuda":
-        interface = {"shape": (length,), "typestr": "|u1", "data": (address, False), "version": 2}
-        raw = torch.as_tensor(SimpleNamespace(__cuda_array_interface__=interface), device=place)
-    else:
-        raw = torch.frombuffer((ctypes.c_char * length).from_address(address), dtype=torch.uint8)
-    return raw.view(dtype).as_strided(sizes, strides).requires_grad_(options.requires_grad)
+def tensor_of(values: object, own: torch.dtype, options: Options) -> torch.Tensor:
+    """`values` is a number, a tuple for a range of them, or a list for braces."""
+    usual = own
+    if own in (torch.float32, torch.float64):
+        usual = torch.get_default_dtype()
+    elif not (own.is_floating_point or own.is_complex) and own.itemsize >= 4:
+        usual = torch.int64
+    dtype = options.keywords.get("dtype", usual)
+
+    def copy(item: Any) -> torch.Tensor:
+        if isinstance(item, tuple) or item == []:
+            return torch.tensor(item, dtype=own, device="cpu").to(dtype)
+        if isinstance(item, list):
+            return torch.stack([copy(each) for each in item])
+        return torch.scalar_tensor(item, dtype=dtype, device="cpu")
+
+    made = copy(values).to(options.keywords.get("device", "cpu"))
+    made = made.pin_memory() if options.keywords.get("pin_memory") else made
+    return made.requires_grad_(options.requires_grad)
+
+
+def format_tensor(tensor: torch.Tensor | None) -> object:
+    return "[ Tensor (undefined) ]" if tensor is None else _formatter().show(tensor)
+
+
+@cache
+def _formatter() -> Any:
+    """TorchScript prints a tensor with libtorch's `<<`."""
+    return torch._C.CompilationUnit("def show(tensor):\n  return str(tensor)\n")
+
+
+def storage(tensor: torch.Tensor) -> object:
+    return tensor.untyped_storage()
+
+
+def stream(handle: int, gpu: int) -> object:
+    current = torch.cuda.current_stream(gpu)
+    # torch's own object for a stream is kept, so that restoring it restores its identity too.
+    _streams[current.cuda_stream] = current
+    if handle in (0, _LEGACY_STREAM):
+        return torch.cuda.default_stream(gpu)
+    return _streams.get(handle) or torch.cuda.ExternalStream(handle, gpu)  # type: ignore[no-untyped-call]
 
 
 def device(name: str) -> torch.device:
@@ -118,21 +144,15 @@ def pooled_stream(urgent: bool, gpu: int) -> int:
 
 
 def set_stream(handle: int, gpu: int) -> None:
-    # torch's own object for a stream is kept, so that restoring it restores its identity too.
-    current = torch.cuda.current_stream(gpu)
-    _streams[current.cuda_stream] = current
-    if handle == _LEGACY_STREAM:
-        stream = torch.cuda.default_stream(gpu)
-    else:
-        stream = _streams.get(handle) or torch.cuda.ExternalStream(handle, gpu)  # type: ignore[no-untyped-call]
+    wanted: Any = stream(handle, gpu)
     with torch.cuda.device(gpu):
-        torch.cuda.set_stream(stream)
+        torch.cuda.set_stream(wanted)
 
 
 def refuse_type(name: str) -> NoReturn:
     raise UnsupportedError(
         f"cubinet does not support passing {name} to or from Python.\n"
-        "docs/compatibility.md lists what host code may use."
+        "This is a gap in cubinet, not a mistake in the source."
     )
 
 
@@ -144,11 +164,17 @@ def refuse_data(defined: bool, has_memory: bool, wanted: str, found: str) -> NoR
         found += ".\nOn Windows long has 32 bits: write int64_t in its place."
     if has_memory:
         raise RuntimeError(f"expected scalar type {wanted} but found {found}")
-    kind = "a sparse or meta" if defined else "an undefined"
+    kind = "a vmapped, sparse or meta" if defined else "an undefined"
     raise RuntimeError(f"host code asked for the data pointer of {kind} tensor, which has none")
 
 
+def refuse_conversion(dtype: int) -> NoReturn:
+    raise RuntimeError(f"value cannot be converted to type {make_dtype(dtype)} without overflow")
+
+
 def refuse_axis(axis: int, dimensions: int) -> NoReturn:
+    if dimensions == 0:
+        raise IndexError(f"Dimension specified as {axis} but tensor has no dimensions")
     raise IndexError(
         "Dimension out of range (expected to be in range of "
         f"[{-dimensions}, {dimensions - 1}], but got {axis})"

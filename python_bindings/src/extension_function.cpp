@@ -1,8 +1,8 @@
 #include "python_bindings/src/extension_function.hpp"
 
-#include <nanobind/stl/map.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include "python_bindings/src/vectorcall_type.hpp"
@@ -21,17 +21,26 @@ struct Given {
   PyObject* keywords;
 };
 
+/// What `py::arg` and the marks beside it say of a parameter.
+struct Parameter {
+  std::string name;
+  bool converts = true;
+  bool takes_none = true;
+  bool by_position = true;
+  bool by_keyword = true;
+  nb::object fallback{};  ///< invalid if it has no default
+};
+
 struct Overload {
   const detail::glue::Function* trampoline;
   void* closure;
   std::vector<HostType> parameters;
   HostType result;
-  std::vector<std::string> names{};  ///< none, or one for each parameter
-  std::map<std::size_t, nb::object> defaults{};
+  std::vector<Parameter> described = std::vector<Parameter>(parameters.size());
 
   [[nodiscard]] std::string parameter(std::size_t index) const {
-    return parameters[index].name() +
-           (index < names.size() && !names[index].empty() ? ' ' + names[index] : "");
+    const std::string& name = described[index].name;
+    return concat(parameters[index].name(), name.empty() ? "" : " ", name);
   }
 
   [[nodiscard]] std::string signature(const std::string& name) const {
@@ -44,22 +53,25 @@ struct Overload {
   std::string arrange(const Given& given, std::span<PyObject*> placed) const {
     if (given.count > placed.size())
       return concat("takes ", placed.size(), " arguments, but got ", given.count);
+    if (given.count > 0 && !described[given.count - 1].by_position)
+      return concat("takes ", described[given.count - 1].name, " only as a keyword");
     std::fill(std::copy_n(given.values, given.count, placed.begin()), placed.end(), nullptr);
     for (Py_ssize_t i = 0; given.keywords != nullptr && i < PyTuple_Size(given.keywords); ++i) {
       const std::string_view keyword =
           nb::borrow<nb::str>(PyTuple_GetItem(given.keywords, i)).c_str();
-      const auto index =
-          static_cast<std::size_t>(std::find(names.begin(), names.end(), keyword) - names.begin());
-      if (index >= std::min(names.size(), placed.size()))
-        return concat("has no parameter named ", keyword);
+      const auto found = std::find_if(
+          described.begin(), described.end(),
+          [&](const Parameter& each) { return each.by_keyword && each.name == keyword; });
+      if (found == described.end()) return concat("has no parameter named ", keyword);
+      const auto index = static_cast<std::size_t>(found - described.begin());
       if (placed[index] != nullptr) return concat("got ", keyword, " twice");
       placed[index] = given.values[given.count + i];
     }
     for (std::size_t i = given.count; i < placed.size(); ++i) {
       if (placed[i] != nullptr) continue;
-      if (!defaults.contains(i))
+      if (!described[i].fallback.is_valid())
         return concat("is missing argument ", i + 1, " (", parameter(i), ')');
-      placed[i] = defaults.at(i).ptr();
+      placed[i] = described[i].fallback.ptr();
     }
     return {};
   }
@@ -73,9 +85,12 @@ struct Overload {
     detail::ParameterArray<Value> values(parameters.size());
     HostValues owner(running.records, running.answer);
     for (std::size_t i = 0; i < parameters.size(); ++i) {
-      if (owner.convert(placed[i], parameters[i], rules, values[i])) [[likely]]
+      if ((placed[i] != Py_None || described[i].takes_none) &&
+          owner.convert(placed[i], parameters[i], described[i].converts ? rules : Rules::exact,
+                        values[i])) [[likely]]
         continue;
-      const bool is_large = PyLong_Check(placed[i]) && parameters[i].bytes != 0;
+      const bool is_large =
+          PyLong_Check(placed[i]) && (parameters[i].letter == 'i' || parameters[i].letter == 'u');
       complaint = concat("argument ", i + 1, " (", parameter(i), ") is ",
                          is_large ? "out of range" : describe_type(placed[i]));
       if (PyList_Check(placed[i]) || PyTuple_Check(placed[i])) complaint += " that does not fit";
@@ -131,6 +146,22 @@ struct FunctionObject {
 
 using FunctionType = VectorcallType<FunctionObject>;
 
+/// Each of `parameters` is a `Parameter` of cubinet/_parameters.py.
+void describe_function(nb::handle object, std::string name, std::string doc, nb::list parameters) {
+  FunctionObject& function = FunctionType::unwrap(object);
+  function.name = std::move(name);
+  function.doc = std::move(doc);
+  auto& described = function.overloads[0].described;
+  for (std::size_t i = 0; i < std::min(described.size(), parameters.size()); ++i) {
+    auto& [label, converts, takes_none, by_position, by_keyword, fallback] = described[i];
+    std::vector<nb::object> defaults;
+    std::tie(label, defaults, converts, takes_none, by_position, by_keyword) =
+        nb::cast<std::tuple<std::string, decltype(defaults), bool, bool, bool, bool>>(
+            parameters[i]);
+    fallback = defaults.empty() ? nb::object() : defaults[0];
+  }
+}
+
 }  // namespace
 
 nb::object make_function(RunningExtension& running, const cubinet_abi::Binding& binding) {
@@ -154,15 +185,7 @@ void bind_extension_functions(nb::module_& module) {
   });
   module.attr("Function") =
       FunctionType::create("cubinet._core.Function", nullptr, properties.data());
-  module.def("describe_function",
-             [](nb::handle object, std::string name, std::string doc,
-                std::vector<std::string> names, std::map<std::size_t, nb::object> defaults) {
-               FunctionObject& function = FunctionType::unwrap(object);
-               function.name = std::move(name);
-               function.doc = std::move(doc);
-               function.overloads[0].names = std::move(names);
-               function.overloads[0].defaults = std::move(defaults);
-             });
+  module.def("describe_function", describe_function);
   module.def("add_overload", [](nb::handle function, nb::handle overload) {
     FunctionType::unwrap(function).overloads.push_back(FunctionType::unwrap(overload).overloads[0]);
   });

@@ -2,6 +2,8 @@
 
 #include <nanobind/stl/pair.h>
 
+#include <bit>
+
 #include "python_bindings/src/tensors.hpp"
 #include "runtime/source/text.hpp"
 
@@ -19,10 +21,17 @@ bool succeeded() {
   return false;
 }
 
-bool convert_integer(nb::handle object, const HostType& type, Value& value) {
-  const nb::object index = nb::steal(PyNumber_Index(object.ptr()));
-  if (!index.is_valid()) return succeeded();
-  const unsigned unused = 64 - 8 * type.bytes;
+/// When it converts, pybind11 truncates any number but a `float`.
+bool convert_integer(nb::handle object, const HostType& type, Rules rules, Value& value) {
+  nb::object index = nb::steal(PyNumber_Index(object.ptr()));
+  if (!index.is_valid()) {
+    if (!succeeded() &&
+        (rules == Rules::exact || PyFloat_Check(object.ptr()) || PyNumber_Check(object.ptr()) == 0))
+      return false;
+    index = nb::steal(PyNumber_Long(object.ptr()));
+    if (!index.is_valid()) return succeeded();
+  }
+  const unsigned unused = 64 - 8 * type.size;
   value.kind = Kind::integer;
   if (type.letter == 'u') {
     const std::uint64_t number = PyLong_AsUnsignedLongLong(index.ptr());
@@ -40,9 +49,14 @@ bool convert_real(nb::handle object, Rules rules, Value& value) {
   return succeeded();
 }
 
+bool is_named(nb::handle object, std::initializer_list<std::string_view> type_names) {
+  return detail::is_one_of(nb::inst_name(object).c_str(), type_names);
+}
+
 bool convert_boolean(nb::handle object, Rules rules, Value& value) {
   if (!PyBool_Check(object.ptr()) &&
-      (rules == Rules::exact || (!object.is_none() && PyNumber_Check(object.ptr()) == 0)))
+      (rules == Rules::exact ? !is_named(object, {"bool", "bool_"})  // NumPy's
+                             : PyType_GetSlot(Py_TYPE(object.ptr()), Py_nb_bool) == nullptr))
     return false;
   value.kind = Kind::boolean;
   value.integer = PyObject_IsTrue(object.ptr());
@@ -51,8 +65,31 @@ bool convert_boolean(nb::handle object, Rules rules, Value& value) {
 
 bool convert_scalar(nb::handle object, Value& value) {
   if (PyBool_Check(object.ptr())) return convert_boolean(object, Rules::exact, value);
-  return convert_integer(object, {'i', 8, {}}, value) ||
-         convert_real(object, Rules::converting, value);
+  if (PyComplex_Check(object.ptr())) {
+    value.kind = Kind::complex;
+    value.real = PyComplex_RealAsDouble(object.ptr());
+    value.count = std::bit_cast<Int>(PyComplex_ImagAsDouble(object.ptr()));
+    return true;
+  }
+  if (convert_real(object, Rules::exact, value) ||
+      convert_integer(object, {'i', 8, {}}, Rules::exact, value))
+    return true;
+  if (!convert_integer(object, {'u', 8, {}}, Rules::exact, value))
+    return convert_real(object, Rules::converting, value);
+  value.kind = Kind::unsigned_integer;
+  return true;
+}
+
+/// Whether pybind11, or for sizes torch, would take the object's items for this kind of type.
+bool has_items_for(nb::handle object, char letter, Rules rules) {
+  PyObject* given = object.ptr();
+  if (PyList_Check(given) || PyTuple_Check(given)) return true;
+  if (letter == 'I' && rules == Rules::exact) return false;
+  if (PySequence_Check(given) != 0)
+    return letter == '(' || (!PyUnicode_Check(given) && !PyBytes_Check(given));
+  return letter != '(' && rules != Rules::exact &&
+         (PyAnySet_Check(given) ||
+          is_named(object, {"generator", "dict_keys", "dict_values", "dict_items", "map", "zip"}));
 }
 
 /// `reader` gives the value's `count` and `integer`, or None.
@@ -74,9 +111,12 @@ HostType HostType::parse(std::string_view& letters) {
   };
   HostType type;
   type.letter = take();
-  if (type.letter == 'i' || type.letter == 'u') type.bytes = take() - '0';
-  if (type.letter == '[' || type.letter == '?') type.parts.push_back(parse(letters));
-  for (char next = 0; type.letter == 'o' && (next = take()) != ';';) type.bound_name += next;
+  const auto is_in = [&](std::string_view set) { return detail::contains(set, {&type.letter, 1}); };
+  if (is_in("iuc")) type.size = take() - '0';
+  for (char next = 0; is_in("oA") && (next = take()) != ';';) type.bound_name += next;
+  if (is_in("A")) type.size = std::stoul(std::exchange(type.bound_name, {}));
+  if (is_in("[A?*")) type.parts.push_back(parse(letters));
+  if (is_in("I")) type.parts.push_back({'i', 8, {}});
   if (type.letter == '(') {
     while (!letters.starts_with(')')) type.parts.push_back(parse(letters));
     take();
@@ -92,14 +132,20 @@ std::string HostType::name() const {
     case 'i':
     case 'u': return "int";
     case 'f': return "float";
+    case 'c':
     case 's': return "str";
     case 'T': return "Tensor";
     case 'S': return "Scalar";
     case 'd': return "ScalarType";
     case 'D': return "Device";
+    case 'L': return "Layout";
+    case 'M': return "MemoryFormat";
     case 'o': return bound_name;
     case 'O': return "object";
+    case 'I':
     case '[': return names[0] + "[]";
+    case 'A': return detail::concat(names[0], '[', size, ']');
+    case '*':
     case '?': return names[0] + "?";
     default: return "(" + detail::join(names, ", ") + ")";
   }
@@ -115,20 +161,31 @@ bool HostValues::convert(nb::handle object, const HostType& type, Rules rules, V
       value.count = reinterpret_cast<Int>(std::exchange(last_tensor_, &value));
       return true;
     case 'i':
-    case 'u': return convert_integer(object, type, value);
+    case 'u': return convert_integer(object, type, rules, value);
     case 'f': return convert_real(object, rules, value);
     case 'b': return convert_boolean(object, rules, value);
     case 's': return convert_text(object, value);
+    case 'c': return convert_character(object, type, rules, value);
     case 'S': return convert_scalar(object, value);
     case 'o': return convert_instance(object, type, value);
     case 'O':
       value.kind = Kind::object;
       value.pointer = owners_.emplace_back(nb::borrow(object)).ptr();
       return true;
-    case 'd': return convert_in_python("read_dtype", Kind::dtype, object, value);
+    case 'd':
+      return convert_in_python("read_dtype", Kind::dtype, object, value) ||
+             (rules == Rules::result && convert_integer(object, {'i', 1, {}}, rules, value));
+    case 'L': return convert_in_python("read_layout", Kind::layout, object, value);
+    case 'M': return convert_in_python("read_memory_format", Kind::memory_format, object, value);
     case 'D': return convert_in_python("read_device", Kind::device, object, value);
     case '[':
+    case 'A':
+    case 'I':
     case '(': return convert_items(object, type, rules, value);
+    case '*':
+      value.kind = Kind::none;
+      return object.is_none() ? rules != Rules::exact
+                              : convert(object, type.parts[0], rules, value);
     default:
       value.kind = Kind::none;
       return type.letter != '?' || object.is_none() || convert(object, type.parts[0], rules, value);
@@ -136,13 +193,12 @@ bool HostValues::convert(nb::handle object, const HostType& type, Rules rules, V
 }
 
 bool HostValues::convert_items(nb::handle object, const HostType& type, Rules rules, Value& value) {
-  if (PySequence_Check(object.ptr()) == 0 || PyUnicode_Check(object.ptr()) ||
-      PyBytes_Check(object.ptr()))
-    return false;
+  if (!has_items_for(object, type.letter, rules)) return false;
   const nb::tuple items = nb::steal<nb::tuple>(PySequence_Tuple(object.ptr()));
   if (!items.is_valid()) return succeeded();
   const bool is_tuple = type.letter == '(';
   if (is_tuple && items.size() != type.parts.size()) return false;
+  if (type.letter == 'A' && items.size() != type.size) return false;
   auto& values = arrays_.emplace_front(items.size());
   value.kind = Kind::values;
   value.count = static_cast<Int>(values.size());
@@ -160,6 +216,8 @@ bool HostValues::convert_text(nb::handle object, Value& value) {
   } else if (PyBytes_Check(object.ptr())) {
     value.pointer = PyBytes_AsString(object.ptr());
     size = PyBytes_Size(object.ptr());
+  } else if (PyByteArray_Check(object.ptr())) {
+    return convert_text(nb::steal(PyBytes_FromObject(object.ptr())), value);
   } else {
     return false;
   }
@@ -167,6 +225,24 @@ bool HostValues::convert_text(nb::handle object, Value& value) {
   value.kind = Kind::text;
   value.count = size;
   return succeeded();
+}
+
+/// As in pybind11, any text or None chooses this overload. One that is not a single character gives
+/// -1, and host code then raises.
+bool HostValues::convert_character(nb::handle object, const HostType& type, Rules rules,
+                                   Value& value) {
+  value.integer = -1;
+  if (object.is_none()) return rules != Rules::exact;
+  const bool is_unicode = PyUnicode_Check(object.ptr());
+  if ((!is_unicode && type.size > 1) || !convert_text(object, value)) return false;
+  Int code = -1;
+  if (PyObject_Length(object.ptr()) == 1) {
+    code = is_unicode ? PyUnicode_ReadChar(object.ptr(), 0)
+                      : *static_cast<const unsigned char*>(value.pointer);
+  }
+  value.kind = Kind::character;
+  value.integer = code >> (8 * type.size) == 0 ? code : -1;
+  return true;
 }
 
 bool HostValues::convert_instance(nb::handle object, const HostType& type, Value& value) {

@@ -22,7 +22,7 @@ struct HostType {
   [[nodiscard]] std::string name() const;
 
   char letter = 'n';
-  unsigned bytes = 0;
+  unsigned size = 0;  ///< of a number in bytes, or of an array in elements
   std::vector<HostType> parts;
   std::string bound_name{};
 };
@@ -31,7 +31,7 @@ struct HostType {
 class HostValues {
  public:
   /// What pybind11 tries first among overloads; what it tries next; and, for a request's result,
-  /// the same but with `None` as an undefined tensor.
+  /// the same but with `None` as an undefined tensor, and a number as a dtype.
   enum class Rules : std::uint8_t { exact, converting, result };
 
   /// `answer` is the extension's, and knows its classes.
@@ -47,6 +47,7 @@ class HostValues {
  private:
   bool convert_items(nb::handle object, const HostType& type, Rules rules, Value& value);
   bool convert_text(nb::handle object, Value& value);
+  bool convert_character(nb::handle object, const HostType& type, Rules rules, Value& value);
   bool convert_instance(nb::handle object, const HostType& type, Value& value);
 
   TensorRecords& records_;

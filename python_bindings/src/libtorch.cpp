@@ -58,8 +58,10 @@ nb::object Libtorch::try_view(std::string_view name, const nb::tuple& arguments)
         new Word(is_view ? view_(tensor, {values.data(), count})
                          : select_(tensor, values[0], {values[1]})),
         delete_);
-    return nb::steal(wrap_(result.get()));
+    if (PyObject* wrapped = wrap_(result.get())) return nb::steal(wrapped);
+    throw nb::python_error();
   } catch (...) {
+    PyErr_Clear();
     return {};
   }
 }

@@ -5,7 +5,6 @@
 #include <nanobind/stl/vector.h>
 
 #include <numeric>
-#include <unordered_map>
 
 #include "python_bindings/src/tensors.hpp"
 #include "runtime/compiler/dtypes.hpp"
@@ -34,82 +33,88 @@ int scalar_type(const dlpack::Tensor& tensor) {
   return -1;
 }
 
-bool read_quickly(nb::handle object, TensorRecord& record, std::vector<Int>& extents) {
+}  // namespace
+
+std::pair<Int*, Int*> TensorRecords::Held::set_rank(std::size_t rank) {
+  constexpr std::size_t usual_rank = 5;  // as many as libtorch keeps in place
+  if (const std::size_t room = 2 * std::max(rank, usual_rank); extents.size() < room)
+    extents.resize(room);
+  const std::pair lists(extents.data(), &extents[extents.size() / 2]);
+  dimensions = static_cast<Int>(rank);
+  std::tie(sizes, strides) = lists;
+  return lists;
+}
+
+bool TensorRecords::Held::read_quickly() {
   const TensorType& type = tensor_type(object);
   if (type.exchange == nullptr || type.exchange->export_view == nullptr) return false;
   dlpack::Tensor tensor;
   if (type.libtorch != nullptr ? !type.libtorch->describe(object, tensor)
-                               : type.exchange->export_view(object.ptr(), &tensor) != 0) {
+                               : type.exchange->export_view(object, &tensor) != 0) {
     PyErr_Clear();
     return false;
   }
   const bool on_gpu = tensor.device_type == dlpack::cuda;
-  record.dtype = record.data_dtype = scalar_type(tensor);
-  if (record.dtype < 0 || (!on_gpu && tensor.device_type != dlpack::cpu) ||
+  dtype = data_dtype = scalar_type(tensor);
+  if (dtype < 0 || (!on_gpu && tensor.device_type != dlpack::cpu) ||
       (tensor.strides == nullptr && tensor.dimensions > 0))
     return false;
   if (on_gpu) note_torch_on_gpu(type);
-  record.data = static_cast<char*>(tensor.data) + tensor.byte_offset;
-  record.device_type = on_gpu ? 1 : 0;
-  record.device_index = on_gpu ? tensor.device_id : -1;
-  extents.resize(2 * static_cast<std::size_t>(tensor.dimensions));
-  std::copy_n(tensor.strides, tensor.dimensions,
-              std::copy_n(tensor.shape, tensor.dimensions, extents.begin()));
+  data = static_cast<char*>(tensor.data) + tensor.byte_offset;
+  device_type = on_gpu ? 1 : 0;
+  device_index = on_gpu ? tensor.device_id : -1;
+  layout = 0;
+  const auto [own_sizes, own_strides] = set_rank(tensor.dimensions);
+  std::copy_n(tensor.shape, tensor.dimensions, own_sizes);
+  std::copy_n(tensor.strides, tensor.dimensions, own_strides);
   return true;
 }
 
 /// For an older torch, and for tensors that DLPack cannot describe.
-void read_through_python(nb::handle object, TensorRecord& record, std::vector<Int>& extents) {
-  using Facts = std::tuple<std::uintptr_t, int, int, int, int, std::vector<Int>>;
-  std::uintptr_t data = 0;
-  std::tie(data, record.dtype, record.data_dtype, record.device_type, record.device_index,
-           extents) =
-      nb::cast<Facts>(package_attribute("_torch_values", "describe_tensor")(object));
-  record.data = reinterpret_cast<void*>(data);
+void TensorRecords::Held::read_through_python() {
+  using List = std::vector<Int>;
+  std::uintptr_t address = 0;
+  List shape;
+  List steps;
+  std::tie(address, dtype, data_dtype, device_type, device_index, layout, shape, steps) =
+      nb::cast<std::tuple<std::uintptr_t, int, int, int, int, int, List, List>>(
+          package_attribute("_torch_values", "describe_tensor")(nb::handle(object)));
+  data = reinterpret_cast<void*>(address);
+  const auto [own_sizes, own_strides] = set_rank(shape.size());
+  std::ranges::copy(shape, own_sizes);
+  std::ranges::copy(steps, own_strides);
 }
-
-}  // namespace
 
 TensorRecords::~TensorRecords() {
   while (!held_.empty()) release(held_.back());
 }
 
-void TensorRecords::read(Held& record) {
-  if (!read_quickly(record.object, record, record.extents))
-    read_through_python(record.object, record, record.extents);
-  const std::size_t dimensions = record.extents.size() / 2;
-  record.dimensions = static_cast<Int>(dimensions);
-  record.sizes = record.extents.data();
-  record.strides = record.sizes + dimensions;
-  record.elements = std::accumulate(record.sizes, record.strides, Int{1}, std::multiplies<>());
-  record.contiguous = is_contiguous(
-      dimensions, 1, [&](std::size_t i) { return record.sizes[i]; },
-      [&](std::size_t i) { return record.strides[i]; });
+void TensorRecords::read(TensorRecord* record) {
+  if (record->defined == 0) return;
+  Held& held = *static_cast<Held*>(record);
+  if (!held.read_quickly()) held.read_through_python();
+  held.elements =
+      std::accumulate(held.sizes, held.sizes + held.dimensions, Int{1}, std::multiplies<>());
+  held.contiguous =
+      held.layout == 0 && is_contiguous(
+                              held.dimensions, 1, [&](std::size_t i) { return held.sizes[i]; },
+                              [&](std::size_t i) { return held.strides[i]; });
+  if (std::exchange(held.is_stale, 0) != 0) fresh_.push_back(&held);
 }
 
 TensorRecord* TensorRecords::hold(nb::handle tensor) {
   static TensorRecord undefined = cubinet_abi::undefined_tensor;
   if (tensor.is_none()) return &undefined;
-  if (spare_.empty()) {
-    // Room for any usual rank, so that a `sizes()` taken before a reshape in place stays valid.
-    spare_.push_back(&storage_.emplace_back());
-    spare_.back()->extents.reserve(16);
+  Held& record = by_address_[tensor.ptr()];
+  record.object = tensor.ptr();
+  record.defined = 1;
+  read(&record);
+  if (record.references++ == 0) {
+    tensor.inc_ref();
+    record.position = held_.size();
+    held_.push_back(&record);
   }
-  Held* record = spare_.back();
-  spare_.pop_back();
-  record->object = tensor.ptr();
-  try {
-    read(*record);
-  } catch (...) {
-    spare_.push_back(record);
-    throw;
-  }
-  tensor.inc_ref();
-  record->references = 1;
-  record->defined = 1;
-  record->position = held_.size();
-  held_.push_back(record);
-  return record;
+  return &record;
 }
 
 void TensorRecords::release(TensorRecord* record) {
@@ -117,7 +122,6 @@ void TensorRecords::release(TensorRecord* record) {
   held_.back()->position = held->position;
   held_[held->position] = held_.back();
   held_.pop_back();
-  spare_.push_back(held);
   // Last, since freeing a tensor may run any Python code.
   nb::handle(held->object).dec_ref();
 }
@@ -126,12 +130,21 @@ nb::handle TensorRecords::object_of(const TensorRecord* record) {
   return record->defined != 0 ? static_cast<const Held*>(record)->object : Py_None;
 }
 
-void TensorRecords::refresh() {
+void TensorRecords::mark_stale() {
+  for (Held* record : fresh_) {
+    record->is_stale = 1;
+    record->dimensions = 0;
+    record->data_dtype = -1;
+  }
+  fresh_.clear();
+}
+
+void TensorRecords::read_all() {
   // By index: reading may run Python code, during which other threads add and remove records.
   for (std::size_t i = 0; i < held_.size(); ++i) {
     Held* record = held_[i];
     ++record->references;
-    read(*record);
+    read(record);
     drop(record);
   }
 }

@@ -1,4 +1,4 @@
-// Declaring all of torch's operators takes longer than the rest of its stand-ins together. So a
+// Declares torch's operators, from the table in headers/torch/operators.txt. It has thousands, so a
 // compile declares only those whose names it has seen.
 #pragma once
 
@@ -10,22 +10,23 @@ namespace cubinet::detail {
 
 class OperatorList {
  public:
-  static constexpr std::string_view file = "torch/operator_names.h";
+  static constexpr std::string_view file = "torch/operators.h";
 
-  /// The operators that our own headers use, from which every compile starts.
+  /// The operators that our own headers call, from which every compile starts.
   static const OperatorList& ours();
 
   /// Returns whether `text` names an operator that was not yet wanted.
   bool want_those_in(std::string_view text);
 
-  /// The text of `file`, without the unwanted ones.
+  /// The text of `file`: every overload of the wanted operators, in three sections.
   [[nodiscard]] std::string header() const;
 
  private:
   OperatorList();
+  bool want(std::string_view name, bool has_address);
 
-  std::string_view text_;
-  std::map<std::string_view, bool> is_wanted_;
+  /// Whether the name may be used without a call, as in `&at::relu`, which a template cannot serve.
+  std::map<std::string_view, bool> wanted_;
 };
 
 }  // namespace cubinet::detail

@@ -19,13 +19,20 @@ void add_aliases(std::string_view table, std::map<std::string, std::string>& hea
 
 }  // namespace
 
+std::string_view embedded_header(std::string_view name) {
+  const auto files = embedded_headers();
+  return std::find_if(files.begin(), files.end(),
+                      [&](const EmbeddedFile& file) { return file.name == name; })
+      ->text;
+}
+
 std::map<std::string, std::string> stand_in_headers(const Toolchain& toolchain,
                                                     const SourceTree& tree) {
   std::map<std::string, std::string> headers;
   for (const auto& [name, text] : embedded_headers()) {
     if (name == "aliases.txt") {
       add_aliases(text, headers);
-    } else {
+    } else if (!name.ends_with(".txt")) {
       headers[concat("cubinet/", name)] = text;
     }
   }

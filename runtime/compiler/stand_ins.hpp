@@ -16,8 +16,11 @@ struct EmbeddedFile {
   std::string_view text;
 };
 
-/// The files of runtime/headers. cmake/embed.cmake generates this function and the next.
+/// The files of runtime/headers. cmake/embed.cmake generates this, and `builder_digest`.
 std::span<const EmbeddedFile> embedded_headers();
+
+/// The text of one of them, which must exist.
+std::string_view embedded_header(std::string_view name);
 
 /// Covers those headers, and our code that decides what a compile gives.
 std::string_view builder_digest();

@@ -105,9 +105,7 @@ struct alignas(bytes) Vector {
   constexpr const Element& operator[](int at) const { return lanes[at]; }
   template <class Other>
   explicit operator Vector<Other, bytes>() const {
-    Vector<Other, bytes> same;
-    memcpy(&same, this, bytes);
-    return same;
+    return __builtin_bit_cast(Vector<Other, bytes>, *this);
   }
 
   __CUBINET_VECTOR_PREFIX(+)

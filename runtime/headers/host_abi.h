@@ -20,12 +20,16 @@ struct TensorRecord {
   int device_index;
   int contiguous;
   int defined;
+  int layout;
+  /// The tensor may have changed, so `cubinet_read_tensor` must be called first. Until then,
+  /// `dimensions` is 0 and `data_dtype` -1.
+  int is_stale;
 };
 
 inline constexpr int undefined_dtype = 127;
 inline constexpr Int zero = 0;
-inline constexpr TensorRecord undefined_tensor{Int{1} << 60,    nullptr, 1, &zero, &zero, 0,
-                                               undefined_dtype, -1,      0, -1,    1,     0};
+inline constexpr TensorRecord undefined_tensor{
+    Int{1} << 60, nullptr, 1, &zero, &zero, 0, undefined_dtype, -1, 0, -1, 1, 0, 0, 0};
 
 /// `TensorOptions`. A field that is not set is -1.
 struct Options {
@@ -52,7 +56,7 @@ enum class Kind : int {  // NOLINT(performance-enum-size): its size is part of t
   device,  ///< `count` is its type, and `integer` its index
   layout,
   memory_format,
-  options,
+  options,   ///< `count` is one more than the layout
   integers,  ///< these four point to `count` elements
   reals,
   tensors,
@@ -60,10 +64,12 @@ enum class Kind : int {  // NOLINT(performance-enum-size): its size is part of t
   slice,  ///< three values
   list,   ///< these two gather the last `count` values that were pushed
   tuple,
-  function,  ///< a `Binding`
-  kept,      ///< what `cubinet_keep` set aside under the number `integer`
-  instance,  ///< to the embedder an `Instance`; from it, that instance's `number`
-  object,    ///< any object of the embedder's, lent for one call
+  function,   ///< a `Binding`
+  kept,       ///< what `cubinet_keep` set aside under the number `integer`
+  instance,   ///< to the embedder an `Instance`; from it, that instance's `number`
+  object,     ///< any object of the embedder's, lent for one call
+  complex,    ///< `count` has the bits of the imaginary part
+  character,  ///< `integer` is its code point
 };
 
 struct Value {
@@ -89,8 +95,9 @@ struct Instance {
 
 /// A type is written as one of
 ///   n void   b bool   f real   s string   T tensor   S Scalar   d dtype   D device
-///   i or u, and then a size in bytes      [X list    ?X optional    (XY...) tuple
-///   oNAME; a bound class or enum          O any object
+///   L layout   M memory format   I IntArrayRef   oNAME; a bound class or enum   O any object
+///   i, u or c (a character), and then a size in bytes
+///   [X list   AN;X list of N   (XY...) tuple   ?X optional   *X pointer, which may be null
 /// and a function as the tuple of its parameters and then its result.
 struct Binding {
   void (*call)(void* closure, Value* arguments);  ///< pushes its result

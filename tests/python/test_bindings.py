@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import torch
 from extensions import load_sample
+from torch.utils._python_dispatch import TorchDispatchMode
 
 import cubinet
 
@@ -147,14 +148,16 @@ def test_threads_share_an_extension_while_calls_raise(lifetimes):
 
 
 def test_a_call_may_come_back_in_from_python(lifetimes):
-    class Reentering(torch.Tensor):
-        @classmethod
-        def __torch_function__(cls, function, types, args=(), kwargs=None):
+    class Reentering(TorchDispatchMode):
+        def __torch_dispatch__(self, operator, types, args=(), kwargs=None):
             with pytest.raises(RuntimeError, match="failed with"):
                 lifetimes.work(torch.ones(1), True)
-            return torch.tensor(lifetimes.descend(9))
+            return torch.tensor([lifetimes.descend(9)])
 
-    assert lifetimes.work(torch.ones(1).as_subclass(Reentering), False) == 1
+    x = torch.zeros(1)
+    with Reentering():
+        result = lifetimes.work(x, False)
+    assert result == 1
 
 
 @pytest.mark.parametrize(

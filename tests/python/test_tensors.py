@@ -1,12 +1,9 @@
 """at::Tensor in host code, against the same expression in Python."""
 
-import re
-
 import numpy as np
 import pytest
 import torch
 from extensions import inline
-from recording import ROOT
 
 # Each has `x`, a float matrix of 3 by 4, and `y`, a transposed int64 one of 4 by 3.
 EXPRESSIONS = {
@@ -82,14 +79,6 @@ def test_an_expression_gives_what_python_gives(module, text):
         assert actual == expected
     else:
         torch.testing.assert_close(actual, expected, rtol=0, atol=0)
-
-
-def test_every_listed_operator_is_one_of_torchs():
-    text = (ROOT / "runtime/headers/torch/operator_names.h").read_text()
-    names = re.findall(r" each\((?:\w+, )?(\w+)\)", text)
-    elementwise = names[: names.index("unsqueeze") + 1]
-    names += [f"{name}_" for name in elementwise]
-    assert [name for name in names if not hasattr(torch.ops.aten, name.removesuffix("_out"))] == []
 
 
 def test_mistakes_raise_as_in_torch(module):
@@ -188,7 +177,7 @@ def test_factories_and_views_mean_what_they_do_in_cpp():
         std::vector<at::Tensor> f(at::Tensor x) {
           const std::vector<int64_t> none;
           return {at::zeros({2}, at::TensorOptions(at::kLong)), at::ones(none, x.options()),
-                  at::ones({3}, x.options().requires_grad(true)), x.view({1}).view(none)};
+                  torch::ones({3}, x.options().requires_grad(true)), x.view({1}).view(none)};
         }
     """)
     x = torch.tensor(5.0, dtype=torch.float64)

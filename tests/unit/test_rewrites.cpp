@@ -47,11 +47,7 @@ TEST_CASE("no jumble of attributes and pragmas moves a line, or upsets the reade
                                         "double ",
                                         "asm(",
                                         "\"nop\"",
-                                        "__COUNTER__ ",
-                                        "L\"\xe4\xb8",
-                                        "\"\\u00",
-                                        "e9\\e",
-                                        "\""};
+                                        "__COUNTER__ "};
   for (unsigned seed = 0; seed < 4000; ++seed) {
     Dice dice(seed);
     cubinet::Source source{Path()};

@@ -108,17 +108,12 @@ struct ConvertInstance {
       push_instance(name_of<Type>(), new_handle(made), made.get(), true);
     }
   }
-  template <class Given>
-  static Value value(const Given&) {
-    static_assert(sizeof(Given) == 0,
-                  "cubinet does not support this type as an operator's argument");
-  }
 };
 
 template <class Type>
 struct Convert<std::shared_ptr<Type>> {
   using Bare = std::remove_const_t<Type>;
-  using Letters = Joined<Code<'?'>, typename ConvertInstance<Bare>::Letters>;
+  using Letters = Joined<Code<'*'>, typename ConvertInstance<Bare>::Letters>;
   static std::shared_ptr<Type> from(Value& given) {
     if (given.kind == Kind::none) return {};
     return std::shared_ptr<Type>(*(Handle*)given.pointer, Convert<Bare>::from(given).object);

@@ -43,20 +43,26 @@ template <class...>
 struct call_guard {};
 
 template <class Type>
-struct arg_v {
-  const char* name;
-  Type value;
-};
+struct arg_v;
 
 struct arg {
   constexpr explicit arg(const char* given = "") : name(given) {}
   template <class Type>
   arg_v<Type> operator=(Type value) const {
-    return {name, value};
+    return {*this, value};
   }
-  arg noconvert(bool = true) const { return *this; }
-  arg none(bool = true) const { return *this; }
+  arg& noconvert(bool refuses = true) { return converts = !refuses, *this; }
+  arg& none(bool accepts = true) { return takes_none = accepts, *this; }
   const char* name;
+  bool converts = true, takes_none = true;
+};
+
+template <class Type>
+struct arg_v {
+  arg_v& noconvert(bool refuses = true) { return parameter.noconvert(refuses), *this; }
+  arg_v& none(bool accepts = true) { return parameter.none(accepts), *this; }
+  arg parameter;
+  Type value;
 };
 
 namespace literals {
@@ -126,19 +132,25 @@ class module_ {
   template <class Other>
   static void take_policy(return_value_policy&, const Other&) {}
 
-  // A docstring is a string, and a parameter is a tuple of its name and any default.
+  // A docstring is a string. A parameter is a list of its name, its two switches and any default.
+  // A mark between parameters is true if those after it need their keywords.
   static __noinline__ void push_extra(const char* text) { __cubinet::push(text); }
-  static __noinline__ void push_extra(const arg& parameter) {
-    __cubinet::push(std::tuple<const char*>(parameter.name));
+  static __noinline__ void push_parts(const arg& parameter) {
+    __cubinet::push(parameter.name);
+    __cubinet::push(parameter.converts), __cubinet::push(parameter.takes_none);
+  }
+  static void push_extra(const arg& parameter) {
+    push_parts(parameter);
+    __cubinet::push_value(__cubinet::make_value(__cubinet::Kind::list, 0, 3));
   }
   template <class Type>
-  static void push_extra(const arg_v<Type>& parameter) {
-    __cubinet::push(parameter.name);
-    __cubinet::push(parameter.value);
-    __cubinet::push_value(__cubinet::make_value(__cubinet::Kind::tuple, 0, 2));
+  static void push_extra(const arg_v<Type>& given) {
+    push_parts(given.parameter);
+    __cubinet::push(given.value);
+    __cubinet::push_value(__cubinet::make_value(__cubinet::Kind::list, 0, 4));
   }
-  static void push_extra(kw_only) {}
-  static void push_extra(pos_only) {}
+  static void push_extra(kw_only) { __cubinet::push(true); }
+  static void push_extra(pos_only) { __cubinet::push(false); }
   static void push_extra(return_value_policy) {}
   template <class... Guards>
   static void push_extra(call_guard<Guards...>) {

@@ -5,9 +5,10 @@
 namespace std {
 
 template <class Function, class... Arguments>
-constexpr auto invoke(Function&& callable, Arguments&&... arguments)
-    __CUBINET_RETURNS(std::__invoke(std::forward<Function>(callable),
-                                    std::forward<Arguments>(arguments)...));
+constexpr invoke_result_t<Function, Arguments...> invoke(Function&& callable,
+                                                         Arguments&&... arguments) {
+  return std::__invoke(std::forward<Function>(callable), std::forward<Arguments>(arguments)...);
+}
 
 template <class Type>
 class reference_wrapper {

@@ -78,4 +78,12 @@ ostream& operator<<(ostream& stream, const vector<Type>& items) {
 }  // namespace std
 
 template <class Item>
-struct __cubinet::Convert<c10::ArrayRef<Item>> : ConvertList<Item> {};
+struct __cubinet::Convert<c10::ArrayRef<Item>> : ConvertList<Item> {
+  /// torch has its own conversion for sizes.
+  static __CUBINET_CONSTANT bool is_sizes = std::is_same_v<Item, int64_t>;
+  using Letters = std::conditional_t<is_sizes, Code<'I'>, typename ConvertList<Item>::Letters>;
+  static void push(c10::ArrayRef<Item> items) {
+    is_sizes ? push_value(pointing(Kind::integers, items.data(), items.size()))
+             : ConvertList<Item>::push(items);
+  }
+};

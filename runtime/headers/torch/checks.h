@@ -47,7 +47,11 @@ template <class... Parts>
 #define TORCH_CHECK_INDEX(...) __CUBINET_CHECK("IndexError", __VA_ARGS__)
 #define TORCH_CHECK_NOT_IMPLEMENTED(...) __CUBINET_CHECK("NotImplementedError", __VA_ARGS__)
 #define TORCH_INTERNAL_ASSERT TORCH_CHECK
+#ifdef NDEBUG
 #define TORCH_INTERNAL_ASSERT_DEBUG_ONLY(...)
+#else
+#define TORCH_INTERNAL_ASSERT_DEBUG_ONLY TORCH_CHECK
+#endif
 #define AT_CHECK TORCH_CHECK
 #define AT_ASSERT(...)       \
   do {                       \
@@ -56,7 +60,7 @@ template <class... Parts>
 #define AT_ASSERTM AT_ASSERT
 #define THArgCheck(condition, position, ...) AT_ASSERT(condition, __VA_ARGS__)
 #define AT_ERROR(...) ::__cubinet::fail("RuntimeError", "", __VA_ARGS__)
-#define C10_THROW_ERROR(kind, message) AT_ERROR(message)
+#define C10_THROW_ERROR(kind, message) ::__cubinet::fail(#kind, "", message)
 
 #define __CUBINET_COMPARE(left, op, right)                                                    \
   TORCH_CHECK((left)op(right), "Check failed: " #left " " #op " " #right " (", left, " vs. ", \

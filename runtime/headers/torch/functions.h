@@ -1,32 +1,10 @@
-// The free functions and operators on tensors.
+// The free functions and operators on tensors that have no schema.
 #pragma once
 
-#include <cubinet/torch/tensor.h>
+#include <cubinet/torch/from_values.h>
 
 namespace at {
 
-#define __CUBINET_FUNCTION_OF(First, Result, name)                                 \
-  template <class Delayed = Result>                                                \
-  Delayed name(const First& first, __CUBINET_PARAMETERS) {                         \
-    return __cubinet::call_operator<Delayed>(#name, {first, __CUBINET_ARGUMENTS}); \
-  }
-#define __CUBINET_FUNCTION(Result, name) __CUBINET_FUNCTION_OF(Tensor, Result, name)
-#define __CUBINET_BOTH_FUNCTIONS(name) \
-  __CUBINET_FUNCTION(Tensor, name) __CUBINET_FUNCTION(Tensor, name##_out)
-#define __CUBINET_FACTORY(name) __CUBINET_FUNCTION_OF(__cubinet::Argument, Tensor, name)
-__CUBINET_ELEMENTWISE(__CUBINET_BOTH_FUNCTIONS)
-__CUBINET_METHODS(__CUBINET_FUNCTION)
-__CUBINET_FUNCTIONS(__CUBINET_FUNCTION)
-__CUBINET_FACTORIES(__CUBINET_FACTORY)
-
-template <class... Rest>
-auto max(const Tensor& first, const Rest&... rest) {
-  return first.max(rest...);
-}
-template <class... Rest>
-auto min(const Tensor& first, const Rest&... rest) {
-  return first.min(rest...);
-}
 inline int64_t numel(const Tensor& tensor) { return tensor.numel(); }
 
 inline std::optional<Device> device_of(const Tensor& tensor) {
@@ -37,48 +15,37 @@ inline std::optional<Device> device_of(const std::optional<Tensor>& tensor) {
   return tensor ? device_of(*tensor) : nullopt;
 }
 
-/// The caller keeps the memory alive.
-inline Tensor from_blob(void* memory, IntArrayRef sizes, const TensorOptions& options = {}) {
-  return __cubinet::request<Tensor>(".from_blob", (uint64_t)memory, sizes, nullopt, options);
-}
-template <class Options = TensorOptions>
-Tensor from_blob(void* memory, IntArrayRef sizes, IntArrayRef strides,
-                 const Options& options = {}) {
-  return __cubinet::request<Tensor>(".from_blob", (uint64_t)memory, sizes, strides,
-                                    TensorOptions(options));
+/// The left side of `number - tensor` and its kin.
+__CUBINET_LAZY Tensor __filled_like(const Tensor& tensor, const Scalar& number) {
+  return at::empty_like(tensor).fill_(number);
 }
 
 // `reversed` computes it with the number on the left.
-#define __CUBINET_TENSOR_OPERATOR(op, name, reversed)            \
-  template <class Delayed = Tensor>                              \
-  Delayed operator op(const Tensor& left, const Tensor& right) { \
-    return left.name<Delayed>(right);                            \
-  }                                                              \
-  template <class Delayed = Tensor>                              \
-  Delayed operator op(const Tensor& left, const Scalar& right) { \
-    return left.name<Delayed>(right);                            \
-  }                                                              \
-  template <class Delayed = Tensor>                              \
-  Delayed operator op(const Scalar& left, const Tensor& right) { \
-    return reversed;                                             \
-  }
-__CUBINET_TENSOR_OPERATOR(+, add, right.add<Delayed>(left))
-__CUBINET_TENSOR_OPERATOR(*, mul, right.mul<Delayed>(left))
-__CUBINET_TENSOR_OPERATOR(-, sub, full_like<Delayed>(right, left).sub_(right))
-__CUBINET_TENSOR_OPERATOR(/, div, full_like<Delayed>(right, left).div_(right))
-__CUBINET_TENSOR_OPERATOR(%, remainder, full_like<Delayed>(right, left).remainder_(right))
-__CUBINET_TENSOR_OPERATOR(&, bitwise_and, right.bitwise_and<Delayed>(left))
-__CUBINET_TENSOR_OPERATOR(|, bitwise_or, right.bitwise_or<Delayed>(left))
-__CUBINET_TENSOR_OPERATOR(^, bitwise_xor, right.bitwise_xor<Delayed>(left))
-__CUBINET_TENSOR_OPERATOR(==, eq, right.eq<Delayed>(left))
-__CUBINET_TENSOR_OPERATOR(!=, ne, right.ne<Delayed>(left))
-__CUBINET_TENSOR_OPERATOR(<, lt, right.gt<Delayed>(left))
-__CUBINET_TENSOR_OPERATOR(<=, le, right.ge<Delayed>(left))
-__CUBINET_TENSOR_OPERATOR(>, gt, right.lt<Delayed>(left))
-__CUBINET_TENSOR_OPERATOR(>=, ge, right.le<Delayed>(left))
+#define __CUBINET_TENSOR_OPERATOR(op, forward, reversed)                       \
+  __CUBINET_LAZY Tensor operator op(const Tensor& left, const Tensor& right) { \
+    return left.forward;                                                       \
+  }                                                                            \
+  __CUBINET_LAZY Tensor operator op(const Tensor& left, const Scalar& right) { \
+    return left.forward;                                                       \
+  }                                                                            \
+  __CUBINET_LAZY Tensor operator op(const Scalar& left, const Tensor& right) { return reversed; }
+__CUBINET_TENSOR_OPERATOR(+, add(right), right.add(left))
+__CUBINET_TENSOR_OPERATOR(*, mul(right), right.mul(left))
+__CUBINET_TENSOR_OPERATOR(-, sub(right), __filled_like(right, left).sub_(right))
+__CUBINET_TENSOR_OPERATOR(/, div(right), __filled_like(right, left).div_(right))
+__CUBINET_TENSOR_OPERATOR(%, remainder(right), __filled_like(right, left).remainder_(right))
+__CUBINET_TENSOR_OPERATOR(&, bitwise_and(right), right.bitwise_and(left))
+__CUBINET_TENSOR_OPERATOR(|, bitwise_or(right), right.bitwise_or(left))
+__CUBINET_TENSOR_OPERATOR(^, bitwise_xor(right), right.bitwise_xor(left))
+__CUBINET_TENSOR_OPERATOR(==, eq(right), right.eq(left))
+__CUBINET_TENSOR_OPERATOR(!=, ne(right), right.ne(left))
+__CUBINET_TENSOR_OPERATOR(<, lt(right), right.gt(left))
+__CUBINET_TENSOR_OPERATOR(<=, le(right), right.ge(left))
+__CUBINET_TENSOR_OPERATOR(>, gt(right), right.lt(left))
+__CUBINET_TENSOR_OPERATOR(>=, ge(right), right.le(left))
 
-inline std::ostream& operator<<(std::ostream& stream, const Tensor& tensor) {
-  return stream << __cubinet::request<std::string_view>(".attribute", tensor, "__repr__");
+__CUBINET_LAZY std::ostream& operator<<(std::ostream& stream, const Tensor& tensor) {
+  return stream << __cubinet::request<std::string_view>(".format_tensor", tensor);
 }
 
 struct Context {
@@ -119,11 +86,6 @@ constexpr Integer ceil_div(Integer total, Integer step) {
 
 }  // namespace at
 
-namespace torch {
-inline Tensor tensor(const __cubinet::Argument& values, const TensorOptions& options = {}) {
-  return __cubinet::call_operator<Tensor>(".tensor", {values, options});
-}
-namespace autograd {
+namespace torch::autograd {
 using Variable = Tensor;
 }
-}  // namespace torch

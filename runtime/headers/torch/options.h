@@ -10,8 +10,20 @@ __CUBINET_CONSTANT DeviceType kCPU = DeviceType::CPU, kCUDA = DeviceType::CUDA,
                               kMeta = DeviceType::Meta;
 using DeviceIndex = int8_t;
 
-enum class Layout : int8_t { Strided, Sparse };
-__CUBINET_CONSTANT Layout kStrided = Layout::Strided, kSparse = Layout::Sparse;
+enum class Layout : int8_t {
+  Strided,
+  Sparse,
+  SparseCsr,
+  Mkldnn,
+  SparseCsc,
+  SparseBsr,
+  SparseBsc,
+  Jagged
+};
+__CUBINET_CONSTANT Layout kStrided = Layout::Strided, kSparse = Layout::Sparse,
+                          kSparseCsr = Layout::SparseCsr, kMkldnn = Layout::Mkldnn,
+                          kSparseCsc = Layout::SparseCsc, kSparseBsr = Layout::SparseBsr,
+                          kSparseBsc = Layout::SparseBsc, kJagged = Layout::Jagged;
 enum class MemoryFormat : int8_t { Contiguous, Preserve, ChannelsLast, ChannelsLast3d };
 
 class Device {
@@ -49,17 +61,29 @@ inline std::ostream& operator<<(std::ostream& stream, DeviceType type) {
 }
 
 class TensorOptions {
+  /// A value, `nullopt`, or an optional of either.
+  template <class Type>
+  struct Setting {
+    Setting(std::nullopt_t) : number(-1) {}
+    Setting(Type value) : number(int(value)) {}
+    template <class Held>
+    Setting(const std::optional<Held>& value) : number(value ? int(Type(*value)) : -1) {}
+    int number;
+  };
+
  public:
   TensorOptions() = default;
   TensorOptions(ScalarType type) { __fields.dtype = int(type); }
   TensorOptions(caffe2::TypeMeta meta) : TensorOptions(meta.type) {}
-  TensorOptions(Device place) {
-    __fields.device_type = int(place.type());
-    __fields.device_index = place.index();
+  TensorOptions(Layout given) : __layout(int(given)) {}
+  TensorOptions(MemoryFormat format) { __fields.memory_format = int(format); }
+  template <class... Parts, std::enable_if_t<std::is_constructible_v<Device, Parts...>, int> = 0>
+  TensorOptions(const Parts&... parts) {
+    *this = device(parts...);
   }
-  TensorOptions(DeviceType type) : TensorOptions(Device(type)) {}
 
-  TensorOptions dtype(ScalarType type) const { return with(&Fields::dtype, int(type)); }
+  TensorOptions dtype(Setting<ScalarType> type) const { return with(&Fields::dtype, type.number); }
+  TensorOptions dtype(caffe2::TypeMeta meta) const { return dtype(meta.type); }
   template <class Type>
   TensorOptions dtype() const {
     return dtype(CppTypeToScalarType<Type>::value);
@@ -70,30 +94,47 @@ class TensorOptions {
   TensorOptions device(DeviceType type, DeviceIndex index) const {
     return device(Device(type, index));
   }
+  TensorOptions device(std::nullopt_t) const { return with(&Fields::device_type, -1); }
+  template <class Held>
+  TensorOptions device(const std::optional<Held>& place) const {
+    return place ? device(*place) : device(std::nullopt);
+  }
   TensorOptions device_index(DeviceIndex index) const { return device(kCUDA, index); }
-  TensorOptions requires_grad(bool wanted) const { return with(&Fields::requires_grad, wanted); }
-  TensorOptions pinned_memory(bool wanted) const { return with(&Fields::pinned, wanted); }
-  TensorOptions memory_format(MemoryFormat format) const {
-    return with(&Fields::memory_format, int(format));
+  TensorOptions layout(Setting<Layout> wanted) const {
+    TensorOptions changed = *this;
+    return changed.__layout = wanted.number, changed;
   }
-  TensorOptions layout(Layout wanted) const {
-    TORCH_CHECK_NOT_IMPLEMENTED(wanted == kStrided, "cubinet's TensorOptions are always strided");
-    return *this;
+  TensorOptions requires_grad(Setting<bool> wanted) const {
+    return with(&Fields::requires_grad, wanted.number);
   }
+  TensorOptions pinned_memory(Setting<bool> wanted) const {
+    return with(&Fields::pinned, wanted.number);
+  }
+  TensorOptions memory_format(Setting<MemoryFormat> format) const {
+    return with(&Fields::memory_format, format.number);
+  }
+
+  bool has_dtype() const { return __fields.dtype >= 0; }
+  bool has_device() const { return __fields.device_type >= 0; }
+  bool has_layout() const { return __layout >= 0; }
+  bool has_requires_grad() const { return __fields.requires_grad >= 0; }
+  bool has_pinned_memory() const { return __fields.pinned >= 0; }
+  bool has_memory_format() const { return __fields.memory_format >= 0; }
 
   caffe2::TypeMeta dtype() const {
-    return {__fields.dtype >= 0 ? ScalarType(__fields.dtype)
-                                : __cubinet::request<ScalarType>(".default_dtype")};
+    return {has_dtype() ? ScalarType(__fields.dtype)
+                        : __cubinet::request<ScalarType>(".default_dtype")};
   }
   Device device() const {
-    return __fields.device_type >= 0
-               ? Device(DeviceType(__fields.device_type), __fields.device_index)
-               : kCPU;
+    return has_device() ? Device(DeviceType(__fields.device_type), __fields.device_index) : kCPU;
   }
+  int device_index() const { return device().index(); }
+  Layout layout() const { return has_layout() ? Layout(__layout) : kStrided; }
   bool requires_grad() const { return __fields.requires_grad > 0; }
-  Layout layout() const { return kStrided; }
+  bool pinned_memory() const { return __fields.pinned > 0; }
 
   cubinet_abi::Options __fields;
+  int __layout = -1;
 
  private:
   using Fields = cubinet_abi::Options;
@@ -110,6 +151,9 @@ TensorOptions dtype() {
   return CppTypeToScalarType<Type>::value;
 }
 inline TensorOptions device(Device place) { return place; }
+inline TensorOptions device_index(DeviceIndex index) { return Device(kCUDA, index); }
+inline TensorOptions layout(Layout wanted) { return wanted; }
+inline TensorOptions memory_format(MemoryFormat format) { return format; }
 inline TensorOptions requires_grad(bool wanted = true) {
   return TensorOptions().requires_grad(wanted);
 }
@@ -122,7 +166,9 @@ struct DeprecatedTypeProperties {
   bool is_cuda() const { return place == kCUDA; }
   DeviceType device_type() const { return place; }
   ScalarType scalarType() const { return element; }
-  std::string toString() const { return c10::str(is_cuda() ? "CUDA" : "CPU", element, "Type"); }
+  std::string toString() const {
+    return c10::str(is_cuda() ? "CUDA" : place == kCPU ? "CPU" : "Meta", element, "Type");
+  }
   bool operator==(const DeprecatedTypeProperties& other) const {
     return place == other.place && element == other.element;
   }
@@ -153,17 +199,20 @@ struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, c10::Device, c10::D
   }
 };
 
-template <>
-struct Convert<c10::MemoryFormat> {
-  static Value value(c10::MemoryFormat given) {
-    return make_value(Kind::memory_format, int(given));
+template <class Type>
+struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, c10::Layout, c10::MemoryFormat>>> {
+  static __CUBINET_CONSTANT bool is_layout = std::is_same_v<Type, c10::Layout>;
+  using Letters = Code<is_layout ? 'L' : 'M'>;
+  static Type from(Value& given) { return Type(given.integer); }
+  static Value value(Type given) {
+    return make_value(is_layout ? Kind::layout : Kind::memory_format, int(given));
   }
 };
 
 template <>
 struct Convert<c10::TensorOptions> {
   static Value value(const c10::TensorOptions& given) {
-    return pointing(Kind::options, &given.__fields);
+    return pointing(Kind::options, &given.__fields, given.__layout + 1);
   }
 };
 

@@ -8,12 +8,15 @@
 #include <cubinet/std/tuple.h>
 #include <cubinet/std/vector.h>
 
+// Makes a function a template, so that an unused one costs little more than its declaration.
+#define __CUBINET_LAZY template <int = 0>
+
 extern "C" {
 void cubinet_push(const cubinet_abi::Value*, int64_t count);
 /// Sets aside the last value that was pushed, until it is pushed again as `Kind::kept`.
 int64_t cubinet_keep();
-/// `name` is an ATen operator or, after a dot, a function in cubinet/_requests.py. It takes all
-/// that was pushed. `result` is valid until the next request.
+/// `name` is a dot, and a function in cubinet/_requests.py. It takes all that was pushed. Its
+/// result is valid until the next request.
 cubinet_abi::Value* cubinet_request(const char* name, const char* result_type);
 }
 
@@ -85,6 +88,13 @@ Result request(const char* name, const Arguments&... arguments) {
   return finish_request<Result>(name);
 }
 
+/// Pushes a request's result, whatever its type. Nothing may have been pushed before.
+template <class... Arguments>
+void push_made(const char* name, const Arguments&... arguments) {
+  (__cubinet::push(arguments), ...);
+  push_value(*cubinet_request(name, "O"));
+}
+
 template <>
 struct Convert<void> {
   using Letters = Code<'n'>;
@@ -101,7 +111,23 @@ struct Convert<std::nullopt_t> {
 };
 
 template <class Type>
-struct Convert<Type, std::enable_if_t<std::is_integral_v<Type>>> {
+__CUBINET_CONSTANT bool is_character = std::__is_one_of<Type, char, char16_t, char32_t, wchar_t>;
+
+template <class Type>
+struct Convert<Type, std::enable_if_t<is_character<Type>>> {
+  using Letters = Code<'c', '0' + sizeof(Type)>;
+  static Type from(Value& given) {
+    if (given.integer < 0)
+      cubinet_raise("ValueError", "Expected a text of one character that fits its type");
+    return Type(given.integer);
+  }
+  static Value value(Type given) {
+    return make_value(Kind::character, given & ((int64_t(1) << 8 * sizeof(Type)) - 1));
+  }
+};
+
+template <class Type>
+struct Convert<Type, std::enable_if_t<std::is_integral_v<Type> && !is_character<Type>>> {
   static __CUBINET_CONSTANT bool is_bool = std::is_same_v<Type, bool>;
   using Letters = std::conditional_t<is_bool, Code<'b'>,
                                      Code<std::is_signed_v<Type> ? 'i' : 'u', '0' + sizeof(Type)>>;
@@ -122,18 +148,22 @@ struct Convert<Type, std::enable_if_t<std::is_floating_point_v<Type>>> {
 };
 
 template <class Type>
-struct Convert<
-    Type,
-    std::enable_if_t<std::__is_one_of<Type, std::string, std::string_view, const char*, char*>>> {
+struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, std::string, std::string_view>>> {
   using Letters = Code<'s'>;
-  static Type from(Value& given) {
-    if constexpr (std::is_pointer_v<Type>)
-      return Type(given.pointer);
-    else
-      return Type((const char*)given.pointer, given.count);
-  }
+  static Type from(Value& given) { return Type((const char*)given.pointer, given.count); }
   static Value value(std::string_view given) {
     return pointing(Kind::text, given.data(), given.size());
+  }
+};
+
+template <class Type>
+struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, const char*, char*>>> {
+  using Letters = Code<'*', 's'>;
+  static Type from(Value& given) {
+    return given.kind == Kind::none ? nullptr : Type(given.pointer);
+  }
+  static Value value(const char* given) {
+    return given ? Convert<std::string_view>::value(given) : make_value(Kind::none);
   }
 };
 
@@ -168,11 +198,19 @@ struct ConvertList {
 template <class Item>
 struct Convert<std::vector<Item>> : ConvertList<Item> {};
 
+template <size_t number>
+auto digits_of() {
+  if constexpr (number < 10)
+    return Code<'0' + number>();
+  else
+    return Joined<decltype(digits_of<number / 10>()), Code<'0' + number % 10>>();
+}
+
 template <class Item, size_t length>
 struct Convert<std::array<Item, length>> : ConvertList<Item> {
+  using Letters =
+      Joined<Code<'A'>, decltype(digits_of<length>()), Code<';'>, typename Convert<Item>::Letters>;
   static std::array<Item, length> from(Value& given) {
-    if (given.count != length)
-      cubinet_raise("TypeError", "a list has the wrong length for its std::array");
     std::array<Item, length> items;
     for (size_t at = 0; at < length; ++at) items[at] = Convert<Item>::from(given.items[at]);
     return items;

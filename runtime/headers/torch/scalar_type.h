@@ -1,4 +1,4 @@
-// Element types, and scalars of any type.
+// Element types.
 #pragma once
 
 #include <cubinet/torch/checks.h>
@@ -53,6 +53,7 @@ enum class ScalarType : int8_t {
   QUInt8,
   QInt32,
   QUInt4x2 = 16,
+  QUInt2x4,
   Undefined = cubinet_abi::undefined_dtype
 };
 
@@ -81,7 +82,11 @@ __CUBINET_SCALAR_TYPES(__CUBINET_TRAITS)
 inline __noinline__ const char* toString(ScalarType type) {
   switch (type) {
     __CUBINET_SCALAR_TYPES(__CUBINET_NAME_CASE)
-    default: return "Undefined";
+    case ScalarType::QInt8: return "QInt8";
+    case ScalarType::QUInt8: return "QUInt8";
+    case ScalarType::QInt32: return "QInt32";
+    case ScalarType::Undefined: return "Undefined";
+    default: return "UNKNOWN_SCALAR";
   }
 }
 inline std::ostream& operator<<(std::ostream& stream, ScalarType type) {
@@ -98,7 +103,8 @@ inline __noinline__ size_t elementSize(ScalarType type) {
 }
 
 constexpr bool isReducedFloatingType(ScalarType type) {
-  return type == kHalf || type == kBFloat16 || (int(type) >= 23 && int(type) <= 26);
+  return type == kHalf || type == kBFloat16 || (int(type) >= 23 && int(type) <= 26) ||
+         int(type) == 44 || int(type) == 45;
 }
 constexpr bool isFloatingType(ScalarType type) {
   return type == kFloat || type == kDouble || isReducedFloatingType(type);
@@ -106,45 +112,12 @@ constexpr bool isFloatingType(ScalarType type) {
 constexpr bool isComplexType(ScalarType type) {
   return type >= kComplexHalf && type <= kComplexDouble;
 }
+constexpr bool isQIntType(ScalarType type) {
+  return int(type) >= 12 && int(type) <= 17 && type != kBFloat16;
+}
 constexpr bool isIntegralType(ScalarType type, bool with_bool = false) {
   return type <= kLong || (type >= kUInt16 && type <= kUInt64) || (with_bool && type == kBool);
 }
-
-class Scalar {
- public:
-  Scalar() : Scalar(0) {}
-  template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
-  Scalar(Number number) : __value(__cubinet::Convert<Number>::value(number)) {}
-  Scalar(Half number) : Scalar(float(number)) {}
-  Scalar(BFloat16 number) : Scalar(float(number)) {}
-
-  bool isFloatingPoint() const { return __value.kind == __cubinet::Kind::real; }
-  bool isBoolean() const { return __value.kind == __cubinet::Kind::boolean; }
-  bool isIntegral(bool with_bool = false) const {
-    return !isFloatingPoint() && (with_bool || !isBoolean());
-  }
-
-  template <class Number>
-  Number to() const {
-    if constexpr (std::is_integral_v<Number> && !std::is_same_v<Number, bool>) {
-      using Limits = std::numeric_limits<Number>;
-      const double wide =
-          to<double>();  // as in torch, a negative integer wraps to an unsigned type
-      const double least =
-          Limits::is_signed || isFloatingPoint() ? Limits::min() : -double(Limits::max());
-      TORCH_CHECK(wide >= least && wide <= double(Limits::max()),
-                  "value cannot be converted without overflow");
-    }
-    return isFloatingPoint() ? Number(__value.real) : Number(__value.integer);
-  }
-  double toDouble() const { return to<double>(); }
-  float toFloat() const { return to<float>(); }
-  int64_t toLong() const { return to<int64_t>(); }
-  int toInt() const { return to<int>(); }
-  bool toBool() const { return to<bool>(); }
-
-  __cubinet::Value __value;
-};
 
 }  // namespace c10
 
@@ -157,10 +130,27 @@ struct TypeMeta {
   }
   c10::ScalarType toScalarType() const { return type; }
   size_t itemsize() const { return c10::elementSize(type); }
-  std::string_view name() const { return c10::toString(type); }
+  /// The element's name in C++.
+  __CUBINET_LAZY std::string_view name() const {
+    constexpr const char* names[] = {"unsigned char",
+                                     "signed char",
+                                     "short int",
+                                     "int",
+                                     "long int",
+                                     "c10::Half",
+                                     "float",
+                                     "double",
+                                     "c10::complex<c10::Half>",
+                                     "c10::complex<float>",
+                                     "c10::complex<double>",
+                                     "bool"};
+    return type <= c10::kBool       ? names[int(type)]
+           : type == c10::kBFloat16 ? "c10::BFloat16"
+                                    : c10::toString(type);
+  }
   operator c10::ScalarType() const { return type; }
   friend std::ostream& operator<<(std::ostream& stream, TypeMeta meta) {
-    return stream << meta.type;
+    return stream << meta.name();
   }
   c10::ScalarType type;
 };
@@ -173,11 +163,15 @@ inline caffe2::TypeMeta scalarTypeToTypeMeta(ScalarType type) { return {type}; }
 
 namespace at {
 template <class Type>
-using opmath_type = std::conditional_t<std::__is_one_of<Type, Half, BFloat16>, float, Type>;
+using opmath_type = std::conditional_t<
+    std::__is_one_of<Type, Half, BFloat16, Float8_e5m2, Float8_e4m3fn>, float,
+    std::conditional_t<std::is_same_v<Type, complex<Half>>, complex<float>, Type>>;
 template <class Type, bool is_cuda>
 using acc_type = std::conditional_t<
     std::is_integral_v<Type> && !std::is_same_v<Type, bool>, int64_t,
-    std::conditional_t<!is_cuda && std::is_same_v<Type, float>, double, opmath_type<Type>>>;
+    std::conditional_t<!is_cuda && std::is_same_v<Type, float>, double,
+                       std::conditional_t<!is_cuda && std::is_same_v<Type, complex<float>>,
+                                          complex<double>, opmath_type<Type>>>>;
 }  // namespace at
 
 namespace torch {
@@ -198,20 +192,5 @@ struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, c10::ScalarType, ca
   using Letters = Code<'d'>;
   static Type from(Value& given) { return {c10::ScalarType(given.integer)}; }
   static Value value(c10::ScalarType given) { return make_value(Kind::dtype, int(given)); }
-};
-
-template <class Type>
-struct Convert<Type,
-               std::enable_if_t<std::__is_one_of<Type, c10::Scalar, c10::Half, c10::BFloat16>>> {
-  using Letters = Code<'S'>;
-  static Type from(Value& given) {
-    c10::Scalar scalar;
-    scalar.__value = given;
-    if constexpr (std::is_same_v<Type, c10::Scalar>)
-      return scalar;
-    else
-      return scalar.to<Type>();
-  }
-  static Value value(const c10::Scalar& given) { return given.__value; }
 };
 }  // namespace __cubinet

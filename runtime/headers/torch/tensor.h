@@ -1,104 +1,125 @@
-// at::Tensor: a counted handle to a record that host code reads without leaving the interpreter.
+// at::Tensor. The methods that are ATen operators come from operators.txt, and the rest are here.
 #pragma once
 
 #include <cubinet/torch/accessor.h>
 #include <cubinet/torch/argument.h>
-#include <cubinet/torch/operator_names.h>
+#include <cubinet/torch/indexing.h>
 
-extern "C" void cubinet_release_tensor(cubinet_abi::TensorRecord*);
+// compiler/operator_list.cpp writes this header: first the imports, then methods, then functions.
+#define __CUBINET_SECTION 1
+#include <cubinet/torch/operators.h>
 
 namespace __cubinet {
-inline cubinet_abi::TensorRecord no_tensor = cubinet_abi::undefined_tensor;
+// A stale record has no dimensions and no `data_dtype`. So the commonest accessors need only the
+// test that they make anyway, and these two take over when it fails.
 
-[[noreturn]] inline __noinline__ void refuse_data(const cubinet_abi::TensorRecord* record,
-                                                  int wanted) {
-  request(".refuse_data", record->defined, record->data_dtype >= 0,
-          c10::toString(c10::ScalarType(wanted)), c10::toString(c10::ScalarType(record->dtype)));
-  __builtin_unreachable();
-}
-
-[[noreturn]] inline __noinline__ void refuse_axis(int64_t axis, int64_t dimensions) {
-  request(".refuse_axis", axis, dimensions);
-  __builtin_unreachable();
-}
-
-/// A value's slot is itself a handle, which a parameter may refer to or move from. This comes
-/// before the class, whose inline functions NVRTC 12.1 instantiates at once.
-template <>
-struct Convert<at::Tensor> {
-  using Letters = Code<'T'>;
-  static at::Tensor& from(Value& given) { return reinterpret_cast<at::Tensor&>(given.tensor); }
-  static Value value(const at::Tensor& given) {
-    return pointing(Kind::tensor, reinterpret_cast<cubinet_abi::TensorRecord* const&>(given));
+/// `wanted` is a dtype, or -1 for any.
+inline __noinline__ void* checked_data(cubinet_abi::TensorRecord* record, int wanted) {
+  const auto& facts = fresh(record);
+  if (facts.data_dtype < 0 || (wanted >= 0 && facts.data_dtype != wanted)) {
+    request(".refuse_data", facts.defined, facts.data_dtype >= 0,
+            c10::toString(c10::ScalarType(wanted)), c10::toString(c10::ScalarType(facts.dtype)));
   }
-};
+  return facts.data;
+}
+
+inline __noinline__ int64_t checked_axis(cubinet_abi::TensorRecord* record, int64_t axis) {
+  const int64_t dimensions = fresh(record).dimensions;
+  if (axis < -dimensions || axis >= dimensions) request(".refuse_axis", axis, dimensions);
+  return axis < 0 ? axis + dimensions : axis;
+}
 }  // namespace __cubinet
 
 namespace at {
 
-using __Pair = std::tuple<Tensor, Tensor>;
-using __Triple = std::tuple<Tensor, Tensor, Tensor>;
-using __List = std::vector<Tensor>;
-
-class Tensor {
-  using Argument = __cubinet::Argument;
-  using Indices = std::initializer_list<indexing::TensorIndex>;
+class Tensor : public __cubinet::TensorHandle {
+  using Indices = ArrayRef<indexing::TensorIndex>;
+  using BracedIndices = std::initializer_list<indexing::TensorIndex>;
 
  public:
   constexpr Tensor() {}
-  Tensor(const Tensor& other) : __record(other.__record) { ++__record->references; }
-  Tensor(Tensor&& other) noexcept : __record(other.__record) {
-    other.__record = &__cubinet::no_tensor;
-  }
-  ~Tensor() {
-    // The handle is cleared, so that no stale copy is counted after a call has raised.
-    cubinet_abi::TensorRecord* record = std::exchange(__record, nullptr);
-    if (--record->references == 0) cubinet_release_tensor(record);
-  }
-  Tensor& operator=(Tensor other) & { return std::swap(__record, other.__record), *this; }
+  Tensor(const Tensor&) = default;
+  Tensor(Tensor&&) = default;
+  Tensor& operator=(Tensor other) & noexcept { return std::swap(__record, other.__record), *this; }
   /// As in torch, `tensor[0] = x` writes to the tensor.
   Tensor& operator=(const Tensor& other) && { return copy_(other); }
-  Tensor& operator=(const Scalar& value) && { return fill_(value); }
+  __CUBINET_LAZY Tensor& operator=(const Scalar& value) && { return fill_(value); }
   void reset() { *this = Tensor(); }
 
-  bool defined() const { return __record->defined; }
-  int64_t dim() const { return __record->dimensions; }
-  int64_t ndimension() const { return dim(); }
-  int64_t numel() const { return __record->elements; }
-  IntArrayRef sizes() const { return IntArrayRef(__record->sizes, dim()); }
-  IntArrayRef strides() const { return IntArrayRef(__record->strides, dim()); }
-  int64_t size(int64_t axis) const { return __record->sizes[wrapped(axis)]; }
-  int64_t stride(int64_t axis) const { return __record->strides[wrapped(axis)]; }
-  bool is_contiguous() const { return __record->contiguous; }
+#define __CUBINET_SECTION 2
+#include <cubinet/torch/operators.h>
 
-  ScalarType scalar_type() const { return ScalarType(__record->dtype); }
+  bool defined() const { return __record->defined; }
+  bool is_same(const Tensor& other) const {
+    return __record == other.__record || (!defined() && !other.defined());
+  }
+  int64_t dim() const { return __facts().dimensions; }
+  int64_t ndimension() const { return dim(); }
+  int64_t numel() const { return __facts().elements; }
+  IntArrayRef sizes() const {
+    const auto& facts = __facts();
+    return IntArrayRef(facts.sizes, facts.dimensions);
+  }
+  IntArrayRef strides() const {
+    const auto& facts = __facts();
+    return IntArrayRef(facts.strides, facts.dimensions);
+  }
+  int64_t size(int64_t axis) const { return on_axis(&Record::sizes, axis); }
+  int64_t stride(int64_t axis) const { return on_axis(&Record::strides, axis); }
+  bool is_contiguous() const { return __facts().contiguous; }
+
+  SymInt sym_numel() const { return numel(); }
+  SymInt sym_size(int64_t axis) const { return size(axis); }
+  SymInt sym_stride(int64_t axis) const { return stride(axis); }
+  __CUBINET_LAZY SymIntArrayRef sym_sizes() const {
+    return {reinterpret_cast<const SymInt*>(sizes().data()), sizes().size()};
+  }
+  __CUBINET_LAZY SymIntArrayRef sym_strides() const {
+    return {reinterpret_cast<const SymInt*>(strides().data()), sizes().size()};
+  }
+
+  ScalarType scalar_type() const { return ScalarType(__facts().dtype); }
   caffe2::TypeMeta dtype() const { return {scalar_type()}; }
   int64_t element_size() const { return elementSize(scalar_type()); }
   size_t itemsize() const { return element_size(); }
   size_t nbytes() const { return numel() * itemsize(); }
   bool is_floating_point() const { return isFloatingType(scalar_type()); }
   bool is_complex() const { return isComplexType(scalar_type()); }
+  bool is_quantized() const { return isQIntType(scalar_type()); }
+
+  Layout layout() const { return Layout(__facts().layout); }
+  bool is_sparse() const { return layout() == kSparse; }
+  bool is_sparse_csr() const { return layout() == kSparseCsr; }
+  bool is_mkldnn() const { return layout() == kMkldnn; }
 
   Device device() const {
-    return {DeviceType(__record->device_type), DeviceIndex(__record->device_index)};
+    const auto& facts = __facts();
+    if (!facts.defined) cubinet_raise("RuntimeError", "tensor does not have a device");
+    return {DeviceType(facts.device_type), DeviceIndex(facts.device_index)};
   }
-  int64_t get_device() const { return __record->device_index; }
-  bool is_cuda() const { return device().is_cuda(); }
-  bool is_cpu() const { return defined() && device().is_cpu(); }
-  bool is_meta() const { return device().is_meta(); }
-  TensorOptions options() const { return TensorOptions(device()).dtype(scalar_type()); }
-  DeprecatedTypeProperties type() const { return {device().type(), scalar_type()}; }
-  std::string toString() const { return type().toString(); }
+  int64_t get_device() const { return device().index(); }
+  bool is_cuda() const { return __facts().device_type == int(kCUDA); }
+  bool is_cpu() const { return defined() && __facts().device_type == int(kCPU); }
+  bool is_meta() const { return __facts().device_type == int(kMeta); }
+  TensorOptions options() const {
+    return TensorOptions(device()).dtype(scalar_type()).layout(layout());
+  }
+  DeprecatedTypeProperties type() const {
+    return {DeviceType(__facts().device_type), scalar_type()};
+  }
+  __CUBINET_LAZY std::string toString() const {
+    return defined() ? type().toString() : "UndefinedType";
+  }
 
   void* data_ptr() const {
-    if (__record->data_dtype < 0) __cubinet::refuse_data(__record, 0);
-    return __record->data;
+    return __record->data_dtype >= 0 ? __record->data : __cubinet::checked_data(__record, -1);
   }
   template <class Type>
   Type* data_ptr() const {
     constexpr int wanted = int(CppTypeToScalarType<std::remove_const_t<Type>>::value);
-    if (__record->data_dtype != wanted) __cubinet::refuse_data(__record, wanted);
-    return static_cast<Type*>(__record->data);
+    return static_cast<Type*>(__record->data_dtype == wanted
+                                  ? __record->data
+                                  : __cubinet::checked_data(__record, wanted));
   }
   void* mutable_data_ptr() const { return data_ptr(); }
   const void* const_data_ptr() const { return data_ptr(); }
@@ -113,6 +134,10 @@ class Tensor {
   template <class Type>
   Type* data() const {
     return data_ptr<Type>();
+  }
+  template <class Type>
+  Type item() const {
+    return item().to<Type>();
   }
 
   template <class Type, size_t rank>
@@ -140,104 +165,103 @@ class Tensor {
     return generic_packed_accessor<Type, rank, Traits, int64_t>();
   }
 
-// Templates, so that an unused one costs only its parsing.
-#define __CUBINET_METHOD(Result, name)                                             \
-  template <class Delayed = Result>                                                \
-  Delayed name(__CUBINET_PARAMETERS) const {                                       \
-    return __cubinet::call_operator<Delayed>(#name, {*this, __CUBINET_ARGUMENTS}); \
-  }
-#define __CUBINET_MUTATOR(name)                                             \
-  template <class Delayed = void>                                           \
-  Tensor& name(__CUBINET_PARAMETERS) const {                                \
-    __cubinet::call_operator<Delayed>(#name, {*this, __CUBINET_ARGUMENTS}); \
-    return const_cast<Tensor&>(*this);                                      \
-  }
-#define __CUBINET_BOTH_METHODS(name) __CUBINET_METHOD(Tensor, name) __CUBINET_MUTATOR(name##_)
-  __CUBINET_ELEMENTWISE(__CUBINET_BOTH_METHODS)
-  __CUBINET_METHODS(__CUBINET_METHOD)
-  __CUBINET_IN_PLACE(__CUBINET_MUTATOR)
-  __CUBINET_METHOD(Tensor, to)
-
 // A property or a method of Python's tensor, with no arguments.
-#define __CUBINET_ASKED(Result, name, python)                        \
-  template <class Delayed = Result>                                  \
-  Delayed name() const {                                             \
-    return __cubinet::request<Delayed>(".attribute", *this, python); \
-  }
+#define __CUBINET_ASKED(Result, name, python) \
+  __CUBINET_LAZY Result name() const { return ask<Result>(".attribute", python); }
   __CUBINET_ASKED(bool, requires_grad, "requires_grad")
-  __CUBINET_ASKED(bool, is_sparse, "is_sparse")
+  __CUBINET_ASKED(bool, is_nested, "is_nested")
   __CUBINET_ASKED(int64_t, storage_offset, "storage_offset")
   __CUBINET_ASKED(Tensor, grad, "grad")
-  __CUBINET_ASKED(Tensor, cpu, "cpu")
-  __CUBINET_ASKED(Tensor, cuda, "cuda")
+  __CUBINET_ASKED(Tensor, variable_data, "data")
+  __CUBINET_ASKED(Tensor, tensor_data, "data")
 
-  Tensor data() const { return ask<Tensor>(".attribute", "data"); }
-  Layout layout() const { return __record->data_dtype >= 0 || is_meta() ? kStrided : kSparse; }
-  bool is_same(const Tensor& other) const { return ask<bool>(".is_same", other); }
-  bool is_contiguous(MemoryFormat format) const { return ask<bool>(".is_contiguous", format); }
-  bool is_non_overlapping_and_dense() const { return ask<bool>(".is_dense"); }
-  MemoryFormat suggest_memory_format() const {
+  __CUBINET_LAZY Storage storage() const { return {variable_data()}; }
+  __CUBINET_LAZY bool is_contiguous(MemoryFormat format) const {
+    return ask<bool>(".is_contiguous", format);
+  }
+  __CUBINET_LAZY bool is_non_overlapping_and_dense() const { return ask<bool>(".is_dense"); }
+  __CUBINET_LAZY MemoryFormat suggest_memory_format() const {
     return MemoryFormat(ask<int>(".suggest_memory_format"));
   }
-  Tensor contiguous() const { return is_contiguous() ? *this : ask<Tensor>("contiguous"); }
-  Tensor contiguous(MemoryFormat format) const { return ask<Tensor>("contiguous", format); }
-  Tensor toType(ScalarType type) const { return to(type); }
-
-  const Tensor& requires_grad_(bool wanted = true) const {
-    return ask<void>("requires_grad_", wanted), *this;
+  __CUBINET_LAZY Tensor contiguous() const {
+    return is_contiguous() ? *this : contiguous(MemoryFormat{});
   }
-  const Tensor& set_requires_grad(bool wanted) const { return requires_grad_(wanted); }
-
-  Scalar item() const { return ask<Scalar>(".attribute", "item"); }
-  template <class Type>
-  Type item() const {
-    return item().to<Type>();
+  __CUBINET_LAZY Tensor contiguous(MemoryFormat format) const {
+    return __dispatch_contiguous(format);
   }
 
-  // Their results depend on their arguments.
-  Tensor max() const { return ask<Tensor>("max"); }
-  Tensor min() const { return ask<Tensor>("min"); }
-  Tensor max(const Tensor& other) const { return maximum(other); }
-  Tensor min(const Tensor& other) const { return minimum(other); }
-  template <class Delayed = __Pair>
-  Delayed max(int64_t axis, bool keep = false) const {
-    return ask<Delayed>("max", axis, keep);
+  __CUBINET_LAZY const Tensor& set_requires_grad(bool wanted) const {
+    return requires_grad_(wanted);
   }
-  template <class Delayed = __Pair>
-  Delayed min(int64_t axis, bool keep = false) const {
-    return ask<Delayed>("min", axis, keep);
+  __CUBINET_LAZY void backward(const Tensor& gradient = {}, optional<bool> retain_graph = {},
+                               bool create_graph = false, optional<TensorList> inputs = {}) const {
+    TORCH_CHECK(!inputs || inputs->size() > 0, "'inputs' argument to backward cannot be empty");
+    _backward(inputs.value_or(TensorList()), gradient, retain_graph, create_graph);
   }
 
-  Tensor operator[](int64_t index) const { return select(0, index); }
-  Tensor operator[](const Tensor& index) const { return select(0, index.item<int64_t>()); }
-  Tensor index(Indices indices) const { return ask<Tensor>(".index", as_value(indices)); }
-  Tensor& index_put_(Indices indices, const Argument& values) const {
-    return ask<void>(".index_put", as_value(indices), values.value), const_cast<Tensor&>(*this);
+  __CUBINET_LAZY Tensor to(caffe2::TypeMeta type, bool non_blocking = false,
+                           bool always = false) const {
+    return to(type.type, non_blocking, always);
+  }
+  __CUBINET_LAZY Tensor to(Device place, caffe2::TypeMeta type, bool non_blocking = false,
+                           bool always = false) const {
+    return to(place, type.type, non_blocking, always);
+  }
+  __CUBINET_LAZY Tensor toType(ScalarType type) const { return to(type); }
+  __CUBINET_LAZY Tensor cpu() const { return to(kCPU); }
+  __CUBINET_LAZY Tensor cuda() const { return to(kCUDA); }
+  __CUBINET_LAZY Tensor meta() const { return to(kMeta); }
+
+  __CUBINET_LAZY Tensor operator[](int64_t position) const { return select(0, position); }
+  __CUBINET_LAZY Tensor operator[](const Scalar& position) const {
+    TORCH_CHECK_INDEX(position.isIntegral(), "Can only index tensors with integral scalars");
+    return (*this)[position.__value.integer];
+  }
+  __CUBINET_LAZY Tensor operator[](const Tensor& position) const {
+    TORCH_CHECK_INDEX(position.dim() == 0,
+                      "Can only index with tensors that are scalars (zero-dim)");
+    return (*this)[position.item()];
+  }
+  __CUBINET_LAZY Tensor index(Indices where) const { return ask<Tensor>(".index", where); }
+  __CUBINET_LAZY Tensor index(BracedIndices where) const { return index(Indices(where)); }
+  template <class Values>
+  Tensor& index_put_(Indices where, const Values& given) const {
+    using Taken = std::conditional_t<std::is_convertible_v<Values, Tensor>, Tensor, Scalar>;
+    return ask<void>(".index_put", where, Taken(given)), const_cast<Tensor&>(*this);
+  }
+  template <class Values>
+  Tensor& index_put_(BracedIndices where, const Values& given) const {
+    return index_put_(Indices(where), given);
   }
 
-  Tensor operator-() const { return neg(); }
-  Tensor operator~() const { return bitwise_not(); }
-  Tensor& operator+=(const Argument& other) { return add_(other); }
-  Tensor& operator-=(const Argument& other) { return sub_(other); }
-  Tensor& operator*=(const Argument& other) { return mul_(other); }
-  Tensor& operator/=(const Argument& other) { return div_(other); }
-
-  cubinet_abi::TensorRecord* __record = &__cubinet::no_tensor;
+  __CUBINET_LAZY Tensor operator-() const { return neg(); }
+  __CUBINET_LAZY Tensor operator~() const { return bitwise_not(); }
+  __CUBINET_LAZY Tensor& operator+=(const Tensor& other) { return add_(other); }
+  __CUBINET_LAZY Tensor& operator+=(const Scalar& other) { return add_(other); }
+  __CUBINET_LAZY Tensor& operator-=(const Tensor& other) { return sub_(other); }
+  __CUBINET_LAZY Tensor& operator-=(const Scalar& other) { return sub_(other); }
+  __CUBINET_LAZY Tensor& operator*=(const Tensor& other) { return mul_(other); }
+  __CUBINET_LAZY Tensor& operator*=(const Scalar& other) { return mul_(other); }
+  __CUBINET_LAZY Tensor& operator/=(const Tensor& other) { return div_(other); }
+  __CUBINET_LAZY Tensor& operator/=(const Scalar& other) { return div_(other); }
+  __CUBINET_LAZY Tensor& operator&=(const Tensor& other) { return bitwise_and_(other); }
+  __CUBINET_LAZY Tensor& operator|=(const Tensor& other) { return bitwise_or_(other); }
+  __CUBINET_LAZY Tensor& operator^=(const Tensor& other) { return bitwise_xor_(other); }
 
  private:
+  using Record = cubinet_abi::TensorRecord;
+
   template <class Result, class... Arguments>
   Result ask(const char* name, const Arguments&... arguments) const {
     return __cubinet::request<Result>(name, *this, arguments...);
   }
 
-  static __cubinet::Value as_value(Indices indices) {
-    return __cubinet::pointing(__cubinet::Kind::values, indices.begin(), indices.size());
-  }
-
-  int64_t wrapped(int64_t axis) const {
-    const int64_t positive = axis < 0 ? axis + dim() : axis;
-    if (uint64_t(positive) >= uint64_t(dim())) __cubinet::refuse_axis(axis, dim());
-    return positive;
+  int64_t on_axis(const int64_t* Record::* list, int64_t axis) const {
+    Record* record = __record;
+    int64_t positive = axis < 0 ? axis + record->dimensions : axis;
+    if (uint64_t(positive) >= uint64_t(record->dimensions))
+      positive = __cubinet::checked_axis(record, axis);
+    return (record->*list)[positive];
   }
 
   template <class Type>
@@ -249,3 +273,6 @@ class Tensor {
 using TensorBase = Tensor;
 
 }  // namespace at
+
+#define __CUBINET_SECTION 3
+#include <cubinet/torch/operators.h>

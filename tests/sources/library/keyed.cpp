@@ -11,11 +11,11 @@ struct Modulo {
 };
 
 template <class Table>
-APART void see(std::ostream& out, const Table& table, typename Table::const_iterator found) {
+void see(std::ostream& out, const Table& table, typename Table::const_iterator found) {
   found == table.end() ? out << " end" : out << ' ' << *found;
 }
 template <class Table, class Iterator>
-APART void see(std::ostream& out, const Table& table, std::pair<Iterator, bool> added) {
+void see(std::ostream& out, const Table& table, std::pair<Iterator, bool> added) {
   out << ' ' << *added.first << added.second;
 }
 

@@ -1,0 +1,37 @@
+"""What a binding or a schema says of a function's parameters."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+
+class Parameter(NamedTuple):
+    name: str
+    default: Sequence[object] = ()  # one value, or none
+    converts: bool = True
+    takes_none: bool = True
+    by_position: bool = True
+    by_keyword: bool = True
+
+
+def from_extras(extras: Iterable[Any]) -> list[Parameter]:
+    """From what follows the function in pybind11's `def`, as bindings/pybind11.h pushes it."""
+    parameters: list[Parameter] = []
+    by_position = True
+    for extra in extras:
+        if extra is True:
+            by_position = False
+        elif extra is False:
+            parameters = [each._replace(by_keyword=False) for each in parameters]
+        elif isinstance(extra, list):
+            name, converts, takes_none, *default = extra
+            parameters.append(Parameter(name or "", default, converts, takes_none, by_position))
+        elif isinstance(extra, tuple):  # `self`, or from legacy host code
+            parameters.append(Parameter(extra[0], extra[1:]))
+    return parameters
+
+
+def from_schema(schema: Any) -> list[Parameter]:
+    return [
+        Parameter(each.name, [each.default_value] * each.has_default_value())
+        for each in schema.arguments
+    ]

@@ -1,0 +1,87 @@
+"""The generated declarations of ATen's operators, and how host code's calls reach torch."""
+
+import subprocess
+import sys
+
+import pytest
+import torch
+from extensions import inline
+from recording import ROOT
+from torch.overrides import TorchFunctionMode
+
+import cubinet
+from cubinet import _operators
+
+
+@pytest.fixture(scope="module")
+def f(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CUBINET_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        return inline("""
+            using namespace torch;
+            Tensor f(Tensor x) {
+              const Tensor row = x.contiguous().view({x.numel()}).index({indexing::Slice(1)});
+              return (sin(row) * 2 + zeros({row.size(0)}, x.options()) + ones_like(row)).sum() + x.dim();
+            }""").f
+
+
+def reference(x):
+    return (x.flatten()[1:].sin() * 2 + 1).sum() + x.dim()
+
+
+@pytest.mark.skipif(not torch.__version__.startswith("2.11."), reason="the table is torch 2.11's")
+def test_the_table_is_what_its_generator_writes():
+    written = subprocess.check_output(
+        [sys.executable, ROOT / "scripts/generate-operators"], text=True
+    )
+    assert written == (ROOT / "runtime/headers/torch/operators.txt").read_text()
+
+
+def test_torch_function_never_runs(f):
+    class Loud(torch.Tensor):
+        @classmethod
+        def __torch_function__(cls, *arguments, **keywords):
+            pytest.fail("a subclass saw a call")
+
+    class LoudMode(TorchFunctionMode):
+        def __torch_function__(self, *arguments, **keywords):
+            pytest.fail("a mode saw a call")
+
+    x = torch.rand(2, 3).t()
+    loud = x.as_subclass(Loud)
+    with LoudMode():
+        results = f(x), f(loud)
+    assert [type(each) for each in results] == [torch.Tensor] * 2
+    torch.testing.assert_close(results, (reference(x),) * 2)
+    assert torch.overrides.has_torch_function([loud])
+
+
+@pytest.mark.parametrize(
+    "transform",
+    [torch.vmap, torch.func.grad, torch.func.jacfwd, lambda g: torch.vmap(torch.func.grad(g))],
+)
+def test_function_transforms_pass_through(f, transform):
+    x = torch.rand(4, 2, 3).transpose(1, 2)
+    torch.testing.assert_close(transform(f)(x), transform(reference)(x))
+
+
+def test_an_operator_that_torch_lacks_is_refused_at_load(monkeypatch):
+    real = torch._C._get_schema
+    monkeypatch.setattr(
+        torch._C,
+        "_get_schema",
+        lambda name, overload: real(name.replace("erfinv", "none"), overload),
+    )
+    with pytest.raises(
+        cubinet.UnsupportedError, match=r"(?s):\d+.*operator erfinv, which torch .* lacks"
+    ):
+        inline("at::Tensor f(at::Tensor x) { return x.erfinv(); }")
+
+
+def test_a_parameter_that_torch_lacks_may_only_keep_its_default():
+    assert "has no newer" in _operators.what_torch_lacks("cubinet_atenJnegJJselfJnewer")
+    assert _operators.what_torch_lacks("cubinet_atenJnegJJselfJ0newer") == ""
+    call, _ = _operators.plan("cubinet_atenJnegJJselfJ0newer")
+    assert [call(torch.tensor(1), given).item() for given in (None, False)] == [-1, -1]
+    with pytest.raises(RuntimeError, match="neg"):
+        call(torch.tensor(1), True)
