@@ -12,13 +12,12 @@ struct ScratchStream : std::ostringstream {
   ScratchStream() { imbue(std::locale::classic()); }
 };
 
-std::ios_base::fmtflags host_stream_flags(int flags) {
-  std::ios_base::fmtflags result{};
+void set_stream_flags(std::ostream& stream, int flags) {
+  stream.unsetf(stream.flags());
 #define CUBINET_FLAG(name, bit) \
-  if ((flags >> (bit) & 1) != 0) result |= std::ios_base::name;
+  if ((flags >> (bit) & 1) != 0) stream.setf(std::ios_base::name);
   CUBINET_STREAM_FLAGS(CUBINET_FLAG)
 #undef CUBINET_FLAG
-  return result;
 }
 
 }  // namespace
@@ -28,7 +27,7 @@ std::string_view stream_text(const cubinet_abi::StreamFormat& how, cubinet_abi::
   auto& stream = per_thread<ScratchStream>();
   stream.clear();
   stream.str(std::string());
-  stream.flags(host_stream_flags(how.flags));
+  set_stream_flags(stream, how.flags);
   stream.precision(how.precision);
   stream.width(how.width);
   stream.fill(how.fill);

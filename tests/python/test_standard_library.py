@@ -3,6 +3,7 @@
 import pytest
 from against_gcc import LIBRARY, from_gcc, from_interpreter
 
+import cubinet
 from cubinet.cpp_extension import load_inline
 
 pytestmark = pytest.mark.linux
@@ -57,3 +58,22 @@ def test_max_in_a_cuda_file_is_cudas():
         string run(int seed) { return to_string(max(NAN, seed + 0.f)); }
     """
     assert from_interpreter(program, ["-O2"], range(2)) == ["0.000000", "1.000000"]
+
+
+def test_a_kernel_folds_the_library_into_a_constant():
+    source = """
+        #include <algorithm>
+        #include <array>
+        #include <optional>
+        #include <tuple>
+        __global__ void k(int* out) {
+          std::array<int, 3> items{4000, 300, 20};
+          std::optional<int> maybe(std::in_place, 1);
+          std::pair<int, int> both(std::piecewise_construct, std::tuple(50000), std::tuple());
+          std::tie(both.second, std::ignore) = std::make_tuple(*std::min_element(
+              items.begin(), items.end()), std::isnan(1.f));
+          *out = both.first + both.second + maybe.value_or(0) + std::numeric_limits<short>::max();
+        }
+    """
+    cubin = cubinet.compile_kernel(source).cubin
+    assert (50000 + 20 + 1 + 32767).to_bytes(4, "little") in cubin

@@ -69,7 +69,7 @@ struct __limits {
   }
 };
 
-template <class Type, bool = is_integral_v<Type> || __is_one_of<Type, __int128_t, __uint128_t>>
+template <class Type, bool = is_integral_v<Type> || __is_one_of<Type, __int128, unsigned __int128>>
 struct __plain_limits : __limits<Type, 0, 0, false> {};
 template <class Type>
 struct __plain_limits<Type, true>

@@ -40,6 +40,10 @@ struct __tuple_size<Tuple, void_t<decltype(tuple_size<Tuple>::value)>>
 template <class Tuple>
 struct tuple_size<const Tuple> : __tuple_size<Tuple> {};
 template <class Tuple>
+struct tuple_size<volatile Tuple> : __tuple_size<Tuple> {};
+template <class Tuple>
+struct tuple_size<const volatile Tuple> : __tuple_size<Tuple> {};
+template <class Tuple>
 inline constexpr size_t tuple_size_v = tuple_size<Tuple>::value;
 template <size_t index, class Tuple>
 using tuple_element_t = typename tuple_element<index, Tuple>::type;

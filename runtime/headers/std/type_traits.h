@@ -102,7 +102,7 @@ __CUBINET_TRANSFORM(
 __CUBINET_TRANSFORM(
     make_unsigned,
     __qualified_as<Type, __of_same_rank<Type, unsigned char, unsigned short, unsigned,
-                                        unsigned long, unsigned long long, __uint128_t>>)
+                                        unsigned long, unsigned long long, unsigned __int128>>)
 
 template <class... Types>
 struct common_type {};
