@@ -21,15 +21,17 @@ constexpr const Type& clamp(const Type& value, const Type& low, const Type& high
 
 template <class Iterator, class Less = less<>>
 constexpr Iterator min_element(Iterator first, Iterator last, Less before = {}) {
+  if (first == last) return last;
   Iterator best = first;
-  while (first != last && ++first != last)
+  while (++first != last)
     if (before(*first, *best)) best = first;
   return best;
 }
 template <class Iterator, class Less = less<>>
 constexpr Iterator max_element(Iterator first, Iterator last, Less before = {}) {
+  if (first == last) return last;
   Iterator best = first;
-  while (first != last && ++first != last)
+  while (++first != last)
     if (before(*best, *first)) best = first;
   return best;
 }

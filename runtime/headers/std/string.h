@@ -164,7 +164,9 @@ class basic_string {
     const size_t kept = size_;
     resize(count), resize(kept);
   }
-  void shrink_to_fit() { basic_string(*this).swap(*this); }
+  void shrink_to_fit() {
+    if (heap_ && size_ < capacity()) basic_string(*this).swap(*this);
+  }
   void swap(basic_string& other) noexcept {
     char* const heap = heap_;
     const size_t size = size_;
