@@ -13,7 +13,7 @@ namespace {
 /// A header that is not the user's gets angle brackets, so NVRTC searches no folder of theirs.
 std::string operand(const Include& include) {
   const std::string name = replace_all(include.name, "\\", "/");
-  if (!include.file) return concat('<', name, '>');
+  if (!include.file) return concat('<', replace_all(name, ">", "%3E"), '>');
   return concat("<@", *include.file, include.is_loose ? '-' + digest(name) : "", '>');
 }
 

@@ -124,6 +124,14 @@ void vectors(int seed) {
   show(sizeof(a), b[0], b[3], less[1], less[3], raw[3], (raw & less)[0]);
 }
 
+#if defined(__has_builtin) && __has_builtin(__builtin_trap) && __has_builtin(__builtin_nothing)
+#error no compiler has both
+#endif
+
+#if __has_include("<absent>")
+#error there is no such file
+#endif
+
 void builtins(int seed) {
   const uint64_t big = 0x9e3779b97f4a7c15 * (seed + 1) >> seed << seed / 2;
   const unsigned small = big;
