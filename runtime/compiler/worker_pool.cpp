@@ -62,6 +62,10 @@ constexpr auto traceless_options = std::to_array<std::string_view>({
     "--use_fast_math",
 });
 
+bool is_for_host_code(const std::string& option) {
+  return std::count(host_code_options.begin(), host_code_options.end(), option) != 0;
+}
+
 bool may_share_a_worker(const Job& job, const Path& library) {
   // With line information a cubin holds its PTX, whose calls NVRTC 12 numbers across compiles.
   const std::string options = join(job.options, " ");
@@ -69,7 +73,8 @@ bool may_share_a_worker(const Job& job, const Path& library) {
       contains(options, "--gpu-architecture=sm_"))
     return false;
   return std::all_of(job.options.begin(), job.options.end(), [](const std::string& option) {
-    return std::any_of(traceless_options.begin(), traceless_options.end(),
+    return is_for_host_code(option) ||
+           std::any_of(traceless_options.begin(), traceless_options.end(),
                        [&](std::string_view start) { return option.starts_with(start); });
   });
 }
@@ -103,7 +108,8 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
   const auto accepts = [&](ChildProcess& worker) { return worker.send(request) && await(worker); };
 
   // An idle worker may exit at any moment. Until it has acknowledged the job, that is no crash.
-  const Kind kind(library, jobs_setting().value_or(0));
+  const Kind kind(library, jobs_setting().value_or(0),
+                  std::any_of(job.options.begin(), job.options.end(), is_for_host_code));
   const bool shares = may_share_a_worker(job, library);
   auto worker = shares ? take_idle(kind) : nullptr;
   while (worker && !accepts(*worker)) worker = take_idle(kind);

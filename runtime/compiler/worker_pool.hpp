@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <memory>
@@ -12,6 +13,12 @@ namespace cubinet::detail {
 
 /// Runs jobs in worker processes, which start on demand, are reused, and exit when idle. A worker
 /// is reused only between jobs that are known to leave nothing behind in NVRTC.
+/// They turn off two of the optimiser's passes for targets before sm_100. One deletes a call whose
+/// result is its own argument, as `*this` is, if that serves only to compute an address. The other
+/// moves a load past a store to the same place. NVRTC keeps them off for the rest of its process.
+inline constexpr std::array<std::string_view, 4> host_code_options{
+    "-Xnvvm=-Xopt", "-Xnvvm=-do-scev-cgp=0", "-Xnvvm=-Xopt", "-Xnvvm=-disable-ProcessRestrictPass"};
+
 class WorkerPool {
  public:
   /// Throws `CompileError` if the worker crashes or takes more than `timeout` seconds. If `poll`
@@ -25,8 +32,9 @@ class WorkerPool {
   static std::shared_ptr<void> wait_for_a_core(const std::function<void()>& poll);
 
  private:
-  /// NVRTC's library, and the `MAX_JOBS` that the worker inherited.
-  using Kind = std::pair<Path, unsigned>;
+  /// NVRTC's library, the `MAX_JOBS` that the worker inherited, and whether it has been given
+  /// `host_code_options`.
+  using Kind = std::tuple<Path, unsigned, bool>;
 
   std::unique_ptr<ChildProcess> take_idle(const Kind& kind);
   /// Makes room for a new one, so that idle workers do not take the count past the limit.

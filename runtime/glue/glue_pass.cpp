@@ -143,6 +143,7 @@ Built build_glue(const BuildContext& context, const Unit& unit, bool is_cuda) {
                           "--fmad=false", "--generate-line-info", "-D__CUBINET_GLUE"},
               .rewrites = {.skip_kernel_bodies = true, .for_host = true},
               .is_cuda = is_cuda};
+    pass.options.insert(pass.options.end(), host_code_options.begin(), host_code_options.end());
     // NVRTC takes its front end's options as nvcc does.
     const Switches& switches = unit.flags.switches;
     if (switches.contains("-funsigned-char"))

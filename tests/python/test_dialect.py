@@ -208,3 +208,18 @@ def test_a_familys_target_has_none_of_one_members_own_instructions():
     assert cubinet.compile_kernel(source, "k", arch="sm_100f").arch == "sm_100f"
     with pytest.raises(cubinet.CompileError, match="one member"):
         cubinet.compile_kernel(source, "k", arch="sm_100a")
+
+
+def test_a_call_whose_result_only_gives_an_address_is_still_made(tmp_path):
+    # NVRTC's optimiser deleted the first function's `+=`, in just these surroundings.
+    body = '{ static std::string first("a"), second("b"); return first += second; }'
+    source = f"""#include <string>
+    inline std::string& log() {body}
+    inline std::string& other() {body}
+    std::string& plain() {body}
+    const std::string constant(3, 'c');
+    std::string one() {{ return log() + constant; }}
+    std::string two() {{ std::string copy = other(); return copy; }}
+    std::string three() {{ return plain() + constant; }}
+    std::string run() {{ return "1" + one() + "2" + two() + "3" + three(); }}"""
+    assert_as_under_gcc(source, [], tmp_path)
