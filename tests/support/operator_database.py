@@ -6,8 +6,8 @@ a method, and as `_out` and `_outf`. C++ is given only the name, and chooses the
 """
 
 import copy
+import re
 import warnings
-from collections import defaultdict
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -18,8 +18,12 @@ from extensions import inline
 from torch.testing._internal.common_methods_invocations import op_db
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_flatten
+from torchgen.api import cpp
+from torchgen.context import native_function_manager
 from torchgen.gen import parse_native_yaml
 from torchgen.model import Variant
+
+import cubinet
 
 ENTRIES = list(op_db)
 OPTIONS = ["dtype", "layout", "device", "pin_memory"]
@@ -35,8 +39,10 @@ NOTHINGS = {
     "SymInt[": "at::OptionalIntArrayRef()",
     "float[": "std::optional<at::ArrayRef<double>>()",
 }
-# With their defaults left out, these fit two overloads in libtorch too.
-NEED_EVERY_ARGUMENT = {"bernoulli"}
+# A plain value for one of these chooses another overload, in libtorch too.
+EXACT_PARAMETERS = {"correction", "stable"}
+# These leave memory as they found it, or do not give the same bits twice.
+UNREPEATABLE = ("empty", "resize", "lstsq")
 NUMBERS = {bool: "bool", int: "int64_t", float: "double", complex: "at::Scalar"}
 
 
@@ -119,15 +125,19 @@ class Call(NamedTuple):
     native: object
     given: dict
     order: list  # the names of the lambda's parameters
+    form: str
 
 
-def write(native, given, form):
-    """Leaves out the arguments that the sample left out, where C++ can."""
+def write(native, given, form, exact=False):
+    """Unless it is `exact`, it leaves out what the sample left out, and lets C++ convert."""
     schema, arguments = native.func, native.func.arguments
     inputs = list(arguments.flat_non_out)
     defaults = {each.name: each.default_value for each in overload_of(native)._schema.arguments}
+    if isinstance(defaults.get("dtype"), int):
+        defaults["dtype"] = torch.int64  # the only default that is not None, given as its number
     groups = arguments.tensor_options is not None and form != "outf"
-    may_omit = form != "outf" and schema.name.name.base not in NEED_EVERY_ARGUMENT
+    exact = exact or not EXACT_PARAMETERS.isdisjoint(given)
+    may_omit = form != "outf" and not exact
     while may_omit and inputs and inputs[-1].name not in given:
         if inputs[-1].name in native.cpp_no_default_args or (inputs[-1].name in OPTIONS and groups):
             break
@@ -146,6 +156,10 @@ def write(native, given, form):
         else:
             declared[each.name] = f"{cpp_type(each.type, value)} {each.name}_"
             passed[each.name] = f"{each.name}_"
+            if exact and not each.is_write:
+                with native_function_manager(native):
+                    kind = cpp.argument_type(each, binds=each.name).cpp_type(strip_ref=True)
+                passed[each.name] = f"{kind}({each.name}_)"
     if groups:
         passed["dtype"] = (
             "at::TensorOptions().dtype(dtype_).layout(layout_).device(device_).pinned_memory(pin_memory_)"
@@ -155,7 +169,9 @@ def write(native, given, form):
     target = f"{passed.pop('self')}.{name}" if form == "method" else f"at::{name}"
     call = f"{target}({', '.join(passed.values())})"
     body = f"{call};" if not schema.returns else f"return {call};"
-    return Call(f"+[]({', '.join(declared.values())}) {{ {body} }}", native, given, list(declared))
+    return Call(
+        f"+[]({', '.join(declared.values())}) {{ {body} }}", native, given, list(declared), form
+    )
 
 
 def forms_of(native, given):
@@ -212,33 +228,47 @@ def through_host_code(call, function):
     return attempt(function, *arguments), arguments
 
 
+def compile_calls(calls):
+    """Gives each call with its function. One that fits two overloads is written again exactly."""
+    texts = list(dict.fromkeys(call.text for call in calls))
+    definitions = "".join(f'm.def("f{i}", {text});\n' for i, text in enumerate(texts))
+    source = f"PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {{\n{definitions}}}"
+    try:
+        module = inline(source, functions=None)
+    except cubinet.CompileError as error:
+        pattern = r'(?s)more than one instance.*?m\.def\("f(\d+)"'
+        ambiguous = {texts[int(number)] for number in re.findall(pattern, error.log)}
+        again = [
+            write(call.native, call.given, call.form, exact=True)
+            if call.text in ambiguous
+            else call
+            for call in calls
+        ]
+        if [call.text for call in again] == [call.text for call in calls]:
+            raise
+        return compile_calls(again)
+    functions = {text: getattr(module, f"f{i}") for i, text in enumerate(texts)}
+    return [(call, functions[call.text]) for call in calls]
+
+
 def compare(entries, dtypes):
     """Gives the number of calls that ran, the overloads among them, and each that disagreed."""
-    by_text = defaultdict(list)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        for entry in entries:
-            for dtype in set(dtypes) & entry.supported_dtypes("cpu"):
-                for native, given in calls_of(entry, dtype):
-                    for call in forms_of(native, given):
-                        by_text[call.text].append(call)
-        definitions = "".join(f'm.def("f{i}", {text});\n' for i, text in enumerate(by_text))
-        module = inline(
-            f"PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {{\n{definitions}}}", functions=None
-        )
-        ran, overloads, different = 0, set(), []
-        for i, calls in enumerate(by_text.values()):
-            for call in calls:
-                ran += 1
-                overloads.add(str(call.native.func.name))
-                if not agrees(call, getattr(module, f"f{i}")):
-                    different.append(call.text)
-    return ran, overloads, different
+        calls = [
+            call
+            for entry in entries
+            for dtype in dtypes
+            if entry.supports_dtype(dtype, "cpu")
+            for native, given in calls_of(entry, dtype)
+            for call in forms_of(native, given)
+        ]
+        different = [call.text for call, run in compile_calls(calls) if not agrees(call, run)]
+    return len(calls), {str(call.native.func.name) for call in calls}, different
 
 
 def agrees(call, function):
-    """Values are left out where torch leaves memory as it found it."""
-    with_values = not any(part in str(call.native.func.name) for part in ("empty", "resize"))
+    with_values = not any(part in str(call.native.func.name) for part in UNREPEATABLE)
     return describe(through_aten(call), with_values) == describe(
         through_host_code(call, function), with_values
     )
