@@ -8,7 +8,7 @@
 namespace cubinet::detail {
 namespace {
 
-enum class Verdict : std::uint8_t {
+enum class Treatment : std::uint8_t {
   harmless,
   linked,  ///< glue/annotated_symbols.cpp honours it
   refused,
@@ -18,7 +18,7 @@ enum class Verdict : std::uint8_t {
 };
 
 struct Ruling {
-  Verdict verdict;
+  Treatment treatment;
   std::string_view names;
   std::string_view remedy{};
 };
@@ -26,16 +26,16 @@ struct Ruling {
 /// NVRTC itself honours `aligned`, `packed`, `mode`, `abi_tag`, CUDA's attributes and the
 /// standard's. source/attributes.cpp rewrites the usual forms of `cleanup` and `vector_size`.
 constexpr auto attribute_rulings = std::to_array<Ruling>({
-    {Verdict::linked, "constructor destructor weak"},
-    {Verdict::refused_firmly, "cleanup", "Write it on a declaration of one variable, in a block"},
-    {Verdict::refused_firmly, "packed aligned mode", "Write it as __attribute__((...))"},
-    {Verdict::refused_firmly, "scalar_storage_order ms_struct"},
-    {Verdict::refused, "vector_size ext_vector_type", "Write it alone in a typedef"},
-    {Verdict::refused_in_host, "alias weakref ifunc symver",
+    {Treatment::linked, "constructor destructor weak"},
+    {Treatment::refused_firmly, "cleanup", "Write it on a declaration of one variable, in a block"},
+    {Treatment::refused_firmly, "packed aligned mode", "Write it as __attribute__((...))"},
+    {Treatment::refused_firmly, "scalar_storage_order ms_struct"},
+    {Treatment::refused, "vector_size ext_vector_type", "Write it alone in a typedef"},
+    {Treatment::refused_in_host, "alias weakref ifunc symver",
      "Write a function that calls the other"},
-    {Verdict::refused_in_host, "init_priority", "Make the variable a static in a function"},
-    {Verdict::refused_in_host, "naked interrupt copy"},
-    {Verdict::harmless,
+    {Treatment::refused_in_host, "init_priority", "Make the variable a static in a function"},
+    {Treatment::refused_in_host, "naked interrupt copy"},
+    {Treatment::harmless,
      "abi_tag access alloc_align alloc_size always_inline artificial assume assume_aligned cdecl "
      "cold common const deprecated designated_init dllexport dllimport error externally_visible "
      "fallthrough flatten force_align_arg_pointer format format_arg gcc_struct gnu_inline hot leaf "
@@ -52,11 +52,11 @@ constexpr auto attribute_rulings = std::to_array<Ruling>({
 /// NVRTC itself honours `once`, `pack`, `unroll`, `message` and CUDA's, and passes over `omp` and
 /// `STDC`. source/macro_stack.cpp rewrites the usual forms of `push_macro` and `pop_macro`.
 constexpr auto pragma_rulings = std::to_array<Ruling>({
-    {Verdict::refused_firmly, "push_macro pop_macro", "Write it as a #pragma line"},
-    {Verdict::refused_firmly, "scalar_storage_order ms_struct"},
-    {Verdict::linked, "weak"},
-    {Verdict::refused_in_host, "redefine_extname"},
-    {Verdict::harmless,
+    {Treatment::refused_firmly, "push_macro pop_macro", "Write it as a #pragma line"},
+    {Treatment::refused_firmly, "scalar_storage_order ms_struct"},
+    {Treatment::linked, "weak"},
+    {Treatment::refused_in_host, "redefine_extname"},
+    {Treatment::harmless,
      "GCC clang warning region endregion mark comment intrinsic function optimize inline_depth "
      "ivdep vector novector simd loop nounroll unroll_and_jam acc omp deprecated float_control "
      "fp_contract fenv_access diag_suppress diag_default diag_warning diagnostic push pop "
@@ -71,7 +71,7 @@ std::pair<Ruling, std::string> find_ruling(std::span<const Ruling> table, const 
         return {ruling, std::string(name)};
     }
   }
-  return {{Verdict::warned, {}}, {}};
+  return {{Treatment::warned, {}}, {}};
 }
 
 /// The log's warnings of one number.
@@ -147,8 +147,8 @@ class Reviewer {
     // g++ passes over another compiler's attributes too.
     if (contains(spelling, "::") && !contains(spelling, "gnu")) return;
     Ruling ruling = find_ruling(attribute_rulings, std::array{name}).first;
-    if (ruling.verdict == Verdict::linked && !is_reported)
-      ruling = {Verdict::refused_in_host, {}, "Write it as __attribute__((...))"};
+    if (ruling.treatment == Treatment::linked && !is_reported)
+      ruling = {Treatment::refused_in_host, {}, "Write it as __attribute__((...))"};
     apply(ruling, warning, concat("attribute ", name), spelling);
   }
 
@@ -175,8 +175,8 @@ class Reviewer {
       if (line[3] == "warning") warn(warning.place, message);
     }
     auto [ruling, name] = find_ruling(pragma_rulings, words);
-    if (ruling.verdict == Verdict::linked && (!is_directive || has_any(line, {"="})))
-      ruling.verdict = Verdict::refused_in_host;
+    if (ruling.treatment == Treatment::linked && (!is_directive || has_any(line, {"="})))
+      ruling.treatment = Treatment::refused_in_host;
     apply(ruling, warning,
           concat("pragma ", name.empty() ? is_directive ? line[2].text : "on this line" : name),
           name);
@@ -197,19 +197,19 @@ class Reviewer {
                        !has_any(tokens, {"struct", "class", "union", "enum"});
     if (!is_in_macro && !(follows_brace && leads))
       return warn(warning.place, "this attribute is ignored here, as by g++");
-    apply({Verdict::refused_firmly, {}, "Write it directly after struct, union or enum"}, warning,
+    apply({Treatment::refused_firmly, {}, "Write it directly after struct, union or enum"}, warning,
           "attribute that is given to this type", {});
   }
 
   void apply(const Ruling& ruling, const LoggedError& warning, const std::string& what,
              std::string_view spelling) {
-    switch (ruling.verdict) {
-      case Verdict::harmless: return;
-      case Verdict::warned: return warn(warning.place, "the " + what + " is ignored");
-      case Verdict::linked: return annotate(warning, spelling);
-      case Verdict::refused_firmly: review_.may_take_another_branch = false; break;
-      case Verdict::refused: break;
-      case Verdict::refused_in_host:
+    switch (ruling.treatment) {
+      case Treatment::harmless: return;
+      case Treatment::warned: return warn(warning.place, "the " + what + " is ignored");
+      case Treatment::linked: return annotate(warning, spelling);
+      case Treatment::refused_firmly: review_.may_take_another_branch = false; break;
+      case Treatment::refused: break;
+      case Treatment::refused_in_host:
         if (!for_host_) return;
     }
     review_.refusals += logged_refusal(

@@ -105,7 +105,9 @@ struct alignas(bytes) Vector {
   constexpr const Element& operator[](int at) const { return lanes[at]; }
   template <class Other>
   explicit operator Vector<Other, bytes>() const {
-    return __builtin_bit_cast(Vector<Other, bytes>, *this);
+    Vector<Other, bytes> same;
+    memcpy(&same, this, bytes);
+    return same;
   }
 
   __CUBINET_VECTOR_PREFIX(+)

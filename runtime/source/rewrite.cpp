@@ -4,7 +4,9 @@
 #include "runtime/source/attributes.hpp"
 #include "runtime/source/host_rewrites.hpp"
 #include "runtime/source/kernel_declarations.hpp"
+#include "runtime/source/literals.hpp"
 #include "runtime/source/macro_stack.hpp"
+#include "runtime/source/pow_calls.hpp"
 #include "runtime/source/text.hpp"
 
 namespace cubinet::detail {
@@ -128,12 +130,13 @@ bool is_small_library(const std::pair<const std::string_view, int>& library) {
 }
 
 /// Comes last, since other rewrites copy the user's words.
-std::string rename_predefined(const std::string& text, const Rewrites& rewrites, bool in_library) {
-  if (!rewrites.is_predefined) return text;
+std::string respell_tokens(const std::string& text, const Rewrites& rewrites, bool in_library) {
+  const auto tokens = tokenize(text);
   Edits edits(text);
-  for (const Token& token : tokenize(text)) {
+  respell_literals(tokens, edits);
+  for (const Token& token : tokens) {
     if (token.kind != Token::Kind::word) continue;
-    if (rewrites.is_predefined(token.text, in_library))
+    if (rewrites.is_predefined && rewrites.is_predefined(token.text, in_library))
       edits.insert_before(token, std::string(predefined_prefix));
     if (rewrites.for_host && token == "redefine_extname" && token.directive != 0)
       edits.insert_before(token, std::string(reported_prefix));
@@ -151,7 +154,7 @@ std::string finish_rendering(Tokens tokens, Edits& edits, const Rewrites& rewrit
     refuse_long_double(tokens, macros, edits);
     if (rewrites.refuses_assembly) refuse_host_assembly(tokens, edits);
   }
-  return rename_predefined(edits.apply(), rewrites, in_library);
+  return respell_tokens(edits.apply(), rewrites, in_library);
 }
 
 std::string render_file(const SourceTree& tree, std::size_t index, const Rewrites& rewrites,
@@ -161,6 +164,7 @@ std::string render_file(const SourceTree& tree, std::size_t index, const Rewrite
   Edits edits(file.text);
   rewrite_includes(file, index, tokens, edits);
   apply_repairs(rewrites.repairs, index, tokens, edits);
+  if (rewrites.for_host && !in_library) redirect_pow_calls(tree, tokens, edits);
   if (rewrites.skip_kernel_bodies) skip_kernel_bodies(tokens, tree.has_unpaired_braces(), edits);
   std::string text = finish_rendering(tokens, edits, rewrites, macros, in_library);
   if (contains(text, "__CUDACC_RTC__") || in_library)

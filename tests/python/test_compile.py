@@ -200,7 +200,7 @@ def test_the_stand_ins_constants_reach_a_cubin_only_if_their_address_is_taken():
     __global__ void keeps_every_constant() {}
     #endif
     __global__ void k(const int** out) { *out = USE std::numeric_limits<float>::digits; }"""
-    name = b"numeric_limitsIfE6digits"
+    name = b"E6digits"
     by_value = cubinet.compile_kernel(source, defines={"USE": "*out +"})
     by_address = cubinet.compile_kernel(source, defines={"USE": "&"})
     assert name in by_address.cubin

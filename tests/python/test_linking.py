@@ -1,13 +1,17 @@
 """Several files become one program as they do under g++."""
 
+import os
 import re
 import subprocess
+import sys
 import uuid
 
 import pytest
 
 import cubinet
 from cubinet.cpp_extension import load
+
+pytestmark = pytest.mark.linux
 
 SHARED = """
 #include <algorithm>
@@ -156,3 +160,18 @@ def test_weak_symbols_give_way_and_constructors_run_by_priority(tree):
     __attribute__((constructor)) static void start() { note(4); }
     __attribute__((constructor(200))) static void early() { note(1); }"""
     assert_runs_as_under_gcc(tree, {"main.cpp": main + ENDING, "other.cpp": other})
+
+
+def test_destructor_functions_run_at_exit_with_the_lowest_priority_last(tree):
+    source = """#include <cstdio>
+    __attribute__((destructor(200))) static void last() { printf("3"); }
+    __attribute__((destructor)) static void earlier() { printf("2"); }
+    __attribute__((destructor)) static void later() { printf("1"); }
+    #include <string>
+    std::string run() { return ""; }"""
+    folder = tree({"main.cpp": source + ENDING})
+    subprocess.run(["g++", "-DNATIVE", "main.cpp"], cwd=folder, check=True)
+    script = "from cubinet.cpp_extension import load; load('ending', ['main.cpp'])"
+    variables = os.environ | {"CUBINET_ARCH": "sm_90"}
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=folder, env=variables)
+    assert printed == subprocess.check_output(folder / "a.out") == b"123"

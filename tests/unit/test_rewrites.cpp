@@ -47,7 +47,11 @@ TEST_CASE("no jumble of attributes and pragmas moves a line, or upsets the reade
                                         "double ",
                                         "asm(",
                                         "\"nop\"",
-                                        "__COUNTER__ "};
+                                        "__COUNTER__ ",
+                                        "L\"\xe4\xb8",
+                                        "\"\\u00",
+                                        "e9\\e",
+                                        "\""};
   for (unsigned seed = 0; seed < 4000; ++seed) {
     Dice dice(seed);
     cubinet::Source source{Path()};

@@ -117,6 +117,12 @@ void layouts(int seed) {
   show(+bits.a, +bits.b, long(bits.c), +bits.d, bits.e - 2, +packed.b, +packed.c);
 }
 
+void literals() {
+  show_bytes("中\u00e9\u4e2d\U0001F600\\u00e9\e[0m"), show_bytes(u8"é\u00e9"), show_bytes(L"é中😀");
+  show_bytes(u"é中😀"), show_bytes(U"a中\u00e9"), show_bytes(R"(\e\u00e9)");
+  show(int(U'中'), int(L'é'), int('\e'));
+}
+
 void vectors(int seed) {
   Floats a = {1, 2, 3, float(seed)}, b = a * a + 1;
   b -= 2.0f * -a;
@@ -175,6 +181,7 @@ std::string run(int seed) {
   text.clear();
   show(order, innermost, inner_tile, SUM(TILE, __LINE__), INT32_MAX);
   show(cleaned(seed));
+  literals();
   layouts(seed), vectors(seed), builtins(seed), conversions<float>(seed), conversions<double>(seed);
   return text;
 }
