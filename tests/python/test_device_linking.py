@@ -82,3 +82,11 @@ def test_a_bundle_from_before_linking_serves_a_load_with_rdc(monkeypatch, driver
     sources = [folder / "bindings.cpp", folder / "scale.cu"]
     assert load("deployed", sources, extra_cuda_cflags=["-DN=4", "-rdc=true"]).launch(5)
     assert driver.launch()["block"] == [4, 1, 1]
+
+
+def test_a_bundle_of_linked_code_serves_whatever_made_it(monkeypatch):
+    folder = ROOT / "tests/formats/linked-1"
+    monkeypatch.setenv("CUBINET_BUNDLES", str(folder / "sm_90.bundle"))
+    monkeypatch.setenv("CUBINET_COMPILE", "never")
+    sources = [folder / "first.cu", folder / "second.cu"]
+    assert load("sample", sources, extra_cuda_cflags=["-rdc=true"]).both() == 52

@@ -5,10 +5,9 @@
 namespace std {
 
 template <class Function, class... Arguments>
-constexpr invoke_result_t<Function, Arguments...> invoke(Function&& callable,
-                                                         Arguments&&... arguments) {
-  return std::__invoke(std::forward<Function>(callable), std::forward<Arguments>(arguments)...);
-}
+constexpr auto invoke(Function&& callable, Arguments&&... arguments)
+    __CUBINET_RETURNS(std::__invoke(std::forward<Function>(callable),
+                                    std::forward<Arguments>(arguments)...));
 
 template <class Type>
 class reference_wrapper {

@@ -90,43 +90,42 @@ struct __assigning<false, false> {
 };
 
 template <class Type>
+class optional;
+
+/// How `Given` becomes an optional's value, unless it has a constructor of its own.
+template <class Type, class Given, class Bare = remove_cvref_t<Given>>
+inline __CUBINET_CONSTANT int __ease_of_value = __ease<Type, Given>;
+template <class Type, class Given>
+inline __CUBINET_CONSTANT int __ease_of_value<Type, Given, optional<Type>> = 0;
+template <class Type, class Given>
+inline __CUBINET_CONSTANT int __ease_of_value<Type, Given, in_place_t> = 0;
+/// How the content of another optional does, unless `Type` takes that optional whole.
+template <class Type, class Other, class Content>
+inline __CUBINET_CONSTANT int __ease_of_content =
+    __is_constructible(Type, optional<Other>&) || __is_constructible(Type, optional<Other>)
+        ? 0
+        : __ease<Type, Content>;
+template <class Type, class Content>
+inline __CUBINET_CONSTANT int __ease_of_content<Type, Type, Content> = 0;
+
+template <class Type>
 class optional
     : __copying<__is_constructible(Type, const Type&), __is_constructible(Type, Type&&)>,
       __assigning<__is_constructible(Type, const Type&) && __is_assignable(Type&, const Type&),
                   __is_constructible(Type, Type&&) && __is_assignable(Type&, Type&&)> {
-  /// How `Given` becomes the value, unless it has a constructor of its own here.
-  template <class Given>
-  static constexpr int __ease_of_value() {
-    if constexpr (__is_one_of<remove_reference_t<Given>, optional, in_place_t>)
-      return 0;
-    else
-      return __ease<Type, Given>;
-  }
-  /// How the content of another optional does, unless `Type` takes that optional whole.
-  template <class Other, class Content>
-  static constexpr int __ease_of_content() {
-    if constexpr (is_same_v<Other, Type>)
-      return 0;
-    else if constexpr (__is_constructible(Type, optional<Other>&) ||
-                       __is_constructible(Type, optional<Other>))
-      return 0;
-    else
-      return __ease<Type, Content>;
-  }
-
  public:
   using value_type = Type;
 
   constexpr optional() noexcept {}
   constexpr optional(nullopt_t) noexcept {}
-  __CUBINET_CONSTRUCTOR((class Given = Type), (__ease_of_value<Given>()),
+  __CUBINET_CONSTRUCTOR((class Given = Type), (__ease_of_value<Type, Given>),
                         optional(Given&& given) : state_(in_place_t{},
                                                          std::forward<Given>(given)){})
-  __CUBINET_CONSTRUCTOR((class Other), (__ease_of_content<Other, const Other&>()),
+  __CUBINET_CONSTRUCTOR((class Other), (__ease_of_content<Type, Other, const Other&>),
                         optional(const optional<Other>& other) {
                           if (other) emplace(*other);
                         })
-  __CUBINET_CONSTRUCTOR((class Other), (__ease_of_content<Other, Other>()),
+  __CUBINET_CONSTRUCTOR((class Other), (__ease_of_content<Type, Other, Other>),
                         optional(optional<Other>&& other) {
                           if (other) emplace(std::move(*other));
                         })
@@ -141,7 +140,7 @@ class optional
   optional& operator=(nullopt_t) noexcept { return reset(), *this; }
   /// `= {}` empties an optional of a scalar too.
   template <class Given = Type,
-            enable_if_t<__ease_of_value<Given>() != 0 &&
+            enable_if_t<__ease_of_value<Type, Given> != 0 &&
                             !(is_scalar_v<Type> && is_same_v<Type, decay_t<Given>>),
                         int> = 0,
             enable_if_t<__is_assignable(Type&, Given), int> = 0>
@@ -152,15 +151,15 @@ class optional
       emplace(std::forward<Given>(given));
     return *this;
   }
-  template <class Other, enable_if_t<__ease_of_content<Other, const Other&>() != 0 &&
+  template <class Other, enable_if_t<__ease_of_content<Type, Other, const Other&> != 0 &&
                                          __is_assignable(Type&, const Other&),
                                      int> = 0>
   optional& operator=(const optional<Other>& other) {
     return other ? *this = *other : *this = nullopt;
   }
-  template <
-      class Other,
-      enable_if_t<__ease_of_content<Other, Other>() != 0 && __is_assignable(Type&, Other), int> = 0>
+  template <class Other,
+            enable_if_t<__ease_of_content<Type, Other, Other> != 0 && __is_assignable(Type&, Other),
+                        int> = 0>
   optional& operator=(optional<Other>&& other) {
     return other ? *this = std::move(*other) : *this = nullopt;
   }

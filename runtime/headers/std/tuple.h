@@ -73,6 +73,14 @@ struct __elementwise<true, tuple<Types...>, Given...> {
   static constexpr bool assigns() { return (is_assignable_v<Types&, Given> && ...); }
 };
 
+/// Whether `Tuple` takes the elements of `Given`, which is an `Other`. A tuple of one rather takes
+/// the whole as its element.
+template <class Tuple, class Other, class Given>
+inline __CUBINET_CONSTANT bool __unpacks = !is_same_v<Tuple, Other>;
+template <class Only, class Its, class Given>
+inline __CUBINET_CONSTANT bool __unpacks<tuple<Only>, tuple<Its>, Given> =
+    conjunction_v<negation<is_same<Only, Its>>, negation<is_constructible<Only, Given>>>;
+
 template <class... Types>
 class tuple : public __slots<index_sequence_for<Types...>, Types...> {
   using __Base = __slots<index_sequence_for<Types...>, Types...>;
@@ -81,16 +89,6 @@ class tuple : public __slots<index_sequence_for<Types...>, Types...> {
   template <bool allowed, class... Given>
   using __From =
       __elementwise<allowed && __size != 0 && sizeof...(Given) == __size, tuple, Given...>;
-  /// A tuple of one takes another tuple as that one element, if it can.
-  template <class Other>
-  static constexpr bool __unpacks() {
-    if constexpr (is_same_v<remove_cvref_t<Other>, tuple>)
-      return false;
-    else if constexpr (__size == 1)
-      return !(is_constructible_v<Types, Other> || ...);
-    else
-      return true;
-  }
   template <class... Given>
   using __IfAssignable = enable_if_t<__From<true, Given...>::assigns(), int>;
 
@@ -104,11 +102,14 @@ class tuple : public __slots<index_sequence_for<Types...>, Types...> {
       (class... Given),
       (__From<(__size > 1 || !(is_same_v<remove_cvref_t<Given>, tuple> || ...)), Given...>::ease),
       tuple(Given&&... given) : __Base(true_type{}, std::forward<Given>(given)...){})
-  __CUBINET_CONSTRUCTOR((class... Others),
-                        (__From<__unpacks<const tuple<Others...>&>(), const Others&...>::ease),
-                        tuple(const tuple<Others...>& other) : __Base(false_type{}, other){})
-  __CUBINET_CONSTRUCTOR((class... Others), (__From<__unpacks<tuple<Others...>>(), Others...>::ease),
-                        tuple(tuple<Others...>&& other) : __Base(false_type{}, std::move(other)){})
+  __CUBINET_CONSTRUCTOR(
+      (class... Others),
+      (__From<__unpacks<tuple, tuple<Others...>, const tuple<Others...>&>, const Others&...>::ease),
+      tuple(const tuple<Others...>& other) : __Base(false_type{}, other){})
+  __CUBINET_CONSTRUCTOR(
+      (class... Others),
+      (__From<__unpacks<tuple, tuple<Others...>, tuple<Others...>>, Others...>::ease),
+      tuple(tuple<Others...>&& other) : __Base(false_type{}, std::move(other)){})
   __CUBINET_CONSTRUCTOR((class First, class Second),
                         (__From<true, const First&, const Second&>::ease),
                         tuple(const pair<First, Second>& other) : __Base(false_type{}, other){})

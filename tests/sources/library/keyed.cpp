@@ -11,11 +11,11 @@ struct Modulo {
 };
 
 template <class Table>
-void see(std::ostream& out, const Table& table, typename Table::const_iterator found) {
+APART void see(std::ostream& out, const Table& table, typename Table::const_iterator found) {
   found == table.end() ? out << " end" : out << ' ' << *found;
 }
 template <class Table, class Iterator>
-void see(std::ostream& out, const Table& table, std::pair<Iterator, bool> added) {
+APART void see(std::ostream& out, const Table& table, std::pair<Iterator, bool> added) {
   out << ' ' << *added.first << added.second;
 }
 

@@ -12,7 +12,7 @@
 
 /// The size of each number's type, and its value in full.
 template <class... Numbers>
-__attribute__((noinline)) void exact(std::ostream& out, const char* what, Numbers... numbers) {
+APART void exact(std::ostream& out, const char* what, Numbers... numbers) {
   out << what << std::hexfloat;
   ((out << ' ' << sizeof numbers << '/', numbers != numbers ? out << "nan" : out << +numbers), ...);
   out << '\n';
@@ -61,7 +61,8 @@ void use_functions(std::ostream& out) {
   if (x != 0 || y != 0) EXACT(std::fmax(x, y), std::fmin(x, n + 0.5));
   if (std::abs(x) < 1e9) EXACT(std::lround(x), std::llrint(x));
   using namespace std;
-  EXACT(max(x, y), min(x, y), pow(x, y), sin(x), tanh(n));
+  EXACT(max(x, y), min(x, y), sin(x), tanh(n));
+  exact(out, "pow", pow(x, y), pow(x, n), 1 - ::pow(double(x), n));
 }
 
 void exercise(std::ostream& out) {

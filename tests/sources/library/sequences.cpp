@@ -20,7 +20,7 @@ struct Drawn {
 };
 
 template <class Sequence>
-void edit(std::ostream& out, Sequence& items, Sequence& other) {
+APART void edit(std::ostream& out, Sequence& items, Sequence& other) {
   using Item = typename Sequence::value_type;
   const int at = draw(items.size() + 1), until = at + draw(items.size() - at + 1), step = draw(20);
   int count = draw(9);

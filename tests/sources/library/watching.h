@@ -5,8 +5,11 @@
 #include <string>
 #include <utility>
 
+// Inlining would multiply the time that these programs take to compile.
+#define APART __attribute__((noinline))
+
 static uint64_t random_state;
-static int draw(size_t bound) {
+APART static int draw(size_t bound) {
   random_state = random_state * 6364136223846793005 + 1442695040888963407;
   return (random_state >> 33) % bound;
 }
@@ -16,17 +19,19 @@ static int alive, misuses, transfers, comparisons;
 /// Is -1 once it has been moved from. It counts every use of an object that is dead or was copied
 /// as bytes. Only its tens decide its order, so equal ones can be told apart.
 struct Watched {
-  Watched(int given = 0) : value(given) { ++alive; }
-  Watched(const Watched& other) : Watched(other.read()) { ++transfers; }
-  Watched(Watched&& other) noexcept : Watched(other) { other.value = -1; }
-  Watched& operator=(const Watched& other) {
+  APART Watched(int given = 0) : value(given) { ++alive; }
+  APART Watched(const Watched& other) : Watched(other.read()) { ++transfers; }
+  APART Watched(Watched&& other) noexcept : Watched(other) { other.value = -1; }
+  APART Watched& operator=(const Watched& other) {
     return read(), value = other.read(), ++transfers, *this;
   }
-  Watched& operator=(Watched&& other) noexcept { return *this = other, other.value = -1, *this; }
-  ~Watched() { read(), self = nullptr, --alive; }
+  APART Watched& operator=(Watched&& other) noexcept {
+    return *this = other, other.value = -1, *this;
+  }
+  APART ~Watched() { read(), self = nullptr, --alive; }
 
-  int read() const { return misuses += self != this, value; }
-  friend bool operator<(const Watched& a, const Watched& b) {
+  APART int read() const { return misuses += self != this, value; }
+  friend APART bool operator<(const Watched& a, const Watched& b) {
     return ++comparisons, a.read() / 10 < b.read() / 10;
   }
   friend bool operator==(const Watched& a, const Watched& b) { return a.read() == b.read(); }
@@ -42,7 +47,7 @@ std::ostream& operator<<(std::ostream& out, const std::pair<First, Second>& both
 }
 
 template <class Range>
-__attribute__((noinline)) void show(std::ostream& out, const Range& range) {
+APART void show(std::ostream& out, const Range& range) {
   out << '[';
   for (const auto& item : range) out << item << ' ';
   out << ']';
