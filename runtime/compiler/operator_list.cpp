@@ -35,8 +35,8 @@ void for_each_word(std::string_view text, Visit visit) {
 }
 
 /// One row of the table, whose heading describes these columns.
-struct Overload {
-  explicit Overload(std::string_view row) {
+struct Row {
+  explicit Row(std::string_view row) {
     auto columns = split(row, '\t');
     columns.resize(6);
     name = columns[0], places = columns[1], result = columns[2], call = columns[3];
@@ -118,7 +118,7 @@ std::string OperatorList::header() const {
   std::map<char, std::string> definitions;
   for (const auto& [name, has_address] : wanted_) {
     for (const auto row : rows_named(name)) {
-      const Overload overload(row);
+      const Row overload(row);
       for (const char place : overload.places) {
         imports += concat("extern \"C\" __cubinet::Operator ", overload.import_for(place), ";\n");
         // A factory in torch:: is no template, so it wins where the one in at:: is visible too.

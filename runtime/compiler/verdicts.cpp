@@ -43,6 +43,8 @@ std::optional<std::string_view> remedy_for_limit(const LoggedError& error) {
   if (contains(error.place.file, "/cub/device/") ||
       contains(error.place.file, "/cub/detail/device_"))
     return "cubinet may not run the device-wide algorithms of this release of CUB.";
+  if (error.before_caret().ends_with('(') && error.shown_line[error.before_caret().size()] == '{')
+    return "cubinet does not run GNU's statement expressions. Call a lambda instead.";
   if (contains(error.message, "must have a constant value") && error.before_caret().ends_with("]["))
     return "Only an array's first bound may be variable here. Use one dimension, or std::vector.";
   return std::nullopt;

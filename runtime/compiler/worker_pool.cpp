@@ -92,6 +92,8 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
                           const std::function<void()>& poll, const std::function<void()>& watch) {
   static Turnstile compiles;
   const auto turn = compiles.enter(poll);
+  ++busy_;
+  const std::shared_ptr<void> counted(nullptr, [this](void*) { --busy_; });
   const std::string request = encode(job);
   const auto start = Clock::now();
   std::string reply;
@@ -115,7 +117,7 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
   while (worker && !accepts(*worker)) worker = take_idle(kind);
   bool accepted = worker != nullptr;
   if (!accepted) {
-    dismiss_one_idle();
+    make_room();
     worker = start_worker(library);
     accepted = accepts(*worker);
   }
@@ -145,9 +147,9 @@ std::unique_ptr<ChildProcess> WorkerPool::take_idle(const Kind& kind) {
   return node ? std::move(node.mapped()) : nullptr;
 }
 
-void WorkerPool::dismiss_one_idle() {
+void WorkerPool::make_room() {
   const std::lock_guard lock(mutex_);
-  if (!idle_.empty()) idle_.erase(idle_.begin());
+  if (!idle_.empty() && idle_.size() + busy_ > compile_limit()) idle_.erase(idle_.begin());
 }
 
 }  // namespace cubinet::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <functional>
 #include <map>
 #include <memory>
@@ -11,14 +12,14 @@
 
 namespace cubinet::detail {
 
-/// Runs jobs in worker processes, which start on demand, are reused, and exit when idle. A worker
-/// is reused only between jobs that are known to leave nothing behind in NVRTC.
-/// They turn off two of the optimiser's passes for targets before sm_100. One deletes a call whose
+/// These turn off two of the optimiser's passes for targets before sm_100. One deletes a call whose
 /// result is its own argument, as `*this` is, if that serves only to compute an address. The other
 /// moves a load past a store to the same place. NVRTC keeps them off for the rest of its process.
 inline constexpr std::array<std::string_view, 4> host_code_options{
     "-Xnvvm=-Xopt", "-Xnvvm=-do-scev-cgp=0", "-Xnvvm=-Xopt", "-Xnvvm=-disable-ProcessRestrictPass"};
 
+/// Runs jobs in worker processes, which start on demand, are reused, and exit when idle. A worker
+/// is reused only between jobs that are known to leave nothing behind in NVRTC.
 class WorkerPool {
  public:
   /// Throws `CompileError` if the worker crashes or takes more than `timeout` seconds. If `poll`
@@ -38,8 +39,9 @@ class WorkerPool {
 
   std::unique_ptr<ChildProcess> take_idle(const Kind& kind);
   /// Makes room for a new one, so that idle workers do not take the count past the limit.
-  void dismiss_one_idle();
+  void make_room();
 
+  std::atomic<unsigned> busy_ = 0;
   std::mutex mutex_;
   std::multimap<Kind, std::unique_ptr<ChildProcess>> idle_;
 };

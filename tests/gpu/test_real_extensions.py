@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from extensions import load_sample
+from extensions import inline, load_sample
 
 
 @pytest.fixture(scope="module", params=[[], ["-rdc=true"]], ids=["whole", "linked"])
@@ -81,3 +81,22 @@ def test_a_stream_guard_is_undone_even_after_a_raise(module):
             with pytest.raises(RuntimeError, match="on purpose"):
                 module.on_another_stream(True)
             assert torch.cuda.current_stream() == outer
+
+
+def test_operators_blobs_and_streams_work_on_the_gpu():
+    module = inline("""
+        #include <c10/cuda/CUDAStream.h>
+        std::vector<at::Tensor> f(at::Tensor x) {
+          x.record_stream(c10::cuda::getStreamFromPool());
+          const auto blob = torch::from_blob(x.data_ptr<float>() + 1, {2}, {2}, x.options());
+          const auto literal = torch::tensor({{1, 2}}, torch::kCUDA);
+          const auto pinned = torch::empty({2}, torch::TensorOptions().pinned_memory(true));
+          return {blob, literal.cumsum(1), x.cpu().cuda().repeat_interleave(2), pinned.fill_(3)};
+        }""")
+    x = torch.arange(4.0, device="cuda")
+    blob, sums, repeated, pinned = module.f(x)
+    x += 1
+    assert (blob.tolist(), sums.tolist()) == ([2, 4], [[1, 3]])
+    assert repeated.tolist() == [0, 0, 1, 1, 2, 2, 3, 3]
+    assert [each.is_cuda for each in (blob, sums, repeated)] == [True] * 3
+    assert pinned.is_pinned()

@@ -10,19 +10,22 @@
 namespace functional = torch::nn::functional;  // here
 #define DEVICE_OF_ENGINE() at::globalContext().qEngine()
 
-void tensor_member(at::Tensor x) { x.unsafeReleaseIntrusivePtr(); }   // here
-void options_member() { at::TensorOptions().computeDispatchKey(); }   // here
-void function() { at::init_num_threads(); }                           // here
-void pasted_name() { (void)at::kBits2x4; }                            // here
-void nested_namespace() { torch::nn::Linear layer(2, 3); }            // here
-void class_as_scope() { c10::Dispatcher::singleton(); }               // here
-void in_a_macro() { DEVICE_OF_ENGINE(); }                             // here
-void macro() { C10_LOG_API_USAGE_ONCE("x"); }                         // here
-void pybind(py::module_& m) { py::memoryview::from_memory(&m, 1); }   // here
-void python() { PyErr_CheckSignals(); }                               // here
-void standard() { std::regex pattern("a"); }                          // here
-void standard_member() { std::ios_base::xalloc(); }                   // here
-void posix() { getloadavg(nullptr, 0); }                              // here
+void tensor_member(at::Tensor x) { x.unsafeReleaseIntrusivePtr(); }  // here
+void options_member() { at::TensorOptions().computeDispatchKey(); }  // here
+void function() { at::init_num_threads(); }                          // here
+void pasted_name() { (void)at::kBits2x4; }                           // here
+void nested_namespace() { torch::nn::Linear layer(2, 3); }           // here
+void class_as_scope() { c10::Dispatcher::singleton(); }              // here
+void in_a_macro() { DEVICE_OF_ENGINE(); }                            // here
+void macro() { C10_LOG_API_USAGE_ONCE("x"); }                        // here
+void pybind(py::module_& m) { py::memoryview::from_memory(&m, 1); }  // here
+void python() { PyErr_CheckSignals(); }                              // here
+void standard() { std::regex pattern("a"); }                         // here
+void standard_member() { std::ios_base::xalloc(); }                  // here
+void posix() { getloadavg(nullptr, 0); }                             // here
+int statement() {
+  return ({ 1; });
+}                                                                     // here
 void built_in() { __builtin_ia32_pause(); }                           // here
 void parameter(c10::OperatorName name) { std::cout << name; }         // here
 void overload() { c10::TensorOptions(c10::kCPU, char(0)).device(); }  // here

@@ -13,6 +13,7 @@ void tensor_member(at::Tensor x) { x.sizez(); }                     // here
 void pythons_spelling(at::Tensor x) { x.shape; }                    // here
 void another_class_member(at::Tensor x) { x.push_back(1); }         // here
 void function() { at::zeroes({1}); }                                // here
+void too_few(at::Tensor x) { at::matmul(x); }                       // here
 void dtype() { (void)torch::float32; }                              // here
 void pasted_name() { (void)torch::kFloat33; }                       // here
 void nested_namespace() { torch::mn::Linear(2, 3); }                // here
