@@ -22,7 +22,7 @@ struct Given {
 };
 
 /// What `py::arg` and the marks beside it say of a parameter.
-struct Parameter {
+struct Described {
   std::string name;
   bool converts = true;
   bool takes_none = true;
@@ -36,7 +36,7 @@ struct Overload {
   void* closure;
   std::vector<HostType> parameters;
   HostType result;
-  std::vector<Parameter> described = std::vector<Parameter>(parameters.size());
+  std::vector<Described> described = std::vector<Described>(parameters.size());
 
   [[nodiscard]] std::string parameter(std::size_t index) const {
     const std::string& name = described[index].name;
@@ -61,7 +61,7 @@ struct Overload {
           nb::borrow<nb::str>(PyTuple_GetItem(given.keywords, i)).c_str();
       const auto found = std::find_if(
           described.begin(), described.end(),
-          [&](const Parameter& each) { return each.by_keyword && each.name == keyword; });
+          [&](const Described& each) { return each.by_keyword && each.name == keyword; });
       if (found == described.end()) return concat("has no parameter named ", keyword);
       const auto index = static_cast<std::size_t>(found - described.begin());
       if (placed[index] != nullptr) return concat("got ", keyword, " twice");
