@@ -24,11 +24,11 @@ void standard() { std::regex pattern("a"); }                         // here
 void standard_member() { std::ios_base::xalloc(); }                  // here
 void posix() { getloadavg(nullptr, 0); }                             // here
 int statement() {
-  return ({ 1; });
-}                                                                     // here
-void built_in() { __builtin_ia32_pause(); }                           // here
-void parameter(c10::OperatorName name) { std::cout << name; }         // here
-void overload() { c10::TensorOptions(c10::kCPU, char(0)).device(); }  // here
+  return ({ 1; });  // here
+}
+void built_in() { __builtin_ia32_pause(); }                      // here
+void parameter(c10::OperatorName name) { std::cout << name; }    // here
+void overload() { at::empty({1}).suggest_memory_format(true); }  // here
 
 namespace at {
 void unqualified() { launch(nullptr); }  // here
