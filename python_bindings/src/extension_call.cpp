@@ -106,7 +106,10 @@ nb::object ExtensionCall::enter(const glue::Function& function,
     throw;
   }
   finish();
-  if (undecodable_) throw *undecodable_;
+  if (undecodable_) {
+    undecodable_->restore();
+    throw nb::python_error();
+  }
   return pushed_.empty() ? nb::none() : std::move(pushed_.back());
 }
 

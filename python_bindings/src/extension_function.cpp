@@ -147,7 +147,8 @@ struct FunctionObject {
 using FunctionType = VectorcallType<FunctionObject>;
 
 /// Each of `parameters` is a `Parameter` of cubinet/_parameters.py.
-void describe_function(nb::handle object, std::string name, std::string doc, nb::list parameters) {
+void describe_function(nb::handle object, std::string name, std::string doc,
+                       const nb::list& parameters) {
   FunctionObject& function = FunctionType::unwrap(object);
   function.name = std::move(name);
   function.doc = std::move(doc);

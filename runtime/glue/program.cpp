@@ -110,9 +110,9 @@ class Linker final : Surroundings {
     go_on_after(step);
     for (; !pending_.empty(); pending_.pop_front()) go_on_after([&] { fill_in(pending_.front()); });
     if (blockers_.empty()) return;
-    std::stable_sort(blockers_.begin(), blockers_.end(), [](const Blocker& a, const Blocker& b) {
-      return std::tie(a.diagnostic.file, a.diagnostic.line) <
-             std::tie(b.diagnostic.file, b.diagnostic.line);
+    std::sort(blockers_.begin(), blockers_.end(), [](const Blocker& a, const Blocker& b) {
+      return std::tie(a.diagnostic.file, a.diagnostic.line, a.diagnostic.message) <
+             std::tie(b.diagnostic.file, b.diagnostic.line, b.diagnostic.message);
     });
     report_blockers(std::exchange(blockers_, {}));
   }

@@ -100,7 +100,7 @@ def test_outside_cmake_projects_launch_through_the_cpp_api(prefix, tmp_path):
         "scale<float>: argument 1 (float* x) has dtype int32.",
         "scale<float>: argument 1 (float* x) is in pageable CPU memory.",
         "scale<float>: argument 3 (int n) is a float.",
-        '"grid": [2, 3, 1], "block": [32, 1, 1], "shared_mem": 0, "stream": 0, '
+        '"grid": [2, 3, 1], "block": [32, 1, 1], "shared_mem": 0, "stream": 0, "context_kind": 0, '
         '"arguments": ["0000010000000000", "00000040", "07000000"]}',
         "offset 5, 2 compiles",
     ]

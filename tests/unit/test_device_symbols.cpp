@@ -52,8 +52,8 @@ struct RandomProgram {
 }  // namespace
 
 TEST_CASE("linked files keep exactly what kernels reach, and every call keeps its meaning") {
-  std::mt19937 random(14);
-  for (int round = 0; round < 200; ++round) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    std::mt19937 random(seed);
     RandomProgram program(random);
     std::map<std::size_t, std::vector<std::size_t>> expected;
     for (std::size_t file = 0; file < linked_files; ++file) program.reach(1000 + file, expected);

@@ -60,8 +60,10 @@ int cleaned(int seed) {
 }
 
 #define TILE 16
+// clang-format off
 #define SUM(a, b) \
   a + b
+// clang-format on
 #pragma push_macro("TILE")
 #pragma push_macro("SUM")
 #pragma push_macro("ABSENT")
@@ -151,7 +153,8 @@ void builtins(int seed) {
   int64_t square;
   unsigned difference;
   show(__builtin_add_overflow(int(small), int(small), &sum),
-       __builtin_mul_overflow(big, seed, &product), __builtin_mul_overflow(~0UL, ~0UL - seed, &square),
+       __builtin_mul_overflow(big, seed, &product),
+       __builtin_mul_overflow(~0UL, ~0UL - seed, &square),
        __builtin_sub_overflow(5, seed, &difference));
   __asm__ __volatile__("" ::: "memory");
   show(sum, product, square, difference);
@@ -159,7 +162,8 @@ void builtins(int seed) {
 
 template <class Real>
 void conversions(int seed) {
-  const Real values[] = {NAN, INFINITY, -INFINITY, 3e9, -3e9, 5e9, 1e19, -1e19, 2e19, -1.5, 300, 7e4};
+  const Real values[] = {NAN,  INFINITY, -INFINITY, 3e9,  -3e9, 5e9,
+                         1e19, -1e19,    2e19,      -1.5, 300,  7e4};
   volatile Real held = values[seed];
   const Real x = held;
   show(int(x), unsigned(x), int64_t(x), uint64_t(x), short(x), int8_t(x), int(std::floor(x)));
@@ -171,8 +175,9 @@ void conversions(int seed) {
   show(x >= Real(2147483648.) ? INT32_MAX : x > Real(INT32_MIN) ? int(x) : INT32_MIN);
   held = seed % 3 == 0 ? NAN : seed % 3 == 1 ? -0.0 : 0.0;
   const Real y = held;
-  for (const Real each : {y > 0 ? y : 0, y < 0 ? 0 : y, y >= 0 ? y : 0, y <= 0 ? y : 0, y < 0 ? y : 0,
-                          y < 0 ? -y : y, y > 1 ? 1 : y, y < 1 ? y : 1, y < x ? y : x}) {
+  for (const Real each :
+       {y > 0 ? y : 0, y < 0 ? 0 : y, y >= 0 ? y : 0, y <= 0 ? y : 0, y < 0 ? y : 0, y < 0 ? -y : y,
+        y > 1 ? 1 : y, y < 1 ? y : 1, y < x ? y : x}) {
     text += each != each ? 'n' : each == 0 && 1 / each < 0 ? '-' : each == 0 ? '0' : '1';
   }
 }
