@@ -85,3 +85,19 @@ def test_a_parameter_that_torch_lacks_may_only_keep_its_default():
     assert [call(torch.tensor(1), given).item() for given in (None, False)] == [-1, -1]
     with pytest.raises(RuntimeError, match="neg"):
         call(torch.tensor(1), True)
+
+
+def test_a_registered_operator_takes_the_types_of_a_schema():
+    source = """
+        at::Tensor k(const at::Tensor& x, at::IntArrayRef sizes, const at::Scalar& factor,
+                     std::optional<at::ScalarType> type, c10::SymInt shift, at::OptionalIntArrayRef axes) {
+          return (x.view(sizes) * factor + int64_t(shift)).sum(axes, false, type);
+        }
+        TORCH_LIBRARY(typed, m) { m.def("k(Tensor x, int[] s, Scalar f, ScalarType? t, SymInt n, int[]? a=None) -> Tensor", k); }"""
+    inline(source, functions=None, is_python_module=False)
+    x = torch.arange(6.0)
+    expected = (x.view(3, 2) * 2 + 1).double()
+    torch.testing.assert_close(
+        torch.ops.typed.k(x, [3, 2], 2, torch.float64, 1, [1]), expected.sum(1)
+    )
+    torch.testing.assert_close(torch.ops.typed.k(x, [3, 2], 2, None, 1), expected.sum().float())

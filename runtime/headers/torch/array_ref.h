@@ -9,6 +9,11 @@ using std::make_optional, std::nullopt, std::nullopt_t, std::optional, std::stri
 template <class Type>
 class ArrayRef {
  public:
+  using value_type = Type;
+  using size_type = size_t;
+  using iterator = const Type*;
+  using const_iterator = iterator;
+
   constexpr ArrayRef() {}
   constexpr ArrayRef(const Type& only) : items_(&only), size_(1) {}
   constexpr ArrayRef(const Type* items, size_t total) : items_(items), size_(total) {}
@@ -23,7 +28,20 @@ class ArrayRef {
 
   constexpr const Type* data() const { return items_; }
   constexpr size_t size() const { return size_; }
-  __CUBINET_CONTIGUOUS(const Type)
+  constexpr bool empty() const { return size_ == 0; }
+  constexpr iterator begin() const { return items_; }
+  constexpr iterator end() const { return items_ + size_; }
+  constexpr iterator cbegin() const { return begin(); }
+  constexpr iterator cend() const { return end(); }
+  constexpr auto rbegin() const { return std::reverse_iterator<iterator>(end()); }
+  constexpr auto rend() const { return std::reverse_iterator<iterator>(begin()); }
+  constexpr const Type& operator[](size_t index) const { return items_[index]; }
+  constexpr const Type& at(size_t index) const {
+    if (index >= size_) cubinet_raise("RuntimeError", "ArrayRef: the index is out of range");
+    return items_[index];
+  }
+  constexpr const Type& front() const { return at(0); }
+  constexpr const Type& back() const { return at(size_ - 1); }
   __CUBINET_COMPARE_ELEMENTS(ArrayRef)
 
   bool equals(ArrayRef other) const { return *this == other; }

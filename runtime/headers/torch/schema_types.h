@@ -28,6 +28,8 @@ struct OptionalArrayRef : optional<ArrayRef<Item>> {
   OptionalArrayRef() {}
   OptionalArrayRef(nullopt_t) {}
   OptionalArrayRef(const __Base& items) : __Base(items) {}
+  OptionalArrayRef(const optional<std::vector<Item>>& items)
+      : __Base(items ? __Base(ArrayRef<Item>(*items)) : nullopt) {}
   OptionalArrayRef(const Item& only) : __Base(ArrayRef<Item>(only)) {}
   OptionalArrayRef(const std::initializer_list<Item>& items) : __Base(ArrayRef<Item>(items)) {}
   template <class Items, std::enable_if_t<std::is_convertible_v<const Items&, ArrayRef<Item>> &&

@@ -1,6 +1,7 @@
 // Functions of one parameter. against_torch.py calls each with every kind of Python value.
 #include <ATen/AccumulateType.h>
 #include <ATen/OpMathType.h>
+#include <ATen/ceil_div.h>
 #include <torch/extension.h>
 
 template <class Type>
