@@ -103,6 +103,8 @@ constexpr auto adjustments = std::to_array<Adjustment>({
     {"cuda_pipeline_helpers.h", drop_integer_aliases},
     {"cuda_awbarrier_helpers.h", drop_integer_aliases},
     {"cuda/std/__tuple_dir/structured_bindings.h", declare_standard_tuple_traits},
+    {"cuda/std/__tuple_dir/tuple_element.h", declare_standard_tuple_traits},
+    {"cuda/std/__tuple_dir/tuple_size.h", declare_standard_tuple_traits},
     {"cuda/std/__cmath/fpclassify.h", scope_float_classes},
     {"cuda/__stream/stream_ref.h", replace_hidden_streams, true},
     {"cub/util_device.cuh", show_cub_host_code, true},

@@ -175,10 +175,14 @@ std::string render_file(const SourceTree& tree, std::size_t index, const Rewrite
 }  // namespace
 
 std::string declare_standard_tuple_traits(std::string text) {
-  text = replace_all(std::move(text), "class... _Tp>\nstruct tuple_size;",
-                     "class _Tp>\nstruct tuple_size;");
-  return replace_all(std::move(text), "class... _Tp>\nstruct tuple_element;",
-                     "class _Tp>\nstruct tuple_element;");
+  for (const char* trait : {"tuple_size", "tuple_element"}) {
+    const std::string declared = concat("struct ", trait, ";");
+    text = replace_all(std::move(text), "class... _Tp>\n" + declared, "class _Tp>\n" + declared);
+    // A later CCCL also specialises them for `const`, as our own headers have done.
+    text = replace_all(std::move(text), declared + "\n\n#if _CCCL_FREESTANDING()",
+                       declared + "\n\n#if 0");
+  }
+  return text;
 }
 
 bool has_small_libraries(const SourceTree& tree) {

@@ -60,6 +60,10 @@ def test_torch_function_never_runs(f):
     "transform",
     [torch.vmap, torch.func.grad, torch.func.jacfwd, lambda g: torch.vmap(torch.func.grad(g))],
 )
+@pytest.mark.skipif(
+    torch.__version__.startswith("2.1."),
+    reason="its grad imports our transformers, which needs a later torch",
+)
 def test_function_transforms_pass_through(f, transform):
     x = torch.rand(4, 2, 3).transpose(1, 2)
     torch.testing.assert_close(transform(f)(x), transform(reference)(x))

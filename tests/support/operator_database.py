@@ -209,7 +209,10 @@ def describe(value, with_values):
         return repr(value)
     if value.layout != torch.strided:
         return value.layout, describe(value.to_dense(), with_values)
-    return value.dtype, value.shape, value.stride(), with_values and repr(value.tolist())
+    plain = value.float() if value.dtype == torch.bfloat16 else value
+    plain = plain.cfloat() if value.dtype == torch.chalf else plain
+    bits = with_values and plain.numpy(force=True).tobytes()
+    return value.dtype, value.shape, value.stride(), bits
 
 
 def through_aten(call):
