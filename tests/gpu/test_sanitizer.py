@@ -36,6 +36,7 @@ def test_a_bad_write_is_reported_at_its_line(kind, tmp_path):
         env={**os.environ, "PYTORCH_NO_CUDA_MEMORY_CACHING": "1"},
         capture_output=True,
         text=True,
+        timeout=180,
     ).stdout
     if "Device not supported" in report:
         pytest.skip("compute-sanitizer cannot attach to this GPU")

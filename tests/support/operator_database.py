@@ -40,7 +40,7 @@ NOTHINGS = {
     "float[": "std::optional<at::ArrayRef<double>>()",
 }
 # A plain value for one of these chooses another overload, in libtorch too.
-EXACT_PARAMETERS = {"correction", "stable"}
+EXACT_PARAMETERS = {"atol", "correction", "stable"}
 # These leave memory as they found it, or do not give the same bits twice.
 UNREPEATABLE = ("empty", "resize", "lstsq")
 NUMBERS = {bool: "bool", int: "int64_t", float: "double", complex: "at::Scalar"}
