@@ -64,28 +64,27 @@ if(WIN32)
 else()
   set(system posix)
 endif()
-file(GLOB platform_sources CONFIGURE_DEPENDS runtime/platform/*.cpp runtime/platform/${system}/*.cpp)
-set(base_sources ${platform_sources}
-  ${PROJECT_SOURCE_DIR}/cache/fields.cpp ${PROJECT_SOURCE_DIR}/runtime/compiler/job.cpp)
+file(GLOB base_sources CONFIGURE_DEPENDS runtime/base/*.cpp runtime/base/platform/*.cpp
+  runtime/base/platform/${system}/*.cpp runtime/nvrtc/job.cpp)
 add_library(cubinet_base STATIC ${base_sources})
 target_link_libraries(cubinet_base PUBLIC cubinet_build_settings Threads::Threads ${CMAKE_DL_LIBS}
-  cubinet_demangler)
+  cubinet_demangler cubinet_xxhash)
 
-add_executable(cubinet-worker runtime/compiler/worker_main.cpp)
+add_executable(cubinet-worker runtime/worker/main.cpp)
 target_link_libraries(cubinet-worker PRIVATE cubinet_base)
 
 # What decides a compile's result, or a link's, goes into the builder's digest.
 file(GLOB_RECURSE builder_inputs CONFIGURE_DEPENDS
-  runtime/headers/* runtime/source/* runtime/compiler/* runtime/ptx/* runtime/glue/*)
+  runtime/stand_ins/* runtime/source/* runtime/nvrtc/* runtime/compile/* runtime/ir/* runtime/vm/*)
 list(APPEND builder_inputs ${PROJECT_SOURCE_DIR}/include/cubinet/dtype.hpp)
 add_custom_command(OUTPUT embedded_headers.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DINPUTS=${builder_inputs}"
           -DOUTPUT=embedded_headers.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   DEPENDS ${builder_inputs} cmake/embed.cmake VERBATIM)
 
-file(GLOB core_sources CONFIGURE_DEPENDS cache/*.cpp runtime/*.cpp runtime/compiler/*.cpp
-  runtime/deploy/*.cpp runtime/driver/*.cpp runtime/glue/*.cpp runtime/ptx/*.cpp runtime/source/*.cpp)
-list(REMOVE_ITEM core_sources ${base_sources} ${PROJECT_SOURCE_DIR}/runtime/compiler/worker_main.cpp)
+file(GLOB core_sources CONFIGURE_DEPENDS cache/*.cpp runtime/*/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX /runtime/cli/)
+list(REMOVE_ITEM core_sources ${base_sources} ${PROJECT_SOURCE_DIR}/runtime/worker/main.cpp)
 add_library(cubinet_core OBJECT ${core_sources} embedded_headers.cpp)
 target_link_libraries(cubinet_core PUBLIC cubinet_base cubinet_sqlite PRIVATE cubinet_xxhash cubinet_json)
 add_dependencies(cubinet_core cubinet-worker)

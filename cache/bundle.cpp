@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "cache/digest.hpp"
+#include "runtime/base/digest.hpp"
 
 namespace cubinet::detail {
 namespace {

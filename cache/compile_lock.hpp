@@ -3,7 +3,7 @@
 #include <chrono>
 #include <functional>
 
-#include "runtime/platform/file_lock.hpp"
+#include "runtime/base/platform/file_lock.hpp"
 
 namespace cubinet::detail {
 

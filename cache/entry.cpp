@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "cache/digest.hpp"
 #include "cache/field_file.hpp"
+#include "runtime/base/digest.hpp"
 
 namespace cubinet::detail {
 namespace {

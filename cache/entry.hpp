@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "cache/fields.hpp"
-#include "runtime/platform/files.hpp"
+#include "runtime/base/fields.hpp"
+#include "runtime/base/platform/files.hpp"
 
 namespace cubinet::detail {
 

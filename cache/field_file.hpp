@@ -5,8 +5,8 @@
 #include <functional>
 #include <memory>
 
-#include "cache/fields.hpp"
-#include "runtime/platform/files.hpp"
+#include "runtime/base/fields.hpp"
+#include "runtime/base/platform/files.hpp"
 
 namespace cubinet::detail {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cache/entry.hpp"
-#include "runtime/platform/files.hpp"
+#include "runtime/base/platform/files.hpp"
 
 struct sqlite3;
 

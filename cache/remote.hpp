@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "cache/fields.hpp"
+#include "runtime/base/fields.hpp"
 
 namespace cubinet::detail {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "cache/digest.hpp"
 #include "cache/index.hpp"
-#include "runtime/platform/file_lock.hpp"
+#include "runtime/base/digest.hpp"
+#include "runtime/base/platform/file_lock.hpp"
 
 namespace cubinet::detail {
 namespace {

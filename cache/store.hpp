@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cache/entry.hpp"
-#include "runtime/platform/files.hpp"
+#include "runtime/base/platform/files.hpp"
 
 namespace cubinet::detail {
 

@@ -7,7 +7,7 @@
 
 #include "python_bindings/src/extension_function.hpp"
 #include "python_bindings/src/tensors.hpp"
-#include "runtime/source/text.hpp"
+#include "runtime/base/text.hpp"
 
 namespace cubinet::python {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "python_bindings/src/operator_calls.hpp"
 #include "python_bindings/src/untraced.hpp"
-#include "runtime/glue/invocation.hpp"
+#include "runtime/host/invocation.hpp"
 
 namespace cubinet::python {
 

@@ -6,8 +6,8 @@
 #include <nanobind/stl/vector.h>
 
 #include "python_bindings/src/vectorcall_type.hpp"
+#include "runtime/base/text.hpp"
 #include "runtime/driver/arguments.hpp"
-#include "runtime/source/text.hpp"
 
 namespace cubinet::python {
 namespace {

@@ -7,7 +7,7 @@
 #include "python_bindings/src/bindings.hpp"
 #include "python_bindings/src/extension_function.hpp"
 #include "python_bindings/src/tensors.hpp"
-#include "runtime/glue/early_load.hpp"
+#include "runtime/load/early_load.hpp"
 
 namespace cubinet::python {
 namespace {

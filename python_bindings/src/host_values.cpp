@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "python_bindings/src/tensors.hpp"
-#include "runtime/source/text.hpp"
+#include "runtime/base/text.hpp"
 
 namespace cubinet::python {
 namespace {

@@ -5,9 +5,9 @@
 #include <nanobind/stl/vector.h>
 
 #include "python_bindings/src/python_remote.hpp"
-#include "runtime/compiler/saved_log.hpp"
-#include "runtime/glue/code.hpp"
-#include "runtime/source/text.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/load/saved_log.hpp"
+#include "runtime/vm/code.hpp"
 
 namespace cubinet::python {
 namespace {

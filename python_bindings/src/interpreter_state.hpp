@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "runtime/engine.hpp"
+#include "runtime/load/engine.hpp"
 
 namespace cubinet::python {
 

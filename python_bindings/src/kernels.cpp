@@ -9,8 +9,8 @@
 #include "python_bindings/src/launch_call.hpp"
 #include "python_bindings/src/tensors.hpp"
 #include "python_bindings/src/vectorcall_type.hpp"
-#include "runtime/compiler/dtypes.hpp"
-#include "runtime/source/text.hpp"
+#include "runtime/base/dtypes.hpp"
+#include "runtime/base/text.hpp"
 
 namespace cubinet::python {
 namespace {

@@ -1,9 +1,9 @@
 #include "python_bindings/src/launch_call.hpp"
 
 #include "python_bindings/src/tensors.hpp"
-#include "runtime/compiler/dtypes.hpp"
+#include "runtime/base/dtypes.hpp"
+#include "runtime/base/text.hpp"
 #include "runtime/driver/arguments.hpp"
-#include "runtime/source/text.hpp"
 
 namespace cubinet::python {
 namespace {

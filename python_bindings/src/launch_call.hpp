@@ -1,7 +1,7 @@
 #pragma once
 
 #include "python_bindings/src/interpreter_state.hpp"
-#include "runtime/loaded_module.hpp"
+#include "runtime/load/loaded_module.hpp"
 
 namespace cubinet::python {
 

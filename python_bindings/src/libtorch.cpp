@@ -1,6 +1,6 @@
 #include "python_bindings/src/libtorch.hpp"
 
-#include "runtime/platform/libraries.hpp"
+#include "runtime/base/platform/libraries.hpp"
 
 namespace cubinet::python {
 

@@ -4,7 +4,7 @@
 #include "python_bindings/src/bindings.hpp"
 #include "python_bindings/src/interpreter_state.hpp"
 #include "runtime/cli/command_line.hpp"
-#include "runtime/glue/code.hpp"
+#include "runtime/vm/code.hpp"
 
 // NOLINTNEXTLINE: the macro's expansion is nanobind's
 NB_MODULE(_core, module) {

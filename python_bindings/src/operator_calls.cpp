@@ -6,8 +6,8 @@
 #include <unordered_map>
 
 #include "python_bindings/src/tensors.hpp"
-#include "runtime/ptx/reader.hpp"
-#include "runtime/source/text.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/ir/ptx_reader.hpp"
 
 namespace cubinet::python {
 

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "python_bindings/src/host_values.hpp"
-#include "runtime/glue/code.hpp"
+#include "runtime/vm/code.hpp"
 
 namespace cubinet::python {
 

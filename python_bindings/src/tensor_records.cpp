@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "python_bindings/src/tensors.hpp"
-#include "runtime/compiler/dtypes.hpp"
+#include "runtime/base/dtypes.hpp"
 
 namespace cubinet::python {
 namespace {

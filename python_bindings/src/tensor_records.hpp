@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "python_bindings/src/interpreter_state.hpp"
-#include "runtime/headers/host_abi.h"
+#include "runtime/stand_ins/host_abi.h"
 
 namespace cubinet::python {
 

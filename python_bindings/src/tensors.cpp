@@ -7,8 +7,8 @@
 #include <unordered_map>
 
 #include "python_bindings/src/untraced.hpp"
-#include "runtime/compiler/dtypes.hpp"
-#include "runtime/source/text.hpp"
+#include "runtime/base/dtypes.hpp"
+#include "runtime/base/text.hpp"
 
 namespace cubinet::python {
 namespace {

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "runtime/cli/commands.hpp"
-#include "runtime/variables.hpp"
+#include "runtime/load/variables.hpp"
 
 namespace cubinet::detail {
 namespace {

@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "runtime/compiler/saved_log.hpp"
+#include "runtime/load/saved_log.hpp"
 
 namespace cubinet::detail {
 namespace {

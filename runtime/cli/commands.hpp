@@ -1,8 +1,8 @@
 // Each command's options, and its work. `run` returns the exit status, or throws.
 #pragma once
 
-#include "runtime/engine.hpp"
-#include "runtime/platform/terminal.hpp"
+#include "runtime/base/platform/terminal.hpp"
+#include "runtime/load/engine.hpp"
 
 namespace cubinet::detail {
 

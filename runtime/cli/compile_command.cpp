@@ -1,5 +1,5 @@
 #include "runtime/cli/commands.hpp"
-#include "runtime/loaded_module.hpp"
+#include "runtime/load/loaded_module.hpp"
 
 namespace cubinet::detail {
 

@@ -1,6 +1,6 @@
 #include "runtime/cli/commands.hpp"
-#include "runtime/compiler/kernel_pass.hpp"
-#include "runtime/loaded_module.hpp"
+#include "runtime/compile/kernel_pass.hpp"
+#include "runtime/load/loaded_module.hpp"
 
 namespace cubinet::detail {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <variant>
 
-#include "runtime/glue/extension_build.hpp"
+#include "runtime/load/extension_build.hpp"
 
 namespace cubinet::detail {
 

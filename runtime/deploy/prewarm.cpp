@@ -1,9 +1,9 @@
 #include "runtime/deploy/prewarm.hpp"
 
-#include "runtime/compiler/device_link.hpp"
-#include "runtime/compiler/kernel_pass.hpp"
-#include "runtime/compiler/side_by_side.hpp"
-#include "runtime/glue/glue_pass.hpp"
+#include "runtime/compile/device_link.hpp"
+#include "runtime/compile/host_pass.hpp"
+#include "runtime/compile/kernel_pass.hpp"
+#include "runtime/load/side_by_side.hpp"
 
 namespace cubinet::detail {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "cache/compile_lock.hpp"
 #include "runtime/deploy/manifest.hpp"
+#include "runtime/load/variables.hpp"
 #include "runtime/source/encoding.hpp"
-#include "runtime/variables.hpp"
 
 namespace cubinet::detail {
 namespace {

@@ -3,9 +3,9 @@
 #include <bit>
 #include <cubinet/errors.hpp>
 
-#include "runtime/compiler/dtypes.hpp"
-#include "runtime/driver/small_floats.hpp"
-#include "runtime/source/text.hpp"
+#include "runtime/base/dtypes.hpp"
+#include "runtime/base/small_floats.hpp"
+#include "runtime/base/text.hpp"
 
 namespace cubinet::detail {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cubinet/errors.hpp>
 
-#include "runtime/source/text.hpp"
+#include "runtime/base/text.hpp"
 
 namespace cubinet::detail {
 namespace {

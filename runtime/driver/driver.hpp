@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/base/platform/libraries.hpp"
 #include "runtime/driver/context.hpp"
 #include "runtime/driver/driver_api.hpp"
-#include "runtime/platform/libraries.hpp"
 
 namespace cubinet::detail {
 

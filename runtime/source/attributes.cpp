@@ -1,7 +1,7 @@
 #include "runtime/source/attributes.hpp"
 
+#include "runtime/base/text.hpp"
 #include "runtime/source/statements.hpp"
-#include "runtime/source/text.hpp"
 
 namespace cubinet::detail {
 namespace {

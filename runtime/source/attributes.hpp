@@ -1,5 +1,5 @@
 // Rewrites of the attributes that g++ honours and NVRTC, as they are written, does not.
-// compiler/annotations.cpp has the table of all attributes, and judges those that remain.
+// compile/annotations.cpp has the table of all attributes, and judges those that remain.
 #pragma once
 
 #include "runtime/source/edits.hpp"
@@ -16,7 +16,7 @@ struct AttributeRules {
   bool short_enums = false;
 };
 
-/// What it writes may need headers/gnu.h.
+/// What it writes may need stand_ins/gnu.h.
 void rewrite_attributes(Tokens tokens, const MacroIndex& macros, AttributeRules rules,
                         Edits& edits);
 

@@ -2,8 +2,8 @@
 
 #include <cubinet/errors.hpp>
 
-#include "runtime/platform/code_pages.hpp"
-#include "runtime/source/text.hpp"
+#include "runtime/base/platform/code_pages.hpp"
+#include "runtime/base/text.hpp"
 #include "runtime/source/tokens.hpp"
 
 namespace cubinet::detail {

@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "runtime/base/text.hpp"
 #include "runtime/source/encoding.hpp"
-#include "runtime/source/text.hpp"
 
 namespace cubinet::detail {
 

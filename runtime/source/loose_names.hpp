@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/platform/files.hpp"
+#include "runtime/base/platform/files.hpp"
 
 namespace cubinet::detail {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/base/text.hpp"
 #include "runtime/source/edits.hpp"
-#include "runtime/source/text.hpp"
 
 namespace cubinet::detail {
 namespace {

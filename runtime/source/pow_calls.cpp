@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/source/text.hpp"
+#include "runtime/base/text.hpp"
 
 namespace cubinet::detail {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "runtime/base/text.hpp"
 #include "runtime/source/statements.hpp"
-#include "runtime/source/text.hpp"
 
 namespace cubinet::detail {
 namespace {

@@ -1,5 +1,5 @@
 // Rewrites of host code that g++ accepts and NVRTC does not, made where NVRTC has complained.
-// headers/repairs.h defines the macros that they use.
+// stand_ins/repairs.h defines the macros that they use.
 #pragma once
 
 #include <cstdint>

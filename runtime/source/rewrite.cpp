@@ -1,13 +1,13 @@
 #include "runtime/source/rewrite.hpp"
 
-#include "cache/digest.hpp"
+#include "runtime/base/digest.hpp"
+#include "runtime/base/text.hpp"
 #include "runtime/source/attributes.hpp"
 #include "runtime/source/host_rewrites.hpp"
 #include "runtime/source/kernel_declarations.hpp"
 #include "runtime/source/literals.hpp"
 #include "runtime/source/macro_stack.hpp"
 #include "runtime/source/pow_calls.hpp"
-#include "runtime/source/text.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -48,7 +48,7 @@ void rewrite_includes(const SourceFile& file, std::size_t index, Tokens tokens, 
   }
 }
 
-/// NVRTC has no exceptions. The macros that replace them are in headers/prelude.h.
+/// NVRTC has no exceptions. The macros that replace them are in stand_ins/prelude.h.
 void rewrite_exceptions(Tokens tokens, Edits& edits) {
   for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
     const Token& token = tokens[i];

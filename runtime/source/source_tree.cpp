@@ -1,8 +1,8 @@
 #include "runtime/source/source_tree.hpp"
 
-#include "cache/digest.hpp"
+#include "runtime/base/digest.hpp"
+#include "runtime/base/text.hpp"
 #include "runtime/source/encoding.hpp"
-#include "runtime/source/text.hpp"
 
 namespace cubinet::detail {
 namespace {

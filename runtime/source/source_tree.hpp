@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "cache/fields.hpp"
-#include "runtime/platform/files.hpp"
+#include "runtime/base/fields.hpp"
+#include "runtime/base/platform/files.hpp"
 #include "runtime/source/loose_names.hpp"
 #include "runtime/source/tokens.hpp"
 

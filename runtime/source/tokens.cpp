@@ -1,6 +1,6 @@
 #include "runtime/source/tokens.hpp"
 
-#include "runtime/source/text.hpp"
+#include "runtime/base/text.hpp"
 
 namespace cubinet::detail {
 namespace {

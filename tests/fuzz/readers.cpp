@@ -2,7 +2,7 @@
 // input with its own error, and do nothing else.
 #include <cstdlib>
 
-#include "cache/digest.hpp"
+#include "runtime/base/digest.hpp"
 #include "runtime/deploy/manifest.hpp"
 
 namespace {

@@ -27,7 +27,7 @@ def test_cuda_libraries_compile_beside_the_standard_headers(arch):
 
 
 def test_every_stand_in_header_compiles_under_common_macros():
-    table = (ROOT / "runtime/headers/aliases.txt").read_text().splitlines()
+    table = (ROOT / "runtime/stand_ins/aliases.txt").read_text().splitlines()
     names = [name for line in table if line[0] != "#" for name in line.split()[1:]]
     source = "".join(f"#include <{name}>\n" for name in names) + EMPTY
     defines = dict.fromkeys(["N", "C", "B", "H", "BLOCK", "SIZE", "n"], 4)

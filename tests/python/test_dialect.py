@@ -34,7 +34,7 @@ def assert_as_under_gcc(source, flags, folder):
 def macros_of_the_table():
     """All but those of nvcc's passes, and GNU's keywords and functions."""
     text = (
-        (ROOT / "runtime/headers/predefined.txt").read_text().split("# What a source that has")[0]
+        (ROOT / "runtime/stand_ins/predefined.txt").read_text().split("# What a source that has")[0]
     )
     heads = [line.split()[0] for line in text.splitlines() if line.startswith("_")]
     return sorted({name for head in heads for name in head.split("|") if "*" not in name})

@@ -34,7 +34,7 @@ def test_the_table_is_what_its_generator_writes():
     written = subprocess.check_output(
         [sys.executable, ROOT / "scripts/generate-operators"], text=True
     )
-    assert written == (ROOT / "runtime/headers/torch/operators.txt").read_text()
+    assert written == (ROOT / "runtime/stand_ins/torch/operators.txt").read_text()
 
 
 def test_torch_function_never_runs(f):

@@ -3,9 +3,9 @@
 
 #include <array>
 
-#include "runtime/glue/machine.hpp"
-#include "runtime/glue/program.hpp"
-#include "runtime/source/text.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/vm/machine.hpp"
+#include "runtime/vm/program.hpp"
 
 namespace cubinet::detail::glue {
 

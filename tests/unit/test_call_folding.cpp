@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "runtime/glue/call_folding.hpp"
+#include "runtime/compile/call_folding.hpp"
 #include "tests/unit/ptx_programs.hpp"
 #include "tests/unit/scratch.hpp"
 

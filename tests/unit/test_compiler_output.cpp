@@ -1,9 +1,9 @@
 #include <doctest/doctest.h>
 
-#include "runtime/compiler/compiler_log.hpp"
-#include "runtime/compiler/symbol_names.hpp"
-#include "runtime/ptx/outline.hpp"
-#include "runtime/source/text.hpp"
+#include "runtime/base/symbol_names.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/ir/ptx_outline.hpp"
+#include "runtime/nvrtc/compiler_log.hpp"
 #include "tests/unit/scratch.hpp"
 
 using namespace cubinet::detail;

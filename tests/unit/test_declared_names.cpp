@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "runtime/compiler/declared_names.hpp"
-#include "runtime/source/text.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/diagnosis/declared_names.hpp"
 #include "tests/unit/scratch.hpp"
 
 using namespace cubinet::detail;

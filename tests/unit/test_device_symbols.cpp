@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "runtime/compiler/device_symbols.hpp"
-#include "runtime/ptx/outline.hpp"
-#include "runtime/source/text.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/compile/device_symbols.hpp"
+#include "runtime/ir/ptx_outline.hpp"
 
 using namespace cubinet::detail;
 

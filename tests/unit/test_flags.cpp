@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
-#include "runtime/compiler/flags.hpp"
-#include "runtime/compiler/target.hpp"
-#include "runtime/source/text.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/nvrtc/flags.hpp"
+#include "runtime/nvrtc/target.hpp"
 #include "tests/unit/scratch.hpp"
 
 using namespace cubinet::detail;

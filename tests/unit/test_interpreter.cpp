@@ -5,8 +5,8 @@
 #include <cubinet/errors.hpp>
 #include <thread>
 
-#include "runtime/glue/format.hpp"
-#include "runtime/glue/heap.hpp"
+#include "runtime/host/format.hpp"
+#include "runtime/host/heap.hpp"
 #include "tests/unit/ptx_programs.hpp"
 #include "tests/unit/scratch.hpp"
 

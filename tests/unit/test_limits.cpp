@@ -2,9 +2,9 @@
 
 #include <future>
 
-#include "runtime/compiler/blockers.hpp"
-#include "runtime/compiler/side_by_side.hpp"
-#include "runtime/platform/limits.hpp"
+#include "runtime/base/blockers.hpp"
+#include "runtime/base/platform/limits.hpp"
+#include "runtime/load/side_by_side.hpp"
 #include "tests/unit/scratch.hpp"
 
 using namespace cubinet::detail;

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <thread>
 
-#include "runtime/platform/code_pages.hpp"
-#include "runtime/platform/file_lock.hpp"
+#include "runtime/base/platform/code_pages.hpp"
+#include "runtime/base/platform/file_lock.hpp"
 #include "tests/unit/scratch.hpp"
 
 using namespace cubinet::detail;

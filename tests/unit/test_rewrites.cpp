@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
-#include "runtime/compiler/annotations.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/compile/annotations.hpp"
 #include "runtime/source/rewrite.hpp"
-#include "runtime/source/text.hpp"
 #include "tests/unit/scratch.hpp"
 
 using namespace cubinet::detail;

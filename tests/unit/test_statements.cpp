@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "runtime/base/text.hpp"
 #include "runtime/source/repairs.hpp"
 #include "runtime/source/statements.hpp"
-#include "runtime/source/text.hpp"
 #include "tests/unit/scratch.hpp"
 
 using namespace cubinet::detail;

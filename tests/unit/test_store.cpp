@@ -6,8 +6,8 @@
 
 #include "cache/bundle.hpp"
 #include "cache/compile_lock.hpp"
-#include "cache/digest.hpp"
 #include "cache/store.hpp"
+#include "runtime/base/digest.hpp"
 #include "tests/unit/scratch.hpp"
 
 using namespace cubinet::detail;

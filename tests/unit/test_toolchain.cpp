@@ -2,9 +2,9 @@
 
 #include <cubinet/errors.hpp>
 
-#include "runtime/compiler/toolchain.hpp"
-#include "runtime/platform/libraries.hpp"
-#include "runtime/source/text.hpp"
+#include "runtime/base/platform/libraries.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/nvrtc/toolchain.hpp"
 #include "tests/unit/scratch.hpp"
 
 using namespace cubinet::detail;

@@ -1,0 +1,86 @@
+// The public C++ API, over the engine.
+#include <cubinet/cubinet.hpp>
+
+#include "runtime/base/text.hpp"
+#include "runtime/load/loaded_module.hpp"
+
+namespace cubinet {
+namespace {
+
+/// Never destroyed, since other threads may be loading while the process exits.
+const Runtime& default_runtime() {
+  static const Runtime* const runtime = new Runtime();
+  return *runtime;
+}
+
+}  // namespace
+
+Source::Source(std::string path_or_text) {
+  const auto dot = path_or_text.rfind('.');
+  if (dot != std::string::npos && path_or_text.find_first_of("\n{;") == std::string::npos &&
+      detail::is_one_of(path_or_text.substr(dot),
+                        {".cu", ".cuh", ".cpp", ".cc", ".cxx", ".c", ".h", ".hpp"})) {
+    path = detail::to_path(path_or_text);
+  } else {
+    text = std::move(path_or_text);
+  }
+}
+
+void Kernel::launch(const Launch& shape, std::span<const Argument> arguments) const {
+  loaded_->launch(shape, arguments, std::nullopt, true);
+}
+
+const KernelInfo& Kernel::info() const { return loaded_->info(); }
+
+Kernel Module::operator[](const std::string& name) const {
+  return Kernel(std::make_shared<detail::LoadedKernel>(loaded_, name));
+}
+
+void Module::read(const std::string& variable, std::span<std::byte> into, void* stream) const {
+  loaded_->read(loaded_->variable(variable), into, stream, std::nullopt);
+}
+
+void Module::write(const std::string& variable, std::span<const std::byte> from,
+                   void* stream) const {
+  loaded_->write(loaded_->variable(variable), from, stream, std::nullopt);
+}
+
+Runtime::Runtime(Settings settings)
+    : settings_(std::move(settings)), engine_(std::make_shared<detail::Engine>()) {}
+
+Kernel Runtime::load_kernel(const Source& source, const std::string& name,
+                            const Options& options) const {
+  const detail::Request request{source, name, options, settings_};
+  return Module(detail::load_request(engine_, request, true))[""];
+}
+
+Module Runtime::load_module(const Source& source, const Options& options) const {
+  const detail::Request request{source, "", options, settings_};
+  return Module(detail::load_request(engine_, request, false));
+}
+
+Binary Runtime::compile_kernel(const Source& source, const std::string& name,
+                               const Options& options, const std::string& arch) const {
+  detail::Request request{source, name, options, settings_};
+  if (!arch.empty()) request.settings.arch = arch;
+  return detail::load_request(engine_, request, true)->code().binary;
+}
+
+Stats Runtime::stats() const { return engine_->stats(); }
+
+Kernel load_kernel(const Source& source, const std::string& name, const Options& options) {
+  return default_runtime().load_kernel(source, name, options);
+}
+
+Module load_module(const Source& source, const Options& options) {
+  return default_runtime().load_module(source, options);
+}
+
+Binary compile_kernel(const Source& source, const std::string& name, const Options& options,
+                      const std::string& arch) {
+  return default_runtime().compile_kernel(source, name, options, arch);
+}
+
+Stats stats() { return default_runtime().stats(); }
+
+}  // namespace cubinet

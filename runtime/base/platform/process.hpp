@@ -1,0 +1,54 @@
+// A child process, and the two ends of the message channel between it and its parent.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <thread>
+
+#include "runtime/base/platform/files.hpp"
+
+namespace cubinet::detail {
+
+/// It tells a fork from its parent.
+std::uint64_t own_process_id();
+
+/// Removes a variable from this process's environment. No other thread may be running.
+void unset_variable(const char* name);
+
+enum class Received : std::uint8_t { message, nothing_yet, closed };
+
+/// The parent's end. The terminal's Ctrl-C does not reach the child; destruction kills it.
+class ChildProcess {
+ public:
+  /// Throws `std::system_error`.
+  ChildProcess(const Path& program, const std::string& argument);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  ~ChildProcess();
+
+  /// False if the child has gone.
+  bool send(std::string_view message);
+  Received receive(std::string& message, std::chrono::milliseconds patience);
+
+  /// Waits for a child whose channel has closed, and says how it ended.
+  std::string describe_end();
+  /// True in a fork of the parent, which must neither use the child nor kill it.
+  [[nodiscard]] bool inherited() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// The child's end: acknowledges each request with an empty message, and then sends what `answer`
+/// returns. `answer` runs on a stack of `stack_size` bytes. The process exits when its parent has
+/// gone, even in the middle of an answer, or after `idle_limit` with no request.
+[[noreturn]] void serve_parent(const std::function<std::string(std::string_view)>& answer,
+                               std::size_t stack_size, std::chrono::milliseconds idle_limit);
+
+}  // namespace cubinet::detail

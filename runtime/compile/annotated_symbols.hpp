@@ -1,0 +1,15 @@
+// `weak`, `constructor` and `destructor`, of which NVRTC leaves no trace in PTX.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/compile/annotations.hpp"
+
+namespace cubinet::detail::glue {
+
+/// Makes weak symbols weak, and adds an entry point for each constructor and destructor function.
+/// Returns a log of errors for those whose function cannot be told.
+std::string apply_annotations(const std::vector<Annotated>& annotated, std::string& ptx);
+
+}  // namespace cubinet::detail::glue

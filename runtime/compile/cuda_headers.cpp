@@ -1,0 +1,135 @@
+#include "runtime/compile/cuda_headers.hpp"
+
+#include "runtime/base/text.hpp"
+#include "runtime/source/rewrite.hpp"
+#include "runtime/source/tokens.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+/// Under NVRTC, some headers declare `int64_t` as `long long`, where the host's is `long`.
+std::string drop_integer_aliases(std::string text) {
+  const auto tokens = tokenize(text);
+  const auto is_taken = [](const Token& name) {
+    return is_one_of(name.text, {"int64_t", "uint64_t"});
+  };
+  for (auto first = tokens.begin(); first != tokens.end(); ++first) {
+    if (*first != "typedef" && *first != "using") continue;
+    const auto end = std::find(first, tokens.end(), ";");
+    if (end == tokens.end() || end - first < 3) continue;
+    if (*first == "typedef" ? is_taken(end[-1]) : is_taken(first[1]) && first[2] == "=") {
+      const auto length = static_cast<std::size_t>(end->text.data() - first->text.data());
+      text.replace(static_cast<std::size_t>(first->text.data() - text.data()), length, length, ' ');
+    }
+  }
+  return text;
+}
+
+/// As macros, they would break a library that later declares `FP_NAN` and its kin for itself.
+std::string scope_float_classes(std::string text) {
+  std::string scoped;
+  for (const std::string lines = std::move(text); const auto line : split(lines, '\n')) {
+    const auto definition = between(line, "define FP_", "\n");
+    scoped += definition && is_digit(definition->back()) && !contains(*definition, "LOGB")
+                  ? concat("namespace cuda::std { constexpr int FP_",
+                           replace_all(std::string(*definition), " ", " = "), "; }")
+                  : std::string(line);
+    scoped += '\n';
+  }
+  return scoped;
+}
+
+/// CUB's host-side half assumes a host compiler. Each of its algorithms takes long to read, so the
+/// umbrella header keeps only those that the source names.
+std::string keep_needed_cub(const std::string& text, const SourceTree& tree) {
+  std::string kept =
+      "#define CCCL_DISABLE_NVRTC_COMPATIBILITY_CHECK\n#define "
+      "CCCL_DISABLE_CUB_NVRTC_COMPATIBILITY_CHECK\n";
+  for (const auto line : split(text, '\n')) {
+    bool unwanted = false;
+    for (const char* part :
+         {"<cub/util_allocator", "<cub/grid/grid_barrier", "<cub/iterator/tex_"}) {
+      unwanted |= contains(line, part);
+    }
+    if (const auto file = between(line, "<cub/device/", ".")) {
+      std::string name;  // `device_radix_sort` declares `DeviceRadixSort`
+      for (const auto word : split(*file, '_'))
+        name += concat(static_cast<char>(word[0] - 'a' + 'A'), word.substr(1));
+      unwanted = !tree.mentions(name);
+    }
+    kept.append(unwanted ? "" : line).push_back('\n');
+  }
+  return kept;
+}
+
+/// Shows the host code that is hidden from NVRTC.
+std::string show_cub_host_code(std::string text) {
+  constexpr auto changes = std::to_array<std::pair<const char*, const char*>>({
+      {"!_CCCL_COMPILER(NVRTC)", "1"},
+      {"#  include <cuda/std/__cuda/ensure_current_device.h>", "//"},
+      {"::cuda::__ensure_current_device", "::__cubinet::DeviceSwitch"},
+      // Statics with dynamic initialisers.
+      {"static int count =", "int count ="},
+      {"static PerDeviceAttributeCache cache;",
+       "static PerDeviceAttributeCache* made; auto& cache = made ? *made : *(made = new "
+       "PerDeviceAttributeCache);"},
+  });
+  for (const auto& [from, to] : changes) text = replace_all(std::move(text), from, to);
+  return "#include <cubinet/cuda/cub_host.h>\n#line 1\n" + text;
+}
+
+/// Its host code is compiled as device code, where it would launch only with `-rdc`.
+std::string launch_from_host(std::string text) {
+  text = replace_all(std::move(text), "return doit_device(k, args...);",
+                     "::__cubinet::launch_by_copy(k, grid, block, shared_mem, stream, args...);"
+                     "return cudaPeekAtLastError();");
+  return "#include <cubinet/cuda/cub_host.h>\n#line 1\n" + text;
+}
+
+std::string replace_hidden_streams(std::string text) {
+  return contains(text, "!_CCCL_COMPILER(NVRTC)") ? "#include <cubinet/cuda/cub_streams.h>\n"
+                                                  : std::move(text);
+}
+
+struct Adjustment {
+  const char* header;
+  std::string (*adjust)(std::string);
+  bool for_device_wide_cub = false;
+};
+
+constexpr auto adjustments = std::to_array<Adjustment>({
+    {"cuda/std/cstdint", drop_integer_aliases},
+    {"cuda/std/__cuda/cstdint_prelude.h", drop_integer_aliases},
+    {"cuda_pipeline_helpers.h", drop_integer_aliases},
+    {"cuda_awbarrier_helpers.h", drop_integer_aliases},
+    {"cuda/std/__tuple_dir/structured_bindings.h", declare_standard_tuple_traits},
+    {"cuda/std/__tuple_dir/tuple_element.h", declare_standard_tuple_traits},
+    {"cuda/std/__tuple_dir/tuple_size.h", declare_standard_tuple_traits},
+    {"cuda/std/__cmath/fpclassify.h", scope_float_classes},
+    {"cuda/__stream/stream_ref.h", replace_hidden_streams, true},
+    {"cub/util_device.cuh", show_cub_host_code, true},
+    {"thrust/system/cuda/detail/core/triple_chevron_launch.h", launch_from_host, true},
+});
+
+}  // namespace
+
+std::map<std::string, std::string> adjusted_cuda_headers(const Toolchain& toolchain,
+                                                         const SourceTree& tree) {
+  const bool has_device_wide_cub =
+      tree.mentions("cub/device/") || (tree.mentions("cub/cub.cuh") && tree.mentions("Device"));
+  std::map<std::string, std::string> headers;
+  for (const auto& folder : toolchain.include_dirs) {
+    if (const auto text = read_file(folder / "cub/cub.cuh"))
+      headers.emplace("cub/cub.cuh", keep_needed_cub(*text, tree));
+    for (const auto& [header, adjust, for_device_wide_cub] : adjustments) {
+      auto text = read_file(folder / header);
+      // Before CCCL 3, nothing hides the host code from a source that does not need it.
+      if (!text || (for_device_wide_cub && !has_device_wide_cub && contains(*text, "(NVRTC)")))
+        continue;
+      headers.emplace(header, adjust(std::move(*text)));
+    }
+  }
+  return headers;
+}
+
+}  // namespace cubinet::detail

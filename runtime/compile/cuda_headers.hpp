@@ -1,0 +1,16 @@
+// A few of CUDA's own headers clash with ours, or hide their host code from NVRTC. They are
+// adjusted as they are read, so that we ship no copy.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "runtime/nvrtc/toolchain.hpp"
+#include "runtime/source/source_tree.hpp"
+
+namespace cubinet::detail {
+
+std::map<std::string, std::string> adjusted_cuda_headers(const Toolchain& toolchain,
+                                                         const SourceTree& tree);
+
+}  // namespace cubinet::detail

@@ -1,0 +1,297 @@
+#include "runtime/compile/kernel_pass.hpp"
+
+#include <set>
+
+#include "runtime/base/symbol_names.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/compile/probes.hpp"
+#include "runtime/ir/ptx_outline.hpp"
+#include "runtime/nvrtc/compiler_log.hpp"
+#include "runtime/source/kernel_declarations.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+using Declarations = std::vector<KernelDeclaration>;
+
+Declarations declarations_in(const SourceTree& tree) {
+  Declarations all;
+  for (const auto& file : tree.files()) {
+    for (auto& each : find_kernel_declarations(tokenize(file.text))) all.push_back(std::move(each));
+  }
+  return all;
+}
+
+std::vector<std::string> distinct_names(const Declarations& declarations) {
+  std::set<std::string> names;
+  for (const auto& declaration : declarations) names.insert(declaration.name);
+  return {names.begin(), names.end()};
+}
+
+/// The name with the namespaces that the source puts it in, if only one fits.
+std::string qualify(const std::string& expression, const Declarations& declarations) {
+  const auto names = distinct_names(declarations);
+  const auto bare = without_arguments(expression);
+  const auto matches = match_names(names, bare);
+  return matches.size() == 1 ? names[matches[0]] + expression.substr(bare.size()) : expression;
+}
+
+/// A template argument may be a type that the source never includes.
+std::string headers_for(const std::string& expression) {
+  constexpr auto homes = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"__half", "cuda_fp16.h"},
+      {"__nv_bfloat16", "cuda_bf16.h"},
+      {"__nv_fp8", "cuda_fp8.h"},
+      {"::Half", "c10/util/Half.h"},
+      {"::BFloat16", "c10/util/BFloat16.h"},
+  });
+  std::string text;
+  for (const auto& [type, header] : homes) {
+    if (contains(expression, type)) text += concat("#include <", header, ">\n");
+  }
+  return text;
+}
+
+/// What fits in one block's 64K registers, which are given out in steps of 8 a thread and 4 warps.
+int max_threads(int registers, int launch_bound) {
+  const int per_warp = (std::max(registers, 1) + 7) / 8 * 8 * 32;
+  return std::min(65536 / per_warp / 4 * 4 * 32,
+                  launch_bound > 0 ? std::min(launch_bound, 1024) : 1024);
+}
+
+KernelInfo describe_kernel(const ptx::Function& function, std::string name,
+                           const std::string& probe, const std::string& log,
+                           const Declarations& declarations) {
+  auto parameters = read_probe(probe);
+  if (parameters.size() != function.parameters.size()) {
+    throw UnsupportedError("the parameters of " + name +
+                           " do not match its compiled form.\n"
+                           "Remove any parameter of an empty type.");
+  }
+  std::set<std::vector<std::string>> namings;
+  for (const auto& declaration : declarations) {
+    if (declaration.body && declaration.parameter_names.size() == parameters.size() &&
+        !match_names({declaration.name}, without_arguments(name)).empty()) {
+      namings.insert(declaration.parameter_names);
+    }
+  }
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    parameters[i].size = function.parameters[i].size;
+    if (namings.size() == 1) parameters[i].name = (*namings.begin())[i];
+  }
+  const auto [registers, shared_mem] = read_resources(log, function.name);
+  return {{std::move(name), std::move(parameters)},
+          std::string(function.name),
+          registers,
+          shared_mem,
+          max_threads(registers, function.max_threads)};
+}
+
+[[noreturn]] void report_bad_name(const std::string& expression, const LoggedError& error,
+                                  const std::string& log, const Declarations& declarations) {
+  const auto declared = [&](const KernelDeclaration& each) {
+    return each.name == without_arguments(expression);
+  };
+  const auto found = std::find_if(declarations.begin(), declarations.end(), declared);
+  std::string advice;
+  if (found == declarations.end()) {
+    const std::string names = join(distinct_names(declarations), ", ");
+    advice = names.empty() ? "The source declares no __global__ function."
+                           : "The source declares: " + names;
+  } else if (found->is_template) {
+    advice = "It is a template: give each of its arguments in template_args.";
+  } else if (contains(expression, "<")) {
+    advice = "It is not a template: leave out template_args.";
+  } else {
+    advice =
+        "If it is overloaded, take it from load_module by name and parameter types. If it is "
+        "inside an #if, define what that tests.";
+  }
+  const auto cause = error.message.substr(0, error.message.find('\n'));
+  throw CompileError(concat("cannot find the kernel ", expression, ": ", cause, ".\n", advice), log,
+                     {{{}, 0, 0, cause}});
+}
+
+DeviceCode compile_one(Compilation& compilation, const std::string& wanted) {
+  const std::string expression = qualify(wanted, declarations_in(compilation.unit().tree));
+  Pass pass = kernel_pass(compilation);
+  pass.epilogue = headers_for(expression);
+  pass.name_expressions = {expression, probe_expression(concat("decltype(", expression, ')'))};
+  JobResult result = compilation.attempt(pass);
+  const Declarations declarations = declarations_in(compilation.unit().tree);
+  if (result.status != JobResult::Status::compiled) {
+    const auto errors = read_errors(result.log);
+    if (!errors.empty() && errors[0].place.file == "__nv_name_map") {
+      report_bad_name(expression, errors[0], result.log, declarations);
+    }
+    compilation.fail(result);
+  }
+  DeviceCode code;
+  const std::string& symbol = result.lowered_names.at(0);
+  for (const auto& function : ptx::read_outline(result.ptx).functions) {
+    if (function.name != symbol || !function.body) continue;
+    const auto name = symbol.starts_with("_Z") ? read_symbol(symbol) : std::nullopt;
+    code.binary.kernels.push_back(describe_kernel(function, name ? name->name : expression,
+                                                  result.lowered_names.at(1), result.log,
+                                                  declarations));
+  }
+  if (code.binary.kernels.empty()) {
+    throw CompileError(expression +
+                           " is not a kernel with a body in this source.\n"
+                           "Name a __global__ function that the source defines.",
+                       result.log);
+  }
+  code.binary.cubin = std::move(result.cubin);
+  code.binary.log = std::move(result.log);
+  return code;
+}
+
+/// A kernel or a variable, found in the PTX and waiting for its type.
+struct Subject {
+  std::string name;
+  std::string function_type;
+  const ptx::Function* kernel;
+  const ptx::Variable* variable;
+};
+
+std::vector<Subject> subjects_in(const ptx::Outline& outline, const Declarations& declarations) {
+  std::vector<std::pair<const ptx::Function*, SymbolName>> kernels;
+  for (const auto& function : outline.functions) {
+    if (!function.is_kernel || !function.body) continue;
+    const std::string symbol(function.name);
+    if (symbol.starts_with("_ZN3cub"))
+      continue;  // its own kernels, which only its host code launches
+    kernels.emplace_back(&function, read_symbol(symbol).value_or(SymbolName{symbol, {}}));
+  }
+  std::vector<Subject> subjects;
+  for (const auto& kernel : kernels) {
+    const auto& [function, symbol] = kernel;
+    const auto same_name = [&](const auto& other) {
+      return other.second.name == kernel.second.name;
+    };
+    if (std::count_if(kernels.begin(), kernels.end(), same_name) > 1) {
+      const std::string list = concat('(', join(symbol.parameter_types, ", "), ')');
+      subjects.push_back({symbol.name + list, "void" + list, function, nullptr});
+    } else {
+      // The symbol of an `extern "C"` kernel leaves out its namespaces.
+      const std::string name = qualify(symbol.name, declarations);
+      subjects.push_back({name, concat("decltype(", name, ')'), function, nullptr});
+    }
+  }
+  for (const auto& variable : outline.variables) {
+    const auto symbol = read_symbol(std::string(variable.storage.name));
+    if (variable.space == ".shared" || !symbol || symbol->name.starts_with("__") ||
+        symbol->name.starts_with("std::") ||
+        symbol->name.find_first_of("$( ") != std::string::npos) {
+      continue;
+    }
+    subjects.push_back(
+        {symbol->name, concat("void(decltype(&", symbol->name, "))"), nullptr, &variable});
+  }
+  return subjects;
+}
+
+/// Returns a probe for each subject. Those that C++ cannot name from outside, such as a kernel
+/// instantiated on a lambda, are removed and noted in the log.
+Fields probe_subjects(Compilation& compilation, std::vector<Subject>& subjects, std::string& log) {
+  while (!subjects.empty()) {
+    Pass pass{.options = {concat("--std=c++", compilation.unit().flags.standard),
+                          compilation.target().option("compute")},
+              .rewrites = {.skip_kernel_bodies = true},
+              .epilogue = "#line 1 \"<probes>\"\n"};
+    for (std::size_t i = 0; i < subjects.size(); ++i) {
+      const std::string& type = subjects[i].function_type;
+      pass.epilogue +=
+          concat("using __cubinet_type", i, " = ", contains(type, "{") ? "?" : type, ";\n");
+      pass.name_expressions.push_back(probe_expression(concat("__cubinet_type", i)));
+    }
+    JobResult result = compilation.attempt(pass);
+    if (result.status == JobResult::Status::compiled) return std::move(result.lowered_names);
+    std::set<std::size_t, std::greater<>> unnameable;
+    for (const auto& error : read_errors(result.log)) {
+      const auto index = static_cast<std::size_t>(error.place.line - 1);
+      if (error.place.file == "<probes>" && index < subjects.size()) unnameable.insert(index);
+    }
+    if (unnameable.empty()) compilation.fail(result);
+    for (const std::size_t index : unnameable) {
+      log += concat("cubinet: ", subjects[index].name,
+                    " cannot be named from outside its file, so it is not listed\n");
+      subjects.erase(subjects.begin() + static_cast<std::ptrdiff_t>(index));
+    }
+  }
+  return {};
+}
+
+DeviceCode compile_all(Compilation& compilation) {
+  JobResult result = compilation.attempt(kernel_pass(compilation));
+  if (result.status != JobResult::Status::compiled) compilation.fail(result);
+  const Declarations declarations = declarations_in(compilation.unit().tree);
+  const ptx::Outline outline = ptx::read_outline(result.ptx);
+  auto subjects = subjects_in(outline, declarations);
+  const Fields probes = probe_subjects(compilation, subjects, result.log);
+
+  DeviceCode code;
+  for (std::size_t i = 0; i < subjects.size(); ++i) {
+    const Subject& subject = subjects[i];
+    if (subject.kernel != nullptr) {
+      code.binary.kernels.push_back(
+          describe_kernel(*subject.kernel, subject.name, probes.at(i), result.log, declarations));
+      continue;
+    }
+    Parameter pointer = read_probe(probes.at(i)).at(0);
+    pointer.name = subject.name;
+    pointer.size = subject.variable->storage.size;
+    code.variables.push_back({std::string(subject.variable->storage.name), std::move(pointer)});
+  }
+  code.binary.cubin = std::move(result.cubin);
+  code.binary.log = std::move(result.log);
+  return code;
+}
+
+}  // namespace
+
+std::string kernel_expression(const Unit& unit, std::string name,
+                              const std::vector<std::string>& template_args) {
+  name = trim(name);
+  if (contains(name + join(template_args, ""), "\n")) {
+    throw ArgumentError(
+        "a kernel's name or template argument has a line break.\nPass the source first, then the "
+        "name.");
+  }
+  if (template_args.empty()) return name;
+  if (name.ends_with('>')) {
+    throw ArgumentError(
+        name +
+        " has template arguments already.\nGive them in the name or in template_args, not both.");
+  }
+  if (name.empty()) {
+    const auto names = distinct_names(declarations_in(unit.tree));
+    if (names.size() != 1) {
+      throw ArgumentError(concat("the source declares ", names.size(),
+                                 " kernels, so template_args needs a name.\n"
+                                 "Name one of: ",
+                                 join(names, ", ")));
+    }
+    name = names[0];
+  }
+  return concat(name, '<', join(template_args, ", "), '>');
+}
+
+Pass kernel_pass(const Compilation& compilation) {
+  Pass pass{.options = compilation.unit().flags.nvrtc_options()};
+  pass.options.insert(pass.options.end(),
+                      {compilation.target().option("sm"), "--ptxas-options=-v"});
+  return pass;
+}
+
+DeviceCode build_device_code(const BuildContext& context, const Unit& unit,
+                             const std::string& expression) {
+  const auto compile = [&](Compilation& compilation) {
+    return to_sections(expression.empty() ? compile_all(compilation)
+                                          : compile_one(compilation, expression));
+  };
+  return to_device_code(build_cached(context, unit, {"kernels", expression}, compile),
+                        context.target);
+}
+
+}  // namespace cubinet::detail

@@ -1,0 +1,22 @@
+// Compiles a unit's kernels to a cubin, and finds their signatures.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/compile/device_code.hpp"
+
+namespace cubinet::detail {
+
+/// A kernel's name with its template arguments. It is empty only if both inputs are.
+std::string kernel_expression(const Unit& unit, std::string name,
+                              const std::vector<std::string>& template_args);
+
+/// Describes the kernel that `expression` names or, if that is empty, every kernel and variable.
+DeviceCode build_device_code(const BuildContext& context, const Unit& unit,
+                             const std::string& expression);
+
+/// The pass that makes a cubin, with the user's flags.
+Pass kernel_pass(const Compilation& compilation);
+
+}  // namespace cubinet::detail

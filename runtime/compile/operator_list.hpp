@@ -1,0 +1,32 @@
+// Declares torch's operators, from the table in stand_ins/torch/operators.txt. It has thousands, so
+// a compile declares only those whose names it has seen.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace cubinet::detail {
+
+class OperatorList {
+ public:
+  static constexpr std::string_view file = "torch/operators.h";
+
+  /// The operators that our own headers call, from which every compile starts.
+  static const OperatorList& ours();
+
+  /// Returns whether `text` names an operator that was not yet wanted.
+  bool want_those_in(std::string_view text);
+
+  /// The text of `file`: every overload of the wanted operators, in three sections.
+  [[nodiscard]] std::string header() const;
+
+ private:
+  OperatorList();
+  bool want(std::string_view name, bool has_address);
+
+  /// Whether the name may be used without a call, as in `&at::relu`, which a template cannot serve.
+  std::map<std::string_view, bool> wanted_;
+};
+
+}  // namespace cubinet::detail

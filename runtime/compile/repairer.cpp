@@ -1,0 +1,184 @@
+#include "runtime/compile/repairer.hpp"
+
+#include <set>
+
+#include "runtime/base/symbol_names.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/ir/ptx_outline.hpp"
+#include "runtime/source/statements.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+using Kind = Repair::Kind;
+
+std::optional<Kind> kind_of(const LoggedError& error) {
+  constexpr auto symptoms = std::to_array<std::pair<std::string_view, Kind>>({
+      {"not supported for a function-scope static", Kind::local},
+      {"thread_local specifier for variable declarations in device code", Kind::local},
+      {"dynamic initialization is not supported for a __device__ variable", Kind::global},
+      {"dynamic initialization is not supported for __device__", Kind::global},
+      {"expression must have a constant value", Kind::array},
+      {"to a device-side kernel launch", Kind::launch},
+  });
+  for (const auto& [symptom, kind] : symptoms) {
+    if (contains(error.message, symptom)) return kind;
+  }
+  return std::nullopt;
+}
+
+/// The word under the caret or, if that is in an array's first bound, the array's name.
+std::string word_at_caret(const LoggedError& error, Kind kind) {
+  const auto before = tokenize(error.before_caret());
+  int depth = 0;
+  for (std::size_t i = before.size(); kind == Kind::array && i-- > 1;) {
+    if (before[i] == "]") ++depth;
+    if (before[i] == "[" && depth-- == 0) return std::string(before[i - 1].text);
+  }
+  const auto after =
+      tokenize(std::string_view(error.shown_line).substr(error.before_caret().size()));
+  return after.empty() ? "" : std::string(after[0].text);
+}
+
+std::string unqualified(std::string_view symbol) {
+  const std::string name = read_symbol(std::string(symbol)).value_or(SymbolName{}).name;
+  return name.substr(name.rfind(':') + 1);
+}
+
+/// Inside a macro the compiler cannot say which one it meant, so constants are left alone.
+bool may_be_constant(Kind kind, Tokens tokens, std::size_t name) {
+  if (kind == Kind::launch) return false;
+  const Tokens specifiers = read_variable_declaration(tokens, name)->specifiers(tokens);
+  if (kind == Kind::array)
+    return tokens[name + 2].kind == Token::Kind::number && tokens[name + 3] == "]";
+  return has_any(specifiers, {"constexpr"}) ||
+         (has_any(specifiers, {"const"}) && !has_any(specifiers, {"::", "auto"}));
+}
+
+}  // namespace
+
+bool Repairer::add(const Repair& repair, Tokens tokens) {
+  if (std::find(repairs_.begin(), repairs_.end(), repair) != repairs_.end() ||
+      !can_repair(repair.kind, tokens, repair.token)) {
+    return false;
+  }
+  const Token& name = tokens[repair.token];
+  repairs_.push_back(repair);
+  origins_.push_back(
+      {std::string(name.text),
+       concat(tree_.files()[repair.file].name, '(', name.line, "): error: a kernel uses ",
+              name.text, ", which ",
+              repair.kind == Kind::array ? "has no constant size" : "only host code can initialise",
+              '\n')});
+  return true;
+}
+
+bool Repairer::learn_from_errors(const std::vector<LoggedError>& errors) {
+  bool learned = false;
+  std::set<std::tuple<std::string, int, int>> seen;  // a template repeats its errors
+  for (const auto& error : errors) {
+    if (seen.emplace(error.place.file, error.place.line, error.column).second)
+      learned |= learn(error);
+  }
+  return learned;
+}
+
+bool Repairer::learn(const LoggedError& error) {
+  const auto kind = kind_of(error);
+  const auto found = tree_.index_of(error.place.file);
+  if (!kind || !found || error.column == 0) return false;
+  const std::size_t file = *found;
+  const auto tokens = tokenize(tree_.files()[file].text);
+  const std::string word = word_at_caret(error, *kind);
+
+  for (std::size_t caret = 0; caret + 1 < tokens.size(); ++caret) {
+    if (tokens[caret].line != error.place.line || tokens[caret] != word) continue;
+    if (add({*kind, file, caret}, tokens)) return true;
+    if (tokens[caret + 1] == "(" && learn_in_macro(*kind, file, tokens, caret)) return true;
+    if (*kind != Kind::launch && !contains(error.message, "thread_local")) continue;
+    // The caret is elsewhere in the statement.
+    bool learned = false;
+    std::size_t start = caret;
+    while (start > 0 && !is_one_of(tokens[start - 1].text, {";", "{", "}"})) --start;
+    for (std::size_t i = start; i < tokens.size() && tokens[i] != ";"; ++i)
+      learned |= add({*kind, file, i}, tokens);
+    if (learned) return true;
+  }
+  return false;
+}
+
+bool Repairer::learn_in_macro(Kind kind, std::size_t file, Tokens tokens, std::size_t caret) {
+  if (kind == Kind::global) return false;
+  bool learned = false;
+  std::set<std::string_view> words;
+  for (std::size_t i = caret, end = closing_bracket(tokens, caret + 1); i < end; ++i) {
+    words.insert(tokens[i].text);
+    if (can_repair(kind, tokens, i) && !may_be_constant(kind, tokens, i))
+      learned |= add({kind, file, i}, tokens);
+  }
+  if (learned || kind != Kind::launch) return learned;
+  for (std::size_t other = 0; other < tree_.files().size(); ++other) {
+    const auto all = tokenize(tree_.files()[other].text);
+    for (const Tokens directive : directives(all)) {
+      if (directive.size() < 3 || directive[1] != "define" || !words.contains(directive[2].text))
+        continue;
+      for (const Token& token : directive)
+        learned |= add({kind, other, static_cast<std::size_t>(&token - all.data())}, all);
+    }
+  }
+  return learned;
+}
+
+bool Repairer::learn_from_function_tables(std::string_view ptx) {
+  const ptx::Outline outline = ptx::read_outline(ptx);
+  std::set<std::string> names;
+  for (const auto& variable : outline.variables) {
+    const auto words = ptx::words_in(variable.initializer);
+    if (contains(variable.initializer, "_ZTV") ||
+        std::any_of(outline.functions.begin(), outline.functions.end(), [&](const auto& each) {
+          return !each.is_kernel && words.contains(each.name);
+        })) {
+      names.insert(unqualified(variable.storage.name));
+    }
+  }
+  bool learned = false;
+  for (std::size_t file = 0; file < tree_.files().size(); ++file) {
+    const auto tokens = tokenize(tree_.files()[file].text);
+    std::size_t statement = 0;
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      if (tokens[i].directive != 0 || is_one_of(tokens[i].text, {";", "{", "}"})) {
+        // Only namespaces are entered.
+        const Tokens head = Tokens(tokens).subspan(statement, i - statement);
+        if (tokens[i] == "{" && !has_any(head, {"namespace"})) i = closing_bracket(tokens, i);
+        statement = i + 1;
+      } else if (names.contains(std::string(tokens[i].text)) && tokens[statement] != "extern") {
+        learned |= add({Kind::global, file, i}, tokens);
+      }
+    }
+  }
+  return learned;
+}
+
+std::optional<std::string> Repairer::misuse(std::string_view log, std::string_view ptx) const {
+  if (const auto id = leading_number<std::size_t>(between(log, "9host_onlyILi", "E").value_or("")))
+    return origins_.at(*id).log;
+  if (repairs_.empty()) return std::nullopt;
+  const ptx::Outline outline = ptx::read_outline(ptx);
+  for (const auto& variable : outline.variables) {
+    const std::string name =
+        replace_all(unqualified(variable.storage.name), "__cubinet_bytes_of_", "");
+    const auto uses = [&](const ptx::Function& function) {
+      return ptx::words_in(function.body.value_or("")).contains(variable.storage.name);
+    };
+    for (std::size_t id = 0; id < repairs_.size(); ++id) {
+      if (repairs_[id].kind == Kind::global && origins_[id].name == name &&
+          variable.space == ".global" &&
+          std::any_of(outline.functions.begin(), outline.functions.end(), uses)) {
+        return origins_[id].log;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace cubinet::detail

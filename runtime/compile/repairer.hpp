@@ -1,0 +1,52 @@
+// Decides, from NVRTC's errors, which of source/repairs.hpp's rewrites a unit needs.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/nvrtc/compiler_log.hpp"
+#include "runtime/source/repairs.hpp"
+#include "runtime/source/source_tree.hpp"
+
+namespace cubinet::detail {
+
+class Repairer {
+ public:
+  explicit Repairer(const SourceTree& tree) : tree_(tree) {}
+
+  [[nodiscard]] const std::vector<Repair>& repairs() const { return repairs_; }
+
+  /// `other` must be for a copy of the same tree.
+  void take_repairs_of(const Repairer& other) {
+    repairs_ = other.repairs_;
+    origins_ = other.origins_;
+  }
+
+  /// Returns whether any of the errors called for a new repair.
+  bool learn_from_errors(const std::vector<LoggedError>& errors);
+
+  /// A global that holds the address of a host function keeps that function in the kernel pass,
+  /// where it cannot be linked. This finds such globals in that pass's PTX.
+  bool learn_from_function_tables(std::string_view ptx);
+
+  /// If a kernel uses what was repaired, which only host code may, a log of the original error.
+  [[nodiscard]] std::optional<std::string> misuse(std::string_view log, std::string_view ptx) const;
+
+ private:
+  bool learn(const LoggedError& error);
+  /// `caret` is the name of a macro, in whose expansion the error lies.
+  bool learn_in_macro(Repair::Kind kind, std::size_t file, Tokens tokens, std::size_t caret);
+  bool add(const Repair& repair, Tokens tokens);
+
+  struct Origin {
+    std::string name;
+    std::string log;
+  };
+
+  const SourceTree& tree_;
+  std::vector<Repair> repairs_;
+  std::vector<Origin> origins_;
+};
+
+}  // namespace cubinet::detail

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "runtime/base/blockers.hpp"
+#include "runtime/nvrtc/toolchain.hpp"
+#include "runtime/source/source_tree.hpp"
+
+namespace cubinet::detail {
+
+/// Reports the blockers of a failed compile, each at the nearest line of the user's own.
+[[noreturn]] void report_failure(const std::string& log, const SourceTree& tree,
+                                 const Toolchain& toolchain);
+
+}  // namespace cubinet::detail

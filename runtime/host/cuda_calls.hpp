@@ -1,0 +1,58 @@
+// What the CUDA runtime's native functions share.
+#pragma once
+
+#include "runtime/host/invocation.hpp"
+
+namespace cubinet::detail::glue {
+
+/// The runtime's error numbers equal the driver's, except for those that only it has.
+using Status = int;
+inline constexpr Status invalid_configuration = 9;
+inline constexpr Status invalid_symbol = 13;
+inline constexpr Status invalid_direction = 21;
+inline constexpr Status insufficient_driver = 35;
+inline constexpr Status invalid_device_function = 98;
+inline constexpr Status no_device = 100;
+inline constexpr Status invalid_device = 101;
+inline constexpr Status not_ready = 600;
+
+/// Keeps a failure for `cudaGetLastError`.
+inline Status noted(Invocation& call, Status status) {
+  if (status != cuda::success && status != not_ready) call.note_error(status);
+  return status;
+}
+
+/// A native whose meaning depends on how the file that calls it was compiled.
+template <auto Callee>
+constexpr Native native_for_file{
+    [](Machine& machine, const Function& function, const CallSite& site, Frame frame) {
+      static_cast<Invocation&>(machine).calling_file = function.file;
+      native<Callee>.run(machine, function, site, frame);
+    },
+    native<Callee>.arity};
+
+/// The thread's context or, if it has none, GPU 0's, made current. Throws `NoDeviceError`.
+struct CurrentDevice {
+  explicit CurrentDevice(Invocation& invocation)
+      : call(invocation),
+        driver(call.extension.engine->driver()),
+        context(driver.context_for(driver.current_device())),
+        scope(driver, context) {}
+
+  /// Calls one of the driver's functions by name.
+  template <class... Arguments>
+  Status ask(const char* symbol, Arguments... arguments) const {
+    return noted(call, driver.call(symbol, arguments...));
+  }
+
+  Invocation& call;
+  const Driver& driver;
+  Context context;
+  ContextScope scope;
+};
+
+/// The address of host code's `symbol` in the current context, if `size` bytes at `offset` fit.
+Status locate_symbol(Invocation& call, cuda::Address* address, const void* symbol,
+                     std::size_t offset, std::size_t size);
+
+}  // namespace cubinet::detail::glue

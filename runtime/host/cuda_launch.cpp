@@ -1,0 +1,221 @@
+// `<<<>>>`, and the runtime's other calls that take a kernel or a variable.
+#include "runtime/base/symbol_names.hpp"
+#include "runtime/driver/arguments.hpp"
+#include "runtime/host/cuda_streams.hpp"
+
+namespace cubinet::detail::glue {
+namespace {
+
+using Extents = std::array<unsigned, 3>;
+
+/// Lies on the stack, just before the buffer into which host code stores the arguments.
+struct alignas(64) PendingLaunch {
+  const void* kernel;
+  Extents grid;
+  Extents block;
+  unsigned shared_mem;
+  std::byte* previous_top;
+};
+
+const DeviceFunction& loaded_on(Invocation& call, const Kernel& kernel, const Context& context) {
+  const DeviceFunction* function = kernel.loaded.find(context.home);
+  if (function != nullptr) [[likely]]
+    return *function;
+  const std::string name = read_symbol(kernel.symbol).value_or(SymbolName{kernel.symbol, {}}).name;
+  const auto& module = call.extension.modules[kernel.file];
+  if (!module)
+    throw Raised("the kernel " + name + " is defined in a C++ file.\nMove it to a .cu file.");
+  call.wait([&] { function = &module->function(context, kernel.symbol, name, kernel.file); });
+  kernel.loaded.remember(function);
+  return *function;
+}
+
+Status not_a_kernel(const void* address) {
+  return address == nullptr ? invalid_device_function : cuda::invalid_handle;
+}
+
+/// A failure raises at the end of the call, unless host code looks at it.
+Status launch(Invocation& call, const void* address, const Extents* grid, const Extents* block,
+              void** arguments, std::size_t shared_mem, cuda::Handle stream, int cooperative) {
+  const auto fail = [&](Status status, const char* message) {
+    if (!call.unseen_launch_failure) call.unseen_launch_failure = message;
+    return noted(call, status);
+  };
+  const Kernel* kernel = call.program().kernel_at(address);
+  if (kernel == nullptr) {
+    return fail(not_a_kernel(address),
+                "an extension's host code launched something that is not a kernel");
+  }
+  const Driver& driver = call.extension.engine->driver();
+  const int device = driver.current_device();
+  const auto shape = [](const Extents* extents) {
+    return Dim3((*extents)[0], (*extents)[1], (*extents)[2]);
+  };
+  try {
+    const StreamUse use(call, device, stream);
+    const Context context = driver.context_for(device, use.handle());
+    loaded_on(call, *kernel, context)
+        .launch(context,
+                {.grid = shape(grid),
+                 .block = shape(block),
+                 .shared_mem = static_cast<std::int64_t>(shared_mem),
+                 .stream = use.handle(),
+                 .cooperative = cooperative != 0},
+                arguments);
+  } catch (const DriverError& error) {
+    return fail(error.result, error.what());
+  } catch (const ShapeError& error) {
+    // From CUDA 13 on, the runtime gives the driver's code.
+    return fail(call.extension.cuda_release == 12 ? invalid_configuration : cuda::invalid_value,
+                error.what());
+  } catch (const LaunchError& error) {
+    return fail(cuda::invalid_value, error.what());
+  }
+  return cuda::success;
+}
+
+/// stand_ins/cuda/symbols.h passes a launch's status through this only if host code uses it.
+Status see_status(Invocation& call, Status status) {
+  if (status != cuda::success) call.unseen_launch_failure.reset();
+  return status;
+}
+
+void* begin_launch(Invocation& call, const void* address, Extents grid, Extents block,
+                   unsigned shared_mem) {
+  const Kernel* kernel = call.program().kernel_at(address);
+  std::byte* const top = call.top();
+  std::byte* memory =
+      call.push(sizeof(PendingLaunch) + (kernel != nullptr ? kernel->buffer_size : 32768),
+                alignof(PendingLaunch));
+  return new (memory) PendingLaunch{address, grid, block, shared_mem, top} + 1;
+}
+
+Status end_launch(Invocation& call, std::byte* buffer, cuda::Handle stream) {
+  const PendingLaunch& pending = reinterpret_cast<const PendingLaunch*>(buffer)[-1];
+  const Kernel* kernel = call.program().kernel_at(pending.kernel);
+  const std::size_t count = kernel != nullptr ? kernel->parameters.size() : 0;
+  ParameterArray<void*> arguments(count);
+  for (std::size_t i = 0; i < count; ++i) arguments[i] = buffer + kernel->parameters[i].offset;
+  const Status status = launch(call, pending.kernel, &pending.grid, &pending.block,
+                               arguments.span().data(), pending.shared_mem, stream, 0);
+  call.pop_to(pending.previous_top);
+  return status;
+}
+
+template <class Use>
+Status with_kernel(Invocation& call, const void* address, Use use) {
+  const Kernel* kernel = call.program().kernel_at(address);
+  if (kernel == nullptr) return noted(call, not_a_kernel(address));
+  try {
+    const CurrentDevice device(call);
+    return use(device, loaded_on(call, *kernel, device.context));
+  } catch (const DriverError& error) {
+    return noted(call, error.result);
+  }
+}
+
+Status get_attribute(Invocation& call, int* value, int attribute, const void* kernel) {
+  return with_kernel(call, kernel,
+                     [&](const CurrentDevice& device, const DeviceFunction& function) {
+                       return device.ask("cuFuncGetAttribute", value, attribute, function.handle());
+                     });
+}
+
+Status set_attribute(Invocation& call, const void* kernel, int attribute, int value) {
+  return with_kernel(call, kernel, [&](const CurrentDevice&, const DeviceFunction& function) {
+    return noted(call, function.set_attribute(attribute, value));
+  });
+}
+
+Status occupancy(Invocation& call, int* blocks, const void* kernel, int threads,
+                 std::size_t shared_mem) {
+  return with_kernel(call, kernel,
+                     [&](const CurrentDevice& device, const DeviceFunction& function) {
+                       return device.ask("cuOccupancyMaxActiveBlocksPerMultiprocessor", blocks,
+                                         function.handle(), threads, shared_mem);
+                     });
+}
+
+/// The driver's own search ignores the kernel's carveout, which the runtime's does not.
+Status best_block(Invocation& call, int* blocks, int* threads, const void* kernel,
+                  std::size_t shared_mem, int most_threads) {
+  if (blocks == nullptr || threads == nullptr || kernel == nullptr) return cuda::invalid_value;
+  return with_kernel(
+      call, kernel, [&](const CurrentDevice& device, const DeviceFunction& function) {
+        constexpr int warp = 32;
+        int processors = 0;
+        device.driver.api().device_attribute(&processors, cuda::device_attribute::processors,
+                                             device.driver.device(function.home().device).handle);
+        const int most = most_threads == 0 ? function.max_threads()
+                                           : std::min(most_threads, function.max_threads());
+        int best_blocks = 0;
+        int best_threads = 0;
+        for (int size = most; size > 0; size = (size - 1) / warp * warp) {
+          int resident = 0;
+          if (const Status status = device.ask("cuOccupancyMaxActiveBlocksPerMultiprocessor",
+                                               &resident, function.handle(), size, shared_mem))
+            return status;
+          if (resident * size <= best_blocks * best_threads) continue;
+          best_blocks = resident;
+          best_threads = size;
+        }
+        *blocks = best_blocks * processors;
+        *threads = best_threads;
+        return cuda::success;
+      });
+}
+
+Status set_cache_config(Invocation& call, const void* kernel, int preference) {
+  return with_kernel(call, kernel,
+                     [&](const CurrentDevice& device, const DeviceFunction& function) {
+                       return device.ask("cuFuncSetCacheConfig", function.handle(), preference);
+                     });
+}
+
+/// `end` is how far into the variable the caller will reach.
+Status symbol_address(Invocation& call, cuda::Address* address, const void* symbol,
+                      std::size_t end) {
+  return locate_symbol(call, address, symbol, 0, end);
+}
+
+}  // namespace
+
+Status locate_symbol(Invocation& call, cuda::Address* address, const void* symbol,
+                     std::size_t offset, std::size_t size) {
+  const Variable* variable = call.program().variable_at(symbol);
+  if (variable == nullptr || !call.extension.modules[variable->file] ||
+      call.extension.unlinked_variables.contains({variable->file, variable->symbol}))
+    return noted(call, invalid_symbol);
+  if (address == nullptr || size > variable->bytes.size() || offset > variable->bytes.size() - size)
+    return noted(call, cuda::invalid_value);
+  try {
+    const CurrentDevice device(call);
+    keep_default_order(call, device.context.home.device);
+    call.wait([&] {
+      *address = call.extension.modules[variable->file]->address(device.context, variable->symbol,
+                                                                 variable->file);
+    });
+  } catch (const DriverError& error) {
+    return noted(call, error.result == cuda::not_found ? invalid_symbol : error.result);
+  }
+  return cuda::success;
+}
+
+NativeTable cuda_launch_natives() {
+  return {
+      {"__cudaCDP2GetParameterBufferV2", native<begin_launch>},
+      {"cudaGetParameterBufferV2", native<begin_launch>},
+      {"__cudaCDP2LaunchDeviceV2", native_for_file<end_launch>},
+      {"cudaLaunchDeviceV2", native_for_file<end_launch>},
+      {"cubinet_launch", native_for_file<launch>},
+      {"cubinet_see_status", native<see_status>},
+      {"cubinet_get_kernel_attribute", native<get_attribute>},
+      {"cubinet_set_kernel_attribute", native<set_attribute>},
+      {"cubinet_occupancy", native<occupancy>},
+      {"cubinet_best_block", native<best_block>},
+      {"cubinet_set_cache_config", native<set_cache_config>},
+      {"cubinet_symbol_address", native_for_file<symbol_address>},
+  };
+}
+
+}  // namespace cubinet::detail::glue

@@ -1,0 +1,142 @@
+// The CUDA runtime's errors and devices, and its calls that are simply the driver's.
+#include "runtime/host/cuda_calls.hpp"
+#include "runtime/host/cuda_error_names.hpp"
+
+namespace cubinet::detail::glue {
+namespace {
+
+using cuda::Handle;
+using Size = std::size_t;
+
+template <const char* ErrorName::* Field>
+const char* describe_error(Invocation&, Status status) {
+  for (const ErrorName& known : error_names) {
+    if (known.status == status) return known.*Field;
+  }
+  return "unrecognized error code";
+}
+
+template <bool Clear>
+Status last_error(Invocation& call) {
+  call.unseen_launch_failure.reset();
+  return Clear ? std::exchange(Invocation::last_error(), 0) : Invocation::last_error();
+}
+
+Status device_count(Invocation& call, int* count) {
+  if (count == nullptr) return noted(call, cuda::invalid_value);
+  try {
+    *count = call.extension.engine->driver().device_count();
+    return cuda::success;
+  } catch (const NoDeviceError&) {
+    *count = 0;
+    return noted(call, Driver::installed_version() ? no_device : insufficient_driver);
+  }
+}
+
+Status get_device(Invocation& call, int* device) {
+  if (device == nullptr) return noted(call, cuda::invalid_value);
+  *device = call.extension.engine->driver().current_device();
+  return cuda::success;
+}
+
+template <class Use>
+Status with_device(Invocation& call, int ordinal, Use use) {
+  const Driver& driver = call.extension.engine->driver();
+  return noted(call, ordinal < 0 || ordinal >= driver.device_count()
+                         ? invalid_device
+                         : use(driver, driver.device(ordinal).handle));
+}
+
+Status set_device(Invocation& call, int ordinal) {
+  return with_device(call, ordinal, [&](const Driver& driver, int) {
+    try {
+      return driver.api().set_context(driver.primary_context(ordinal));
+    } catch (const DriverError& error) {
+      return error.result;
+    }
+  });
+}
+
+/// What a device guard puts back. As stand_ins/cuda/runtime.h has it.
+struct SavedDevice {
+  Handle context;
+  int ordinal;
+};
+
+void save_device(Invocation& call, SavedDevice* saved) {
+  const Driver& driver = call.extension.engine->driver();
+  driver.api().current_context(&saved->context);
+  saved->ordinal = driver.current_device();
+}
+
+/// The thread may have had no context, or a green one, where `cudaSetDevice` would make a primary.
+void restore_device(Invocation& call, const SavedDevice* saved) {
+  const Driver& driver = call.extension.engine->driver();
+  if (driver.current_device() == saved->ordinal) return;
+  // With no context, libcudart would go back to the last GPU that it was given.
+  const bool has_one = saved->context == nullptr && driver.has_primary_context(saved->ordinal);
+  driver.api().set_context(has_one ? driver.primary_context(saved->ordinal) : saved->context);
+}
+
+Status device_attribute(Invocation& call, int* value, int attribute, int ordinal) {
+  return with_device(call, ordinal, [&](const Driver& driver, int device) {
+    return driver.api().device_attribute(value, attribute, device);
+  });
+}
+
+Status device_name(Invocation& call, char* name, int capacity, Size* memory, int ordinal) {
+  if (name == nullptr) return noted(call, cuda::invalid_value);
+  return with_device(call, ordinal, [&](const Driver& driver, int device) {
+    const Status status = driver.call("cuDeviceGetName", name, capacity, device);
+    return status != cuda::success ? status : driver.call("cuDeviceTotalMem_v2", memory, device);
+  });
+}
+
+template <std::size_t Length>
+struct Symbol {
+  constexpr Symbol(const char (&name)[Length]) { std::copy_n(name, Length, text); }
+  char text[Length];
+};
+
+/// A runtime call that is the driver's, with the same arguments.
+template <Symbol Name, class... Parameters>
+Status forward(Invocation& call, Parameters... arguments) {
+  return CurrentDevice(call).ask(Name.text, arguments...);
+}
+
+template <Symbol Name, class... Parameters>
+constexpr Native same = native<forward<Name, Parameters...>>;
+
+Status elapsed_time(Invocation& call, float* time, Handle start, Handle end) {
+  if (time == nullptr) return noted(call, cuda::invalid_value);
+  return forward<"cuEventElapsedTime">(call, time, start, end);
+}
+
+}  // namespace
+
+NativeTable cuda_runtime_natives() {
+  return {
+      {"cubinet_cudaGetLastError", native<last_error<true>>},
+      {"cubinet_cudaPeekAtLastError", native<last_error<false>>},
+      {"cubinet_cudaGetErrorName", native<describe_error<&ErrorName::name>>},
+      {"cubinet_cudaGetErrorString", native<describe_error<&ErrorName::text>>},
+      {"cubinet_cudaGetDeviceCount", native<device_count>},
+      {"cubinet_cudaGetDevice", native<get_device>},
+      {"cudaSetDevice", native<set_device>},
+      {"cubinet_save_device", native<save_device>},
+      {"cubinet_restore_device", native<restore_device>},
+      {"cubinet_cudaDeviceGetAttribute", native<device_attribute>},
+      {"cubinet_device_name", native<device_name>},
+      {"cubinet_cudaDeviceSynchronize", same<"cuCtxSynchronize">},
+      {"cudaMemGetInfo", same<"cuMemGetInfo_v2", Size*, Size*>},
+      {"cubinet_cudaStreamCreateWithFlags", same<"cuStreamCreate", Handle*, unsigned>},
+      {"cubinet_cudaStreamDestroy", same<"cuStreamDestroy_v2", Handle>},
+      {"cubinet_cudaEventCreateWithFlags", same<"cuEventCreate", Handle*, unsigned>},
+      {"cubinet_cudaEventDestroy", same<"cuEventDestroy_v2", Handle>},
+      {"cudaEventQuery", same<"cuEventQuery", Handle>},
+      {"cudaEventSynchronize", same<"cuEventSynchronize", Handle>},
+      {"cudaEventElapsedTime", native<elapsed_time>},
+  };
+}
+
+}  // namespace cubinet::detail::glue

@@ -1,0 +1,34 @@
+// Stream 0 is the framework's current stream, so that old code works on a side stream and in a
+// graph. A side stream lacks the default stream's rule, that it is ordered with every blocking
+// stream and across calls. Events supply that, once an extension does something that could tell.
+#pragma once
+
+#include "runtime/host/cuda_calls.hpp"
+
+namespace cubinet::detail::glue {
+
+/// One piece of work on the stream that host code named.
+class StreamUse {
+ public:
+  StreamUse(Invocation& call, int device, cuda::Handle named);
+  StreamUse(const CurrentDevice& device, cuda::Handle named)
+      : StreamUse(device.call, device.context.home.device, named) {}
+  StreamUse(const StreamUse&) = delete;
+  StreamUse& operator=(const StreamUse&) = delete;
+  ~StreamUse();
+
+  [[nodiscard]] cuda::Handle handle() const { return handle_; }
+
+ private:
+  const Driver& driver_;
+  int device_;
+  cuda::Handle handle_;
+  cuda::Handle joined_ = nullptr;  ///< the default stream that is to wait for the work
+};
+
+/// For when the extension gets memory, or uses a stream, whose order the framework cannot know.
+void keep_default_order(Invocation& call, int device);
+
+bool is_capturing(const Driver& driver, cuda::Handle stream);
+
+}  // namespace cubinet::detail::glue

@@ -1,0 +1,124 @@
+#include "runtime/load/engine.hpp"
+
+#include "runtime/base/digest.hpp"
+#include "runtime/base/platform/terminal.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/load/gpu_survey.hpp"
+#include "runtime/load/variables.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+void warn(const Settings& settings, const std::string& warning) {
+  if (settings.warn) {
+    settings.warn(warning);
+  } else {
+    print_error(concat("cubinet: warning: ", warning, '\n'));
+  }
+}
+
+}  // namespace
+
+const Driver& Engine::start_driver() {
+  const std::lock_guard lock(mutex_);
+  if (!driver_) driver_ = std::make_unique<Driver>();
+  ready_driver_.store(driver_.get(), std::memory_order_release);
+  return *driver_;
+}
+
+std::optional<Context> Engine::context_in_use() const {
+  const Driver* ready = ready_driver_.load(std::memory_order_acquire);
+  cuda::Handle current = nullptr;
+  if (ready == nullptr || ready->api().current_context(&current) != cuda::success ||
+      current == nullptr)
+    return std::nullopt;
+  return ready->context_for(ready->current_device());
+}
+
+Choice Engine::choose_target(const Settings& settings, std::optional<int> device, bool spare_cuda) {
+  for (const auto& name : {settings.arch, environment("CUBINET_ARCH").value_or("")}) {
+    if (!name.empty()) return {Target::parse(name), false};
+  }
+  if (spare_cuda && !Driver::has_started()) {
+    if (const auto target = target_without_cuda()) return {*target, true};
+  }
+  return {target_of(device ? *device : driver().current_device()), true};
+}
+
+BuildContext Engine::context(const Settings& settings, Target target) {
+  BuildContext context;
+  context.target = target;
+  context.workers = &workers_;
+  context.timeout = timeout_setting(settings);
+  context.may_compile = may_compile_setting();
+  context.poll = settings.poll ? settings.poll : [] {};
+  context.warn = [this, settings](const std::string& warning) {
+    if (is_new_warning(warning)) warn(settings, warning);
+  };
+  if (environment("CUBINET_LOG").value_or("0") != "0")
+    context.log = [](const std::string& line) { print_error(concat("cubinet: ", line, '\n')); };
+
+  try {
+    context.toolchain = toolchain(settings, target);
+  } catch (const ToolchainError& error) {
+    context.why_no_toolchain = error.what();
+  }
+  context.store = store_setting(settings, context.why_no_store);
+  for (const Path& path : bundles_setting()) {
+    try {
+      context.bundles.emplace_back(path, open_bundle(path));
+      context.driver_major = Driver::installed_major();
+    } catch (const BundleError& error) {
+      context.warn(unusable_bundle(path, error));
+    }
+  }
+  if (environment("CUBINET_REMOTE")) {
+    context.remote = remote_;
+    if (!remote_)
+      context.warn("CUBINET_REMOTE works only through cubinet's Python package, and was ignored.");
+  }
+  return context;
+}
+
+std::shared_ptr<const Bundle> Engine::open_bundle(const Path& path) {
+  std::error_code missing;
+  const auto written = std::filesystem::last_write_time(path, missing);
+  const std::lock_guard lock(mutex_);
+  auto& [known_time, bundle] = bundles_[path];
+  if (!bundle || known_time != written) bundle = std::make_shared<Bundle>(path);
+  known_time = written;
+  return bundle;
+}
+
+std::shared_ptr<const Toolchain> Engine::toolchain(const Settings& settings, Target target) {
+  const ToolchainQuery query{path_setting(settings.nvrtc, "CUBINET_NVRTC"), settings.package_dirs,
+                             Driver::installed_major(), target.capability};
+  const std::lock_guard lock(mutex_);
+  auto& known = toolchains_[query];
+  if (!known) known = std::make_shared<Toolchain>(find_toolchain(query));
+  return known;
+}
+
+std::shared_ptr<DeviceModule> Engine::load(const std::string& cubin, const Context& context,
+                                           bool shared) {
+  const Driver& started = driver();
+  if (!shared) return std::make_shared<DeviceModule>(started, context, cubin);
+  const std::lock_guard lock(mutex_);
+  auto& known = modules_[{digest(cubin), context.home}];
+  if (!known) known = std::make_shared<DeviceModule>(started, context, cubin);
+  return known;
+}
+
+bool Engine::is_new_warning(const std::string& warning) {
+  const std::lock_guard lock(mutex_);
+  return warnings_.insert(warning).second;
+}
+
+void warn_of_unknown_flags(const Settings& settings, const Flags& flags) {
+  for (const auto& flag : flags.unknown) {
+    warn(settings, concat("the flag '", flag,
+                          "' is unknown, and was ignored. Remove it, or check its spelling."));
+  }
+}
+
+}  // namespace cubinet::detail

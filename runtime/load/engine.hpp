@@ -1,0 +1,74 @@
+// The state behind a `Runtime`: toolchains, workers, the driver and the counters.
+#pragma once
+
+#include <atomic>
+#include <cubinet/cubinet.hpp>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+
+#include "runtime/compile/compilation.hpp"
+#include "runtime/driver/device_module.hpp"
+
+namespace cubinet::detail {
+
+struct Choice {
+  Target target;
+  bool follows_device;  ///< it was detected, not named
+};
+
+class Engine {
+ public:
+  /// `remote` is used while `CUBINET_REMOTE` is set.
+  explicit Engine(std::shared_ptr<Remote> remote = nullptr) : remote_(std::move(remote)) {}
+
+  /// Starts CUDA on first use. Throws `NoDeviceError`.
+  const Driver& driver() {
+    const Driver* ready = ready_driver_.load(std::memory_order_acquire);
+    return ready != nullptr ? *ready : start_driver();
+  }
+
+  /// This thread's context, if it has one and we have started CUDA.
+  std::optional<Context> context_in_use() const;
+
+  /// The target in the settings or in `CUBINET_ARCH`, or else that of `device` or the current GPU.
+  /// With `spare_cuda`, CUDA is not initialised to find out, so the process may still fork.
+  Choice choose_target(const Settings& settings, std::optional<int> device,
+                       bool spare_cuda = false);
+  std::shared_ptr<const Toolchain> toolchain(const Settings& settings, Target target = {});
+  Target target_of(int device) { return {driver().device(device).capability}; }
+
+  /// Fills in what `settings` leaves open. The result refers to this engine.
+  BuildContext context(const Settings& settings, Target target);
+
+  /// Loads a cubin. With `shared`, equal cubins are loaded only once for each home.
+  std::shared_ptr<DeviceModule> load(const std::string& cubin, const Context& context, bool shared);
+
+  void count_load(bool from_cache) { ++(from_cache ? hits_ : compiles_); }
+  [[nodiscard]] Stats stats() const { return {compiles_, hits_}; }
+
+ private:
+  const Driver& start_driver();
+  std::shared_ptr<const Bundle> open_bundle(const Path& path);
+  /// Each different warning about the cache is given once.
+  bool is_new_warning(const std::string& warning);
+
+  std::shared_ptr<Remote> remote_;
+  WorkerPool workers_;
+  std::atomic<const Driver*> ready_driver_ = nullptr;
+  std::atomic<std::uint64_t> compiles_ = 0;
+  std::atomic<std::uint64_t> hits_ = 0;
+
+  std::mutex mutex_;
+  std::unique_ptr<Driver> driver_;
+  std::map<ToolchainQuery, std::shared_ptr<const Toolchain>> toolchains_;
+  std::map<std::pair<std::string, Home>, std::shared_ptr<DeviceModule>> modules_;
+  std::map<Path, std::pair<std::filesystem::file_time_type, std::shared_ptr<const Bundle>>>
+      bundles_;
+  std::set<std::string> warnings_;
+};
+
+void warn_of_unknown_flags(const Settings& settings, const Flags& flags);
+
+}  // namespace cubinet::detail

@@ -1,0 +1,117 @@
+// Compiled code on its way to each GPU that runs it.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "runtime/compile/device_code.hpp"
+#include "runtime/driver/device_slots.hpp"
+#include "runtime/load/engine.hpp"
+#include "runtime/load/first_part.hpp"
+
+namespace cubinet::detail {
+
+/// What `load_kernel`, `load_module` and `compile_kernel` are asked for.
+struct Request {
+  Source source;
+  std::string name;
+  Options options;
+  Settings settings;
+  std::optional<int> device{};  ///< the GPU to compile for, if not the thread's current one
+};
+
+/// Compiled once for the first target. A GPU of another architecture gets its own compile, from the
+/// same text, when it is first used.
+class LoadedModule {
+ public:
+  using Rebuild = std::function<DeviceCode(const BuildContext&)>;
+
+  struct Rules {
+    bool follows_device = false;  ///< otherwise every GPU gets the same code
+    bool shared = false;  ///< equal code in this engine is loaded once, and so shares its variables
+  };
+
+  /// `rebuild` is needed to follow the device, and for code in parts.
+  LoadedModule(std::shared_ptr<Engine> engine, Settings settings, DeviceCode code, Rebuild rebuild,
+               Rules rules, FirstPart first_part = {})
+      : engine_(std::move(engine)),
+        settings_(std::move(settings)),
+        code_(std::move(code)),
+        rebuild_(std::move(rebuild)),
+        rules_(rules),
+        first_part_(std::move(first_part)) {}
+
+  [[nodiscard]] const DeviceCode& code() const { return code_; }
+  [[nodiscard]] Engine& engine() const { return *engine_; }
+
+  /// Loads what a launch there is likely to need, if that is small. It never compiles.
+  void load_early(const Context& context);
+
+  // These load the code that has the symbol, if the context does not have it yet. `name` is for
+  // messages. `file` is the one that defines the symbol, where several were linked.
+  const DeviceFunction& function(const Context& context, std::string symbol,
+                                 const std::string& name, std::size_t file = 0) {
+    DeviceModule& module = on(context, symbol, file);
+    return module.function(symbol, name);
+  }
+  cuda::Address address(const Context& context, std::string symbol, std::size_t file = 0) {
+    const DeviceModule& module = on(context, symbol, file);
+    return module.variable(symbol);
+  }
+
+  /// These throw `ArgumentError`, listing what there is, unless exactly one fits.
+  [[nodiscard]] const KernelInfo& kernel(const std::string& name) const;
+  [[nodiscard]] const VariableInfo& variable(const std::string& name) const;
+  [[nodiscard]] bool has_variable(const std::string& name) const;
+
+  /// Copy a whole variable, in order on `stream`, and wait.
+  void read(const VariableInfo& variable, std::span<std::byte> into, void* stream,
+            std::optional<int> device);
+  void write(const VariableInfo& variable, std::span<const std::byte> from, void* stream,
+             std::optional<int> device);
+
+ private:
+  /// `symbol` becomes the name that it has there.
+  DeviceModule& on(const Context& context, std::string& symbol, std::size_t file);
+  const DeviceCode& code_for(int device);
+  [[nodiscard]] std::string read_part(const DeviceCode& code, std::size_t part) const;
+  void copy(const VariableInfo& variable, std::span<const std::byte> host, bool to_device,
+            void* stream, std::optional<int> device);
+
+  std::shared_ptr<Engine> engine_;
+  Settings settings_;
+  DeviceCode code_;
+  Rebuild rebuild_;
+  Rules rules_;
+  FirstPart first_part_;
+  std::mutex mutex_;
+  std::map<std::string, DeviceCode> other_targets_;
+  std::map<std::pair<Home, std::size_t>, std::shared_ptr<DeviceModule>>
+      loaded_;  ///< by home and part
+};
+
+std::shared_ptr<LoadedModule> load_request(const std::shared_ptr<Engine>& engine,
+                                           const Request& request, bool shared);
+
+class LoadedKernel {
+ public:
+  LoadedKernel(std::shared_ptr<LoadedModule> module, const std::string& name)
+      : module_(std::move(module)), info_(module_->kernel(name)) {}
+
+  [[nodiscard]] const KernelInfo& info() const { return info_; }
+  [[nodiscard]] Engine& engine() const { return module_->engine(); }
+
+  /// `device` is used if neither an array nor the stream selects one. Without `may_load`, returns
+  /// false and does nothing where the kernel would first have to be loaded, which is slow.
+  bool launch(const Launch& shape, std::span<const Argument> arguments, std::optional<int> device,
+              bool may_load);
+
+ private:
+  std::shared_ptr<LoadedModule> module_;
+  const KernelInfo& info_;
+  DeviceSlots<DeviceFunction> functions_;
+};
+
+}  // namespace cubinet::detail

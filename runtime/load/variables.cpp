@@ -1,0 +1,79 @@
+#include "runtime/load/variables.hpp"
+
+#include <cmath>
+#include <sstream>
+
+#include "runtime/base/text.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+/// A number that is not negative, and the text after it.
+std::optional<std::pair<double, std::string>> read_amount(const std::string& text) {
+  std::istringstream stream(text);
+  stream.imbue(std::locale::classic());
+  double amount = 0;
+  if (!(stream >> amount) || amount < 0) return std::nullopt;
+  std::string rest;
+  std::getline(stream, rest);
+  return std::pair(amount, std::string(trim(rest)));
+}
+
+}  // namespace
+
+Path path_setting(const Path& given, const char* variable) {
+  const Path path = given.empty() ? to_path(environment(variable).value_or("")) : given;
+  return path.empty() ? path : std::filesystem::absolute(path);
+}
+
+double timeout_setting(const Settings& settings) {
+  if (settings.compile_timeout) return *settings.compile_timeout;
+  const std::string text = environment("CUBINET_COMPILE_TIMEOUT").value_or("3600");
+  if (const auto read = read_amount(text); read && read->first > 0 && read->second.empty())
+    return read->first;
+  throw ArgumentError("CUBINET_COMPILE_TIMEOUT is '" + text +
+                      "'.\nSet it to a number of seconds, such as 600.");
+}
+
+bool may_compile_setting() {
+  const auto text = environment("CUBINET_COMPILE");
+  if (!text || text == "never") return !text;
+  throw ArgumentError("CUBINET_COMPILE is '" + *text + "'.\nSet it to never, or unset it.");
+}
+
+std::vector<Path> bundles_setting() {
+  const std::string list = environment("CUBINET_BUNDLES").value_or("");
+  std::vector<Path> paths;
+  for (const auto name : split(list, path_list_separator())) {
+    if (!name.empty()) paths.push_back(std::filesystem::absolute(to_path(name)));
+  }
+  return paths;
+}
+
+std::uint64_t read_size(const std::string& text, std::string_view origin) {
+  if (auto read = read_amount(text)) {
+    auto& [amount, unit] = *read;
+    unit = lower_case(unit);
+    int power = 0;
+    for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+      if (unit == prefix || unit == prefix + "b" || unit == prefix + "ib")
+        return static_cast<std::uint64_t>(std::min(std::ldexp(amount, power), 1e18));
+      power += 10;
+    }
+  }
+  throw ArgumentError(concat(origin, " is '", text, "'.\nGive a size, such as 500M or 2G."));
+}
+
+std::optional<Store> store_setting(const Settings& settings, std::string& why_not) {
+  const auto size = environment("CUBINET_CACHE_SIZE");
+  const std::uint64_t limit = size ? read_size(*size, "CUBINET_CACHE_SIZE") : Store::default_limit;
+  if (const Path named = path_setting(settings.cache_dir, "CUBINET_CACHE_DIR"); !named.empty())
+    return Store(named, limit);
+  const auto home = user_cache_folder();
+  const Path folder = home.value_or("") / "cubinet";
+  if (home && !others_can_write(folder)) return Store(folder, limit);
+  why_not = home ? "other users can write to " + to_text(folder) : "this user has no home folder";
+  return std::nullopt;
+}
+
+}  // namespace cubinet::detail

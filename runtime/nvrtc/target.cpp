@@ -1,0 +1,39 @@
+#include "runtime/nvrtc/target.hpp"
+
+#include <cubinet/errors.hpp>
+
+#include "runtime/base/text.hpp"
+
+namespace cubinet::detail {
+
+Target Target::parse(std::string_view name) {
+  std::string digits(trim(name));
+  for (const char* decoration : {"sm_", "compute_", "sm", "+PTX", "."}) {
+    digits = replace_all(digits, decoration, "");
+  }
+  const bool has_f = digits.ends_with('f');
+  if (digits.ends_with('a') || has_f) digits.pop_back();
+  const int capability = leading_number(digits).value_or(0);
+  if (capability < 30 || capability > 999 || concat(capability) != digits) {
+    throw ArgumentError(
+        concat("'", name, "' is not a GPU architecture.\nName one, such as sm_86."));
+  }
+  return {capability, has_f && capability >= 100};
+}
+
+std::string Target::name() const { return concat("sm_", capability, is_family ? "f" : ""); }
+
+bool Target::is_served_by(std::string_view built) const {
+  const int first = leading_number(between(built, "sm_", "f").value_or("")).value_or(0);
+  return built.ends_with('f') ? first / 10 == capability / 10 && first <= capability
+                              : first == capability;
+}
+
+std::string Target::option(std::string_view prefix) const {
+  return concat("--gpu-architecture=", prefix, '_', capability,
+                is_family          ? "f"
+                : capability >= 90 ? "a"
+                                   : "");
+}
+
+}  // namespace cubinet::detail

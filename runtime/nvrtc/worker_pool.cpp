@@ -1,0 +1,155 @@
+#include "runtime/nvrtc/worker_pool.hpp"
+
+#include <cubinet/errors.hpp>
+#include <sstream>
+
+#include "runtime/base/platform/libraries.hpp"
+#include "runtime/base/platform/limits.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/nvrtc/turnstile.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+constexpr std::chrono::milliseconds poll_interval(20);
+
+std::unique_ptr<ChildProcess> start_worker(const Path& library) {
+  const Path own = own_binary().parent_path();
+  const std::string name = concat("cubinet-worker", cuda_layout().executable_suffix);
+  // Beside the Python module or in a build tree; from an installed library; from an installed tool.
+  for (const Path& folder : {own, own / "cubinet", own / CUBINET_WORKER_FOLDER_FROM_BIN}) {
+    if (!is_file(folder / name)) continue;
+    try {
+      return std::make_unique<ChildProcess>(folder / name, to_text(library));
+    } catch (const std::system_error& error) {
+      throw ToolchainError(concat(error.what(), ".\nCheck that this user may run it."));
+    }
+  }
+  throw ToolchainError(concat(name, " is missing from ", to_text(own), ".\nReinstall cubinet."));
+}
+
+[[noreturn]] void report_timeout(double timeout) {
+  std::ostringstream seconds;
+  seconds.imbue(std::locale::classic());
+  seconds << timeout;
+  throw CompileError(concat("the compiler passed its time limit of ", seconds.str(),
+                            " s and was stopped.\nSet CUBINET_COMPILE_TIMEOUT to more seconds, or "
+                            "compile fewer kernels at once."));
+}
+
+/// Some options, such as `-G` and `-Ofc`, change how NVRTC compiles for the rest of its process.
+/// Those that start like these were tried, and do not. Any other gets a worker to itself.
+constexpr auto traceless_options = std::to_array<std::string_view>({
+    "-D",
+    "--device-as-default-execution-space",
+    "--device-int128",
+    "--extra-device-vectorization",
+    "--fmad=",
+    "--ftz=",
+    "--generate-line-info",
+    "--gpu-architecture=",
+    "--include-path=",
+    "--maxrregcount=",
+    "--minimal",
+    "--prec-",
+    "--ptxas-options=--entry=",
+    "--ptxas-options=-O",
+    "--ptxas-options=-v",
+    "--relocatable-device-code=",
+    "--restrict",
+    "--std=",
+    "--use_fast_math",
+});
+
+bool is_for_host_code(const std::string& option) {
+  return std::count(host_code_options.begin(), host_code_options.end(), option) != 0;
+}
+
+bool may_share_a_worker(const Job& job, const Path& library) {
+  // With line information a cubin holds its PTX, whose calls NVRTC 12 numbers across compiles.
+  const std::string options = join(job.options, " ");
+  if (contains(to_text(library.filename()), "12") && contains(options, "--generate-line-info") &&
+      contains(options, "--gpu-architecture=sm_"))
+    return false;
+  return std::all_of(job.options.begin(), job.options.end(), [](const std::string& option) {
+    return is_for_host_code(option) ||
+           std::any_of(traceless_options.begin(), traceless_options.end(),
+                       [&](std::string_view start) { return option.starts_with(start); });
+  });
+}
+
+/// Past the front end, NVRTC gives up in the middle of its work.
+bool ended_in_order(const JobResult& result) {
+  return result.status == JobResult::Status::compiled ||
+         (contains(result.log, "detected in the compilation of") &&
+          !contains(result.log, "internal error"));
+}
+
+}  // namespace
+
+JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
+                          const std::function<void()>& poll, const std::function<void()>& watch) {
+  static Turnstile compiles;
+  const auto turn = compiles.enter(poll);
+  ++busy_;
+  const std::shared_ptr<void> counted(nullptr, [this](void*) { --busy_; });
+  const std::string request = encode(job);
+  const auto start = Clock::now();
+  std::string reply;
+  const auto await = [&](ChildProcess& worker) {
+    for (;;) {
+      const Received received = worker.receive(reply, poll_interval);
+      if (received != Received::nothing_yet) return received == Received::message;
+      if (std::chrono::duration<double>(Clock::now() - start).count() > timeout)
+        report_timeout(timeout);
+      poll();
+      if (watch) watch();
+    }
+  };
+  const auto accepts = [&](ChildProcess& worker) { return worker.send(request) && await(worker); };
+
+  // An idle worker may exit at any moment. Until it has acknowledged the job, that is no crash.
+  const Kind kind(library, jobs_setting().value_or(0),
+                  std::any_of(job.options.begin(), job.options.end(), is_for_host_code));
+  const bool shares = may_share_a_worker(job, library);
+  auto worker = shares ? take_idle(kind) : nullptr;
+  while (worker && !accepts(*worker)) worker = take_idle(kind);
+  bool accepted = worker != nullptr;
+  if (!accepted) {
+    make_room();
+    worker = start_worker(library);
+    accepted = accepts(*worker);
+  }
+  if (!accepted || !await(*worker)) {
+    throw CompileError(concat("the compiler crashed (", worker->describe_end(),
+                              ").\nIf memory did not run out, simplify the source or try another "
+                              "NVRTC than ",
+                              to_text(library), '.'));
+  }
+  JobResult result = decode_job_result(reply);
+  if (shares && ended_in_order(result)) {
+    const std::lock_guard lock(mutex_);
+    idle_.emplace(kind, std::move(worker));
+  }
+  return result;
+}
+
+std::shared_ptr<void> WorkerPool::wait_for_a_core(const std::function<void()>& poll) {
+  static Turnstile queued_work;
+  return queued_work.enter(poll);
+}
+
+std::unique_ptr<ChildProcess> WorkerPool::take_idle(const Kind& kind) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(idle_, [](const auto& entry) { return entry.second->inherited(); });
+  auto node = idle_.extract(kind);
+  return node ? std::move(node.mapped()) : nullptr;
+}
+
+void WorkerPool::make_room() {
+  const std::lock_guard lock(mutex_);
+  if (!idle_.empty() && idle_.size() + busy_ > compile_limit()) idle_.erase(idle_.begin());
+}
+
+}  // namespace cubinet::detail

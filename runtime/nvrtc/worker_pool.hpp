@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "runtime/base/platform/process.hpp"
+#include "runtime/nvrtc/job.hpp"
+
+namespace cubinet::detail {
+
+/// These turn off two of the optimiser's passes for targets before sm_100. One deletes a call whose
+/// result is its own argument, as `*this` is, if that serves only to compute an address. The other
+/// moves a load past a store to the same place. NVRTC keeps them off for the rest of its process.
+inline constexpr std::array<std::string_view, 4> host_code_options{
+    "-Xnvvm=-Xopt", "-Xnvvm=-do-scev-cgp=0", "-Xnvvm=-Xopt", "-Xnvvm=-disable-ProcessRestrictPass"};
+
+/// Runs jobs in worker processes, which start on demand, are reused, and exit when idle. A worker
+/// is reused only between jobs that are known to leave nothing behind in NVRTC.
+class WorkerPool {
+ public:
+  /// Throws `CompileError` if the worker crashes or takes more than `timeout` seconds. If `poll`
+  /// throws, the worker is killed. Calls from several threads run side by side, up to the whole
+  /// process's `compile_limit()`. `watch` is like `poll`, but is not called during the wait for
+  /// that.
+  JobResult run(const Path& library, const Job& job, double timeout,
+                const std::function<void()>& poll, const std::function<void()>& watch = nullptr);
+
+  /// For work that may be queued without bound: no more callers hold a result than may compile.
+  static std::shared_ptr<void> wait_for_a_core(const std::function<void()>& poll);
+
+ private:
+  /// NVRTC's library, the `MAX_JOBS` that the worker inherited, and whether it has been given
+  /// `host_code_options`.
+  using Kind = std::tuple<Path, unsigned, bool>;
+
+  std::unique_ptr<ChildProcess> take_idle(const Kind& kind);
+  /// Makes room for a new one, so that idle workers do not take the count past the limit.
+  void make_room();
+
+  std::atomic<unsigned> busy_ = 0;
+  std::mutex mutex_;
+  std::multimap<Kind, std::unique_ptr<ChildProcess>> idle_;
+};
+
+}  // namespace cubinet::detail

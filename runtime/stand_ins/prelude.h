@@ -1,0 +1,74 @@
+// Comes before every source, as cuda_runtime.h does under nvcc.
+//
+// A user's macros are in force when most stand-in headers are read, so no name in them is a single
+// capital or all in capitals.
+#pragma once
+
+// A macro redefined, text after a macro include, and the many warnings that arise only because
+// host code is read as device code.
+#pragma nv_diag_suppress 14, 47, 177, 20012, 20208
+// g++ and nvcc allow narrowing in braces, as in `zeros({count, items.size()})`.
+#pragma nv_diag_suppress 2361, 2362, 2464
+
+// Every function is a device function. Those that no kernel calls are then dropped.
+#undef __host__
+#undef __device__
+#define __host__
+#define __device__
+
+// Names in anonymous namespaces are derived from the first external function, so all passes agree.
+void __cubinet_first_function() {}
+
+// What source/rewrite.cpp puts in place of a macro include, `throw` and `try`.
+#define __CUBINET_INCLUDE(place, ...) <@place@__VA_ARGS__>
+#define __CUBINET_THROW ::__cubinet::Thrower{} =
+#define __CUBINET_RETHROW ::__cubinet::Thrower{} = "rethrow"
+#define __CUBINET_TRY
+
+// What source/attributes.cpp and source/rewrite.cpp use to make a name.
+#define __CUBINET_JOIN(left, right) __CUBINET_PASTE(left, right)
+#define __CUBINET_PASTE(left, right) left##right
+#define __CUBINET_USED_AND(left, right) used, __CUBINET_PASTE(left, right)
+#define __CUBINET_COUNTER __CUBINET_JOIN(__cubinet_counter_, __LINE__)
+
+// What it puts at the start of a kernel whose body may be skipped.
+#ifdef __CUBINET_PARTS
+#include <cubinet/parts.h>
+#else
+#define __CUBINET_WANTS_BODY false
+#define __CUBINET_NO_BODY return
+#endif
+
+// For a function that the linker finds by name. It stays in the glue, even in an unnamed namespace.
+#ifdef __CUBINET_GLUE
+#define __CUBINET_KEPT extern "C" __attribute__((used))
+#else
+#define __CUBINET_KEPT extern "C"
+#endif
+
+// NVRTC puts every constant into the cubin, and each costs the driver microseconds at a load. The
+// attribute leaves it out. A pass that then fails for want of its address is run again without.
+// Before 12.4, that failure is a crash.
+#if defined(__CUBINET_GLUE) || defined(__CUBINET_KEEPS_CONSTANTS) || \
+    __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1204
+#define __CUBINET_CONSTANT constexpr
+#else
+#define __CUBINET_CONSTANT __attribute__((device_builtin)) constexpr
+#endif
+
+#include <cubinet/probe.h>
+
+// See compile/lean_prelude.hpp.
+#ifndef __CUBINET_LEAN
+#include <cubinet/cuda/runtime.h>
+#include <cubinet/libc/functions.h>
+#include <cubinet/libc/limits.h>
+#include <cubinet/libc/math.h>
+#include <cubinet/std/limits.h>
+#include <cubinet/std/utility.h>
+#include <cubinet/throw.h>
+#endif
+
+#ifdef __CUBINET_GLUE
+#include <cubinet/glue.h>
+#endif

@@ -1,0 +1,76 @@
+// Lowers PTX's computing instructions to the interpreter's.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/vm/frame_layout.hpp"
+#include "runtime/vm/operations.hpp"
+
+namespace cubinet::detail::glue {
+
+/// `mul.wide.s32`, taken apart.
+struct Opcode {
+  /// What the decoder does with it.
+  enum class Kind : std::uint8_t {
+    compute,
+    load,
+    store,
+    move,
+    call,
+    jump,
+    jump_by_index,
+    leave,
+    trap,
+    of_the_gpu
+  };
+
+  explicit Opcode(std::string_view whole);
+
+  /// Removes the modifier if it is there.
+  bool take(std::string_view modifier);
+  [[nodiscard]] Type type(std::size_t index = 0) const;
+  [[noreturn]] void refuse() const;
+
+  std::string_view text;
+  std::string_view verb;
+  Kind kind = Kind::compute;
+  std::string name;  ///< the verb with those modifiers that are neither types nor flags
+  std::vector<Type> types;
+  std::uint32_t flags = 0;
+  bool is_predicate = false;
+  bool is_shared = false;
+  bool is_pair = false;  ///< of two halves in 32 bits
+};
+
+class Emitter {
+ public:
+  using Offsets = std::vector<Offset>;
+
+  Emitter(std::vector<Instruction>& code, FrameLayout& layout) : code_(code), layout_(layout) {}
+
+  /// Everything but moves, memory and control. `outs` has a second only for `setp p|q`.
+  void compute(const Opcode& opcode, const Offsets& outs, const Offsets& inputs);
+
+  void move(Offset out, Offset in) { code_.push_back({load_handler(Type::u64, true), out, in}); }
+  /// The first part is the lowest. Each has `size` bytes.
+  void pack(Offset out, const Offsets& parts, std::size_t size);
+  void unpack(const Offsets& parts, Offset in, std::size_t size);
+  /// Returns a temporary.
+  Offset negation(Offset predicate) { return integer("cnot", Type::u8, {predicate}); }
+
+ private:
+  void emit(const Opcode& opcode, Operation operation, Offset out, const Offsets& inputs,
+            std::uint32_t flags = 0);
+  Offset integer(std::string_view name, Type type, const Offsets& inputs);
+  void scalar(const Opcode& opcode, Type type, Offset out, const Offsets& inputs);
+  void convert(const Opcode& opcode, Type to, Type from, Offset out, Offset in,
+               std::uint32_t flags);
+  void compare(Opcode opcode, const Offsets& outs, Offsets inputs);
+  Offsets lane(const Offsets& inputs, Offset index);
+
+  std::vector<Instruction>& code_;
+  FrameLayout& layout_;
+};
+
+}  // namespace cubinet::detail::glue

@@ -1,0 +1,155 @@
+// cubinet-worker LIBRARY: the only program that opens NVRTC or nvJitLink. It does its parent's
+// jobs.
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+
+#include "runtime/base/platform/process.hpp"
+#include "runtime/base/platform/terminal.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/driver/driver_api.hpp"
+#include "runtime/nvrtc/job.hpp"
+#include "runtime/worker/assembler_threads.hpp"
+#include "runtime/worker/link.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+constexpr std::size_t stack_size = 256U << 20U;  // deep templates overflow an ordinary stack
+constexpr std::chrono::seconds idle_limit(10);
+
+class Nvrtc : WorkerLibrary {
+ public:
+  using WorkerLibrary::WorkerLibrary;
+
+  [[nodiscard]] JobResult compile(Job job) const {
+    int major = 0;
+    int minor = 0;
+    require("nvrtcVersion", &major, &minor);
+    const bool needs_ptx = adapt_target(job, concat(major, '.', minor));
+    // NVRTC's own cache would initialise the driver, and keep a second copy of every result.
+    if (std::pair(major, minor) >= std::pair(12, 9)) job.options.emplace_back("--no-cache");
+    // The assembler then takes the kernels side by side, and gives each the same code as alone.
+    const AssemblerThreads threads;
+    if (std::pair(major, minor) >= std::pair(12, 8) && !contains(join(job.options, " "), "split-c"))
+      job.options.push_back(threads.option());
+
+    std::vector<const char*> names;
+    std::vector<const char*> texts;
+    for (const auto& [name, text] : job.headers) {
+      names.push_back(name.c_str());
+      texts.push_back(text.c_str());
+    }
+    void* program = nullptr;
+    require("nvrtcCreateProgram", &program, job.source.c_str(), "cubinet.cu",
+            static_cast<int>(names.size()), texts.data(), names.data());
+    const auto destroy = [&](void* owned) { call("nvrtcDestroyProgram", &owned); };
+    const std::unique_ptr<void, decltype(destroy)> owner(program, destroy);
+    for (const auto& name : job.name_expressions)
+      require("nvrtcAddNameExpression", program, name.c_str());
+
+    const auto options = c_strings(job.options);
+    const int status =
+        call("nvrtcCompileProgram", program, static_cast<int>(options.size()), options.data());
+    JobResult result{JobResult::Status::failed, text(program, "nvrtcGetProgramLog")};
+    if (status != 0) return result;
+    result.status = JobResult::Status::compiled;
+    result.cubin = bytes(program, "nvrtcGetCUBIN");
+    threads.erase_count(result.cubin);
+    result.ptx = text(program, "nvrtcGetPTX");
+    if (needs_ptx) result.cubin = result.ptx;
+    for (const auto& name : job.name_expressions) {
+      const char* lowered = "";
+      require("nvrtcGetLoweredName", program, name.c_str(), &lowered);
+      result.lowered_names.emplace_back(lowered);
+    }
+    return result;
+  }
+
+ private:
+  [[nodiscard]] std::string bytes(void* program, const std::string& getter) const {
+    std::size_t size = 0;
+    require(getter + "Size", program, &size);
+    std::string result(size, '\0');
+    if (size > 0) require(getter, program, result.data());
+    return result;
+  }
+
+  [[nodiscard]] std::string text(void* program, const std::string& getter) const {
+    std::string result = bytes(program, getter);
+    std::erase(result, '\0');
+    return result;
+  }
+
+  /// For a GPU that is newer than NVRTC, names the first of its family, whose cubins it runs, or
+  /// else an earlier family. Returns whether the driver must then be given PTX.
+  bool adapt_target(Job& job, const std::string& version) const {
+    int count = 0;
+    require("nvrtcGetNumSupportedArchs", &count);
+    std::vector<int> supported(static_cast<std::size_t>(count));
+    require("nvrtcGetSupportedArchs", supported.data());
+    int family = 0;
+    for (const int each : supported) {
+      if (each == job.capability) return false;
+      if (each < job.capability && each % 10 == 0) family = std::max(family, each);
+    }
+    if (family == 0) {
+      std::string message =
+          concat("NVRTC ", version, " does not know sm_", job.capability, ", only");
+      for (const int each : supported) message += concat(" sm_", each);
+      throw std::runtime_error(message);
+    }
+    const bool same_family = family / 10 == job.capability / 10;
+    bool needs_ptx = false;
+    for (std::string& option : job.options) {
+      if (!option.starts_with("--gpu-architecture=")) continue;
+      const bool wants_cubin = contains(option, "=sm_");
+      needs_ptx = wants_cubin && !same_family;
+      option =
+          concat("--gpu-architecture=", wants_cubin && same_family ? "sm_" : "compute_", family);
+    }
+    return needs_ptx;
+  }
+};
+
+JobResult find_gpu(const WorkerLibrary& driver) {
+  int device = 0;
+  int major = 0;
+  int minor = 0;
+  driver.require("cuInit", 0U);
+  driver.require("cuDeviceGet", &device, 0);
+  driver.require("cuDeviceGetAttribute", &major, cuda::device_attribute::capability_major, device);
+  driver.require("cuDeviceGetAttribute", &minor, cuda::device_attribute::capability_minor, device);
+  return {JobResult::Status::compiled, concat(major * 10 + minor)};
+}
+
+std::string answer(const Path& library, std::string_view request) {
+  try {
+    Job job = decode_job(request);
+    if (job.kind == Job::Kind::link)
+      return encode(link_job(WorkerLibrary(library), std::move(job)));
+    if (job.kind == Job::Kind::find_gpu) return encode(find_gpu(WorkerLibrary(library)));
+    // NVRTC opens its builtins by bare name, which finds them only if they are loaded already.
+    if (!job.builtins.empty()) const SharedLibrary preloaded(to_path(job.builtins));
+    if (!job.folder.empty()) std::filesystem::current_path(to_path(job.folder));
+    return encode(Nvrtc(library).compile(std::move(job)));
+  } catch (const std::exception& error) {
+    return encode(JobResult{JobResult::Status::bad_toolchain, error.what()});
+  }
+}
+
+}  // namespace
+}  // namespace cubinet::detail
+
+int main(int argc, char** argv) {
+  using namespace cubinet::detail;
+  const Fields arguments = program_arguments(argc, argv);
+  if (arguments.size() != 1) {
+    print_error("cubinet starts this program itself.\n");
+    return 2;
+  }
+  unset_variable("NVRTC_APPEND_FLAGS");  // NVRTC would obey it, and no key has it
+  serve_parent([&](std::string_view request) { return answer(to_path(arguments[0]), request); },
+               stack_size, idle_limit);
+}
