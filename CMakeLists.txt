@@ -58,61 +58,66 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-maybe-uninitialized -Wno-restrict $<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
 endif()
 
-# What the worker shares with the library.
+include(cmake/layers.cmake)
 if(WIN32)
   set(system windows)
 else()
   set(system posix)
 endif()
-file(GLOB base_sources CONFIGURE_DEPENDS runtime/base/*.cpp runtime/base/platform/*.cpp
-  runtime/base/platform/${system}/*.cpp runtime/nvrtc/job.cpp)
-add_library(cubinet_base STATIC ${base_sources})
-target_link_libraries(cubinet_base PUBLIC cubinet_build_settings Threads::Threads ${CMAKE_DL_LIBS}
-  cubinet_demangler cubinet_xxhash)
 
-add_executable(cubinet-worker runtime/worker/main.cpp)
-target_link_libraries(cubinet-worker PRIVATE cubinet_base)
+# Each layer is a folder, and may use only layers that come before it here.
+add_layer(base runtime/base MORE_FOLDERS platform platform/${system}
+  LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} cubinet_demangler cubinet_xxhash)
+add_layer(cache cache USES base LIBRARIES cubinet_sqlite)
+add_layer(stand_ins runtime/stand_ins)
+add_layer(source runtime/source USES base)
+add_layer(nvrtc runtime/nvrtc USES source)
+add_layer(ir runtime/ir USES base)
+add_layer(driver runtime/driver USES base)
+add_layer(diagnosis runtime/diagnosis USES nvrtc stand_ins)
+add_layer(compile runtime/compile USES diagnosis ir LIBRARIES cubinet_json)
+add_layer(vm runtime/vm USES ir)
+add_layer(host runtime/host USES vm driver stand_ins)
+add_layer(load runtime/load USES cache compile host)
+add_layer(legacy runtime/legacy USES load)
+add_layer(deploy runtime/deploy USES load LIBRARIES cubinet_json)
+add_layer(api runtime/api USES deploy legacy)
+add_layer(cli runtime/cli USES deploy LIBRARIES cubinet_cli11 cubinet_json)
 
-# What decides a compile's result, or a link's, goes into the builder's digest.
-file(GLOB_RECURSE builder_inputs CONFIGURE_DEPENDS
-  runtime/stand_ins/* runtime/source/* runtime/nvrtc/* runtime/compile/* runtime/ir/* runtime/vm/*)
+# What decides a compile's result goes into the builder's digest. The interpreter does not.
+file(GLOB_RECURSE builder_inputs CONFIGURE_DEPENDS runtime/stand_ins/* runtime/source/*
+  runtime/nvrtc/* runtime/worker/* runtime/ir/* runtime/compile/* runtime/base/symbol_names.*
+  runtime/base/dtypes.*)
 list(APPEND builder_inputs ${PROJECT_SOURCE_DIR}/include/cubinet/dtype.hpp)
 add_custom_command(OUTPUT embedded_headers.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DINPUTS=${builder_inputs}"
           -DOUTPUT=embedded_headers.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   DEPENDS ${builder_inputs} cmake/embed.cmake VERBATIM)
+target_sources(cubinet_stand_ins PRIVATE embedded_headers.cpp)
+set_target_properties(cubinet_stand_ins PROPERTIES UNITY_BUILD OFF)
 
-file(GLOB core_sources CONFIGURE_DEPENDS cache/*.cpp runtime/*/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX /runtime/cli/)
-list(REMOVE_ITEM core_sources ${base_sources} ${PROJECT_SOURCE_DIR}/runtime/worker/main.cpp)
-add_library(cubinet_core OBJECT ${core_sources} embedded_headers.cpp)
-target_link_libraries(cubinet_core PUBLIC cubinet_base cubinet_sqlite PRIVATE cubinet_xxhash cubinet_json)
-add_dependencies(cubinet_core cubinet-worker)
-set_target_properties(cubinet_core PROPERTIES UNITY_BUILD_MODE GROUP)
-foreach(source IN LISTS core_sources)
-  string(REGEX REPLACE ".*/([^/]+)/[^/]+$" "\\1" folder ${source})
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-endforeach()
+add_executable(cubinet-worker runtime/worker/main.cpp)
+target_link_libraries(cubinet-worker PRIVATE cubinet_nvrtc)
+add_dependencies(cubinet_api cubinet-worker)
 
-file(GLOB command_sources CONFIGURE_DEPENDS runtime/cli/*command*.cpp)
-add_library(cubinet_command_line STATIC ${command_sources})
-target_link_libraries(cubinet_command_line PRIVATE cubinet_build_settings cubinet_cli11 cubinet_json)
-
-add_library(cubinet SHARED)
+# It takes the layers' objects themselves, since it would export nothing from an archive.
+get_target_property(objects cubinet_api ALLOWED_FOLDERS)
+list(TRANSFORM objects REPLACE "^(runtime/)?(.+)$" "$<TARGET_OBJECTS:cubinet_\\2>")
+add_library(cubinet SHARED ${objects})
 add_library(cubinet::cubinet ALIAS cubinet)
 generate_export_header(cubinet EXPORT_FILE_NAME include/cubinet/export.hpp)
 set_target_properties(cubinet PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-target_link_libraries(cubinet PRIVATE cubinet_core)
+target_link_libraries(cubinet PRIVATE cubinet_api)
 target_compile_features(cubinet PUBLIC cxx_std_20)
 target_include_directories(cubinet INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${PROJECT_BINARY_DIR}/include>"
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
-add_executable(cubinet_tool runtime/cli/main.cpp)
+add_executable(cubinet_tool runtime/tool/main.cpp)
 # MSVC's side files must not take the library's names.
 set_target_properties(cubinet_tool PROPERTIES
   OUTPUT_NAME cubinet PDB_NAME cubinet_tool ARCHIVE_OUTPUT_NAME cubinet_tool)
-target_link_libraries(cubinet_tool PRIVATE cubinet_command_line cubinet_core)
+target_link_libraries(cubinet_tool PRIVATE cubinet_cli cubinet_api)
 
 include(cmake/install.cmake)
 if(CUBINET_PYTHON)

@@ -32,7 +32,7 @@ CompileLock::CompileLock(const Path& file, const std::function<void()>& poll,
   held_ = attempt == FileLock::Attempt::acquired;
 }
 
-void CompileLock::show_progress() {
+void CompileLock::renew() {
   if (!held_ || Clock::now() - shown_ < 500ms) return;
   shown_ = Clock::now();
   std::error_code ignored;

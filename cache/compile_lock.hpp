@@ -3,20 +3,20 @@
 #include <chrono>
 #include <functional>
 
+#include "cache/tier.hpp"
 #include "runtime/base/platform/file_lock.hpp"
 
 namespace cubinet::detail {
 
 /// Lets one of many threads and processes compile a key while the others wait. It only saves work:
 /// where locks do not function, or the holder shows no sign of life, the caller goes on without it.
-class CompileLock {
+class CompileLock final : public Lease {
  public:
   /// Waits, calling `poll`, which may throw.
   CompileLock(const Path& file, const std::function<void()>& poll,
               std::chrono::milliseconds stuck_after = std::chrono::seconds(10));
 
-  /// Tells the waiters that the holder is alive. Call it often.
-  void show_progress();
+  void renew() override;
 
  private:
   Path file_;

@@ -56,14 +56,14 @@ std::uint64_t total_size(const std::vector<Store::File>& files) {
   return total;
 }
 
-std::optional<Entry> Store::read(const Path& file, DeferredSections* deferred) {
-  auto entry = read_entry(file, deferred);
+std::optional<Entry> Store::read(const Path& file) {
+  auto entry = decode_entry(read_file(file).value_or(""));
   return entry && name_of(entry->id) == to_text(file.filename()) ? std::move(entry) : std::nullopt;
 }
 
-std::optional<Entry> Store::find(const EntryId& id, DeferredSections* deferred) const {
+std::optional<Entry> Store::find(const EntryId& id) const {
   const Path file = entry_file(name_of(id));
-  auto entry = read(file, deferred);
+  auto entry = read(file);
   // A file's time is that of its last use. Many loads in a row write it once.
   std::error_code read_only;
   if (entry && is_older_than(file, 1min)) fs::last_write_time(file, FileClock::now(), read_only);

@@ -27,10 +27,8 @@ class Store {
   explicit Store(const Path& root, std::uint64_t limit = default_limit)
       : folder_(root / "v1"), limit_(limit) {}
 
-  /// Reads one file, and never opens the index. A damaged entry is a miss. `deferred` is as for
-  /// `read_entry`.
-  [[nodiscard]] std::optional<Entry> find(const EntryId& id,
-                                          DeferredSections* deferred = nullptr) const;
+  /// Reads one file, and never opens the index. A damaged entry is a miss.
+  [[nodiscard]] std::optional<Entry> find(const EntryId& id) const;
 
   /// The different `includes` of the entries that share a lookup digest.
   [[nodiscard]] std::vector<Fields> include_lists(const std::string& lookup) const;
@@ -51,7 +49,7 @@ class Store {
   /// The least recently used come first.
   [[nodiscard]] std::vector<File> files() const;
   /// Nothing, if the file is damaged or holds another entry than its name says.
-  static std::optional<Entry> read(const Path& file, DeferredSections* deferred = nullptr);
+  static std::optional<Entry> read(const Path& file);
 
   // These return the files that they removed.
 

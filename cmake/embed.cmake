@@ -1,4 +1,4 @@
-# Writes OUTPUT, which defines the functions of runtime/compile/stand_ins.hpp: the headers among
+# Writes OUTPUT, which defines the functions of runtime/stand_ins/embedded.hpp: the headers among
 # INPUTS as data, and a digest of all INPUTS.
 set(arrays "")
 set(rows "")
@@ -8,7 +8,7 @@ foreach(input IN LISTS INPUTS)
   file(RELATIVE_PATH path ${ROOT} ${input})
   file(SHA256 ${input} digest)
   string(APPEND digests "${path} ${digest}\n")
-  if(NOT path MATCHES "^(runtime/stand_ins|include/cubinet)/(.+)$")
+  if(path MATCHES "embedded.hpp$" OR NOT path MATCHES "^(runtime/stand_ins|include/cubinet)/(.+)$")
     continue()
   endif()
   set(name ${CMAKE_MATCH_2})
@@ -22,7 +22,7 @@ endforeach()
 string(SHA256 digest "${digests}")
 string(SUBSTRING ${digest} 0 16 digest)
 
-file(WRITE ${OUTPUT} "#include \"runtime/compile/stand_ins.hpp\"
+file(WRITE ${OUTPUT} "#include \"runtime/stand_ins/embedded.hpp\"
 namespace cubinet::detail {
 namespace {
 ${arrays}}

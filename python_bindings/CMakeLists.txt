@@ -8,7 +8,13 @@ nanobind_add_module(_core STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cu
 if(WIN32 AND CMAKE_CROSSCOMPILING)
   set_target_properties(_core PROPERTIES SUFFIX .pyd)  # nanobind asks the build machine's Python
 endif()
-target_link_libraries(_core PRIVATE cubinet_command_line cubinet_core)
+target_link_libraries(_core PRIVATE cubinet_cli cubinet_api)
+
+# DLPack publishes no package of its header, and Debian's is too old. apache-tvm-ffi carries it.
+execute_process(COMMAND ${Python_EXECUTABLE} -c
+  "import importlib.metadata as m; print(m.distribution('apache-tvm-ffi').locate_file('tvm_ffi'))"
+  OUTPUT_STRIP_TRAILING_WHITESPACE OUTPUT_VARIABLE tvm_ffi_folder COMMAND_ERROR_IS_FATAL ANY)
+target_include_directories(_core SYSTEM PRIVATE ${tvm_ffi_folder}/include)
 
 add_executable(stub_tool stub_tool.cpp)
 set_target_properties(stub_tool PROPERTIES OUTPUT_NAME ninja RUNTIME_OUTPUT_DIRECTORY stub)

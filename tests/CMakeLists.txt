@@ -17,7 +17,7 @@ set_target_properties(${stand_ins} PROPERTIES
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${sources})
-target_link_libraries(unit_tests PRIVATE cubinet_core cubinet_doctest)
+target_link_libraries(unit_tests PRIVATE cubinet_api cubinet_doctest)
 if(NOT WIN32)
   target_compile_options(unit_tests PRIVATE -O0)  # for Windows, that takes longer to link
 endif()
@@ -25,5 +25,5 @@ add_test(NAME unit_tests COMMAND unit_tests)
 
 # scripts/fuzz builds it, with clang. It is always defined, so that clang-tidy can read it.
 add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz/readers.cpp)
-target_link_libraries(fuzz_readers PRIVATE cubinet_core)
+target_link_libraries(fuzz_readers PRIVATE cubinet_api)
 target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)

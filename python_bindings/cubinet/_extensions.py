@@ -1,9 +1,6 @@
 """Builds an extension, and makes it this process's one extension of that name."""
 
-import atexit
-import contextlib
 import importlib.machinery
-import os
 import sys
 import threading
 import time
@@ -43,18 +40,6 @@ def make_request(
 
 _lock = threading.RLock()
 _started: dict[str, tuple[str, Registry]] = {}
-_loading: list[_core.EarlyLoad] = []
-
-
-def _finish_loading() -> None:
-    """The driver must not be in the middle of a load when the process ends or forks."""
-    with contextlib.suppress(IndexError):
-        _loading.pop().wait()
-
-
-atexit.register(_finish_loading)
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_finish_loading)
 
 
 def load_extension(
@@ -99,8 +84,6 @@ def _start(name: str, code: _core.Extension) -> Registry:
             return old
         digest = code.digest
         new = Registry(name)
-        _finish_loading()
-        _loading.append(_core.EarlyLoad(code))
         code.start(new.answer)
         _replace_operators(old, new)
         _started[name] = digest, new

@@ -32,7 +32,7 @@ struct Described {
 };
 
 struct Overload {
-  const detail::glue::Function* trampoline;
+  const vm::Function* trampoline;
   void* closure;
   std::vector<HostType> parameters;
   HostType result;
@@ -83,7 +83,7 @@ struct Overload {
     complaint = arrange(given, placed.span());
     if (!complaint.empty()) return {};
     detail::ParameterArray<Value> values(parameters.size());
-    HostValues owner(running.records, running.answer);
+    HostValues owner(running.framework, running.host.tensors, running.answer);
     for (std::size_t i = 0; i < parameters.size(); ++i) {
       if ((placed[i] != Py_None || described[i].takes_none) &&
           owner.convert(placed[i], parameters[i], described[i].converts ? rules : Rules::exact,
@@ -169,7 +169,7 @@ nb::object make_function(RunningExtension& running, const cubinet_abi::Binding& 
   std::string_view letters = binding.type;
   auto parameters = HostType::parse(letters).parts;
   const auto& trampoline =
-      running.glue.program.function_at(reinterpret_cast<std::uintptr_t>(binding.call));
+      running.host.program.function_at(reinterpret_cast<std::uintptr_t>(binding.call));
   return FunctionType::wrap(
       {&running,
        {{&trampoline, binding.closure, std::move(parameters), HostType::parse(letters)}}});

@@ -7,14 +7,15 @@
 #include "python_bindings/src/bindings.hpp"
 #include "python_bindings/src/extension_function.hpp"
 #include "python_bindings/src/tensors.hpp"
-#include "runtime/load/early_load.hpp"
+#include "python_bindings/src/torch_framework.hpp"
+#include "runtime/load/extension.hpp"
 
 namespace cubinet::python {
 namespace {
 
-namespace glue = detail::glue;
+using detail::ExtensionRequest;
+using detail::LoadedExtension;
 using detail::Path;
-using glue::ExtensionRequest;
 using Strings = std::vector<std::string>;
 
 /// Each source is a path, or else text; and whether it is CUDA.
@@ -31,33 +32,34 @@ void construct(ExtensionRequest* self, std::string name,
   }
 }
 
-glue::ExtensionCode build(const ExtensionRequest& request, bool spare_cuda) {
+LoadedExtension build(const ExtensionRequest& request, bool spare_cuda) {
   const Settings settings = load_settings();
   const auto position = torch_position();
   const nb::gil_scoped_release unlocked;
-  return glue::build_extension(engine(), request, settings,
-                               position ? std::optional(position->first) : std::nullopt,
-                               spare_cuda);
+  return detail::load_extension(engine(), request, settings,
+                                position ? std::optional(position->first) : std::nullopt,
+                                spare_cuda);
 }
 
 auto survey(const ExtensionRequest& request) {
-  const auto [files, folders, has_macro_includes, advice] = glue::survey_extension(request);
+  const auto [files, folders, has_macro_includes, advice] = detail::survey_extension(request);
   return std::tuple(files, folders, has_macro_includes, advice);
 }
 
-void run_each(RunningExtension& running, const std::vector<const glue::Function*>& functions) {
-  for (const glue::Function* function : functions)
+void run_each(RunningExtension& running, const std::vector<const vm::Function*>& functions) {
+  for (const vm::Function* function : functions)
     ExtensionCall::run(running, [&](ExtensionCall& call) { return call.enter(*function, {}); });
 }
 
 /// Links the code and runs its entry points, whose requests describe what it defines. It takes
-/// the code out of `code`.
-void start(glue::ExtensionCode& code, nb::object answer) {
-  RunningExtension& running = *new RunningExtension(std::move(code), std::move(answer));
-  run_each(running, running.glue.program.entries());
-  if (running.glue.program.destructors().empty()) return;
+/// the code out of `loaded`.
+void start(LoadedExtension& loaded, nb::object answer) {
+  RunningExtension& running =
+      *new RunningExtension(std::move(loaded.code), torch_framework(), std::move(answer));
+  run_each(running, running.host.program.entries);
+  if (running.host.program.destructors.empty()) return;
   nb::module_::import_("atexit").attr("register")(
-      nb::cpp_function([&running] { run_each(running, running.glue.program.destructors()); }));
+      nb::cpp_function([&running] { run_each(running, running.host.program.destructors); }));
 }
 
 }  // namespace
@@ -68,18 +70,14 @@ void bind_extensions(nb::module_& module) {
       .def("__init__", construct)
       .def("build", build, nb::arg("spare_cuda") = false)
       .def("survey", survey);
-  nb::class_<glue::ExtensionCode>(module, "Extension")
-      .def_ro("digest", &glue::ExtensionCode::digest)
-      .def_ro("from_cache", &glue::ExtensionCode::from_cache)
+  nb::class_<LoadedExtension>(module, "Extension")
+      .def_ro("digest", &LoadedExtension::digest)
+      .def_ro("from_cache", &LoadedExtension::from_cache)
       .def("link",
-           [](const glue::ExtensionCode& code) { const RunningExtension linked(code, nb::none()); })
-      .def("start", start);
-  nb::class_<glue::EarlyLoad>(module, "EarlyLoad")
-      .def("__init__",
-           [](glue::EarlyLoad* self, const glue::ExtensionCode& code) {
-             new (self) glue::EarlyLoad(*engine(), code);
+           [](const LoadedExtension& loaded) {
+             detail::host::link(loaded.code.modules, &torch_framework());
            })
-      .def("wait", &glue::EarlyLoad::wait, nb::call_guard<nb::gil_scoped_release>());
+      .def("start", start);
   module.def("convert_flag_paths", detail::convert_flag_paths);
   module.def("capability_of",
              [](const std::string& arch) { return detail::Target::parse(arch).capability; });

@@ -1,10 +1,7 @@
 #include "python_bindings/src/host_values.hpp"
 
-#include <nanobind/stl/pair.h>
-
 #include <bit>
 
-#include "python_bindings/src/tensors.hpp"
 #include "runtime/base/text.hpp"
 
 namespace cubinet::python {
@@ -92,15 +89,6 @@ bool has_items_for(nb::handle object, char letter, Rules rules) {
           is_named(object, {"generator", "dict_keys", "dict_values", "dict_items", "map", "zip"}));
 }
 
-/// `reader` gives the value's `count` and `integer`, or None.
-bool convert_in_python(const char* reader, Kind kind, nb::handle object, Value& value) {
-  const nb::object numbers = package_attribute("_torch_values", reader)(object);
-  if (numbers.is_none()) return false;
-  value.kind = kind;
-  std::tie(value.count, value.integer) = nb::cast<std::pair<Int, Int>>(numbers);
-  return true;
-}
-
 }  // namespace
 
 HostType HostType::parse(std::string_view& letters) {
@@ -154,10 +142,10 @@ std::string HostType::name() const {
 bool HostValues::convert(nb::handle object, const HostType& type, Rules rules, Value& value) {
   switch (type.letter) {
     case 'T':
-      if (!tensor_type(object).is_torch && !(object.is_none() && rules == Rules::result))
+      if (!framework_.is_tensor(object) && !(object.is_none() && rules == Rules::result))
         return false;
       value.kind = Kind::tensor;
-      value.tensor = records_.hold(object);
+      value.tensor = records_.hold(object.is_none() ? nullptr : object.ptr());
       value.count = reinterpret_cast<Int>(std::exchange(last_tensor_, &value));
       return true;
     case 'i':
@@ -173,11 +161,11 @@ bool HostValues::convert(nb::handle object, const HostType& type, Rules rules, V
       value.pointer = owners_.emplace_back(nb::borrow(object)).ptr();
       return true;
     case 'd':
-      return convert_in_python("read_dtype", Kind::dtype, object, value) ||
+      return framework_.from_python(object, Kind::dtype, value) ||
              (rules == Rules::result && convert_integer(object, {'i', 1, {}}, rules, value));
-    case 'L': return convert_in_python("read_layout", Kind::layout, object, value);
-    case 'M': return convert_in_python("read_memory_format", Kind::memory_format, object, value);
-    case 'D': return convert_in_python("read_device", Kind::device, object, value);
+    case 'L': return framework_.from_python(object, Kind::layout, value);
+    case 'M': return framework_.from_python(object, Kind::memory_format, value);
+    case 'D': return framework_.from_python(object, Kind::device, value);
     case '[':
     case 'A':
     case 'I':

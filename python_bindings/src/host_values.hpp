@@ -6,12 +6,13 @@
 #include <string_view>
 #include <vector>
 
-#include "python_bindings/src/tensor_records.hpp"
+#include "python_bindings/src/framework.hpp"
+#include "runtime/host/tensor_records.hpp"
 
 namespace cubinet::python {
 
-using cubinet_abi::Kind;
-using cubinet_abi::Value;
+using cubinet_abi::TensorRecord;
+using detail::host::TensorRecords;
 
 /// A C++ type, in the letters of host_abi.h.
 struct HostType {
@@ -35,7 +36,8 @@ class HostValues {
   enum class Rules : std::uint8_t { exact, converting, result };
 
   /// `answer` is the extension's, and knows its classes.
-  HostValues(TensorRecords& records, nb::handle answer) : records_(records), answer_(answer) {}
+  HostValues(Framework& framework, TensorRecords& records, nb::handle answer)
+      : framework_(framework), records_(records), answer_(answer) {}
   HostValues(const HostValues&) = delete;
   HostValues& operator=(const HostValues&) = delete;
   ~HostValues() { clear(); }
@@ -50,6 +52,7 @@ class HostValues {
   bool convert_character(nb::handle object, const HostType& type, Rules rules, Value& value);
   bool convert_instance(nb::handle object, const HostType& type, Value& value);
 
+  Framework& framework_;
   TensorRecords& records_;
   nb::handle answer_;
   Value* last_tensor_ = nullptr;  ///< the tensor values are chained through their `count`

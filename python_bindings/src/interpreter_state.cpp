@@ -5,6 +5,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "python_bindings/src/python_remote.hpp"
+#include "runtime/api/assembly.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/load/saved_log.hpp"
 #include "runtime/vm/code.hpp"
@@ -50,8 +51,7 @@ void translate() {
 }  // namespace
 
 const std::shared_ptr<detail::Engine>& engine() {
-  static const auto* const shared =
-      new std::shared_ptr(std::make_shared<detail::Engine>(make_remote()));
+  static const auto* const shared = new std::shared_ptr(detail::make_engine(make_remote()));
   return *shared;
 }
 
@@ -90,9 +90,9 @@ void set_python_error() noexcept {
     translate();
   } catch (nb::python_error& error) {
     error.restore();
-  } catch (const detail::glue::Raised& error) {
-    const nb::object type = nb::getattr(nb::module_::import_("builtins"),
-                                        error.python_class.c_str(), PyExc_RuntimeError);
+  } catch (const detail::vm::Raised& error) {
+    const nb::object type =
+        nb::getattr(nb::module_::import_("builtins"), error.type.c_str(), PyExc_RuntimeError);
     PyErr_SetObject(type.ptr(), to_str(error.what()).ptr());
   } catch (const std::bad_alloc&) {
     PyErr_NoMemory();

@@ -99,13 +99,16 @@ void copy_variable(Copy copy) {
 /// A source crosses as a path, or as a `str` that may name one.
 ModulePointer load(nb::handle source, const std::string& name, const Options& options,
                    const std::string& arch, bool shared) {
-  detail::Request request{nb::isinstance<nb::str>(source) ? Source(nb::cast<std::string>(source))
-                                                          : Source(nb::cast<detail::Path>(source)),
-                          name, options, load_settings()};
-  request.settings.arch = arch;
-  if (const auto position = torch_position()) request.device = position->first;
+  const detail::KernelRequest request{nb::isinstance<nb::str>(source)
+                                          ? Source(nb::cast<std::string>(source))
+                                          : Source(nb::cast<detail::Path>(source)),
+                                      name, options};
+  Settings settings = load_settings();
+  settings.arch = arch;
+  const auto position = torch_position();
   const nb::gil_scoped_release unlocked;
-  return detail::load_request(engine(), request, shared);
+  return detail::load_kernels(engine(), request, settings,
+                              position ? std::optional(position->first) : std::nullopt, shared);
 }
 
 void bind_loaded_module(nb::module_& module) {

@@ -30,7 +30,7 @@ const Libtorch* Libtorch::for_objects_like(nb::handle tensor) {
   return fits && found.describe_ != nullptr ? &found : nullptr;
 }
 
-bool Libtorch::describe(nb::handle tensor, dlpack::Tensor& into) const noexcept {
+bool Libtorch::describe(nb::handle tensor, DLTensor& into) const noexcept {
   try {
     describe_(handle_in(tensor), &into);
     return true;

@@ -2,7 +2,8 @@
 // the tensor's handle, which costs more than the rest of a launch's checks together.
 #pragma once
 
-#include "python_bindings/src/dlpack.hpp"
+#include <dlpack/dlpack.h>
+
 #include "python_bindings/src/interpreter_state.hpp"
 
 namespace cubinet::python {
@@ -14,7 +15,7 @@ class Libtorch {
   static const Libtorch* for_objects_like(nb::handle tensor);
 
   /// Returns false for a tensor that DLPack cannot describe.
-  bool describe(nb::handle tensor, dlpack::Tensor& into) const noexcept;
+  bool describe(nb::handle tensor, DLTensor& into) const noexcept;
   /// Negated or conjugated in name only.
   [[nodiscard]] bool is_lazy(nb::handle tensor) const {
     return is_neg_(handle_in(tensor)) || is_conj_(handle_in(tensor));
@@ -43,7 +44,7 @@ class Libtorch {
 
   bool (*is_neg_)(void* const*) = nullptr;
   bool (*is_conj_)(void* const*) = nullptr;
-  void (*describe_)(void* const*, dlpack::Tensor*) = nullptr;
+  void (*describe_)(void* const*, DLTensor*) = nullptr;
   Word (*view_)(void* const*, Sizes) = nullptr;
   Word (*select_)(void* const*, std::int64_t, Word) = nullptr;
   int (*delete_)(Word*) = nullptr;

@@ -17,7 +17,7 @@ NB_MODULE(_core, module) {
       std::rethrow_exception(thrown);
     } catch (const Error&) {
       set_python_error();
-    } catch (const cubinet::detail::glue::Raised&) {
+    } catch (const cubinet::detail::vm::Raised&) {
       set_python_error();
     }
   });

@@ -8,6 +8,7 @@
 
 #include "python_bindings/src/untraced.hpp"
 #include "runtime/base/dtypes.hpp"
+#include "runtime/base/strides.hpp"
 #include "runtime/base/text.hpp"
 
 namespace cubinet::python {
@@ -15,6 +16,7 @@ namespace {
 
 using detail::concat;
 using detail::DTypeCode;
+using detail::is_contiguous;
 
 const TensorType* started_torch = nullptr;
 
@@ -25,7 +27,7 @@ void* to_address(nb::handle integer) {
 }
 
 TensorType examine(nb::handle object) {
-  const Untraced untraced;
+  const Suspension tracing = untraced();
   TensorType type;
   const nb::tuple facts(package_attribute("_frameworks", "examine")(object));
   type.framework = interned(nb::str(facts[0]).c_str());
@@ -35,28 +37,30 @@ TensorType examine(nb::handle object) {
   if (type.is_torch) type.libtorch = Libtorch::for_objects_like(object);
   const nb::object capsule = nb::getattr(object.type(), "__dlpack_c_exchange_api__", nb::none());
   if (PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") != 0) {
-    type.exchange = static_cast<const dlpack::ExchangeApi*>(
+    const auto* header = static_cast<const DLPackExchangeAPIHeader*>(
         PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
-    while (type.exchange != nullptr && type.exchange->major != 1)
-      type.exchange = type.exchange->older;
+    while (header != nullptr && header->version.major != DLPACK_MAJOR_VERSION)
+      header = header->prev_api;
+    type.exchange = reinterpret_cast<const DLPackExchangeAPI*>(header);
   }
   return type;
 }
 
-Array to_array(const dlpack::Tensor& tensor, std::uint64_t flags) {
+Array to_array(const DLTensor& tensor, std::uint64_t flags) {
   Array array;
   array.data = static_cast<const char*>(tensor.data) + tensor.byte_offset;
-  array.dtype = tensor.lanes == 1
-                    ? detail::make_dtype(static_cast<DTypeCode>(tensor.code), tensor.bits)
-                    : DType::other;
-  array.read_only = (flags & dlpack::read_only_flag) != 0;
+  array.dtype =
+      tensor.dtype.lanes == 1
+          ? detail::make_dtype(static_cast<DTypeCode>(tensor.dtype.code), tensor.dtype.bits)
+          : DType::other;
+  array.read_only = (flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0;
   array.contiguous = tensor.strides == nullptr ||
                      is_contiguous(
-                         tensor.dimensions, 1, [&](std::size_t i) { return tensor.shape[i]; },
+                         tensor.ndim, 1, [&](std::size_t i) { return tensor.shape[i]; },
                          [&](std::size_t i) { return tensor.strides[i]; });
-  if (tensor.device_type == dlpack::cuda || tensor.device_type == dlpack::cuda_managed) {
-    array.device = tensor.device_id;
-  } else if (tensor.device_type != dlpack::cpu && tensor.device_type != dlpack::cuda_host) {
+  if (tensor.device.device_type == kDLCUDA || tensor.device.device_type == kDLCUDAManaged) {
+    array.device = tensor.device.device_id;
+  } else if (tensor.device.device_type != kDLCPU && tensor.device.device_type != kDLCUDAHost) {
     throw UnreadableTensor("is not on an NVIDIA GPU.\nMove it to one");
   }
   return array;
@@ -64,30 +68,31 @@ Array to_array(const dlpack::Tensor& tensor, std::uint64_t flags) {
 
 Array read_exchange(nb::handle object, const TensorType& type, std::vector<nb::object>& owners) {
   // A view has no read-only flag. That is right for torch, which has no such tensors.
-  if (type.is_torch && type.exchange->export_view != nullptr) {
-    dlpack::Tensor tensor;
-    if (type.exchange->export_view(object.ptr(), &tensor) != 0) throw nb::python_error();
+  if (type.is_torch && type.exchange->dltensor_from_py_object_no_sync != nullptr) {
+    DLTensor tensor;
+    if (type.exchange->dltensor_from_py_object_no_sync(object.ptr(), &tensor) != 0)
+      throw nb::python_error();
     return to_array(tensor, 0);
   }
-  dlpack::VersionedTensor* owned = nullptr;
-  if (type.exchange->export_owned(object.ptr(), &owned) != 0) throw nb::python_error();
+  DLManagedTensorVersioned* owned = nullptr;
+  if (type.exchange->managed_tensor_from_py_object_no_sync(object.ptr(), &owned) != 0)
+    throw nb::python_error();
   owners.push_back(nb::capsule(owned, [](void* pointer) noexcept {
-    auto* tensor = static_cast<dlpack::VersionedTensor*>(pointer);
-    if (tensor->release != nullptr) tensor->release(tensor);
+    auto* tensor = static_cast<DLManagedTensorVersioned*>(pointer);
+    if (tensor->deleter != nullptr) tensor->deleter(tensor);
   }));
-  return to_array(owned->tensor, owned->flags);
+  return to_array(owned->dl_tensor, owned->flags);
 }
 
 /// The capsule is left unconsumed, so dropping it releases the tensor.
 Array read_capsule(const nb::object& capsule, std::vector<nb::object>& owners) {
   owners.push_back(capsule);
   if (PyCapsule_IsValid(capsule.ptr(), "dltensor_versioned") != 0) {
-    const auto* owned = static_cast<dlpack::VersionedTensor*>(
+    const auto* owned = static_cast<DLManagedTensorVersioned*>(
         PyCapsule_GetPointer(capsule.ptr(), "dltensor_versioned"));
-    return to_array(owned->tensor, owned->flags);
+    return to_array(owned->dl_tensor, owned->flags);
   }
-  const auto* tensor =
-      static_cast<dlpack::Tensor*>(PyCapsule_GetPointer(capsule.ptr(), "dltensor"));
+  const auto* tensor = static_cast<DLTensor*>(PyCapsule_GetPointer(capsule.ptr(), "dltensor"));
   if (tensor == nullptr) throw nb::python_error();
   return to_array(*tensor, 0);
 }
@@ -142,7 +147,7 @@ bool ask(nb::handle object, nb::handle method) {
 
 TensorView read_view(nb::handle object, const TensorType& type, std::optional<void*> stream,
                      std::vector<nb::object>& owners) {
-  const Untraced untraced;
+  const Suspension tracing = untraced();
   TensorView view;
   const auto through_dlpack = [&] {
     const auto where = stream ? stream : view.stream;
@@ -198,7 +203,7 @@ const TensorType& tensor_type(nb::handle object) {
 
 TensorView read_tensor(nb::handle object, const TensorType& type, std::optional<void*> stream,
                        std::vector<nb::object>& owners) {
-  if (dlpack::Tensor tensor; type.libtorch != nullptr && type.libtorch->describe(object, tensor))
+  if (DLTensor tensor; type.libtorch != nullptr && type.libtorch->describe(object, tensor))
     return {to_array(tensor, 0), type.libtorch->is_lazy(object), {}};
   try {
     return read_view(object, type, stream, owners);
@@ -214,7 +219,7 @@ TensorView read_tensor(nb::handle object, const TensorType& type, std::optional<
 std::optional<void*> current_stream(const TensorType& type, int device) {
   if (type.exchange != nullptr) {
     void* stream = nullptr;
-    if (type.exchange->current_stream(dlpack::cuda, device, &stream) != 0) throw nb::python_error();
+    if (type.exchange->current_work_stream(kDLCUDA, device, &stream) != 0) throw nb::python_error();
     return stream;
   }
   if (!type.is_torch) return std::nullopt;
@@ -222,7 +227,8 @@ std::optional<void*> current_stream(const TensorType& type, int device) {
 }
 
 std::optional<std::pair<int, void*>> torch_position() {
-  static const nb::handle position = package_attribute("_frameworks", "torch_position").release();
+  static const nb::handle position =
+      package_attribute("_frameworks", "torch_position").release();
   const nb::object found = position();
   if (found.is_none()) return std::nullopt;
   return std::pair(nb::cast<int>(found[0]), to_address(found[1]));
@@ -231,14 +237,16 @@ std::optional<std::pair<int, void*>> torch_position() {
 void* torch_stream(int device) {
   // Once torch has shown a tensor on a GPU, CUDA has started for good, and the fast path is safe.
   if (started_torch != nullptr) return current_stream(*started_torch, device).value_or(nullptr);
-  return torch_position() ? to_address(package_attribute("_frameworks", "torch_stream")(device))
-                          : nullptr;
+  return torch_position()
+             ? to_address(package_attribute("_frameworks", "torch_stream")(device))
+             : nullptr;
 }
 
 void note_torch_on_gpu(const TensorType& type) { started_torch = &type; }
 
 void* read_stream(nb::handle stream) {
-  static const nb::handle handle_of = package_attribute("_frameworks", "stream_handle").release();
+  static const nb::handle handle_of =
+      package_attribute("_frameworks", "stream_handle").release();
   return to_address(handle_of(stream));
 }
 

@@ -10,7 +10,7 @@ namespace cubinet::python {
 
 /// How to read the objects of one Python type. It is worked out once, and never freed.
 struct TensorType {
-  const dlpack::ExchangeApi* exchange = nullptr;
+  const DLPackExchangeAPI* exchange = nullptr;
   const Libtorch* libtorch = nullptr;
   bool is_torch = false;
   bool has_cuda_interface = false;
@@ -40,18 +40,6 @@ struct TensorView {
 /// that is known.
 TensorView read_tensor(nb::handle object, const TensorType& type, std::optional<void*> stream,
                        std::vector<nb::object>& owners);
-
-/// Row-major with no gaps. `extent(i)` and `stride(i)` describe dimension `i`.
-template <class Extent, class Stride>
-bool is_contiguous(std::size_t dimensions, std::int64_t unit, Extent extent, Stride stride) {
-  bool contiguous = true;
-  for (std::size_t i = dimensions; i-- > 0;) {
-    if (extent(i) == 0) return true;
-    contiguous &= extent(i) == 1 || stride(i) == unit;
-    unit *= extent(i);
-  }
-  return contiguous;
-}
 
 /// The current stream of a framework that has one, on `device`.
 std::optional<void*> current_stream(const TensorType& type, int device);

@@ -18,14 +18,13 @@ nb::handle set_eval_frame() {
 
 }  // namespace
 
-Untraced::Untraced() {
-  if (const nb::handle set = set_eval_frame(); set && !set.is_none()) previous_ = set(nb::none());
-}
-
-Untraced::~Untraced() {
-  if (!previous_ || previous_.is_none()) return;
-  const nb::error_scope pending;
-  Py_XDECREF(PyObject_CallFunctionObjArgs(set_eval_frame().ptr(), previous_.ptr(), nullptr));
+Suspension untraced() {
+  const nb::handle set = set_eval_frame();
+  nb::object previous = set && !set.is_none() ? set(nb::none()) : nb::none();
+  return {
+      previous.is_none() ? nb::object() : std::move(previous), [](nb::handle earlier) {
+        Py_XDECREF(PyObject_CallFunctionObjArgs(set_eval_frame().ptr(), earlier.ptr(), nullptr));
+      }};
 }
 
 }  // namespace cubinet::python

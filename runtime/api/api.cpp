@@ -1,6 +1,7 @@
 // The public C++ API, over the engine.
 #include <cubinet/cubinet.hpp>
 
+#include "runtime/api/assembly.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/load/loaded_module.hpp"
 
@@ -46,24 +47,22 @@ void Module::write(const std::string& variable, std::span<const std::byte> from,
 }
 
 Runtime::Runtime(Settings settings)
-    : settings_(std::move(settings)), engine_(std::make_shared<detail::Engine>()) {}
+    : settings_(std::move(settings)), engine_(detail::make_engine()) {}
 
 Kernel Runtime::load_kernel(const Source& source, const std::string& name,
                             const Options& options) const {
-  const detail::Request request{source, name, options, settings_};
-  return Module(detail::load_request(engine_, request, true))[""];
+  return Module(detail::load_kernels(engine_, {source, name, options}, settings_, {}, true))[""];
 }
 
 Module Runtime::load_module(const Source& source, const Options& options) const {
-  const detail::Request request{source, "", options, settings_};
-  return Module(detail::load_request(engine_, request, false));
+  return Module(detail::load_kernels(engine_, {source, "", options}, settings_, {}, false));
 }
 
 Binary Runtime::compile_kernel(const Source& source, const std::string& name,
                                const Options& options, const std::string& arch) const {
-  detail::Request request{source, name, options, settings_};
-  if (!arch.empty()) request.settings.arch = arch;
-  return detail::load_request(engine_, request, true)->code().binary;
+  Settings settings = settings_;
+  if (!arch.empty()) settings.arch = arch;
+  return detail::load_kernels(engine_, {source, name, options}, settings, {}, true)->code().binary;
 }
 
 Stats Runtime::stats() const { return engine_->stats(); }

@@ -48,6 +48,10 @@ std::optional<SymbolName> read_symbol(const std::string& symbol) {
   return split_parameter_list(text);
 }
 
+std::string readable(std::string_view symbol) {
+  return demangle(std::string(symbol)).value_or(std::string(symbol));
+}
+
 SymbolName split_parameter_list(const std::string& text) {
   if (!text.ends_with(')')) return SymbolName{text, {}};
   std::size_t open = text.size() - 1;

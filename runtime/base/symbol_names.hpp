@@ -16,6 +16,9 @@ struct SymbolName {
 /// Nothing, if the symbol is mangled and cannot be demangled.
 std::optional<SymbolName> read_symbol(const std::string& symbol);
 
+/// Demangled, if it can be.
+std::string readable(std::string_view symbol);
+
 /// Takes a trailing `(int, float*)` off demangled text.
 SymbolName split_parameter_list(const std::string& text);
 

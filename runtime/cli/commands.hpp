@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/base/platform/terminal.hpp"
+#include "runtime/base/text.hpp"
 #include "runtime/load/engine.hpp"
 
 namespace cubinet::detail {

@@ -4,13 +4,14 @@
 namespace cubinet::detail {
 
 int CompileCommand::run(const CommandContext& context) const {
-  Request request{to_path(file), kernel, {.options = flags}, context.settings};
-  request.settings.arch = arch;
+  KernelRequest request{to_path(file), kernel, {.options = flags}};
+  Settings settings = context.settings;
+  settings.arch = arch;
   for (const auto& folder : folders) request.options.include_dirs.push_back(to_path(folder));
   for (const auto& define : defines)
     request.options.defines[define.substr(0, define.find('='))] =
         between(define, "=", "\n").value_or("1");
-  const Binary binary = load_request(context.engine, request, true)->code().binary;
+  const Binary binary = load_kernels(context.engine, request, settings, {}, true)->code().binary;
   if (!output.empty()) write_by_rename(to_path(output), binary.cubin);
 
   std::string report =

@@ -1,5 +1,4 @@
 #include "runtime/cli/commands.hpp"
-#include "runtime/compile/kernel_pass.hpp"
 #include "runtime/load/loaded_module.hpp"
 
 namespace cubinet::detail {
@@ -64,37 +63,38 @@ class Doctor {
       show("FAIL", "settings", warning);
       failed_ = true;
     };
-    BuildContext context;
+    LoadContext context;
     try {
       context = engine_.context(settings, target);
     } catch (const ArgumentError& error) {
       return settings.warn(error.what());
     }
-    for (const auto& [path, bundle] : context.bundles)
-      show("ok", "bundle", concat(to_text(path), ", ", bundle->items().size(), " entries"));
     // A server that has bundles may do without the rest.
-    const bool is_served = !context.bundles.empty();
-    check("cache", [&] { return describe_store(context); }, is_served);
+    const bool is_served = context.cache.bundles != nullptr;
+    for (const auto& [path, bundle] :
+         is_served ? context.cache.bundles->bundles() : BundleTier::Bundles())
+      show("ok", "bundle", concat(to_text(path), ", ", bundle->items().size(), " entries"));
+    check("cache", [&] { return describe_store(*context.cache.store); }, is_served);
     if (!check("NVRTC", [&] { return describe_nvrtc(context); }, is_served)) return;
     check_headers(*context.toolchain);
     try_a_kernel(std::move(context), has_gpu);
   }
 
-  static std::string describe_store(const BuildContext& context) {
+  static std::string describe_store(const StoreTier& tier) {
     const std::string remedy = ".\nSet CUBINET_CACHE_DIR to a writable folder that you trust.";
-    if (!context.store) throw Error(context.why_no_store + remedy);
-    const Path probe = context.store->root() / concat(temporary_prefix, "doctor");
+    if (!tier.store) throw Error(tier.why_no_store + remedy);
+    const Path probe = tier.store->root() / concat(temporary_prefix, "doctor");
     try {
-      create_private_folder(context.store->root());
+      create_private_folder(tier.store->root());
       write_by_rename(probe, "x");
       std::filesystem::remove(probe);
     } catch (const std::system_error& error) {
       throw Error(error.what() + remedy);
     }
-    return concat(to_text(context.store->root()), ", ", context.store->files().size(), " entries");
+    return concat(to_text(tier.store->root()), ", ", tier.store->files().size(), " entries");
   }
 
-  static std::string describe_nvrtc(const BuildContext& context) {
+  static std::string describe_nvrtc(const LoadContext& context) {
     if (!context.toolchain) throw Error(context.why_no_toolchain);
     return concat(context.toolchain->major, '.', context.toolchain->minor, ", ",
                   to_text(context.toolchain->library));
@@ -112,19 +112,17 @@ class Doctor {
     check("headers", [&] { return locate("cub/cub.cuh", "CUB and cooperative groups"); }, true);
   }
 
-  void try_a_kernel(BuildContext context, bool has_gpu) {
+  void try_a_kernel(LoadContext context, bool has_gpu) {
     // So that it is really compiled.
-    context.store.reset();
-    context.why_no_store.clear();
-    context.bundles.clear();
-    context.remote = nullptr;
-    context.may_compile = true;
+    context.cache = {};
+    context.is_compiling_forbidden = false;
     std::shared_ptr<LoadedModule> module;
     const auto compile = [&] {
-      const Unit unit("__device__ int answer; __global__ void probe(int x) { answer = 2 * x; }",
-                      {});
-      module = std::make_shared<LoadedModule>(command_.engine, command_.settings,
-                                              build_device_code(context, unit, ""), nullptr,
+      const Plan plan = plan_of(KernelRequest{
+          "__device__ int answer; __global__ void probe(int x) { answer = 2 * x; }", {}, {}});
+      Products products = obtain(context, plan, nullptr);
+      module = std::make_shared<LoadedModule>(command_.engine, command_.settings, plan,
+                                              take_device_code(products, 0, context.target),
                                               LoadedModule::Rules{});
       return "a kernel, for " + context.target.name();
     };

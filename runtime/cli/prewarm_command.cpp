@@ -15,7 +15,7 @@ int PrewarmCommand::run(const CommandContext& context) const {
   if (targets.empty())
     targets.push_back(context.engine->choose_target(context.settings, std::nullopt).target);
 
-  std::vector<BuildContext> contexts;
+  std::vector<LoadContext> contexts;
   for (const Target target : targets)
     contexts.push_back(context.engine->context(context.settings, target));
 
@@ -23,7 +23,7 @@ int PrewarmCommand::run(const CommandContext& context) const {
   std::size_t shown = SIZE_MAX;
   const auto progress = [&](std::size_t done, std::size_t total) {
     if (on_terminal && std::exchange(shown, done) != done)
-      print_error(concat('\r', done, " of ", total, " passes"));
+      print_error(concat('\r', done, " of ", total, " loads"));
   };
   const Prewarmed result = prewarm(contexts, loads, !bundle.empty(), progress);
   if (on_terminal) print_error(concat('\r', std::string(32, ' '), '\r'));

@@ -2,95 +2,94 @@
 
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/source/edits.hpp"
-#include "runtime/vm/program.hpp"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail {
 namespace {
 
-using Functions = std::vector<const ptx::Function*>;
+using Symbols = std::vector<ir::Symbol*>;
 
-bool is_named_in(const Annotated& declaration, std::string_view symbol) {
-  const std::string name = read_symbol(std::string(symbol)).value_or(SymbolName{}).name;
+bool is_named_in(const Annotated& declaration, const ir::Symbol& symbol) {
+  const std::string name = read_symbol(symbol.name).value_or(SymbolName{}).name;
   return declaration.words.contains(name.substr(name.rfind(':') + 1));
 }
 
-bool starts_in(const Annotated& declaration, const ptx::Function& function,
-               const ptx::Outline& outline) {
-  ptx::Reader position(between(function.body.value_or(""), ".loc ", "\n").value_or(""));
-  if (position.done()) return false;
-  const auto file = outline.files.at(static_cast<int>(position.number()));
-  const auto line = static_cast<int>(position.number());
+bool starts_in(const Annotated& declaration, const ir::Symbol& symbol, const ir::Sources& sources) {
+  const ir::Index index = std::get<ir::Function>(symbol.value).position;
+  if (index == ir::none) return false;
+  const ir::Position& start = sources.positions[index];
   // The attribute may come a line after the function's name.
-  return file == declaration.place.file && line >= declaration.place.line - 1 &&
-         line <= declaration.last_line;
+  return sources.files[start.file] == declaration.place.file &&
+         start.line >= declaration.place.line - 1 && start.line <= declaration.last_line;
 }
 
 /// Those that fit by both name and place, or else by one of them.
-Functions declared_by(const Annotated& declaration, const Functions& candidates,
-                      const ptx::Outline& outline) {
-  std::map<int, Functions, std::greater<>> by_fit;
-  for (const ptx::Function* each : candidates) {
-    const int fit = (is_named_in(declaration, each->name) ? 2 : 0) +
-                    (starts_in(declaration, *each, outline) ? 1 : 0);
+Symbols declared_by(const Annotated& declaration, const Symbols& functions,
+                    const ir::Sources& sources) {
+  std::map<int, Symbols, std::greater<>> by_fit;
+  for (ir::Symbol* each : functions) {
+    const int fit = (is_named_in(declaration, *each) ? 2 : 0) +
+                    (starts_in(declaration, *each, sources) ? 1 : 0);
     if (fit > 0) by_fit[fit].push_back(each);
   }
-  return by_fit.empty() ? Functions() : by_fit.begin()->second;
+  return by_fit.empty() ? Symbols() : by_fit.begin()->second;
+}
+
+void weaken(const Annotated& declaration, ir::Module& module) {
+  Symbols functions;
+  bool is_variable = false;
+  for (ir::Symbol& each : module.symbols) {
+    if (each.linkage == ir::Linkage::internal) continue;
+    if (std::holds_alternative<ir::Function>(each.value)) functions.push_back(&each);
+    if (std::holds_alternative<ir::Variable>(each.value) && each.is_defined &&
+        each.linkage == ir::Linkage::visible && is_named_in(declaration, each)) {
+      each.linkage = ir::Linkage::weak;
+      is_variable = true;
+    }
+  }
+  for (ir::Symbol* each : declared_by(declaration, functions, module.sources)) {
+    if (!is_variable || is_named_in(declaration, *each)) each->linkage = ir::Linkage::weak;
+  }
+}
+
+/// Returns false if the function or its priority cannot be told.
+bool add_entry_point(const Annotated& declaration, ir::Module& module) {
+  using ir::EntryPoint;
+  Symbols procedures;
+  for (ir::Symbol& each : module.symbols) {
+    const auto* function = std::get_if<ir::Function>(&each.value);
+    if (function != nullptr && each.is_defined && function->parameters.empty())
+      procedures.push_back(&each);
+  }
+  const Symbols found = declared_by(declaration, procedures, module.sources);
+  const auto number = between(declaration.attribute, "_", " ");
+  const auto priority = number ? leading_number(*number) : EntryPoint::usual_priority;
+  if (found.size() != 1 || !priority) return false;
+  const EntryPoint entry{static_cast<ir::Index>(found[0] - module.symbols.data()),
+                         declaration.attribute.starts_with("constructor")
+                             ? EntryPoint::Kind::constructor
+                             : EntryPoint::Kind::destructor,
+                         *priority};
+  // Both a function's declaration and its definition may have the attribute.
+  if (std::ranges::count(module.entry_points, entry) == 0) module.entry_points.push_back(entry);
+  return true;
 }
 
 }  // namespace
 
-std::string apply_annotations(const std::vector<Annotated>& annotated, std::string& ptx) {
-  if (annotated.empty()) return {};
-  const ptx::Outline outline = ptx::read_outline(ptx);
-  Functions external;
-  Functions procedures;
-  for (const auto& each : outline.functions) {
-    if (each.is_kernel) continue;
-    if (each.linkage != ptx::Linkage::internal) external.push_back(&each);
-    if (each.body && each.parameters.empty()) procedures.push_back(&each);
-  }
-
-  Edits edits(ptx);
-  const auto weaken = [&](std::string_view text) {
-    edits.replace(static_cast<std::size_t>(text.data() - ptx.data()), text.find(' '), ".weak");
-  };
-  std::string entries;
+std::string apply_annotations(const std::vector<Annotated>& annotated, ir::Module& module) {
   std::string errors;
   for (const Annotated& declaration : annotated) {
     const std::string& attribute = declaration.attribute;
     if (attribute == "weak") {
-      bool is_variable = false;
-      for (const auto& each : outline.variables) {
-        if (each.linkage != ptx::Linkage::visible || !is_named_in(declaration, each.storage.name))
-          continue;
-        weaken(each.text);
-        is_variable = true;
-      }
-      for (const ptx::Function* each : declared_by(declaration, external, outline)) {
-        if (!is_variable || is_named_in(declaration, each->name)) weaken(each->head);
-      }
-      continue;
-    }
-    const Functions found = declared_by(declaration, procedures, outline);
-    const auto kind = attribute.substr(0, attribute.find('_'));
-    const auto priority = attribute == kind ? Program::usual_priority
-                                            : leading_number(attribute.substr(kind.size() + 1));
-    if (found.size() != 1 || !priority) {
+      weaken(declaration, module);
+    } else if (!add_entry_point(declaration, module)) {
       errors += logged_refusal(declaration.place,
-                               concat("this ", kind,
+                               concat("this ", attribute.substr(0, attribute.find('_')),
                                       " function. Define it here, on a line of its own, with no "
                                       "parameters and with a plain number for any priority"));
-      continue;
     }
-    // Both a function's declaration and its definition may have the attribute.
-    const std::string entry = concat(".func ", Program::entry_prefix, kind, '_', *priority, '_',
-                                     found[0] - outline.functions.data(), "() {\ncall.uni ",
-                                     found[0]->name, ", ();\nret;\n}\n");
-    if (!contains(entries, entry)) entries += entry;
   }
-  ptx = edits.apply() + entries;
   return errors;
 }
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail

@@ -1,12 +1,12 @@
 #include "runtime/compile/compilation.hpp"
 
 #include "runtime/base/text.hpp"
-#include "runtime/compile/absent_headers.hpp"
 #include "runtime/compile/lean_prelude.hpp"
 #include "runtime/compile/predefined.hpp"
+#include "runtime/compile/remedies.hpp"
+#include "runtime/compile/run_report.hpp"
 #include "runtime/compile/stand_ins.hpp"
 #include "runtime/diagnosis/diagnostics.hpp"
-#include "runtime/nvrtc/compiler_log.hpp"
 
 namespace cubinet::detail {
 
@@ -23,8 +23,6 @@ void add_header_folders(const Toolchain& toolchain, Job& job) {
   }
 }
 
-bool has_compiled(const JobResult& result) { return result.status == JobResult::Status::compiled; }
-
 /// A family that the table lacks. Without it, a small library is left as NVRTC shows it.
 constexpr const char* host_view = "host view";
 
@@ -33,7 +31,7 @@ constexpr const char* host_view = "host view";
 void Compilation::render(const Pass& pass, Job& job) {
   const Flags& flags = unit_.flags;
   const SourceTree& tree = unit_.tree;
-  const Switches& withdrawn = adjustments_.withdrawn;
+  const Switches& withdrawn = lessons_.withdrawn;
   Switches conditions = flags.switches;
   if (flags.relocatable) conditions.emplace("-rdc");
   if (pass.rewrites.for_host) conditions.emplace("host-pass");
@@ -56,22 +54,41 @@ void Compilation::render(const Pass& pass, Job& job) {
   const bool uses_gnu = std::any_of(job.headers.begin(), job.headers.end(), [](const auto& header) {
     return contains(header.second, "::__cubinet::gnu::");
   });
-  for (const std::string& name : adjustments_.empty_headers) job.headers[name] = "\n";
+  for (const std::string& name : lessons_.empty_headers) job.headers[name] = "\n";
+  for (const std::string& name : adjustments_.absent_headers) job.headers[name] = "\n";
   // The user's macros come after the prelude, so that `-Dcount=4` cannot break it.
   job.source = concat("#include <cubinet/prelude.h>\n",
                       repairer_.repairs().empty() ? "" : "#include <cubinet/repairs.h>\n",
                       uses_gnu ? "#include <cubinet/gnu.h>\n" : "",
                       "#include <@predefined>\n#include <@defines>\n#include <assert.h>\n",
                       render_roots(tree), pass.epilogue);
+  if (lessons_.needs_driver_header)
+    job.source.insert(job.source.rfind("#include <@0>"), "#include <cuda.h>\n");
+  // The run must still fail, and before the optimiser.
+  if (!adjustments_.absent_headers.empty()) job.source += "\n#error a header is missing\n";
 }
 
-JobResult Compilation::run_once(const Pass& pass, const Poll& watch) {
+Fields Compilation::lean_options(const Pass& pass) const {
+  if (adjustments_.needs_libraries || pass.rewrites.for_host || !repairer_.repairs().empty())
+    return {};
+  const std::string more =
+      concat(unit_.flags.all_definitions(), pass.epilogue, join(pass.name_expressions, " "));
+  if (!may_do_without_libraries(unit_.tree, more)) return {};
+  if (context_.toolchain->release() >= 1204 && may_do_without_builtins(unit_.tree, more))
+    return {"-D__CUBINET_LEAN", "--minimal"};
+  return {"-D__CUBINET_LEAN"};
+}
+
+JobResult Compilation::run(const Pass& pass) {
   const Toolchain& toolchain = *context_.toolchain;
   Job job;
   job.builtins = to_text(toolchain.builtins);
   job.capability = context_.target.capability;
   render(pass, job);
   job.options = pass.options;
+  const Fields lean = lean_options(pass);
+  was_lean_ = !lean.empty();
+  job.options.insert(job.options.end(), lean.begin(), lean.end());
   job.options.insert(job.options.end(), {"--device-as-default-execution-space", "--device-int128"});
   add_header_folders(toolchain, job);
   if (unit_.tree.mentions("cublas") || unit_.tree.mentions("CUBLAS"))
@@ -85,9 +102,7 @@ JobResult Compilation::run_once(const Pass& pass, const Poll& watch) {
     operators_.want_those_in(unit_.tree.files()[files_read_for_operators_++].text);
   job.headers[concat("cubinet/", OperatorList::file)] = operators_.header();
   job.headers.merge(stand_in_headers(toolchain, unit_.tree));
-  JobResult result = run_past_absent_headers(std::move(job), unit_.tree, [&](const Job& each) {
-    return context_.workers->run(toolchain.library, each, context_.timeout, context_.poll, watch);
-  });
+  JobResult result = run_and_report(context_, toolchain.library, job, ++runs_, pass.is_wanted);
   if (result.status == JobResult::Status::bad_toolchain) {
     throw ToolchainError(
         concat("cannot compile with ", to_text(toolchain.library), ": ", result.log,
@@ -97,67 +112,7 @@ JobResult Compilation::run_once(const Pass& pass, const Poll& watch) {
   return result;
 }
 
-JobResult Compilation::run_with_repairs(const Pass& pass, const Poll& watch) {
-  const std::string definitions = unit_.flags.all_definitions();
-  const auto is_refused = [&](const JobResult& result) {
-    review_ = review_annotations(result.log, unit_.tree, definitions, pass.rewrites.for_host);
-    return !review_.refusals.empty();
-  };
-  const std::string more = concat(definitions, pass.epilogue, join(pass.name_expressions, " "));
-  if (!pass.rewrites.for_host && repairer_.repairs().empty() &&
-      may_do_without_libraries(unit_.tree, more)) {
-    Pass lean = pass;
-    lean.options.emplace_back("-D__CUBINET_LEAN");
-    if (context_.toolchain->release() >= 1204 && may_do_without_builtins(unit_.tree, more))
-      lean.options.emplace_back("--minimal");
-    if (JobResult result = run_once(lean, watch); has_compiled(result) && !is_refused(result))
-      return result;
-  }
-  for (;;) {
-    JobResult result = run_once(pass, watch);
-    if (is_refused(result)) return {JobResult::Status::failed, review_.refusals};
-    // Only a pass that makes a cubin has dropped the host code.
-    if (auto log =
-            repairer_.misuse(result.log, result.cubin.empty() ? std::string_view() : result.ptx))
-      return {JobResult::Status::failed, std::move(*log)};
-    if (has_compiled(result) || !learn_from(result, pass)) return result;
-  }
-}
-
-/// A source may use what cubinet lacks only where it has seen, say, `__x86_64__`, and have portable
-/// code for any other machine.
-std::optional<JobResult> Compilation::run_with_fewer_macros(const Pass& pass, const Poll& watch) {
-  const auto families = families_;
-  Switches& withdrawn = adjustments_.withdrawn;
-  for (const auto& [family, names] : families) withdrawn.insert(family);
-  JobResult best = run_with_repairs(pass, watch);
-  if (!has_compiled(best)) {
-    withdrawn.clear();
-    return std::nullopt;
-  }
-  adjustments_.may_lack_intrinsics = true;
-  AnnotationReview review = review_;
-  std::vector<std::string> missed;
-  for (const auto& [family, names] : families) {
-    withdrawn.erase(family);
-    if (JobResult result = run_with_repairs(pass, watch); has_compiled(result)) {
-      best = std::move(result);
-      review = review_;
-    } else {
-      withdrawn.insert(family);
-      missed.insert(missed.end(), names.begin(), names.end());
-    }
-  }
-  review_ = std::move(review);
-  if (missed.empty()) return best;
-  review_.warnings.push_back(concat(
-      unit_.tree.files()[0].full_name(), " was compiled without ", join(missed, ", "),
-      ", since cubinet cannot compile the code that this selects. Check that the source's other "
-      "branch gives the same results."));
-  return best;
-}
-
-JobResult Compilation::attempt(const Pass& pass, const Poll& watch) {
+JobResult Compilation::attempt(Pass pass, std::optional<JobResult> first) {
   std::string refusals;
   for (const std::string& flag : unit_.flags.switches) {
     if (pass.rewrites.for_host && is_refused_switch(flag))
@@ -165,48 +120,33 @@ JobResult Compilation::attempt(const Pass& pass, const Poll& watch) {
   }
   if (!refusals.empty()) return {JobResult::Status::failed, refusals};
 
-  JobResult result = run_with_repairs(pass, watch);
-  if (!has_compiled(result) && !adjustments_.is_settled && !families_.empty() &&
-      review_.may_take_another_branch) {
-    if (auto portable = run_with_fewer_macros(pass, watch)) result = std::move(*portable);
-  }
-  if (!has_compiled(result)) {
-    result.log = explain_rewrites(result.log);
-  } else if (!std::exchange(adjustments_.is_settled, true)) {
-    for (const std::string& warning : review_.warnings) context_.warn(warning);
+  Remedies remedies(*this, pass);
+  JobResult result = first ? std::move(*first) : run(pass);
+  while (const Retry why = remedies.apply_to(result)) {
+    if (context_.log) context_.log("it runs again, since " + *why);
+    result = run(pass);
   }
   return result;
 }
 
-bool Compilation::learn_from(const JobResult& failure, const Pass& pass) {
-  const auto errors = read_errors(failure.log);
-  const bool has_place = !errors.empty() && errors[0].place.line != 0;
-  if (!has_place && !std::exchange(adjustments_.keeps_constants, true)) return true;
-  if (errors.empty()) return false;
-  // The source may define a function that stand_ins/glue.h otherwise supplies.
-  if (pass.rewrites.for_host && contains(errors[0].message, "has already been defined") &&
-      !std::exchange(adjustments_.has_own_definitions, true)) {
-    return true;
-  }
-  for (const auto& error : errors) {
-    const std::string missing = error.missing_header().value_or("");
-    const bool has_intrinsics = missing.ends_with("intrin.h") || missing.starts_with("arm_");
-    if (has_intrinsics && adjustments_.may_lack_intrinsics)
-      return adjustments_.empty_headers.insert(missing).second;
-  }
-  if (const auto missing = errors.back().missing_header()) return unit_.tree.learn(*missing);
-  // A macro may have pasted an operator's name together.
-  bool names_operator = false;
-  for (const auto& error : errors) {
-    for (const auto word : split(error.message, '"'))
-      names_operator |= is_identifier(word) && operators_.want_those_in(word);
-  }
-  if (names_operator) return true;
-  if (!contains(errors[0].message, "Unresolved extern function") &&
-      !contains(errors[0].message, "Cannot take address of function")) {
-    return repairer_.learn_from_errors(errors);
-  }
-  return repairer_.learn_from_function_tables(run_once(pass.to_ptx(target())).ptx);
+JobResult Compilation::complete(Pass pass, std::optional<JobResult> first) {
+  JobResult result = attempt(std::move(pass), std::move(first));
+  if (!has_compiled(result)) fail(result);
+  return result;
+}
+
+Lessons Compilation::lessons() const {
+  Lessons all = lessons_;
+  all.repairs = repairer_.repairs();
+  for (const auto& learned : unit_.tree.learned()) all.includes.push_back(learned.request);
+  return all;
+}
+
+void Compilation::adopt(const Lessons& lessons) {
+  lessons_ = lessons;
+  unit_.tree = unit_.tree.completed(std::exchange(lessons_.includes, {}));
+  repairer_.adopt(std::exchange(lessons_.repairs, {}));
+  for (const std::string& name : lessons.operators) operators_.want_those_in(name);
 }
 
 void Compilation::fail(const JobResult& result) const {

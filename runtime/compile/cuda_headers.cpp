@@ -91,25 +91,59 @@ std::string replace_hidden_streams(std::string text) {
                                                   : std::move(text);
 }
 
+// Each of these tells, from a header's adjusted text, that what was to be removed is still there.
+
+bool has_long_long_integers(std::string_view text) {
+  const auto tokens = tokenize(text);
+  std::set<int> lines_with_long_long;
+  for (std::size_t i = 1; i < tokens.size(); ++i) {
+    if (tokens[i - 1] == "long" && tokens[i] == "long") lines_with_long_long.insert(tokens[i].line);
+  }
+  return std::ranges::any_of(tokens, [&](const Token& token) {
+    return is_one_of(token.text, {"int64_t", "uint64_t"}) &&
+           lines_with_long_long.contains(token.line);
+  });
+}
+
+bool has_variadic_tuple_traits(std::string_view text) {
+  std::string spaced;
+  for (const Token& token : tokenize(text)) spaced += token.text.starts_with('_') ? "" : token.text;
+  return contains(spaced, "...>structtuple_size;") || contains(spaced, "...>structtuple_element;");
+}
+
+bool has_float_class_macros(std::string_view text) { return contains(text, "define FP_NAN"); }
+
+bool hides_host_code(std::string_view text) {
+  return contains(text, "!_CCCL_COMPILER(NVRTC)") || contains(text, "_CCCL_HOSTED()");
+}
+
+bool launches_from_device(std::string_view text) { return !contains(text, "launch_by_copy"); }
+
 struct Adjustment {
   const char* header;
   std::string (*adjust)(std::string);
+  bool (*has_missed)(std::string_view);
   bool for_device_wide_cub = false;
 };
 
 constexpr auto adjustments = std::to_array<Adjustment>({
-    {"cuda/std/cstdint", drop_integer_aliases},
-    {"cuda/std/__cuda/cstdint_prelude.h", drop_integer_aliases},
-    {"cuda_pipeline_helpers.h", drop_integer_aliases},
-    {"cuda_awbarrier_helpers.h", drop_integer_aliases},
-    {"cuda/std/__tuple_dir/structured_bindings.h", declare_standard_tuple_traits},
-    {"cuda/std/__tuple_dir/tuple_element.h", declare_standard_tuple_traits},
-    {"cuda/std/__tuple_dir/tuple_size.h", declare_standard_tuple_traits},
-    {"cuda/std/__cmath/fpclassify.h", scope_float_classes},
-    {"cuda/__stream/stream_ref.h", replace_hidden_streams, true},
-    {"cub/util_device.cuh", show_cub_host_code, true},
-    {"thrust/system/cuda/detail/core/triple_chevron_launch.h", launch_from_host, true},
+    {"cuda/std/cstdint", drop_integer_aliases, has_long_long_integers},
+    {"cuda/std/__cuda/cstdint_prelude.h", drop_integer_aliases, has_long_long_integers},
+    {"cuda_pipeline_helpers.h", drop_integer_aliases, has_long_long_integers},
+    {"cuda_awbarrier_helpers.h", drop_integer_aliases, has_long_long_integers},
+    {"cuda/std/__tuple_dir/structured_bindings.h", declare_standard_tuple_traits,
+     has_variadic_tuple_traits},
+    {"cuda/std/__tuple_dir/tuple_element.h", declare_standard_tuple_traits,
+     has_variadic_tuple_traits},
+    {"cuda/std/__tuple_dir/tuple_size.h", declare_standard_tuple_traits, has_variadic_tuple_traits},
+    {"cuda/std/__cmath/fpclassify.h", scope_float_classes, has_float_class_macros},
+    {"cuda/__stream/stream_ref.h", replace_hidden_streams, hides_host_code, true},
+    {"cub/util_device.cuh", show_cub_host_code, hides_host_code, true},
+    {"thrust/system/cuda/detail/core/triple_chevron_launch.h", launch_from_host,
+     launches_from_device, true},
 });
+
+constexpr std::string_view missed_mark = "cubinet_could_not_adjust ";
 
 }  // namespace
 
@@ -121,13 +155,25 @@ std::map<std::string, std::string> adjusted_cuda_headers(const Toolchain& toolch
   for (const auto& folder : toolchain.include_dirs) {
     if (const auto text = read_file(folder / "cub/cub.cuh"))
       headers.emplace("cub/cub.cuh", keep_needed_cub(*text, tree));
-    for (const auto& [header, adjust, for_device_wide_cub] : adjustments) {
+    for (const auto& [header, adjust, has_missed, for_device_wide_cub] : adjustments) {
       auto text = read_file(folder / header);
+      const bool is_needed = !for_device_wide_cub || has_device_wide_cub;
       // Before CCCL 3, nothing hides the host code from a source that does not need it.
-      if (!text || (for_device_wide_cub && !has_device_wide_cub && contains(*text, "(NVRTC)")))
-        continue;
-      headers.emplace(header, adjust(std::move(*text)));
+      if (!text || (!is_needed && contains(*text, "(NVRTC)"))) continue;
+      std::string adjusted = adjust(std::move(*text));
+      // So it is told only if the compile reads that header.
+      if (is_needed && has_missed(adjusted))
+        adjusted.insert(0, concat("#warning ", missed_mark, header, "\n#line 1\n"));
+      headers.emplace(header, std::move(adjusted));
     }
+  }
+  return headers;
+}
+
+std::set<std::string> unadjusted_headers_in(std::string_view log) {
+  std::set<std::string> headers;
+  for (const auto line : split(log, '\n')) {
+    if (const auto header = between(line, missed_mark, " ")) headers.emplace(trim(*header));
   }
   return headers;
 }

@@ -13,4 +13,7 @@ namespace cubinet::detail {
 std::map<std::string, std::string> adjusted_cuda_headers(const Toolchain& toolchain,
                                                          const SourceTree& tree);
 
+/// The headers that a compile read, and that have changed so that their adjustment did not match.
+std::set<std::string> unadjusted_headers_in(std::string_view log);
+
 }  // namespace cubinet::detail

@@ -33,9 +33,9 @@ std::vector<std::string> DeviceCode::kernel_names() const {
   return names;
 }
 
-std::size_t DeviceCode::part_with(const std::string& symbol) const {
-  const auto found = part_of.find(symbol);
-  return found != part_of.end() ? found->second : 0;
+std::size_t DeviceCode::group_with(const std::string& symbol) const {
+  const auto found = group_of.find(symbol);
+  return found != group_of.end() ? found->second : 0;
 }
 
 std::string DeviceCode::linked_name(std::size_t file, const std::string& symbol) const {
@@ -43,49 +43,37 @@ std::string DeviceCode::linked_name(std::size_t file, const std::string& symbol)
   return found != renamings.end() ? found->second : symbol;
 }
 
-Deferred part_in_memory(std::string cubin) {
-  return [bytes = std::move(cubin)] { return bytes; };
-}
-
 Sections to_sections(const DeviceCode& code) {
   nlohmann::json symbols{{"kernels", code.binary.kernels}, {"variables", code.variables}};
   if (!code.used_variables.empty()) symbols["used"] = code.used_variables;
   if (!code.renamings.empty()) symbols["renamed"] = code.renamings;
-  Sections sections{
-      {"log", code.binary.log},
-      {"symbols", symbols.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)}};
-  if (code.parts.empty()) {
-    sections["cubin"] = code.binary.cubin;
-    return sections;
-  }
-  Fields names(code.parts.size());
-  for (const auto& [symbol, part] : code.part_of) names[part] += symbol + '\n';
-  for (std::size_t i = 0; i < names.size(); ++i)
-    sections[concat(part_prefix, i)] = code.parts[i]().value();
-  sections["parts"] = encode_fields(names);
-  return sections;
+  return {{"cubin", code.binary.cubin},
+          {"log", code.binary.log},
+          {"symbols", symbols.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)}};
 }
 
-DeviceCode to_device_code(Built built, Target target) {
+Sections group_sections(std::string cubin, const Fields& symbols) {
+  return {{"cubin", std::move(cubin)}, {"kernels", encode_fields(symbols)}};
+}
+
+DeviceCode to_device_code(std::vector<Sections> pieces, Target target) {
   DeviceCode code;
-  const auto symbols = nlohmann::json::parse(built.sections.at("symbols"));
-  symbols.at("kernels").get_to(code.binary.kernels);
-  symbols.at("variables").get_to(code.variables);
-  if (symbols.contains("used")) symbols.at("used").get_to(code.used_variables);
-  if (symbols.contains("renamed")) symbols.at("renamed").get_to(code.renamings);
-  for (const auto& names : decode_fields(built.sections["parts"]).value_or(Fields())) {
-    for (const auto symbol : split(trim(names), '\n'))
-      code.part_of.emplace(symbol, code.parts.size());
-    const std::string name = concat(part_prefix, code.parts.size());
-    code.parts.push_back(built.deferred.contains(name)
-                             ? built.deferred.at(name)
-                             : part_in_memory(std::move(built.sections.at(name))));
-  }
-  if (code.parts.empty()) code.binary.cubin = std::move(built.sections.at("cubin"));
-  code.binary.log = std::move(built.sections.at("log"));
   code.binary.arch = target.name();
-  code.binary.from_cache = built.from_cache;
-  code.id = std::move(built.id);
+  for (Sections& sections : pieces) {
+    if (sections.contains("kernels")) {
+      for (std::string& symbol : decode_fields(sections.at("kernels")).value_or(Fields()))
+        code.group_of.emplace(std::move(symbol), code.groups.size());
+      code.groups.push_back(std::move(sections.at("cubin")));
+      continue;
+    }
+    const auto symbols = nlohmann::json::parse(sections.at("symbols"));
+    symbols.at("kernels").get_to(code.binary.kernels);
+    symbols.at("variables").get_to(code.variables);
+    if (symbols.contains("used")) symbols.at("used").get_to(code.used_variables);
+    if (symbols.contains("renamed")) symbols.at("renamed").get_to(code.renamings);
+    code.binary.cubin = std::move(sections.at("cubin"));
+    code.binary.log = std::move(sections.at("log"));
+  }
   return code;
 }
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/compile/compilation.hpp"
 #include "runtime/compile/device_symbols.hpp"
-#include "runtime/load/cached_build.hpp"
 
 namespace cubinet::detail {
 
@@ -20,22 +20,22 @@ struct VariableInfo {
 struct DeviceCode {
   Binary binary;
   std::vector<VariableInfo> variables;
-  EntryId id;  ///< of the entry that it came from
-  /// If there are any, these cubins stand in for the binary's. See kernel_parts.hpp.
-  std::vector<Deferred> parts;
-  std::map<std::string, std::size_t> part_of;  ///< by a kernel's symbol
-  std::set<std::string> used_variables;        ///< by the kernels of an extension's file
-  Renamings renamings;                         ///< of code that was linked from several files
+  /// If there are any, these cubins stand in for the binary's. See kernel_groups.hpp.
+  std::vector<std::string> groups;
+  std::map<std::string, std::size_t> group_of;  ///< by a kernel's symbol
+  std::set<std::string> used_variables;         ///< by the kernels of an extension's file
+  Renamings renamings;                          ///< of code that was linked from several files
 
   [[nodiscard]] std::string linked_name(std::size_t file, const std::string& symbol) const;
-  /// 0 if there are no parts.
-  [[nodiscard]] std::size_t part_with(const std::string& symbol) const;
+  /// 0 if there are no groups.
+  [[nodiscard]] std::size_t group_with(const std::string& symbol) const;
   [[nodiscard]] std::vector<std::string> kernel_names() const;
 };
 
-Deferred part_in_memory(std::string cubin);
-
 Sections to_sections(const DeviceCode& code);
-DeviceCode to_device_code(Built built, Target target);
+Sections group_sections(std::string cubin, const Fields& symbols);
+
+/// From one result of the first of those, or from the second's for each group.
+DeviceCode to_device_code(std::vector<Sections> pieces, Target target);
 
 }  // namespace cubinet::detail

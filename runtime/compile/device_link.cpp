@@ -1,11 +1,10 @@
 #include "runtime/compile/device_link.hpp"
 
 #include "runtime/base/blockers.hpp"
-#include "runtime/base/digest.hpp"
 #include "runtime/base/platform/libraries.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/compile/kernel_pass.hpp"
-#include "runtime/load/side_by_side.hpp"
+#include "runtime/compile/run_report.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -36,13 +35,25 @@ Fields link_options(const Flags& flags) {
   return options;
 }
 
-DeviceCode run_linker(const BuildContext& context, const Flags& flags,
-                      std::vector<RelocatableFile> files) {
+}  // namespace
+
+Pass relocatable_pass(const Compilation& compilation) {
+  Pass pass = kernel_pass(compilation).to_ptx(compilation.target());
+  pass.options.emplace_back("--relocatable-device-code=true");
+  return pass;
+}
+
+Sections sections_of_relocatable(JobResult result) {
+  return {{"ptx", std::move(result.ptx)}, {"log", std::move(result.log)}};
+}
+
+Sections link_device_code(const Compilation& compilation, std::vector<RelocatableFile> files) {
+  const CompileContext& context = compilation.context();
   DeviceCode code;
   code.renamings = resolve_device_symbols(files);
   Job job;
   job.kind = Job::Kind::link;
-  job.options = link_options(flags);
+  job.options = link_options(compilation.unit().flags);
   // It may be an earlier target than was asked for, if NVRTC is older than the GPU.
   std::string target;
   for (std::size_t i = 0; i < files.size(); ++i) {
@@ -52,7 +63,7 @@ DeviceCode run_linker(const BuildContext& context, const Flags& flags,
   }
   job.options.push_back("-arch=" + target);
   const Path library = find_linker(*context.toolchain);
-  JobResult result = context.workers->run(library, job, context.timeout, context.poll);
+  JobResult result = run_and_report(context, library, job, 1);
   if (result.status == JobResult::Status::bad_toolchain) {
     throw ToolchainError(concat("cannot link with ", to_text(library), ": ", result.log,
                                 ".\nInstall an nvJitLink that is no older than NVRTC."));
@@ -63,51 +74,7 @@ DeviceCode run_linker(const BuildContext& context, const Flags& flags,
         result.log);
   }
   code.binary.cubin = std::move(result.cubin);
-  return code;
-}
-
-}  // namespace
-
-Built build_relocatable(const BuildContext& context, const Unit& unit) {
-  const auto compile = [](Compilation& compilation) -> Sections {
-    Pass pass = kernel_pass(compilation).to_ptx(compilation.target());
-    pass.options.emplace_back("--relocatable-device-code=true");
-    JobResult result = compilation.attempt(pass);
-    if (result.status != JobResult::Status::compiled) compilation.fail(result);
-    return {{"ptx", std::move(result.ptx)}, {"log", std::move(result.log)}};
-  };
-  return build_cached(context, unit, {"relocatable"}, compile);
-}
-
-DeviceCode link_device_code(const BuildContext& context, const CudaUnits& units,
-                            const std::vector<Built>& objects) {
-  Fields inputs;
-  for (const Built& object : objects)
-    inputs.insert(inputs.end(), {object.id.key, object.id.builder});
-  const auto link = [&](Compilation& compilation) {
-    std::vector<RelocatableFile> files(units.size());
-    for (std::size_t i = 0; i < units.size(); ++i) {
-      if (units[i]) files[i] = {units[i]->tree.files()[0].name, objects[i].sections.at("ptx")};
-    }
-    return to_sections(
-        run_linker(compilation.context(), compilation.unit().flags, std::move(files)));
-  };
-  // The entry is filed under the first CUDA file, whose flags are those of all.
-  const Unit& first = **std::find_if(units.begin(), units.end(), [](auto& unit) { return unit; });
-  return to_device_code(build_cached(context, first, {"link", digest_of(inputs)}, link),
-                        context.target);
-}
-
-DeviceCode build_linked(const BuildContext& context, const CudaUnits& units) {
-  std::vector<Built> objects(units.size());
-  std::vector<BuildTask> tasks;
-  for (std::size_t i = 0; i < units.size(); ++i) {
-    if (!units[i]) continue;
-    tasks.emplace_back(
-        [&, i](const BuildContext& own) { objects[i] = build_relocatable(own, *units[i]); });
-  }
-  run_side_by_side(context, tasks);
-  return link_device_code(context, units, objects);
+  return to_sections(code);
 }
 
 }  // namespace cubinet::detail

@@ -7,16 +7,11 @@
 
 namespace cubinet::detail {
 
-/// An extension's files in order, with null for those that are not CUDA.
-using CudaUnits = std::vector<std::shared_ptr<const Unit>>;
+Pass relocatable_pass(const Compilation& compilation);
+Sections sections_of_relocatable(JobResult result);
 
-Built build_relocatable(const BuildContext& context, const Unit& unit);
-
-/// `objects` has what `build_relocatable` gave for each unit.
-DeviceCode link_device_code(const BuildContext& context, const CudaUnits& units,
-                            const std::vector<Built>& objects);
-
-/// Both of those.
-DeviceCode build_linked(const BuildContext& context, const CudaUnits& units);
+/// `files` are an extension's in order, with no PTX for those that are not CUDA. `compilation` is
+/// of any one that is, since all have the same flags.
+Sections link_device_code(const Compilation& compilation, std::vector<RelocatableFile> files);
 
 }  // namespace cubinet::detail

@@ -1,14 +1,19 @@
-// Compiles a file of an extension, twice: its kernels to a cubin, and its host code to PTX.
+// Compiles the host code of an extension's file to the IR.
 #pragma once
 
-#include "runtime/compile/device_code.hpp"
+#include "runtime/compile/kernel_groups.hpp"
+#include "runtime/ir/module.hpp"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail {
 
-/// The cubin or its parts alone. Host code knows the kernels' signatures.
-DeviceCode build_kernels(const BuildContext& context, const Unit& unit);
+Sections compile_host_code(Compilation& compilation, bool is_cuda);
 
-/// The section `glue` is PTX with no kernel bodies, and with positions only in the user's files.
-Built build_glue(const BuildContext& context, const Unit& unit, bool is_cuda);
+/// An entry's sections, with no lessons and no groups.
+Sections host_sections(const ir::Module& module);
 
-}  // namespace cubinet::detail::glue
+// What those sections hold.
+ir::Module module_in(const Sections& host);
+Lessons lessons_in(const Sections& host);
+KernelGroups groups_in(const Sections& host);
+
+}  // namespace cubinet::detail

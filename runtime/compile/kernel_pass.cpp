@@ -119,7 +119,7 @@ DeviceCode compile_one(Compilation& compilation, const std::string& wanted) {
   pass.name_expressions = {expression, probe_expression(concat("decltype(", expression, ')'))};
   JobResult result = compilation.attempt(pass);
   const Declarations declarations = declarations_in(compilation.unit().tree);
-  if (result.status != JobResult::Status::compiled) {
+  if (!has_compiled(result)) {
     const auto errors = read_errors(result.log);
     if (!errors.empty() && errors[0].place.file == "__nv_name_map") {
       report_bad_name(expression, errors[0], result.log, declarations);
@@ -194,37 +194,43 @@ std::vector<Subject> subjects_in(const ptx::Outline& outline, const Declarations
 /// Returns a probe for each subject. Those that C++ cannot name from outside, such as a kernel
 /// instantiated on a lambda, are removed and noted in the log.
 Fields probe_subjects(Compilation& compilation, std::vector<Subject>& subjects, std::string& log) {
-  while (!subjects.empty()) {
-    Pass pass{.options = {concat("--std=c++", compilation.unit().flags.standard),
-                          compilation.target().option("compute")},
-              .rewrites = {.skip_kernel_bodies = true},
-              .epilogue = "#line 1 \"<probes>\"\n"};
+  if (subjects.empty()) return {};
+  const auto ask_about_subjects = [&](Pass& pass) {
+    pass.epilogue = "#line 1 \"<probes>\"\n";
+    pass.name_expressions.clear();
     for (std::size_t i = 0; i < subjects.size(); ++i) {
       const std::string& type = subjects[i].function_type;
       pass.epilogue +=
           concat("using __cubinet_type", i, " = ", contains(type, "{") ? "?" : type, ";\n");
       pass.name_expressions.push_back(probe_expression(concat("__cubinet_type", i)));
     }
-    JobResult result = compilation.attempt(pass);
-    if (result.status == JobResult::Status::compiled) return std::move(result.lowered_names);
+  };
+  Pass probing{.options = {concat("--std=c++", compilation.unit().flags.standard),
+                           compilation.target().option("compute")},
+               .rewrites = {.skip_kernel_bodies = true}};
+  ask_about_subjects(probing);
+  probing.remedy = [&](Pass& pass, const JobResult& result) -> Retry {
     std::set<std::size_t, std::greater<>> unnameable;
     for (const auto& error : read_errors(result.log)) {
       const auto index = static_cast<std::size_t>(error.place.line - 1);
       if (error.place.file == "<probes>" && index < subjects.size()) unnameable.insert(index);
     }
-    if (unnameable.empty()) compilation.fail(result);
+    if (unnameable.empty()) return std::nullopt;
     for (const std::size_t index : unnameable) {
       log += concat("cubinet: ", subjects[index].name,
                     " cannot be named from outside its file, so it is not listed\n");
       subjects.erase(subjects.begin() + static_cast<std::ptrdiff_t>(index));
     }
-  }
-  return {};
+    ask_about_subjects(pass);
+    return "some kernels or variables cannot be named from outside";
+  };
+  if (const auto& say = compilation.context().log)
+    say("it runs again, since the kernels' parameters are not known yet");
+  return compilation.complete(probing).lowered_names;
 }
 
 DeviceCode compile_all(Compilation& compilation) {
-  JobResult result = compilation.attempt(kernel_pass(compilation));
-  if (result.status != JobResult::Status::compiled) compilation.fail(result);
+  JobResult result = compilation.complete(kernel_pass(compilation));
   const Declarations declarations = declarations_in(compilation.unit().tree);
   const ptx::Outline outline = ptx::read_outline(result.ptx);
   auto subjects = subjects_in(outline, declarations);
@@ -284,14 +290,9 @@ Pass kernel_pass(const Compilation& compilation) {
   return pass;
 }
 
-DeviceCode build_device_code(const BuildContext& context, const Unit& unit,
-                             const std::string& expression) {
-  const auto compile = [&](Compilation& compilation) {
-    return to_sections(expression.empty() ? compile_all(compilation)
-                                          : compile_one(compilation, expression));
-  };
-  return to_device_code(build_cached(context, unit, {"kernels", expression}, compile),
-                        context.target);
+Sections compile_kernels(Compilation& compilation, const std::string& expression) {
+  return to_sections(expression.empty() ? compile_all(compilation)
+                                        : compile_one(compilation, expression));
 }
 
 }  // namespace cubinet::detail

@@ -13,8 +13,7 @@ std::string kernel_expression(const Unit& unit, std::string name,
                               const std::vector<std::string>& template_args);
 
 /// Describes the kernel that `expression` names or, if that is empty, every kernel and variable.
-DeviceCode build_device_code(const BuildContext& context, const Unit& unit,
-                             const std::string& expression);
+Sections compile_kernels(Compilation& compilation, const std::string& expression);
 
 /// The pass that makes a cubin, with the user's flags.
 Pass kernel_pass(const Compilation& compilation);

@@ -1,5 +1,6 @@
 #include "runtime/compile/repairer.hpp"
 
+#include <map>
 #include <set>
 
 #include "runtime/base/symbol_names.hpp"
@@ -65,7 +66,7 @@ bool Repairer::add(const Repair& repair, Tokens tokens) {
   const Token& name = tokens[repair.token];
   repairs_.push_back(repair);
   origins_.push_back(
-      {std::string(name.text),
+      {std::string(name.text), name.line,
        concat(tree_.files()[repair.file].name, '(', name.line, "): error: a kernel uses ",
               name.text, ", which ",
               repair.kind == Kind::array ? "has no constant size" : "only host code can initialise",
@@ -73,14 +74,29 @@ bool Repairer::add(const Repair& repair, Tokens tokens) {
   return true;
 }
 
-bool Repairer::learn_from_errors(const std::vector<LoggedError>& errors) {
-  bool learned = false;
+void Repairer::adopt(const std::vector<Repair>& repairs) {
+  std::map<std::size_t, std::vector<Token>> tokens;
+  for (const Repair& repair : repairs) {
+    auto& of_file = tokens[repair.file];
+    if (of_file.empty()) of_file = tokenize(tree_.files().at(repair.file).text);
+    add(repair, of_file);
+  }
+}
+
+std::string Repairer::describe_from(std::size_t first) const {
+  std::vector<std::string> places;
+  for (std::size_t i = first; i < repairs_.size(); ++i) {
+    places.push_back(concat(repairs_[i].kind == Kind::launch ? "the launch" : origins_[i].name,
+                            " at ", tree_.files()[repairs_[i].file].name, ':', origins_[i].line));
+  }
+  return join(places, ", ");
+}
+
+void Repairer::learn_from_errors(const std::vector<LoggedError>& errors) {
   std::set<std::tuple<std::string, int, int>> seen;  // a template repeats its errors
   for (const auto& error : errors) {
-    if (seen.emplace(error.place.file, error.place.line, error.column).second)
-      learned |= learn(error);
+    if (seen.emplace(error.place.file, error.place.line, error.column).second) learn(error);
   }
-  return learned;
 }
 
 bool Repairer::learn(const LoggedError& error) {
@@ -129,7 +145,7 @@ bool Repairer::learn_in_macro(Kind kind, std::size_t file, Tokens tokens, std::s
   return learned;
 }
 
-bool Repairer::learn_from_function_tables(std::string_view ptx) {
+void Repairer::learn_from_function_tables(std::string_view ptx) {
   const ptx::Outline outline = ptx::read_outline(ptx);
   std::set<std::string> names;
   for (const auto& variable : outline.variables) {
@@ -141,7 +157,6 @@ bool Repairer::learn_from_function_tables(std::string_view ptx) {
       names.insert(unqualified(variable.storage.name));
     }
   }
-  bool learned = false;
   for (std::size_t file = 0; file < tree_.files().size(); ++file) {
     const auto tokens = tokenize(tree_.files()[file].text);
     std::size_t statement = 0;
@@ -152,11 +167,10 @@ bool Repairer::learn_from_function_tables(std::string_view ptx) {
         if (tokens[i] == "{" && !has_any(head, {"namespace"})) i = closing_bracket(tokens, i);
         statement = i + 1;
       } else if (names.contains(std::string(tokens[i].text)) && tokens[statement] != "extern") {
-        learned |= add({Kind::global, file, i}, tokens);
+        add({Kind::global, file, i}, tokens);
       }
     }
   }
-  return learned;
 }
 
 std::optional<std::string> Repairer::misuse(std::string_view log, std::string_view ptx) const {

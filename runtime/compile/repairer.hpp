@@ -17,18 +17,17 @@ class Repairer {
 
   [[nodiscard]] const std::vector<Repair>& repairs() const { return repairs_; }
 
-  /// `other` must be for a copy of the same tree.
-  void take_repairs_of(const Repairer& other) {
-    repairs_ = other.repairs_;
-    origins_ = other.origins_;
-  }
+  /// They must have been learned for an equal tree.
+  void adopt(const std::vector<Repair>& repairs);
 
-  /// Returns whether any of the errors called for a new repair.
-  bool learn_from_errors(const std::vector<LoggedError>& errors);
+  /// Where each repair is, from number `first` on.
+  [[nodiscard]] std::string describe_from(std::size_t first) const;
+
+  void learn_from_errors(const std::vector<LoggedError>& errors);
 
   /// A global that holds the address of a host function keeps that function in the kernel pass,
   /// where it cannot be linked. This finds such globals in that pass's PTX.
-  bool learn_from_function_tables(std::string_view ptx);
+  void learn_from_function_tables(std::string_view ptx);
 
   /// If a kernel uses what was repaired, which only host code may, a log of the original error.
   [[nodiscard]] std::optional<std::string> misuse(std::string_view log, std::string_view ptx) const;
@@ -41,6 +40,7 @@ class Repairer {
 
   struct Origin {
     std::string name;
+    int line;
     std::string log;
   };
 

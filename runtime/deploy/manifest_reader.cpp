@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "runtime/base/text.hpp"
 #include "runtime/deploy/manifest.hpp"
 #include "runtime/source/encoding.hpp"
 
@@ -112,12 +113,12 @@ std::string macro_value(const Node& node) {
   return node.code();
 }
 
-void add_kernel_loads(const Node& node, std::vector<Load>& loads) {
+void add_kernel_loads(const Node& node, std::vector<Request>& loads) {
   node.allow_keys(
       {"source", "text", "name", "template_args", "defines", "options", "include_dirs"});
   if (node->contains("source") == node->contains("text"))
     node.refuse("does not say what to load.\nGive it one of source, text or extension");
-  KernelLoad load{
+  KernelRequest load{
       node->contains("text") ? inline_source(node["text"]) : Source(node["source"].path()),
       node["name"].optional_text(),
       {.options = node["options"].flags(false), .include_dirs = node["include_dirs"].paths()}};
@@ -145,15 +146,15 @@ void add_kernel_loads(const Node& node, std::vector<Load>& loads) {
   }
 }
 
-glue::ExtensionRequest read_extension(const Node& node) {
+ExtensionRequest read_extension(const Node& node) {
   node.allow_keys({"extension", "sources", "extra_cflags", "extra_cuda_cflags",
                    "extra_include_paths", "torch"});
-  glue::ExtensionRequest request{node["extension"].text(),
-                                 {},
-                                 node["extra_cflags"].flags(true),
-                                 node["extra_cuda_cflags"].flags(false),
-                                 node["extra_include_paths"].paths(),
-                                 node["torch"].optional_text()};
+  ExtensionRequest request{node["extension"].text(),
+                           {},
+                           node["extra_cflags"].flags(true),
+                           node["extra_cuda_cflags"].flags(false),
+                           node["extra_include_paths"].paths(),
+                           node["torch"].optional_text()};
   for (const Node& item : node["sources"].items()) {
     if (item->is_object()) {
       item.allow_keys({"cpp", "cuda"});
@@ -182,7 +183,7 @@ Json parse(std::string_view text, const Path& file) {
 
 }  // namespace
 
-std::vector<Load> read_manifest(std::string_view text, const Path& file) {
+std::vector<Request> read_manifest(std::string_view text, const Path& file) {
   const Json document = parse(text, file);
   const Node root(document, "", file);
   root.expect(document.is_object(), R"(an object, such as {"version": 1, "loads": []})");
@@ -192,7 +193,7 @@ std::vector<Load> read_manifest(std::string_view text, const Path& file) {
   root.allow_keys({"version", "loads"});
   root["loads"].expect(root["loads"]->is_array(), "a list");
 
-  std::vector<Load> loads;
+  std::vector<Request> loads;
   for (const Node& node : root["loads"].items()) {
     if (loads.size() == max_manifest_loads)
       node.refuse(

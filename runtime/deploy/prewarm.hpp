@@ -12,9 +12,9 @@ struct Prewarmed {
   std::vector<Entry> entries;         ///< only if they were asked for
 };
 
-/// `contexts` has one for each target. Runs every pass of every load side by side, and goes on past
-/// a failure. `progress(done, total)` is called on this thread.
-Prewarmed prewarm(const std::vector<BuildContext>& contexts, const std::vector<Load>& loads,
+/// `contexts` has one for each target. Carries out the plan of every load side by side, links it,
+/// and goes on past a failure. `progress(done, total)` is called on this thread.
+Prewarmed prewarm(const std::vector<LoadContext>& contexts, const std::vector<Request>& loads,
                   bool keep_entries, const std::function<void(std::size_t, std::size_t)>& progress);
 
 }  // namespace cubinet::detail

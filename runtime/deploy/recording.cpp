@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cache/compile_lock.hpp"
+#include "runtime/base/text.hpp"
 #include "runtime/deploy/manifest.hpp"
 #include "runtime/load/variables.hpp"
 #include "runtime/source/encoding.hpp"
@@ -14,7 +15,7 @@ class Describer {
  public:
   explicit Describer(const Path& file) : folder_(file.parent_path().lexically_normal()) {}
 
-  OrderedJson operator()(const KernelLoad& load) const {
+  OrderedJson operator()(const KernelRequest& load) const {
     const bool is_text = load.source.path.empty();
     return without_blanks(
         {{is_text ? "text" : "source", is_text ? load.source.text : path(load.source.path)},
@@ -25,7 +26,7 @@ class Describer {
          {"include_dirs", paths(load.options.include_dirs)}});
   }
 
-  OrderedJson operator()(const glue::ExtensionRequest& request) const {
+  OrderedJson operator()(const ExtensionRequest& request) const {
     OrderedJson sources = OrderedJson::array();
     for (const auto& [source, is_cuda] : request.sources)
       sources.push_back(source.path.empty() ? OrderedJson{{is_cuda ? "cuda" : "cpp", source.text}}
@@ -76,7 +77,7 @@ class Describer {
 }  // namespace
 
 std::optional<std::string> add_to_manifest(std::string_view text, const Path& file,
-                                           const Load& load) {
+                                           const Request& load) {
   if (trim(text).empty()) text = R"({"version": 1, "loads": []})";
   read_manifest(text, file);  // what we do not understand, we do not rewrite
   OrderedJson document = OrderedJson::parse(decode_source(std::string(text), to_text(file)));
@@ -87,7 +88,7 @@ std::optional<std::string> add_to_manifest(std::string_view text, const Path& fi
   return document.dump(2) + '\n';
 }
 
-void record(const Load& load, const BuildContext& context) {
+void record(const Request& load, const LoadContext& context) {
   const Path file = path_setting({}, "CUBINET_RECORD");
   if (file.empty()) return;
   const auto complain = [&](std::string_view cause) {

@@ -1,8 +1,8 @@
 #include "runtime/diagnosis/verdicts.hpp"
 
 #include "runtime/base/text.hpp"
-#include "runtime/compile/stand_ins.hpp"
 #include "runtime/diagnosis/overloads.hpp"
+#include "runtime/stand_ins/embedded.hpp"
 
 namespace cubinet::detail {
 namespace {

@@ -14,7 +14,7 @@
 #include "runtime/host/stream_text.hpp"
 #include "runtime/stand_ins/libc/inexact_math.h"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::host {
 namespace {
 
 using Text = const char*;
@@ -75,16 +75,16 @@ int print_to_text(char* buffer, Size capacity, const std::string& text) {
   return static_cast<int>(text.size());
 }
 
-void raise(Invocation&, Text python_class, Text message) { throw Raised(message, python_class); }
+void raise(Invocation&, Text type, Text message) { throw Raised(message, type); }
 
 void fail_assertion(Invocation&, Text condition, Text file, unsigned line, Text function, Size) {
-  throw Raised(concat(file, ':', line, ": ", function, ": Assertion `", condition, "' failed."));
+  throw vm::Crash(concat(file, ':', line, ": ", function, ": Assertion `", condition, "' failed."));
 }
 
 void exit_with(Invocation&, int status) {
   throw Raised(concat("an extension's host code called exit(", status, ')'));
 }
-void give_up(Invocation&) { throw Raised("an extension's host code called abort()"); }
+void give_up(Invocation&) { throw vm::Crash("an extension's host code called abort()"); }
 
 std::int64_t now(Invocation&, int system_clock) {
   using namespace std::chrono;
@@ -198,4 +198,4 @@ NativeTable math_natives() {
 #undef CUBINET_BINARY
 }
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::host

@@ -3,21 +3,19 @@
 #include "runtime/base/text.hpp"
 #include "runtime/host/cuda_streams.hpp"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::host {
 namespace {
 
 using Word = std::uint64_t;
 using Words = std::array<Word, 32>;
 
-/// Null if no cuBLAS is loaded. Throws if it lacks the symbol.
-void* find_symbol(const std::string& name) {
+/// The one that the framework has loaded, and the name of its file.
+std::optional<std::pair<SharedLibrary, std::string_view>> loaded_cublas() {
   for (const auto file : cuda_layout().cublas) {
-    const auto library = SharedLibrary::if_loaded(to_path(file));
-    if (!library) continue;
-    if (void* symbol = library->find(name.c_str())) return symbol;
-    throw ptx::Unreadable(concat(name, ", which ", file, " does not have"));
+    if (auto library = SharedLibrary::if_loaded(to_path(file)))
+      return {{std::move(*library), file}};
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 /// In the 64-bit calling conventions that CUDA supports, every integer or pointer takes one word,
@@ -63,10 +61,12 @@ class Library {
  private:
   void* symbol(const std::string& name) {
     void*& found = symbols_[name];
-    if (found == nullptr) found = find_symbol(name);
-    if (found == nullptr)
+    if (found != nullptr) return found;
+    if (const auto cublas = loaded_cublas()) found = cublas->first.find(name.c_str());
+    if (found == nullptr) {
       throw Raised("host code called " + name +
                    ", but torch has not loaded cuBLAS.\nInstall a CUDA build of torch.");
+    }
     return found;
   }
 
@@ -91,21 +91,17 @@ void forward_to_cublas(Machine& machine, const Function& function, const CallSit
 
 }  // namespace
 
-std::optional<Native> find_cublas_native(const ptx::Function& declaration) {
+vm::Import find_cublas_import(const std::string& name, const ir::Function& declaration) {
   // The old interface, with no handle, passes floats and structs by value. cuBLASLt is elsewhere.
   const auto& parameters = declaration.parameters;
-  const auto is_word = [](const ptx::Storage& parameter) {
-    return is_one_of(parameter.type, {"b32", "b64"});
-  };
-  const std::string name(declaration.name);
   if (!name.starts_with("cublas") || name.starts_with("cublasLt") ||
-      parameters.size() > Words().size() ||
-      !std::all_of(parameters.begin(), parameters.end(), is_word) ||
+      parameters.size() > Words().size() || !declaration.takes_only_words ||
       (parameters.size() > 1 && parameters[0].size != 8)) {
-    return std::nullopt;
+    return {};
   }
-  find_symbol(name);
-  return Native{forward_to_cublas, parameters.size()};
+  if (const auto cublas = loaded_cublas(); cublas && cublas->first.find(name.c_str()) == nullptr)
+    return {.refusal = concat(name, ", which ", cublas->second, " does not have")};
+  return {{forward_to_cublas, parameters.size()}};
 }
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::host

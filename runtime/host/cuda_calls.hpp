@@ -3,7 +3,7 @@
 
 #include "runtime/host/invocation.hpp"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::host {
 
 /// The runtime's error numbers equal the driver's, except for those that only it has.
 using Status = int;
@@ -35,7 +35,7 @@ constexpr Native native_for_file{
 struct CurrentDevice {
   explicit CurrentDevice(Invocation& invocation)
       : call(invocation),
-        driver(call.extension.engine->driver()),
+        driver(call.driver()),
         context(driver.context_for(driver.current_device())),
         scope(driver, context) {}
 
@@ -55,4 +55,4 @@ struct CurrentDevice {
 Status locate_symbol(Invocation& call, cuda::Address* address, const void* symbol,
                      std::size_t offset, std::size_t size);
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::host

@@ -3,7 +3,7 @@
 
 #include <array>
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::host {
 
 struct ErrorName {
   int status;
@@ -203,4 +203,4 @@ inline constexpr auto error_names = std::to_array<ErrorName>({
     {10000, "cudaErrorApiFailureBase", "api failure base"},
 });
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::host

@@ -3,9 +3,10 @@
 #include "runtime/driver/arguments.hpp"
 #include "runtime/host/cuda_streams.hpp"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::host {
 namespace {
 
+using vm::Kernel;
 using Extents = std::array<unsigned, 3>;
 
 /// Lies on the stack, just before the buffer into which host code stores the arguments.
@@ -18,15 +19,15 @@ struct alignas(64) PendingLaunch {
 };
 
 const DeviceFunction& loaded_on(Invocation& call, const Kernel& kernel, const Context& context) {
-  const DeviceFunction* function = kernel.loaded.find(context.home);
+  auto& loaded = call.extension.loaded_kernels[kernel.number];
+  const DeviceFunction* function = loaded.find(context.home);
   if (function != nullptr) [[likely]]
     return *function;
   const std::string name = read_symbol(kernel.symbol).value_or(SymbolName{kernel.symbol, {}}).name;
-  const auto& module = call.extension.modules[kernel.file];
-  if (!module)
+  if (!call.extension.files[kernel.file].is_cuda)
     throw Raised("the kernel " + name + " is defined in a C++ file.\nMove it to a .cu file.");
-  call.wait([&] { function = &module->function(context, kernel.symbol, name, kernel.file); });
-  kernel.loaded.remember(function);
+  call.wait([&] { function = &call.extension.device_side->function(context, kernel, name); });
+  loaded.remember(function);
   return *function;
 }
 
@@ -46,7 +47,7 @@ Status launch(Invocation& call, const void* address, const Extents* grid, const 
     return fail(not_a_kernel(address),
                 "an extension's host code launched something that is not a kernel");
   }
-  const Driver& driver = call.extension.engine->driver();
+  const Driver& driver = call.driver();
   const int device = driver.current_device();
   const auto shape = [](const Extents* extents) {
     return Dim3((*extents)[0], (*extents)[1], (*extents)[2]);
@@ -182,19 +183,16 @@ Status symbol_address(Invocation& call, cuda::Address* address, const void* symb
 
 Status locate_symbol(Invocation& call, cuda::Address* address, const void* symbol,
                      std::size_t offset, std::size_t size) {
-  const Variable* variable = call.program().variable_at(symbol);
-  if (variable == nullptr || !call.extension.modules[variable->file] ||
-      call.extension.unlinked_variables.contains({variable->file, variable->symbol}))
+  const vm::Variable* variable = call.program().variable_at(symbol);
+  if (variable == nullptr || !call.extension.files[variable->file].is_cuda ||
+      call.extension.files[variable->file].unlinked_variables.contains(variable->symbol))
     return noted(call, invalid_symbol);
   if (address == nullptr || size > variable->bytes.size() || offset > variable->bytes.size() - size)
     return noted(call, cuda::invalid_value);
   try {
     const CurrentDevice device(call);
     keep_default_order(call, device.context.home.device);
-    call.wait([&] {
-      *address = call.extension.modules[variable->file]->address(device.context, variable->symbol,
-                                                                 variable->file);
-    });
+    call.wait([&] { *address = call.extension.device_side->address(device.context, *variable); });
   } catch (const DriverError& error) {
     return noted(call, error.result == cuda::not_found ? invalid_symbol : error.result);
   }
@@ -218,4 +216,4 @@ NativeTable cuda_launch_natives() {
   };
 }
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::host

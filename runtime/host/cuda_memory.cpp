@@ -1,7 +1,7 @@
 // The CUDA runtime's allocations, copies and fills.
 #include "runtime/host/cuda_streams.hpp"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::host {
 namespace {
 
 using cuda::Address;
@@ -50,7 +50,7 @@ Status allocate_in_order(Invocation& call, Address* address, Size size, Handle s
 /// Freeing null frees nothing, but is the usual way to start the GPU and make its context current.
 Status release_on_device(Invocation& call, Address address) {
   if (address != 0) return CurrentDevice(call).ask("cuMemFree_v2", address);
-  const Driver& driver = call.extension.engine->driver();
+  const Driver& driver = call.driver();
   driver.api().set_context(driver.context_for(driver.current_device()).handle);
   const Status status = driver.call("cuMemFree_v2", address);
   return noted(call, status == cuda::invalid_value ? cuda::success : status);
@@ -161,4 +161,4 @@ NativeTable cuda_memory_natives() {
   };
 }
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::host

@@ -2,7 +2,7 @@
 #include "runtime/host/cuda_calls.hpp"
 #include "runtime/host/cuda_error_names.hpp"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::host {
 namespace {
 
 using cuda::Handle;
@@ -25,7 +25,7 @@ Status last_error(Invocation& call) {
 Status device_count(Invocation& call, int* count) {
   if (count == nullptr) return noted(call, cuda::invalid_value);
   try {
-    *count = call.extension.engine->driver().device_count();
+    *count = call.driver().device_count();
     return cuda::success;
   } catch (const NoDeviceError&) {
     *count = 0;
@@ -35,13 +35,13 @@ Status device_count(Invocation& call, int* count) {
 
 Status get_device(Invocation& call, int* device) {
   if (device == nullptr) return noted(call, cuda::invalid_value);
-  *device = call.extension.engine->driver().current_device();
+  *device = call.driver().current_device();
   return cuda::success;
 }
 
 template <class Use>
 Status with_device(Invocation& call, int ordinal, Use use) {
-  const Driver& driver = call.extension.engine->driver();
+  const Driver& driver = call.driver();
   return noted(call, ordinal < 0 || ordinal >= driver.device_count()
                          ? invalid_device
                          : use(driver, driver.device(ordinal).handle));
@@ -64,14 +64,14 @@ struct SavedDevice {
 };
 
 void save_device(Invocation& call, SavedDevice* saved) {
-  const Driver& driver = call.extension.engine->driver();
+  const Driver& driver = call.driver();
   driver.api().current_context(&saved->context);
   saved->ordinal = driver.current_device();
 }
 
 /// The thread may have had no context, or a green one, where `cudaSetDevice` would make a primary.
 void restore_device(Invocation& call, const SavedDevice* saved) {
-  const Driver& driver = call.extension.engine->driver();
+  const Driver& driver = call.driver();
   if (driver.current_device() == saved->ordinal) return;
   // With no context, libcudart would go back to the last GPU that it was given.
   const bool has_one = saved->context == nullptr && driver.has_primary_context(saved->ordinal);
@@ -139,4 +139,4 @@ NativeTable cuda_runtime_natives() {
   };
 }
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::host

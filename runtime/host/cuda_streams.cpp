@@ -1,13 +1,13 @@
 #include "runtime/host/cuda_streams.hpp"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::host {
 namespace {
 
 using cuda::Handle;
 
 /// What stream 0 is under nvcc, in the file that is calling.
 Handle default_stream(const Invocation& call) {
-  return reinterpret_cast<Handle>(call.extension.per_thread_files[call.calling_file]
+  return reinterpret_cast<Handle>(call.extension.files[call.calling_file].has_per_thread_stream
                                       ? cuda::per_thread_stream
                                       : cuda::legacy_stream);
 }
@@ -87,13 +87,13 @@ bool is_capturing(const Driver& driver, Handle stream) {
 
 void keep_default_order(Invocation& call, int device) {
   if (call.extension.keeps_default_order.exchange(true)) return;
-  const Driver& driver = call.extension.engine->driver();
+  const Driver& driver = call.driver();
   if (Handle current = call.current_stream(device); needs_joining(driver, current))
     join_streams(driver, device, current, default_stream(call));
 }
 
 StreamUse::StreamUse(Invocation& call, int device, Handle named)
-    : driver_(call.extension.engine->driver()),
+    : driver_(call.driver()),
       device_(device),
       handle_(named != nullptr ? named : call.current_stream(device)) {
   const bool keeps_order = call.extension.keeps_default_order;
@@ -101,7 +101,8 @@ StreamUse::StreamUse(Invocation& call, int device, Handle named)
     if (named != call.lent_stream && !keeps_order && is_blocking(driver_, named))
       keep_default_order(call, device);
   } else if (handle_ == nullptr) {
-    if (call.extension.per_thread_files[call.calling_file]) handle_ = default_stream(call);
+    if (call.extension.files[call.calling_file].has_per_thread_stream)
+      handle_ = default_stream(call);
   } else if (keeps_order && needs_joining(driver_, handle_)) {
     joined_ = default_stream(call);
     join_streams(driver_, device, joined_, handle_);
@@ -125,4 +126,4 @@ NativeTable cuda_stream_natives() {
   };
 }
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::host

@@ -5,7 +5,7 @@
 
 #include "runtime/host/cuda_calls.hpp"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::host {
 
 /// One piece of work on the stream that host code named.
 class StreamUse {
@@ -31,4 +31,4 @@ void keep_default_order(Invocation& call, int device);
 
 bool is_capturing(const Driver& driver, cuda::Handle stream);
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::host

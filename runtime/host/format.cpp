@@ -5,8 +5,11 @@
 #include "runtime/base/text.hpp"
 #include "runtime/vm/code.hpp"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::host {
 namespace {
+
+using vm::Raised;
+using vm::read;
 
 struct PackedArguments {
   template <class T>
@@ -104,4 +107,4 @@ std::string format(std::string_view pattern, std::span<const Printed> arguments)
   return Formatter(SeparateArguments{arguments}).format(pattern);
 }
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::host

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::host {
 
 /// `printf`, with the arguments packed at their natural alignment as CUDA's `vprintf` takes them.
 /// Throws `Raised` for a conversion that is unknown, or is `%n`.
@@ -22,4 +22,4 @@ struct Printed {
 /// wrong width or kind leaves the others in step. A missing argument is zero.
 std::string format(std::string_view pattern, std::span<const Printed> arguments);
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::host

@@ -7,7 +7,7 @@
 
 #include "runtime/vm/code.hpp"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::host {
 
 Heap::~Heap() {
   while (blocks_.next != &blocks_) release(blocks_.next + 1);
@@ -57,7 +57,7 @@ void Heap::collect(const std::vector<std::uint64_t>& failed_calls, std::vector<B
     const Bytes bytes = roots.back();
     roots.pop_back();
     for (std::size_t at = 0; at + sizeof(void*) <= bytes.size(); at += sizeof(void*)) {
-      const auto* word = read<const std::byte*>(&bytes[at]);
+      const auto* word = vm::read<const std::byte*>(&bytes[at]);
       visit(word);
       const auto found = unreached.lower_bound(word);
       if (found == unreached.end() || std::greater<>()(word, found->first + found->second))
@@ -69,4 +69,4 @@ void Heap::collect(const std::vector<std::uint64_t>& failed_calls, std::vector<B
   for (const auto& [start, size] : unreached) release(const_cast<std::byte*>(start));
 }
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::host

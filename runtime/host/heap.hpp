@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::host {
 
 class Heap {
  public:
@@ -42,4 +42,4 @@ class Heap {
   Block blocks_{&blocks_, &blocks_, 0, 0, nullptr};
 };
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::host

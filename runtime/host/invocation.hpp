@@ -1,36 +1,25 @@
 // One call from outside into an extension, and the native functions that its code calls in turn.
 #pragma once
 
+#include <cubinet/errors.hpp>
 #include <map>
-#include <optional>
-#include <string_view>
-#include <utility>
 
-#include "runtime/host/heap.hpp"
-#include "runtime/load/extension_build.hpp"
+#include "runtime/host/extension.hpp"
+#include "runtime/vm/linker.hpp"
 #include "runtime/vm/machine.hpp"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::host {
 
-using NativeTable = std::map<std::string_view, Native>;
+using vm::CallSite;
+using vm::Frame;
+using vm::Function;
+using vm::Machine;
+using vm::Native;
+using vm::Raised;
+using vm::read;
+using vm::set_register;
 
-class Extension {
- public:
-  /// Links `code` against our natives and the embedder's. The embedder lets only one call at a
-  /// time run host code.
-  Extension(std::shared_ptr<Engine> shared_engine, ExtensionCode code, FindNative embedder);
-
-  std::shared_ptr<Engine> engine;
-  std::vector<std::shared_ptr<LoadedModule>> modules;
-  std::vector<bool> per_thread_files;  ///< in which stream 0 is the thread's own default stream
-  std::set<std::pair<std::size_t, std::string>> unlinked_variables;  ///< see private_variables.hpp
-  int cuda_release;  ///< the major one, whose runtime's error codes are given
-  Program program;
-  Heap heap;
-  std::atomic<std::uint64_t> calls = 0;
-  std::atomic<bool> keeps_default_order = false;  ///< see cuda_streams.hpp
-};
-
+/// The embedder, such as Python, derives from it.
 class Invocation : public Machine {
  public:
   explicit Invocation(Extension& called)
@@ -40,8 +29,21 @@ class Invocation : public Machine {
     if (has_error_to_report_) last_error() = 0;
   }
 
-  /// The framework's current stream, which is what host code means by stream 0.
-  virtual cuda::Handle current_stream(int device) = 0;
+  // Values pass to the embedder on a stack of its own, as stand_ins/host_abi.h describes. A result
+  // lasts until the next.
+  virtual void push_values(std::span<const cubinet_abi::Value> values) = 0;
+  /// Sets the last value aside, and returns its number.
+  virtual std::int64_t keep() = 0;
+  /// Asks the embedder by name, with all the pushed values for arguments.
+  virtual cubinet_abi::Value* ask(const char* name, const char* result_type) = 0;
+  virtual cubinet_abi::Value* call_operator(const Function& import,
+                                            const cubinet_abi::Value* arguments,
+                                            const char* result_type) = 0;
+
+  [[nodiscard]] const Driver& driver() const { return extension.device_side->driver(); }
+  [[nodiscard]] cuda::Handle current_stream(int device) const {
+    return extension.framework.current_stream(device);
+  }
 
   /// Runs something slow that does not touch the embedder, whose lock may be released meanwhile.
   virtual void wait(const std::function<void()>& task) { task(); }
@@ -53,7 +55,10 @@ class Invocation : public Machine {
   }
 
   /// This thread's, for `cudaGetLastError`.
-  static int& last_error();
+  static int& last_error() {
+    thread_local int status = 0;
+    return status;
+  }
   void note_error(int status) {
     last_error() = status;
     has_error_to_report_ = true;
@@ -89,14 +94,20 @@ constexpr Native native =
       return Native{run, sizeof...(Parameters)};
     }(+Callee);
 
+using NativeTable = std::map<std::string_view, Native>;
+
 NativeTable c_library_natives();
 NativeTable math_natives();
 NativeTable cuda_launch_natives();
 NativeTable cuda_memory_natives();
 NativeTable cuda_runtime_natives();
 NativeTable cuda_stream_natives();
+NativeTable embedder_natives();
 
 /// Forwards a cuBLAS call to the library that the framework has loaded.
-std::optional<Native> find_cublas_native(const ptx::Function& declaration);
+vm::Import find_cublas_import(const std::string& name, const ir::Function& declaration);
 
-}  // namespace cubinet::detail::glue
+/// The name of such an import says exactly which of the framework's operators it is.
+std::optional<Native> find_operator_native(std::string_view name);
+
+}  // namespace cubinet::detail::host

@@ -5,7 +5,7 @@
 
 #include "runtime/base/platform/per_thread.hpp"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::host {
 namespace {
 
 struct ScratchStream : std::ostringstream {
@@ -45,4 +45,4 @@ std::string_view stream_text(const cubinet_abi::StreamFormat& how, cubinet_abi::
   return stream.view();
 }
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::host

@@ -5,11 +5,11 @@
 
 #include "runtime/stand_ins/std/stream_format.h"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::host {
 
 /// What an output stream writes for a value, padding included. It lasts until this thread's next
 /// call. Of a text, `bits` is the address; no other kind has a `length`.
 std::string_view stream_text(const cubinet_abi::StreamFormat& how, cubinet_abi::Streamed kind,
                              std::uint64_t bits, std::size_t length);
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::host

@@ -91,8 +91,9 @@ Outline read_outline(std::string_view text) {
     } else if (is_one_of(word, {".version", ".target", ".address_size"})) {
       reader.rest_of_line();
     } else if (word == ".section") {
-      reader.next();
-      reader.braces();
+      const bool has_strings = reader.next() == ".debug_str";
+      const auto contents = reader.braces();
+      if (has_strings) outline.debug_strings = contents;
     } else if (word == ".pragma" || word == ".alias") {
       reader.rest_of_statement();
     } else {

@@ -44,6 +44,7 @@ struct Outline {
   std::vector<Function> functions;  ///< a declaration and its definition are both listed
   std::vector<Variable> variables;
   std::map<int, std::string_view> files;  ///< what `.loc` refers to
+  std::string_view debug_strings;         ///< the same for the names of inlined functions
 };
 
 /// Throws `Unreadable`.

@@ -6,7 +6,7 @@
 
 namespace cubinet::detail::ptx {
 namespace {
-// A table, since most of a warm load goes on reading names.
+// A table, since PTX is mostly names.
 constexpr auto word_parts = [] {
   std::array<bool, 256> table{};
   for (std::size_t c = 0; c < table.size(); ++c)

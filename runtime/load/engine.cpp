@@ -26,15 +26,6 @@ const Driver& Engine::start_driver() {
   return *driver_;
 }
 
-std::optional<Context> Engine::context_in_use() const {
-  const Driver* ready = ready_driver_.load(std::memory_order_acquire);
-  cuda::Handle current = nullptr;
-  if (ready == nullptr || ready->api().current_context(&current) != cuda::success ||
-      current == nullptr)
-    return std::nullopt;
-  return ready->context_for(ready->current_device());
-}
-
 Choice Engine::choose_target(const Settings& settings, std::optional<int> device, bool spare_cuda) {
   for (const auto& name : {settings.arch, environment("CUBINET_ARCH").value_or("")}) {
     if (!name.empty()) return {Target::parse(name), false};
@@ -45,12 +36,12 @@ Choice Engine::choose_target(const Settings& settings, std::optional<int> device
   return {target_of(device ? *device : driver().current_device()), true};
 }
 
-BuildContext Engine::context(const Settings& settings, Target target) {
-  BuildContext context;
+LoadContext Engine::context(const Settings& settings, Target target) {
+  LoadContext context;
   context.target = target;
   context.workers = &workers_;
   context.timeout = timeout_setting(settings);
-  context.may_compile = may_compile_setting();
+  context.is_compiling_forbidden = !may_compile_setting();
   context.poll = settings.poll ? settings.poll : [] {};
   context.warn = [this, settings](const std::string& warning) {
     if (is_new_warning(warning)) warn(settings, warning);
@@ -63,21 +54,36 @@ BuildContext Engine::context(const Settings& settings, Target target) {
   } catch (const ToolchainError& error) {
     context.why_no_toolchain = error.what();
   }
-  context.store = store_setting(settings, context.why_no_store);
+  context.dump = path_setting({}, "CUBINET_DUMP");
+
+  Cache& cache = context.cache;
+  cache.store = std::make_shared<StoreTier>();
+  cache.store->store = store_setting(settings, cache.store->why_no_store);
+  BundleTier::Bundles bundles;
   for (const Path& path : bundles_setting()) {
     try {
-      context.bundles.emplace_back(path, open_bundle(path));
-      context.driver_major = Driver::installed_major();
+      bundles.emplace_back(path, open_bundle(path));
     } catch (const BundleError& error) {
       context.warn(unusable_bundle(path, error));
     }
   }
-  if (environment("CUBINET_REMOTE")) {
-    context.remote = remote_;
-    if (!remote_)
-      context.warn("CUBINET_REMOTE works only through cubinet's Python package, and was ignored.");
+  if (!bundles.empty()) {
+    cache.bundles = std::make_shared<BundleTier>(std::move(bundles));
+    context.driver_major = Driver::installed_major();
+  }
+  if (!environment("CUBINET_REMOTE")) return context;
+  if (services_.remote) {
+    cache.remote = std::make_shared<RemoteTier>(services_.remote, context.timeout);
+  } else {
+    context.warn("CUBINET_REMOTE works only through cubinet's Python package, and was ignored.");
   }
   return context;
+}
+
+Products Engine::carry_out(const LoadContext& context, const Plan& plan) {
+  Products products = obtain(context, plan, services_.find_older);
+  ++(products.from_cache() ? hits_ : compiles_);
+  return products;
 }
 
 std::shared_ptr<const Bundle> Engine::open_bundle(const Path& path) {
@@ -114,10 +120,14 @@ bool Engine::is_new_warning(const std::string& warning) {
   return warnings_.insert(warning).second;
 }
 
-void warn_of_unknown_flags(const Settings& settings, const Flags& flags) {
-  for (const auto& flag : flags.unknown) {
-    warn(settings, concat("the flag '", flag,
-                          "' is unknown, and was ignored. Remove it, or check its spelling."));
+void warn_of_unknown_flags(const Settings& settings, const Plan& plan) {
+  std::set<std::string> told;
+  for (const Plan::File& file : plan.files) {
+    for (const auto& flag : file.unit->flags.unknown) {
+      if (!told.insert(flag).second) continue;
+      warn(settings, concat("the flag '", flag,
+                            "' is unknown, and was ignored. Remove it, or check its spelling."));
+    }
   }
 }
 

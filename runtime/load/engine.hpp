@@ -8,8 +8,8 @@
 #include <mutex>
 #include <set>
 
-#include "runtime/compile/compilation.hpp"
 #include "runtime/driver/device_module.hpp"
+#include "runtime/load/plan.hpp"
 
 namespace cubinet::detail {
 
@@ -20,17 +20,20 @@ struct Choice {
 
 class Engine {
  public:
-  /// `remote` is used while `CUBINET_REMOTE` is set.
-  explicit Engine(std::shared_ptr<Remote> remote = nullptr) : remote_(std::move(remote)) {}
+  /// What the layers above this one supply.
+  struct Services {
+    std::shared_ptr<Remote> remote;  ///< used while `CUBINET_REMOTE` is set; it may be null
+    FindOlder find_older;
+    std::function<void(const Request&, const LoadContext&)> record;  ///< told of each load
+  };
+
+  explicit Engine(Services services) : services_(std::move(services)) {}
 
   /// Starts CUDA on first use. Throws `NoDeviceError`.
   const Driver& driver() {
     const Driver* ready = ready_driver_.load(std::memory_order_acquire);
     return ready != nullptr ? *ready : start_driver();
   }
-
-  /// This thread's context, if it has one and we have started CUDA.
-  std::optional<Context> context_in_use() const;
 
   /// The target in the settings or in `CUBINET_ARCH`, or else that of `device` or the current GPU.
   /// With `spare_cuda`, CUDA is not initialised to find out, so the process may still fork.
@@ -40,12 +43,17 @@ class Engine {
   Target target_of(int device) { return {driver().device(device).capability}; }
 
   /// Fills in what `settings` leaves open. The result refers to this engine.
-  BuildContext context(const Settings& settings, Target target);
+  LoadContext context(const Settings& settings, Target target);
 
   /// Loads a cubin. With `shared`, equal cubins are loaded only once for each home.
   std::shared_ptr<DeviceModule> load(const std::string& cubin, const Context& context, bool shared);
 
-  void count_load(bool from_cache) { ++(from_cache ? hits_ : compiles_); }
+  /// Obtains the plan's artifacts, and counts that as one load.
+  Products carry_out(const LoadContext& context, const Plan& plan);
+  void record(const Request& request, const LoadContext& context) const {
+    services_.record(request, context);
+  }
+
   [[nodiscard]] Stats stats() const { return {compiles_, hits_}; }
 
  private:
@@ -54,7 +62,7 @@ class Engine {
   /// Each different warning about the cache is given once.
   bool is_new_warning(const std::string& warning);
 
-  std::shared_ptr<Remote> remote_;
+  Services services_;
   WorkerPool workers_;
   std::atomic<const Driver*> ready_driver_ = nullptr;
   std::atomic<std::uint64_t> compiles_ = 0;
@@ -69,6 +77,6 @@ class Engine {
   std::set<std::string> warnings_;
 };
 
-void warn_of_unknown_flags(const Settings& settings, const Flags& flags);
+void warn_of_unknown_flags(const Settings& settings, const Plan& plan);
 
 }  // namespace cubinet::detail

@@ -2,14 +2,10 @@
 
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/compile/kernel_pass.hpp"
-#include "runtime/deploy/manifest.hpp"
 #include "runtime/driver/arguments.hpp"
 
 namespace cubinet::detail {
 namespace {
-
-constexpr std::size_t largest_early_load = 1U << 20U;  // little is lost if it is never launched
 
 std::vector<std::string> variable_names(const DeviceCode& code) {
   std::vector<std::string> names;
@@ -38,75 +34,49 @@ int choose_device(const Driver& driver, void* stream, std::optional<int> fallbac
 
 }  // namespace
 
-std::shared_ptr<LoadedModule> load_request(const std::shared_ptr<Engine>& engine,
-                                           const Request& request, bool shared) {
-  const auto unit = std::make_shared<const Unit>(request.source, read_options(request.options));
-  warn_of_unknown_flags(request.settings, unit->flags);
-  const std::string expression =
-      kernel_expression(*unit, request.name, request.options.template_args);
-  const LoadedModule::Rebuild build = [unit, expression](const BuildContext& context) {
-    return build_device_code(context, *unit, expression);
-  };
-  const auto [target, follows_device] = engine->choose_target(request.settings, request.device);
-  const BuildContext context = engine->context(request.settings, target);
-  DeviceCode code = build(context);
-  record(KernelLoad{request.source, request.name, request.options}, context);
-  engine->count_load(code.binary.from_cache);
-  return std::make_shared<LoadedModule>(engine, request.settings, std::move(code), build,
-                                        LoadedModule::Rules{follows_device, shared});
+DeviceCode take_device_code(Products& products, std::size_t file, Target target) {
+  std::vector<Sections> pieces;
+  for (Built& each : products.linked ? std::span(&*products.linked, 1)
+                                     : std::span(products.files.at(file).device))
+    pieces.push_back(std::move(each.entry.sections));
+  DeviceCode code = to_device_code(std::move(pieces), target);
+  code.binary.from_cache = products.from_cache();
+  return code;
 }
 
-void LoadedModule::load_early(const Context& context) {
-  if (code_.binary.arch != engine_->target_of(context.home.device).name()) return;
-  const std::lock_guard lock(mutex_);
-  if (!loaded_.empty()) return;
-  const auto load = [&](std::size_t part, const std::string& cubin) {
-    if (cubin.empty() || cubin.size() > largest_early_load) return;
-    loaded_[{context.home, part}] = engine_->load(cubin, context, rules_.shared);
-  };
-  if (code_.parts.empty()) {
-    load(0, code_.binary.cubin);
-  } else if (const auto part = first_part_.find(code_)) {
-    load(*part, code_.parts.at(*part)().value_or(""));
-  }
+std::shared_ptr<LoadedModule> load_kernels(const std::shared_ptr<Engine>& engine,
+                                           const KernelRequest& request, const Settings& settings,
+                                           std::optional<int> device, bool shared) {
+  Plan plan = plan_of(request);
+  warn_of_unknown_flags(settings, plan);
+  const auto [target, follows_device] = engine->choose_target(settings, device);
+  const LoadContext context = engine->context(settings, target);
+  Products products = engine->carry_out(context, plan);
+  engine->record(request, context);
+  return std::make_shared<LoadedModule>(engine, settings, std::move(plan),
+                                        take_device_code(products, 0, target),
+                                        LoadedModule::Rules{follows_device, shared});
 }
 
 DeviceModule& LoadedModule::on(const Context& context, std::string& symbol, std::size_t file) {
   const std::lock_guard lock(mutex_);
   const DeviceCode& code = code_for(context.home.device);
   symbol = code.linked_name(file, symbol);
-  const std::size_t part = code.part_with(symbol);
-  auto& loaded = loaded_[{context.home, part}];
-  if (loaded) return *loaded;
-  if (code.parts.empty()) {
-    loaded = engine_->load(code.binary.cubin, context, rules_.shared);
-  } else {
-    const std::string cubin = read_part(code, part);
-    loaded = engine_->load(cubin, context, rules_.shared);
-    if (cubin.size() <= largest_early_load) first_part_.record(code, symbol);
+  const std::size_t group = code.group_with(symbol);
+  auto& loaded = loaded_[{context.home, group}];
+  if (!loaded) {
+    loaded = engine_->load(code.groups.empty() ? code.binary.cubin : code.groups.at(group), context,
+                           rules_.shared);
   }
   return *loaded;
-}
-
-std::string LoadedModule::read_part(const DeviceCode& code, std::size_t part) const {
-  if (auto cubin = code.parts.at(part)()) return std::move(*cubin);
-  // Read whole, the damaged entry is a miss like any other.
-  BuildContext context = engine_->context(settings_, Target::parse(code.binary.arch));
-  context.read_whole = true;
-  const DeviceCode again = rebuild_(context);
-  engine_->count_load(again.binary.from_cache);
-  if (again.id == code.id && again.part_of == code.part_of) return again.parts.at(part)().value();
-  throw LaunchError(
-      "a cache entry was damaged after its extension was loaded, and the compiler has changed "
-      "since.\nStart the program again.");
 }
 
 const DeviceCode& LoadedModule::code_for(int device) {
   const Target target = engine_->target_of(device);
   if (!rules_.follows_device || target.name() == code_.binary.arch) return code_;
   if (other_targets_.contains(target.name())) return other_targets_.at(target.name());
-  DeviceCode other = rebuild_(engine_->context(settings_, target));
-  engine_->count_load(other.binary.from_cache);
+  Products products = engine_->carry_out(engine_->context(settings_, target), plan_);
+  DeviceCode other = take_device_code(products, 0, target);
   const auto same = [](const KernelInfo& a, const KernelInfo& b) {
     return a.signature == b.signature;
   };

@@ -9,45 +9,29 @@
 #include "runtime/compile/device_code.hpp"
 #include "runtime/driver/device_slots.hpp"
 #include "runtime/load/engine.hpp"
-#include "runtime/load/first_part.hpp"
 
 namespace cubinet::detail {
-
-/// What `load_kernel`, `load_module` and `compile_kernel` are asked for.
-struct Request {
-  Source source;
-  std::string name;
-  Options options;
-  Settings settings;
-  std::optional<int> device{};  ///< the GPU to compile for, if not the thread's current one
-};
 
 /// Compiled once for the first target. A GPU of another architecture gets its own compile, from the
 /// same text, when it is first used.
 class LoadedModule {
  public:
-  using Rebuild = std::function<DeviceCode(const BuildContext&)>;
-
   struct Rules {
     bool follows_device = false;  ///< otherwise every GPU gets the same code
     bool shared = false;  ///< equal code in this engine is loaded once, and so shares its variables
   };
 
-  /// `rebuild` is needed to follow the device, and for code in parts.
-  LoadedModule(std::shared_ptr<Engine> engine, Settings settings, DeviceCode code, Rebuild rebuild,
-               Rules rules, FirstPart first_part = {})
+  /// `plan` is for one file, or for all those whose device code is linked.
+  LoadedModule(std::shared_ptr<Engine> engine, Settings settings, Plan plan, DeviceCode code,
+               Rules rules)
       : engine_(std::move(engine)),
         settings_(std::move(settings)),
+        plan_(std::move(plan)),
         code_(std::move(code)),
-        rebuild_(std::move(rebuild)),
-        rules_(rules),
-        first_part_(std::move(first_part)) {}
+        rules_(rules) {}
 
   [[nodiscard]] const DeviceCode& code() const { return code_; }
   [[nodiscard]] Engine& engine() const { return *engine_; }
-
-  /// Loads what a launch there is likely to need, if that is small. It never compiles.
-  void load_early(const Context& context);
 
   // These load the code that has the symbol, if the context does not have it yet. `name` is for
   // messages. `file` is the one that defines the symbol, where several were linked.
@@ -76,24 +60,27 @@ class LoadedModule {
   /// `symbol` becomes the name that it has there.
   DeviceModule& on(const Context& context, std::string& symbol, std::size_t file);
   const DeviceCode& code_for(int device);
-  [[nodiscard]] std::string read_part(const DeviceCode& code, std::size_t part) const;
   void copy(const VariableInfo& variable, std::span<const std::byte> host, bool to_device,
             void* stream, std::optional<int> device);
 
   std::shared_ptr<Engine> engine_;
   Settings settings_;
+  Plan plan_;
   DeviceCode code_;
-  Rebuild rebuild_;
   Rules rules_;
-  FirstPart first_part_;
   std::mutex mutex_;
   std::map<std::string, DeviceCode> other_targets_;
   std::map<std::pair<Home, std::size_t>, std::shared_ptr<DeviceModule>>
-      loaded_;  ///< by home and part
+      loaded_;  ///< by home and group
 };
 
-std::shared_ptr<LoadedModule> load_request(const std::shared_ptr<Engine>& engine,
-                                           const Request& request, bool shared);
+/// Takes the device code of `file` out of `products`, or else the linked code of all the files.
+DeviceCode take_device_code(Products& products, std::size_t file, Target target);
+
+/// `device` is the GPU to compile for, if not the thread's current one.
+std::shared_ptr<LoadedModule> load_kernels(const std::shared_ptr<Engine>& engine,
+                                           const KernelRequest& request, const Settings& settings,
+                                           std::optional<int> device, bool shared);
 
 class LoadedKernel {
  public:

@@ -31,8 +31,9 @@ Fields differences(Inputs now, Inputs then) {
   return found;
 }
 
-Inputs inputs_of(const SourceTree& tree, const Flags& flags, const Fields& request) {
-  Inputs inputs{{"the request", std::string(trim(join(request, " ")))}};
+Inputs inputs_of(const SourceTree& tree, const Artifact& artifact) {
+  const Flags& flags = artifact.unit->flags;
+  Inputs inputs{{"the request", std::string(trim(join(artifact.kind, " ")))}};
   for (const auto& file : tree.files()) inputs["the file " + file.name] = file.digest;
   for (const auto& option : flags.nvrtc_options()) {
     std::string& value = inputs["the flag " + option.substr(0, option.find('='))];
@@ -49,47 +50,50 @@ Inputs inputs_of(const SourceTree& tree, const Flags& flags, const Fields& reque
 
 }  // namespace
 
-std::string describe_inputs(const SourceTree& tree, const Flags& flags, const Fields& request) {
+std::string describe_inputs(const SourceTree& tree, const Artifact& artifact) {
   Fields fields;
-  for (const auto& [name, value] : inputs_of(tree, flags, request))
+  for (const auto& [name, value] : inputs_of(tree, artifact))
     fields.insert(fields.end(), {name, value});
   return encode_fields(fields);
 }
 
-std::string explain_miss(const BuildContext& context, const Unit& unit, const Fields& request,
-                         const EntryId& id) {
+std::string explain_miss(const LoadContext& context, const Miss& miss) {
+  const Artifact& artifact = miss.artifact;
+  const SourceTree& tree = artifact.unit->tree;
   std::optional<Fields> nearest;
-  const auto compare = [&](Entry entry, bool builder_matters) {
-    Inputs now = inputs_of(unit.tree.completed(entry.includes), unit.flags, request);
+  const auto compare = [&](Entry& entry, bool is_bundled) {
+    Inputs now = inputs_of(tree.completed(entry.includes), artifact);
     Inputs then = read_inputs(entry.sections["inputs"]);
-    now["the target"] = id.target;
+    now["the target"] = context.target.name();
     then["the target"] = entry.id.target;
-    if (builder_matters) {
-      now["the compiler"] = id.builder;
+    const bool can_load = context.driver_can_load(entry.id.builder);
+    // A bundle from any builder will do, as long as it has all of a load.
+    if (!is_bundled || (can_load && now == then)) {
+      now["the compiler"] = miss.builder;
       then["the compiler"] = entry.id.builder;
     }
     Fields found = differences(std::move(now), std::move(then));
-    if (!context.driver_can_load(entry.id.builder))
+    if (!can_load) {
       found.push_back(
           concat("it was made by ", entry.id.builder, ", which is too new for this driver"));
+    }
     if (!nearest || found.size() < nearest->size()) nearest = std::move(found);
   };
 
-  const std::string& source = unit.tree.files()[0].name;
-  const std::string prefix = concat(source, ' ', request.at(0));
-  for (const auto& [path, bundle] : context.bundles) {
-    for (const Bundle::Item& item : bundle->items()) {
-      try {
-        if (item.outline.label.starts_with(prefix))
-          compare(bundle->read(item), context.own_builder_only);
-      } catch (const BundleError& error) {
-        context.warn(unusable_bundle(path, error));
-      }
-    }
+  const std::string& source = tree.files()[0].name;
+  const Cache& cache = context.cache;
+  const auto compare_those_labelled = [&](const std::string& prefix) {
+    for (Entry& entry : cache.bundles ? cache.bundles->labelled(prefix) : std::vector<Entry>())
+      compare(entry, true);
+  };
+  const std::string prefix = concat(source, ' ', artifact.kind.at(0));
+  compare_those_labelled(prefix);
+  if (cache.store && cache.store->store && context.toolchain) {
+    for (Entry& entry : cache.store->store->labelled(prefix)) compare(entry, false);
   }
-  if (context.store && context.toolchain) {
-    for (Entry& entry : context.store->labelled(prefix)) compare(std::move(entry), true);
-  }
+  // An earlier release may have had another name for the pass.
+  if (!nearest) compare_those_labelled(source + ' ');
+
   if (!nearest) return "no cache has anything from a source named " + source;
   if (nearest->empty())
     return "it was made on another kind of host, its macros come in another order, or an include "
@@ -98,6 +102,17 @@ std::string explain_miss(const BuildContext& context, const Unit& unit, const Fi
   if (nearest->size() > most)
     nearest->assign({join(std::span(*nearest).first(most), "; "), "and more"});
   return join(*nearest, "; ");
+}
+
+void refuse_miss(const LoadContext& context, const Miss& miss) {
+  if (!context.is_compiling_forbidden && !context.cache.bundles)
+    throw ToolchainError(context.why_no_toolchain);
+  const std::string cause = concat(miss.artifact.label(), " for ", context.target.name(),
+                                   " is not cached: ", explain_miss(context, miss), ".\n");
+  if (!context.is_compiling_forbidden) throw ToolchainError(cause + context.why_no_toolchain);
+  throw CompileError(cause +
+                     "CUBINET_COMPILE=never forbids compiling it. Record this load with "
+                     "CUBINET_RECORD, and run cubinet prewarm again.");
 }
 
 }  // namespace cubinet::detail

@@ -1,14 +1,21 @@
 // Says why a load missed, by comparing it with the nearest entry that there is.
 #pragma once
 
-#include "runtime/compile/compilation.hpp"
+#include "runtime/load/artifact.hpp"
 
 namespace cubinet::detail {
 
-/// An entry's section `inputs`.
-std::string describe_inputs(const SourceTree& tree, const Flags& flags, const Fields& request);
+struct Miss {
+  Artifact artifact;
+  std::string builder;
+};
 
-std::string explain_miss(const BuildContext& context, const Unit& unit, const Fields& request,
-                         const EntryId& id);
+/// An entry's section `inputs`. `tree` is the unit's, as its compile left it.
+std::string describe_inputs(const SourceTree& tree, const Artifact& artifact);
+
+std::string explain_miss(const LoadContext& context, const Miss& miss);
+
+/// Throws the error for a miss that cannot be compiled.
+[[noreturn]] void refuse_miss(const LoadContext& context, const Miss& miss);
 
 }  // namespace cubinet::detail

@@ -29,7 +29,7 @@ struct Job {
 };
 
 struct JobResult {
-  enum class Status : std::uint8_t { compiled, failed, bad_toolchain };
+  enum class Status : std::uint8_t { compiled, failed, bad_toolchain, unwanted };
 
   Status status = Status::failed;
   std::string log;

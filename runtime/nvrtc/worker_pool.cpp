@@ -89,9 +89,12 @@ bool ended_in_order(const JobResult& result) {
 }  // namespace
 
 JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
-                          const std::function<void()>& poll, const std::function<void()>& watch) {
+                          const std::function<void()>& poll,
+                          const std::function<bool()>& is_wanted) {
   static Turnstile compiles;
   const auto turn = compiles.enter(poll);
+  bool is_given_up = is_wanted && !is_wanted();
+  if (is_given_up) return {JobResult::Status::unwanted, {}};
   ++busy_;
   const std::shared_ptr<void> counted(nullptr, [this](void*) { --busy_; });
   const std::string request = encode(job);
@@ -104,7 +107,8 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
       if (std::chrono::duration<double>(Clock::now() - start).count() > timeout)
         report_timeout(timeout);
       poll();
-      if (watch) watch();
+      is_given_up = is_wanted && !is_wanted();
+      if (is_given_up) return false;
     }
   };
   const auto accepts = [&](ChildProcess& worker) { return worker.send(request) && await(worker); };
@@ -114,14 +118,15 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
                   std::any_of(job.options.begin(), job.options.end(), is_for_host_code));
   const bool shares = may_share_a_worker(job, library);
   auto worker = shares ? take_idle(kind) : nullptr;
-  while (worker && !accepts(*worker)) worker = take_idle(kind);
+  while (worker && !accepts(*worker) && !is_given_up) worker = take_idle(kind);
   bool accepted = worker != nullptr;
   if (!accepted) {
     make_room();
     worker = start_worker(library);
     accepted = accepts(*worker);
   }
-  if (!accepted || !await(*worker)) {
+  if (is_given_up || !accepted || !await(*worker)) {
+    if (is_given_up) return {JobResult::Status::unwanted, {}};
     throw CompileError(concat("the compiler crashed (", worker->describe_end(),
                               ").\nIf memory did not run out, simplify the source or try another "
                               "NVRTC than ",

@@ -24,10 +24,11 @@ class WorkerPool {
  public:
   /// Throws `CompileError` if the worker crashes or takes more than `timeout` seconds. If `poll`
   /// throws, the worker is killed. Calls from several threads run side by side, up to the whole
-  /// process's `compile_limit()`. `watch` is like `poll`, but is not called during the wait for
-  /// that.
+  /// process's `compile_limit()`. Once `is_wanted` gives false, the worker is killed too, and the
+  /// result's status is `unwanted`.
   JobResult run(const Path& library, const Job& job, double timeout,
-                const std::function<void()>& poll, const std::function<void()>& watch = nullptr);
+                const std::function<void()>& poll,
+                const std::function<bool()>& is_wanted = nullptr);
 
   /// For work that may be queued without bound: no more callers hold a result than may compile.
   static std::shared_ptr<void> wait_for_a_core(const std::function<void()>& poll);

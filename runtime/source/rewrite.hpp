@@ -17,7 +17,7 @@ inline constexpr std::string_view predefined_prefix = "__native";
 /// A library is a folder of headers, or a single one, that tests `__CUDACC_RTC__`. Shown a host's
 /// view, it might look for a host compiler that is not there, so it is left as NVRTC shows it.
 struct Rewrites {
-  /// Makes each kernel return at once, unless stand_ins/parts.h wants its body.
+  /// Makes each kernel return at once, unless stand_ins/groups.h wants its body.
   bool skip_kernel_bodies = false;
   /// Makes `long double` an error, and has NVRTC report the attributes that the linker needs.
   bool for_host = false;

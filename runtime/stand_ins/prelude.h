@@ -32,8 +32,8 @@ void __cubinet_first_function() {}
 #define __CUBINET_COUNTER __CUBINET_JOIN(__cubinet_counter_, __LINE__)
 
 // What it puts at the start of a kernel whose body may be skipped.
-#ifdef __CUBINET_PARTS
-#include <cubinet/parts.h>
+#ifdef __CUBINET_GROUPS
+#include <cubinet/groups.h>
 #else
 #define __CUBINET_WANTS_BODY false
 #define __CUBINET_NO_BODY return

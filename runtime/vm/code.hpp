@@ -1,37 +1,37 @@
-// Host code in the form that the interpreter runs. An instruction never changes once decoded.
+// Host code in the form that the interpreter runs: the IR, with handlers and real addresses.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cstring>
-#include <deque>
+#include <span>
 #include <stdexcept>
-#include <string>
 #include <type_traits>
-#include <utility>
-#include <vector>
 
-namespace cubinet::detail::glue {
+#include "runtime/ir/module.hpp"
+
+namespace cubinet::detail::vm {
+
+using ir::Offset;
+using ir::Slot;
 
 class Machine;
+struct Function;
 struct Instruction;
 
-/// One call's memory. Constants lie before this address; registers, parameters and local arrays
-/// lie after it. An operand is an offset from it.
+/// One call's memory, laid out as ir/module.hpp says.
 using Frame = std::byte*;
-using Offset = std::int32_t;
 
-/// Runs one instruction, and returns the next, or null to return from the function.
+/// Runs one instruction, and returns the next.
 using Handler = const Instruction* (*)(const Instruction*, Frame);
 
 struct Instruction {
-  Handler run = nullptr;
-  Offset out = 0;
-  Offset a = 0;
-  Offset b = 0;
-  Offset c = 0;
-  Offset d = 0;
-  std::uint32_t flags = 0;
+  Handler run;  ///< null for a call, a return or a jump back, which the machine makes itself
+  Offset out;
+  Offset a;
+  Offset b;
+  Offset c;
+  Offset d;
+  ir::Op op;
+  std::uint8_t flags;
 };
 
 template <class T>
@@ -57,17 +57,9 @@ void set_register(Frame frame, Offset offset, T value) {
   }
 }
 
-/// A parameter or a result, in a frame.
-struct Slot {
-  Offset offset = 0;
-  std::uint32_t size = 0;
-};
-
-struct Function;
-
 struct CallSite {
-  const Function* target = nullptr;  ///< null for an indirect call
-  std::vector<Slot> arguments;
+  const Function* target = nullptr;  ///< null for a call through a pointer
+  std::span<const Slot> arguments;
   Slot result;
 };
 
@@ -83,24 +75,27 @@ struct Function {
   Native native;         ///< if set, there is no code
   std::vector<Instruction> code;
   std::vector<std::uint64_t> constants;
-  std::deque<CallSite> calls;  ///< a new block adds to these while others are in use
+  std::vector<CallSite> calls;
+  std::vector<Slot> arguments;  ///< of all the calls
   std::vector<Slot> parameters;
   Slot result;
   std::size_t frame_size = 0;
   std::size_t frame_alignment = 16;
+  std::vector<ir::Span> spans;
+  const ir::Sources* sources = nullptr;
 };
 
-/// What starts every frame.
-struct FrameHeader {
-  Machine* machine;
-  const Function* function;
-};
-
-/// Host code has thrown, failed a check or faulted.
+/// Host code has thrown or failed a check.
 struct Raised : std::runtime_error {
-  explicit Raised(const std::string& message, std::string type = "RuntimeError")
-      : runtime_error(message), python_class(std::move(type)) {}
-  std::string python_class;
+  explicit Raised(const std::string& message, std::string class_name = "RuntimeError")
+      : runtime_error(message), type(std::move(class_name)) {}
+  std::string type;  ///< the name of the error's class, for the embedder
 };
 
-}  // namespace cubinet::detail::glue
+/// Host code has done what would crash a native build. The machine turns this into a `Raised`
+/// that has a backtrace.
+struct Crash : Raised {
+  using Raised::Raised;
+};
+
+}  // namespace cubinet::detail::vm

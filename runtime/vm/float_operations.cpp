@@ -3,19 +3,21 @@
 #include <cmath>
 #include <functional>
 #include <limits>
-#include <map>
+#include <utility>
 
 #include "runtime/base/platform/host.hpp"
 #include "runtime/base/small_floats.hpp"
 #include "runtime/vm/operations.hpp"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::vm {
 namespace {
+
+namespace flag = ir::flag;
 
 /// Values that are computed under it pass through `volatile`, so that they stay under it.
 class RoundingScope {
  public:
-  explicit RoundingScope(std::uint32_t flags) {
+  explicit RoundingScope(std::uint8_t flags) {
     constexpr std::array modes{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
     std::fesetround(modes[flags & flag::rounding]);
   }
@@ -28,14 +30,14 @@ class RoundingScope {
 };
 
 template <class T>
-T flushed(T value, std::uint32_t flags) {
+T flushed(T value, std::uint8_t flags) {
   const bool flush =
       (flags & flag::flush_subnormals) != 0 && std::fpclassify(value) == FP_SUBNORMAL;
   return flush ? std::copysign(T{0}, value) : value;
 }
 
 template <class T>
-T finished(T value, std::uint32_t flags) {
+T finished(T value, std::uint8_t flags) {
   if ((flags & flag::saturate) != 0) return value > 0 ? std::min(value, T{1}) : T{0};
   return flushed(value, flags);
 }
@@ -96,66 +98,63 @@ struct Real {
   static T hyperbolic_tangent(T a) { return std::tanh(a); }
 };
 
-struct Forms {
-  Operation plain;
-  Handler with_flags;
-};
-
 template <class T, auto Compute>
-constexpr Forms forms{{apply<Compute>, inputs_of(Compute)}, apply_with_flags<T, Compute>};
-
-template <class T>
-Operation look_up_float(std::string_view name, std::uint32_t flags) {
-  using R = Real<T>;
-  static const auto& table = *new std::map<std::string_view, Forms>{
-      {"add", forms<T, R::template combine<std::plus<>>>},
-      {"sub", forms<T, R::template combine<std::minus<>>>},
-      {"mul", forms<T, R::template combine<std::multiplies<>>>},
-      {"div", forms<T, R::template combine<std::divides<>>>},
-      {"fma", forms<T, R::fused>},
-      {"mad", forms<T, R::fused>},
-      {"neg", forms<T, R::negated>},
-      {"abs", forms<T, R::absolute>},
-      {"min", forms<T, R::least>},
-      {"max", forms<T, R::most>},
-      {"min.NaN", forms<T, R::least_or_nan>},
-      {"max.NaN", forms<T, R::most_or_nan>},
-      {"copysign", forms<T, R::with_sign>},
-      {"rcp", forms<T, R::reciprocal>},
-      {"sqrt", forms<T, R::root>},
-      {"rsqrt", forms<T, R::reciprocal_root>},
-      {"ex2", forms<T, R::power_of_two>},
-      {"lg2", forms<T, R::logarithm>},
-      {"sin", forms<T, R::sine>},
-      {"cos", forms<T, R::cosine>},
-      {"tanh", forms<T, R::hyperbolic_tangent>},
-      {"testp.finite", forms<T, R::finite>},
-      {"testp.infinite", forms<T, R::infinite>},
-      {"testp.number", forms<T, R::number>},
-      {"testp.notanumber", forms<T, R::not_a_number>},
-      {"setp.num", forms<T, R::ordered>},
-      {"setp.nan", forms<T, R::unordered>},
-      {"setp.eq", forms<T, R::template compare<std::equal_to<>, false>>},
-      {"setp.ne", forms<T, R::template compare<std::not_equal_to<>, false>>},
-      {"setp.lt", forms<T, R::template compare<std::less<>, false>>},
-      {"setp.le", forms<T, R::template compare<std::less_equal<>, false>>},
-      {"setp.gt", forms<T, R::template compare<std::greater<>, false>>},
-      {"setp.ge", forms<T, R::template compare<std::greater_equal<>, false>>},
-      {"setp.equ", forms<T, R::template compare<std::equal_to<>, true>>},
-      {"setp.neu", forms<T, R::template compare<std::not_equal_to<>, true>>},
-      {"setp.ltu", forms<T, R::template compare<std::less<>, true>>},
-      {"setp.leu", forms<T, R::template compare<std::less_equal<>, true>>},
-      {"setp.gtu", forms<T, R::template compare<std::greater<>, true>>},
-      {"setp.geu", forms<T, R::template compare<std::greater_equal<>, true>>},
-  };
-  const auto found = table.find(name);
-  if (found == table.end()) return {};
-  return {flags == 0 ? found->second.plain.handler : found->second.with_flags,
-          found->second.plain.inputs};
+Handler form_of(std::uint8_t flags) {
+  return flags == 0 ? apply<Compute> : apply_with_flags<T, Compute>;
 }
 
 template <class T>
-T whole(T value, std::uint32_t flags) {
+Handler real_handler_for(Op op, std::uint8_t flags) {
+  using R = Real<T>;
+  switch (op) {
+    case Op::add: return form_of<T, R::template combine<std::plus<>>>(flags);
+    case Op::subtract: return form_of<T, R::template combine<std::minus<>>>(flags);
+    case Op::multiply: return form_of<T, R::template combine<std::multiplies<>>>(flags);
+    case Op::divide: return form_of<T, R::template combine<std::divides<>>>(flags);
+    case Op::multiply_add: return form_of<T, R::fused>(flags);
+    case Op::negate: return form_of<T, R::negated>(flags);
+    case Op::absolute: return form_of<T, R::absolute>(flags);
+    case Op::least: return form_of<T, R::least>(flags);
+    case Op::most: return form_of<T, R::most>(flags);
+    case Op::least_or_nan: return form_of<T, R::least_or_nan>(flags);
+    case Op::most_or_nan: return form_of<T, R::most_or_nan>(flags);
+    case Op::copy_sign: return form_of<T, R::with_sign>(flags);
+    case Op::reciprocal: return form_of<T, R::reciprocal>(flags);
+    case Op::root: return form_of<T, R::root>(flags);
+    case Op::reciprocal_root: return form_of<T, R::reciprocal_root>(flags);
+    case Op::power_of_two: return form_of<T, R::power_of_two>(flags);
+    case Op::logarithm: return form_of<T, R::logarithm>(flags);
+    case Op::sine: return form_of<T, R::sine>(flags);
+    case Op::cosine: return form_of<T, R::cosine>(flags);
+    case Op::hyperbolic_tangent: return form_of<T, R::hyperbolic_tangent>(flags);
+    case Op::is_finite: return form_of<T, R::finite>(flags);
+    case Op::is_infinite: return form_of<T, R::infinite>(flags);
+    case Op::is_number: return form_of<T, R::number>(flags);
+    case Op::is_nan: return form_of<T, R::not_a_number>(flags);
+    case Op::ordered: return form_of<T, R::ordered>(flags);
+    case Op::unordered: return form_of<T, R::unordered>(flags);
+    case Op::equal: return form_of<T, R::template compare<std::equal_to<>, false>>(flags);
+    case Op::unequal: return form_of<T, R::template compare<std::not_equal_to<>, false>>(flags);
+    case Op::less: return form_of<T, R::template compare<std::less<>, false>>(flags);
+    case Op::less_or_equal: return form_of<T, R::template compare<std::less_equal<>, false>>(flags);
+    case Op::greater: return form_of<T, R::template compare<std::greater<>, false>>(flags);
+    case Op::greater_or_equal:
+      return form_of<T, R::template compare<std::greater_equal<>, false>>(flags);
+    case Op::equal_or_nan: return form_of<T, R::template compare<std::equal_to<>, true>>(flags);
+    case Op::unequal_or_nan:
+      return form_of<T, R::template compare<std::not_equal_to<>, true>>(flags);
+    case Op::less_or_nan: return form_of<T, R::template compare<std::less<>, true>>(flags);
+    case Op::less_or_equal_or_nan:
+      return form_of<T, R::template compare<std::less_equal<>, true>>(flags);
+    case Op::greater_or_nan: return form_of<T, R::template compare<std::greater<>, true>>(flags);
+    case Op::greater_or_equal_or_nan:
+      return form_of<T, R::template compare<std::greater_equal<>, true>>(flags);
+    default: return nullptr;
+  }
+}
+
+template <class T>
+T whole(T value, std::uint8_t flags) {
   switch (flags & flag::rounding) {
     case flag::toward_zero: return std::trunc(value);
     case flag::downward: return std::floor(value);
@@ -224,13 +223,13 @@ Handler with_type(Type type, Visit visit) {
 
 }  // namespace
 
-Operation find_float_operation(std::string_view name, Type type, std::uint32_t flags) {
-  return type == Type::f32 ? look_up_float<float>(name, flags) : look_up_float<double>(name, flags);
+Handler real_handler(Op op, Type type, std::uint8_t flags) {
+  return type == Type::f32 ? real_handler_for<float>(op, flags)
+                           : real_handler_for<double>(op, flags);
 }
 
-Handler find_conversion(Type to, Type from, std::uint32_t flags) {
+Handler conversion_handler(Type to, Type from, std::uint8_t flags) {
   if (is_half(to) || is_half(from)) {
-    if (flags != 0 || (to != Type::f64 && from != Type::f64)) return nullptr;
     if (from == Type::f64)
       return to == Type::f16 ? apply<Float16::from_double> : apply<BFloat16::from_double>;
     return from == Type::f16 ? apply<Float16::to_double> : apply<BFloat16::to_double>;
@@ -245,4 +244,4 @@ Handler find_conversion(Type to, Type from, std::uint32_t flags) {
   });
 }
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::vm

@@ -2,11 +2,10 @@
 #include <bit>
 #include <functional>
 #include <limits>
-#include <map>
 
 #include "runtime/vm/operations.hpp"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::vm {
 namespace {
 
 using U32 = std::uint32_t;
@@ -52,7 +51,7 @@ struct Integer {
 
   static T quotient(T a, T b) {
     if (b == 0)
-      throw Raised("integer division by zero in an extension's host code", "ZeroDivisionError");
+      throw Crash("integer division by zero in an extension's host code", "ZeroDivisionError");
     return negative(b) && b == static_cast<T>(-1) ? negated(a) : static_cast<T>(a / b);
   }
   static T remainder(T a, T b) { return static_cast<T>(wide(a) - wide(quotient(a, b)) * wide(b)); }
@@ -65,7 +64,6 @@ struct Integer {
   }
   static T inverted(T a) { return static_cast<T>(~wide(a)); }
   static bool is_zero(T a) { return a == 0; }
-  static T select(T a, T b, bool first) { return first ? a : b; }
 
   static T shift_left(T a, U32 count) {
     return count >= width ? 0 : static_cast<T>(wide(a) << count);
@@ -140,140 +138,88 @@ struct Integer {
   }
 };
 
-using Table = std::map<std::string_view, Operation>;
-
-template <auto Compute>
-constexpr Operation of{apply<Compute>, inputs_of(Compute)};
-
 template <class T>
-Table operations() {
-  using I = Integer<T>;
-  return {
-      {"add", of<I::template wrapping<std::plus<>>>},
-      {"sub", of<I::template wrapping<std::minus<>>>},
-      {"mul.lo", of<I::template wrapping<std::multiplies<>>>},
-      {"and", of<I::template wrapping<std::bit_and<>>>},
-      {"or", of<I::template wrapping<std::bit_or<>>>},
-      {"xor", of<I::template wrapping<std::bit_xor<>>>},
-      {"mul.hi", of<I::high_product>},
-      {"mul.wide", of<I::wide_product>},
-      {"mad.lo", of<I::low_sum>},
-      {"mad.hi", of<I::high_sum>},
-      {"mad.wide", of<I::wide_sum>},
-      {"div", of<I::quotient>},
-      {"rem", of<I::remainder>},
-      {"neg", of<I::negated>},
-      {"abs", of<I::absolute>},
-      {"min", of<I::least>},
-      {"max", of<I::most>},
-      {"sad", of<I::distance_sum>},
-      {"not", of<I::inverted>},
-      {"cnot", of<I::is_zero>},
-      {"selp", of<I::select>},
-      {"shl", of<I::shift_left>},
-      {"shr", of<I::shift_right>},
-      {"shf.l.wrap", of<I::template funnel<true, false>>},
-      {"shf.l.clamp", of<I::template funnel<true, true>>},
-      {"shf.r.wrap", of<I::template funnel<false, false>>},
-      {"shf.r.clamp", of<I::template funnel<false, true>>},
-      {"popc", of<I::ones>},
-      {"clz", of<I::leading_zeros>},
-      {"bfind", of<I::top_bit>},
-      {"bfind.shiftamt", of<I::top_bit_shift>},
-      {"brev", of<I::reversed>},
-      {"bfe", of<I::field>},
-      {"bfi", of<I::with_field>},
-      {"szext.clamp", of<I::extended>},
-      {"szext.wrap", of<I::extended_wrapping>},
-      {"bmsk.clamp", of<I::mask>},
-      {"bmsk.wrap", of<I::mask_wrapping>},
-      {"prmt", of<I::permuted>},
-      {"setp.eq", of<I::template compare<std::equal_to<>>>},
-      {"setp.ne", of<I::template compare<std::not_equal_to<>>>},
-      {"setp.lt", of<I::template compare<std::less<>>>},
-      {"setp.lo", of<I::template compare<std::less<>>>},
-      {"setp.le", of<I::template compare<std::less_equal<>>>},
-      {"setp.ls", of<I::template compare<std::less_equal<>>>},
-      {"setp.gt", of<I::template compare<std::greater<>>>},
-      {"setp.hi", of<I::template compare<std::greater<>>>},
-      {"setp.ge", of<I::template compare<std::greater_equal<>>>},
-      {"setp.hs", of<I::template compare<std::greater_equal<>>>},
-  };
-}
-
-template <class T>
-Table carry_operations() {
+Handler carry_handler(Op op) {
   using I = Integer<T>;
   using Step = typename I::Step;
-  return {
-      {"add.cc", {I::template carrying<Step::add, false, true>, 2}},
-      {"addc", {I::template carrying<Step::add, true, false>, 2}},
-      {"addc.cc", {I::template carrying<Step::add, true, true>, 2}},
-      {"sub.cc", {I::template carrying<Step::subtract, false, true>, 2}},
-      {"subc", {I::template carrying<Step::subtract, true, false>, 2}},
-      {"subc.cc", {I::template carrying<Step::subtract, true, true>, 2}},
-      {"mad.lo.cc", {I::template carrying<Step::low, false, true>, 3}},
-      {"madc.lo", {I::template carrying<Step::low, true, false>, 3}},
-      {"madc.lo.cc", {I::template carrying<Step::low, true, true>, 3}},
-      {"mad.hi.cc", {I::template carrying<Step::high, false, true>, 3}},
-      {"madc.hi", {I::template carrying<Step::high, true, false>, 3}},
-      {"madc.hi.cc", {I::template carrying<Step::high, true, true>, 3}},
-  };
+  switch (op) {
+    case Op::add_out: return I::template carrying<Step::add, false, true>;
+    case Op::add_in: return I::template carrying<Step::add, true, false>;
+    case Op::add_in_out: return I::template carrying<Step::add, true, true>;
+    case Op::subtract_out: return I::template carrying<Step::subtract, false, true>;
+    case Op::subtract_in: return I::template carrying<Step::subtract, true, false>;
+    case Op::subtract_in_out: return I::template carrying<Step::subtract, true, true>;
+    case Op::multiply_add_low_out: return I::template carrying<Step::low, false, true>;
+    case Op::multiply_add_low_in: return I::template carrying<Step::low, true, false>;
+    case Op::multiply_add_low_in_out: return I::template carrying<Step::low, true, true>;
+    case Op::multiply_add_high_out: return I::template carrying<Step::high, false, true>;
+    case Op::multiply_add_high_in: return I::template carrying<Step::high, true, false>;
+    case Op::multiply_add_high_in_out: return I::template carrying<Step::high, true, true>;
+    default: return nullptr;
+  }
 }
 
-template <Table (*Make)()>
-Operation look_up(std::string_view name) {
-  static const Table& table = *new Table(Make());
-  const auto found = table.find(name);
-  return found == table.end() ? Operation{} : found->second;
-}
-
-template <class T, bool InFrame>
-const Instruction* load(const Instruction* self, Frame frame) {
-  set_register(
-      frame, self->out,
-      InFrame ? read<T>(frame, self->a) : read<T>(read<std::byte*>(frame, self->a), self->b));
-  return self + 1;
-}
-
-template <class T, bool InFrame>
-const Instruction* store(const Instruction* self, Frame frame) {
-  write(InFrame ? frame : read<std::byte*>(frame, self->a), InFrame ? self->a : self->b,
-        read<T>(frame, self->out));
-  return self + 1;
-}
-
-/// Moving a float is moving its bits.
-Type as_bits(Type type) {
-  return is_float(type) ? static_cast<Type>(std::countr_zero(size_of(type))) : type;
+template <class T>
+Handler plain_handler(Op op) {
+  using I = Integer<T>;
+  switch (op) {
+    case Op::add: return apply<I::template wrapping<std::plus<>>>;
+    case Op::subtract: return apply<I::template wrapping<std::minus<>>>;
+    case Op::multiply_low: return apply<I::template wrapping<std::multiplies<>>>;
+    case Op::bit_and: return apply<I::template wrapping<std::bit_and<>>>;
+    case Op::bit_or: return apply<I::template wrapping<std::bit_or<>>>;
+    case Op::bit_xor: return apply<I::template wrapping<std::bit_xor<>>>;
+    case Op::multiply_high: return apply<I::high_product>;
+    case Op::multiply_wide: return apply<I::wide_product>;
+    case Op::multiply_add_low: return apply<I::low_sum>;
+    case Op::multiply_add_high: return apply<I::high_sum>;
+    case Op::multiply_add_wide: return apply<I::wide_sum>;
+    case Op::divide: return apply<I::quotient>;
+    case Op::remainder: return apply<I::remainder>;
+    case Op::negate: return apply<I::negated>;
+    case Op::absolute: return apply<I::absolute>;
+    case Op::least: return apply<I::least>;
+    case Op::most: return apply<I::most>;
+    case Op::add_distance: return apply<I::distance_sum>;
+    case Op::bit_not: return apply<I::inverted>;
+    case Op::is_zero: return apply<I::is_zero>;
+    case Op::shift_left: return apply<I::shift_left>;
+    case Op::shift_right: return apply<I::shift_right>;
+    case Op::funnel_left_wrap: return apply<I::template funnel<true, false>>;
+    case Op::funnel_left_clamp: return apply<I::template funnel<true, true>>;
+    case Op::funnel_right_wrap: return apply<I::template funnel<false, false>>;
+    case Op::funnel_right_clamp: return apply<I::template funnel<false, true>>;
+    case Op::count_ones: return apply<I::ones>;
+    case Op::count_leading_zeros: return apply<I::leading_zeros>;
+    case Op::top_bit: return apply<I::top_bit>;
+    case Op::top_bit_shift: return apply<I::top_bit_shift>;
+    case Op::reverse_bits: return apply<I::reversed>;
+    case Op::extract_field: return apply<I::field>;
+    case Op::insert_field: return apply<I::with_field>;
+    case Op::extend_clamp: return apply<I::extended>;
+    case Op::extend_wrap: return apply<I::extended_wrapping>;
+    case Op::mask_clamp: return apply<I::mask>;
+    case Op::mask_wrap: return apply<I::mask_wrapping>;
+    case Op::permute: return apply<I::permuted>;
+    case Op::equal: return apply<I::template compare<std::equal_to<>>>;
+    case Op::unequal: return apply<I::template compare<std::not_equal_to<>>>;
+    case Op::less: return apply<I::template compare<std::less<>>>;
+    case Op::less_or_equal: return apply<I::template compare<std::less_equal<>>>;
+    case Op::greater: return apply<I::template compare<std::greater<>>>;
+    case Op::greater_or_equal: return apply<I::template compare<std::greater_equal<>>>;
+    default:
+      if constexpr (sizeof(T) >= 4) return carry_handler<T>(op);
+      return nullptr;
+  }
 }
 
 }  // namespace
 
-Operation find_integer_operation(std::string_view name, Type type) {
+Handler integer_handler(Op op, Type type) {
   // Nothing computes on bytes but predicates, whose registers hold 0 or 1 at any width.
-  return with_integer_type(as_bits(type), [&]<class T>(T) {
-    return look_up<operations<std::conditional_t<sizeof(T) == 1, std::uint16_t, T>>>(name);
-  });
-}
-
-Operation find_carry_operation(std::string_view name, Type type) {
   return with_integer_type(type, [&]<class T>(T) {
-    if constexpr (sizeof(T) >= 4) return look_up<carry_operations<T>>(name);
-    return Operation{};
+    return plain_handler<std::conditional_t<sizeof(T) == 1, std::uint16_t, T>>(op);
   });
 }
 
-Handler load_handler(Type type, bool from_frame) {
-  return with_integer_type(as_bits(type), [&]<class T>(T) -> Handler {
-    return from_frame ? &load<T, true> : &load<T, false>;
-  });
-}
-
-Handler store_handler(Type type, bool to_frame) {
-  return with_integer_type(as_bits(type), [&]<class T>(T) -> Handler {
-    return to_frame ? &store<T, true> : &store<T, false>;
-  });
-}
-
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::vm

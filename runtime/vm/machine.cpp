@@ -1,15 +1,18 @@
 #include "runtime/vm/machine.hpp"
 
 #include <algorithm>
-#include <array>
-#include <memory>
+#include <utility>
 
+#include "runtime/base/platform/bad_access.hpp"
 #include "runtime/base/platform/per_thread.hpp"
+#include "runtime/base/platform/terminal.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/vm/program.hpp"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::vm {
 namespace {
+
+/// A native function may take as long as a great many instructions.
+constexpr int steps_of_a_native = 256;
 
 void copy_slot(Frame to, Slot to_slot, const std::byte* from, Slot from_slot) {
   // Slots are padded to 8 bytes, so the common case is one move.
@@ -21,21 +24,32 @@ void copy_slot(Frame to, Slot to_slot, const std::byte* from, Slot from_slot) {
   }
 }
 
-[[noreturn]] void overflow(const std::string& what) {
-  throw Raised(concat("an extension's host code needs more than ", what,
-                      ".\nLook for endless recursion, or put large arrays in a std::vector."),
-               "RecursionError");
+[[noreturn]] void overflow() {
+  throw Crash(concat("an extension's host code needs more than ", Machine::stack_size >> 20U,
+                     " MiB of stack.\nLook for endless recursion, or put large arrays in a "
+                     "std::vector."),
+              "RecursionError");
 }
 
 }  // namespace
 
-Machine::Machine(const Program& program)
-    : program_(program), stack_(thread_stack()), entered_(stack_) {}
+thread_local const Machine::Stack* Machine::stack_in_use_ = nullptr;
 
-Machine::~Machine() { stack_ = entered_; }
+Machine::Machine(const Program& program)
+    : program_(program), stack_(thread_stack()), entered_top_(stack_.top) {}
+
+Machine::~Machine() { stack_.top = entered_top_; }
 
 Machine::Stack& Machine::thread_stack() {
   struct Owned {
+    Owned() {
+      stack_in_use_ = &stack;
+      call_before_a_bad_access_ends_the_process(report_bad_access);
+    }
+    Owned(const Owned&) = delete;
+    Owned& operator=(const Owned&) = delete;
+    ~Owned() { stack_in_use_ = nullptr; }
+
     // Left uninitialised, so that only the pages in use take memory.
     std::unique_ptr<std::byte[]> memory = std::make_unique_for_overwrite<std::byte[]>(stack_size);
     Stack stack{memory.get(), memory.get() + stack_size};
@@ -43,80 +57,131 @@ Machine::Stack& Machine::thread_stack() {
   return per_thread<Owned>().stack;
 }
 
+void Machine::report_bad_access() {
+  if (stack_in_use_ == nullptr || stack_in_use_->innermost == nullptr) return;
+  print_error(
+      "cubinet: an extension's host code, or a function that it called, used an address that is "
+      "not valid on the host.\nLook for an index that is out of range, or a pointer to GPU "
+      "memory.");
+  write_backtrace(stack_in_use_->innermost, print_error);
+  print_error("\n");
+}
+
 std::byte* Machine::push(std::size_t size, std::size_t alignment) {
   const std::size_t padding = (0 - reinterpret_cast<std::uintptr_t>(stack_.top)) & (alignment - 1);
-  if (size + padding > static_cast<std::size_t>(stack_.end - stack_.top))
-    overflow(concat(stack_size >> 20U, " MiB of stack"));
+  if (size + padding > static_cast<std::size_t>(stack_.end - stack_.top)) overflow();
   std::byte* start = stack_.top + padding;
   stack_.top = start + size;
   return start;
 }
 
-// NOLINTBEGIN(misc-no-recursion): `max_depth` bounds it
-void Machine::invoke(const Function& callee, const CallSite& site, Frame caller) {
-  if (callee.native.run != nullptr) return callee.native.run(*this, callee, site, caller);
-  if (callee.code.empty()) [[unlikely]]
-    program_.decode(callee);
-  if (++stack_.depth > max_depth) overflow(concat(max_depth, " nested calls"));
-  std::byte* const top = stack_.top;
+inline Activation& Machine::enter(const Function& callee, const CallSite& site,
+                                  const std::byte* caller) {
   const std::size_t constants = callee.constants.size() * sizeof(std::uint64_t);
-  push(constants, 8);
-  Frame frame = push(callee.frame_size, callee.frame_alignment);
+  std::byte* start = push(sizeof(Activation) + constants, alignof(Activation));
+  // An operand may start at the frame's last byte.
+  Frame frame = push(callee.frame_size + 8, callee.frame_alignment);
   if (constants > 0) std::memcpy(frame - constants, callee.constants.data(), constants);
-  write(frame, 0, FrameHeader{this, &callee});
   for (std::size_t i = 0; i < site.arguments.size(); ++i)
     copy_slot(frame, callee.parameters[i], caller, site.arguments[i]);
-
-  for (const Instruction* next = callee.code.data(); next != nullptr;)
-    next = next->run(next, frame);
-
-  copy_slot(caller, site.result, frame, callee.result);
-  stack_.top = top;
-  --stack_.depth;
+  stack_.innermost = new (start) Activation{&callee, frame, callee.code.data(), stack_.innermost};
+  return *stack_.innermost;
 }
 
-const Instruction* Machine::call_handler(const Instruction* self, Frame frame) {
-  const auto [machine, function] = read<FrameHeader>(frame);
-  const CallSite& site = function->calls[self->a];
-  const Function* callee = site.target;
-  if (callee == nullptr) {
-    callee = &machine->program_.function_at(read<std::uint64_t>(frame, self->b));
-    if (callee->parameters.size() != site.arguments.size()) {
-      throw Raised("host code called " + callee->name + " through a pointer of another type");
+const Function& Machine::callee_of(const CallSite& site, std::uint64_t pointer) const {
+  const Function& callee = program_.function_at(pointer);
+  if (callee.parameters.size() != site.arguments.size())
+    throw Crash("host code called " + callee.name + " through a pointer of another type");
+  return callee;
+}
+
+inline void Machine::count_steps(int steps) {
+  if ((steps_to_poll_ -= steps) > 0) [[likely]]
+    return;
+  steps_to_poll_ = steps_between_polls;
+  poll();
+}
+
+void Machine::run(const Function& function, const CallSite& outer_site, Frame outer_frame) {
+  using ir::Op;
+  if (function.native.run != nullptr)
+    return function.native.run(*this, function, outer_site, outer_frame);
+  Activation* now = &enter(function, outer_site, outer_frame);
+  const Activation* const first = now;
+  for (const Instruction* next = now->at;;) {
+    Frame frame = now->frame;
+    for (;; next = next->run(next, frame)) {
+      now->at = next;
+      if (next->run == nullptr) break;
+    }
+    if (next->op <= Op::jump_unless) {
+      const bool is_taken =
+          next->op == Op::jump || read<bool>(frame, next->a) == (next->op == Op::jump_if);
+      count_steps(1);
+      next += is_taken ? next->out : 1;
+    } else if (next->op == Op::leave) {
+      const Slot result = now->function->result;
+      stack_.top = reinterpret_cast<std::byte*>(now);
+      stack_.innermost = now->caller;
+      if (now == first) return copy_slot(outer_frame, outer_site.result, frame, result);
+      now = now->caller;
+      next = now->at;
+      copy_slot(now->frame, now->function->calls[next->a].result, frame, result);
+      ++next;
+    } else {
+      const CallSite& site = now->function->calls[next->a];
+      const Function& callee = site.target != nullptr
+                                   ? *site.target
+                                   : callee_of(site, read<std::uint64_t>(frame, next->b));
+      const bool is_native = callee.native.run != nullptr;
+      count_steps(is_native ? steps_of_a_native : 1);
+      if (is_native) {
+        callee.native.run(*this, callee, site, frame);
+        ++next;
+      } else {
+        now = &enter(callee, site, frame);
+        next = callee.code.data();
+      }
     }
   }
-  machine->invoke(*callee, site, frame);
-  return self + 1;
 }
 
+// NOLINTBEGIN(misc-no-recursion): each round has fewer cleanups
 std::uint64_t Machine::call(const Function& function, std::span<const std::uint64_t> arguments) {
-  constexpr std::size_t most = 4;
-  static const auto& sites = *new auto([] {
-    std::array<CallSite, most + 1> all;
-    for (std::size_t count = 0; count <= most; ++count) {
-      all[count].result = {0, 8};
-      for (std::size_t i = 1; i <= count; ++i)
-        all[count].arguments.push_back({static_cast<Offset>(8 * i), 8});
-    }
-    return all;
-  }());
-  if (arguments.size() != function.parameters.size() || arguments.size() > most) {
+  static constexpr std::array<Slot, 4> slots{{{8, 8}, {16, 8}, {24, 8}, {32, 8}}};
+  if (arguments.size() != function.parameters.size() || arguments.size() > slots.size())
     throw Raised(concat(function.name, " does not take ", arguments.size(), " arguments"));
-  }
-  std::array<std::uint64_t, most + 1> values{};
-  std::copy(arguments.begin(), arguments.end(), values.begin() + 1);
+  std::array<std::uint64_t, slots.size() + 1> values{};
+  std::ranges::copy(arguments, values.begin() + 1);
+  Activation* const outer = stack_.innermost;
   try {
-    invoke(function, sites[arguments.size()], reinterpret_cast<Frame>(values.data()));
+    run(function, {&function, std::span(slots).first(arguments.size()), {0, 8}},
+        reinterpret_cast<Frame>(values.data()));
+  } catch (const Crash& crash) {
+    std::string message = crash.what();
+    write_backtrace(stack_.innermost, [&](std::string_view text) { message += text; });
+    abandon_calls_within(outer);
+    throw Raised(message, crash.type);
   } catch (...) {
-    run_cleanups();
+    abandon_calls_within(outer);
     throw;
   }
   return values[0];
 }
 
-void Machine::run_cleanups() noexcept {
-  // The abandoned frames are still on the stack, so the guards in them are intact.
-  stack_.depth = entered_.depth;
+void Machine::abandon_calls_within(Activation* outer) noexcept {
+  // The frames that hold a guard stay intact. Those beyond are given up, so that the cleanups have
+  // room after an overflow.
+  for (Activation* each = std::exchange(stack_.innermost, outer); each != outer;
+       each = each->caller) {
+    const auto start = reinterpret_cast<std::uintptr_t>(each);
+    const auto end = reinterpret_cast<std::uintptr_t>(stack_.top);
+    const auto lies_there = [&](const Cleanup& cleanup) {
+      return cleanup.object >= start && cleanup.object < end;
+    };
+    if (std::ranges::any_of(cleanups_, lies_there)) break;
+    stack_.top = reinterpret_cast<std::byte*>(each);
+  }
   auto pending = std::exchange(cleanups_, {});
   for (; !pending.empty(); pending.pop_back()) {
     try {
@@ -131,4 +196,4 @@ void Machine::remove_cleanup(std::uint64_t object) {
   std::erase_if(cleanups_, [&](const Cleanup& cleanup) { return cleanup.object == object; });
 }
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::vm

@@ -1,21 +1,16 @@
 // The interpreter.
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <vector>
+#include "runtime/vm/backtrace.hpp"
+#include "runtime/vm/program.hpp"
 
-#include "runtime/vm/code.hpp"
-
-namespace cubinet::detail::glue {
-
-class Program;
+namespace cubinet::detail::vm {
 
 /// Runs a program's functions on the calling thread, with real host addresses. All that changes
-/// during a call is here or on the thread's stack, so machines may nest and run side by side.
+/// during a call is here or on a stack of the thread's, so machines may nest and run side by side.
+/// That stack is our own: host code that recurses takes none of the native one.
 class Machine {
  public:
-  static constexpr int max_depth = 4096;
   static constexpr std::size_t stack_size = 16U << 20U;
 
   explicit Machine(const Program& program);
@@ -40,29 +35,38 @@ class Machine {
 
   [[nodiscard]] const Program& program() const { return program_; }
 
-  /// The handler of `call`: `a` is the index of its site, and `b` the register of an indirect
-  /// target.
-  static const Instruction* call_handler(const Instruction* self, Frame frame);
+  /// Called now and then by code that runs for long. What it throws stops that code.
+  virtual void poll() {}
 
  private:
   struct Stack {
     std::byte* top = nullptr;
     std::byte* end = nullptr;
-    int depth = 0;
+    Activation* innermost = nullptr;
   };
   struct Cleanup {
     const Function* function;
     std::uint64_t object;
   };
 
+  static constexpr int steps_between_polls = 1 << 14;
+
   static Stack& thread_stack();
-  void invoke(const Function& callee, const CallSite& site, Frame caller);
-  void run_cleanups() noexcept;
+  static void report_bad_access();
+
+  void run(const Function& function, const CallSite& site, Frame caller);
+  Activation& enter(const Function& callee, const CallSite& site, const std::byte* caller);
+  [[nodiscard]] const Function& callee_of(const CallSite& site, std::uint64_t pointer) const;
+  void count_steps(int steps);
+  void abandon_calls_within(Activation* outer) noexcept;
+
+  static thread_local const Stack* stack_in_use_;
 
   const Program& program_;
   Stack& stack_;
-  Stack entered_;
+  std::byte* entered_top_;
+  int steps_to_poll_ = steps_between_polls;
   std::vector<Cleanup> cleanups_;
 };
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::vm

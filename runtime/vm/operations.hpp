@@ -1,54 +1,20 @@
-// What each PTX instruction computes. The decoder looks handlers up here by name and type.
+// What each of the IR's instructions does.
 #pragma once
-
-#include <cstdint>
-#include <optional>
-#include <string_view>
 
 #include "runtime/vm/code.hpp"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::vm {
 
-/// PTX's `b` types count as unsigned, and a predicate is a `u8` that is 0 or 1.
-enum class Type : std::uint8_t { u8, u16, u32, u64, s8, s16, s32, s64, f32, f64, f16, bf16 };
+using ir::Op;
+using ir::Type;
 
-constexpr bool is_float(Type type) { return type >= Type::f32; }
-constexpr bool is_half(Type type) { return type >= Type::f16; }
-constexpr std::size_t size_of(Type type) {
-  if (is_half(type)) return 2;
-  return is_float(type) ? (type == Type::f32 ? 4 : 8)
-                        : std::size_t{1} << (static_cast<unsigned>(type) % 4);
-}
+/// The code must have been verified.
+std::vector<Instruction> with_handlers(const std::vector<ir::Instruction>& code);
 
-/// `Instruction::flags`.
-namespace flag {
-inline constexpr std::uint32_t toward_zero = 1;
-inline constexpr std::uint32_t downward = 2;
-inline constexpr std::uint32_t upward = 3;
-inline constexpr std::uint32_t rounding = 3;
-inline constexpr std::uint32_t to_integer = 4;
-inline constexpr std::uint32_t flush_subnormals = 8;
-inline constexpr std::uint32_t saturate = 16;
-}  // namespace flag
-
-struct Operation {
-  Handler handler = nullptr;
-  std::size_t inputs = 0;
-};
-
-/// `name` has its modifiers, except for types and those in `flags`: `mul.wide` or `setp.lt`.
-/// The handler is null if there is no such operation.
-Operation find_integer_operation(std::string_view name, Type type);
-Operation find_float_operation(std::string_view name, Type type, std::uint32_t flags);
-Handler find_conversion(Type to, Type from, std::uint32_t flags);
-
-/// `add.cc`, `addc` and their kin. The carry is the register `d`.
-Operation find_carry_operation(std::string_view name, Type type);
-
-// `out = *(a + b)` and `*(a + b) = out`, where `b` is a number. The frame's own forms take `a` as
-// the place itself.
-Handler load_handler(Type type, bool from_frame);
-Handler store_handler(Type type, bool to_frame);
+// The parts of that.
+Handler integer_handler(Op op, Type type);
+Handler real_handler(Op op, Type type, std::uint8_t flags);
+Handler conversion_handler(Type to, Type from, std::uint8_t flags);
 
 /// Calls `visit` with a value of the C++ type for an integer `type`.
 template <class Visit>
@@ -94,4 +60,4 @@ const Instruction* apply(const Instruction* self, Frame frame) {
   return self + 1;
 }
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::vm

@@ -4,7 +4,7 @@
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
 
-namespace cubinet::detail::glue {
+namespace cubinet::detail::vm {
 namespace {
 
 /// How the names start that torch's build would find in a library.
@@ -50,10 +50,6 @@ bool is_of_a_library(const std::string& symbol, std::string_view name) {
 
 }  // namespace
 
-std::string readable(std::string_view symbol) {
-  return demangle(std::string(symbol)).value_or(std::string(symbol));
-}
-
 Blocker explain_undefined(std::string_view symbol) {
   const std::string name = read_symbol(std::string(symbol)).value_or(SymbolName{}).name;
   const std::string gap = concat("cubinet cannot run ", readable(symbol),
@@ -68,4 +64,4 @@ Blocker explain_undefined(std::string_view symbol) {
           "definition. cubinet links no other library."};
 }
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::vm

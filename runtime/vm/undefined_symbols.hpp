@@ -6,12 +6,9 @@
 
 #include "runtime/base/blockers.hpp"
 
-namespace cubinet::detail::glue {
-
-/// Demangled, if it can be.
-std::string readable(std::string_view symbol);
+namespace cubinet::detail::vm {
 
 /// With no position.
 Blocker explain_undefined(std::string_view symbol);
 
-}  // namespace cubinet::detail::glue
+}  // namespace cubinet::detail::vm

@@ -3,7 +3,12 @@
 #include <cstdlib>
 
 #include "runtime/base/digest.hpp"
+#include "runtime/base/text.hpp"
 #include "runtime/deploy/manifest.hpp"
+#include "runtime/ir/lowering.hpp"
+#include "runtime/ir/printer.hpp"
+#include "runtime/ir/stored_form.hpp"
+#include "runtime/ir/verifier.hpp"
 
 namespace {
 
@@ -16,15 +21,6 @@ void entries(const std::string& bytes) {
   decode_entry(bytes);
   if (const auto entry = decode_entry("cubinet entry 1\n" + digest(bytes) + bytes)) {
     if (decode_entry(encode_entry(*entry)) != entry) std::abort();
-  }
-  static const Path file = temporary_beside(std::filesystem::temp_directory_path() / "entry");
-  for (const std::string& contents : {bytes, "cubinet entry 1\n" + digest(bytes) + bytes}) {
-    write_by_rename(file, contents);
-    if (read_entry(file) != decode_entry(contents)) std::abort();
-    DeferredSections deferred;
-    read_entry(file, &deferred);
-    for (const auto& [name, read] : deferred) read();
-    std::filesystem::remove(file);
   }
 }
 
@@ -68,14 +64,12 @@ void includes(const std::string& text) {
   render_headers(tree, rewrites);
 }
 
-void ptx_code(const std::string& text) {
-  // Padded, so that the last function is tried in blocks too.
-  std::string padded = text;
-  if (const auto end = text.rfind('}'); end != std::string::npos)
-    padded.insert(end, glue::Program::large_function, ' ');
-  const glue::Program program({glue::ObjectFile{padded}},
-                              [](const auto&) { return std::optional<glue::Native>(); });
+void ptx_code(const std::string& text) try {
+  if (ir::find_flaw(ir::lower(ptx::read_outline(text)))) std::abort();
+} catch (const ptx::Unreadable&) {  // NOLINT(bugprone-empty-catch)
 }
+
+void stored_code(const std::string& bytes) { ir::to_text(ir::decode("cubinet ir 1\n" + bytes)); }
 
 }  // namespace
 
@@ -83,8 +77,8 @@ void ptx_code(const std::string& text) {
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   static const auto reader =
       std::map<std::string, void (*)(const std::string&)>{
-          {"entries", entries}, {"bundles", bundles},   {"manifests", manifests},
-          {"flags", flags},     {"includes", includes}, {"ptx", ptx_code}}
+          {"entries", entries},   {"bundles", bundles}, {"manifests", manifests}, {"flags", flags},
+          {"includes", includes}, {"ptx", ptx_code},    {"ir", stored_code}}
           .at(environment("READER").value());
   try {
     reader({data, size});

@@ -177,7 +177,7 @@ def test_what_would_end_the_process_raises(lifetimes, kind, error, message):
 
 
 def test_recursion_has_a_limit(lifetimes):
-    assert lifetimes.descend(4000) == 1
-    with pytest.raises(RecursionError, match="4096 nested calls"):
+    assert lifetimes.descend(20_000) == 1
+    with pytest.raises(RecursionError, match="16 MiB of stack"):
         lifetimes.descend(10**6)
-    assert lifetimes.descend(4000) == 1
+    assert lifetimes.descend(20_000) == 1

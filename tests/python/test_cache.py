@@ -201,7 +201,8 @@ def test_the_log_says_where_a_load_came_from_and_why_it_missed(root, tree, monke
     load(root)
     tree({"second/deep/inner.h": "using Type = char;"})
     load(root)
-    assert capfd.readouterr().err.splitlines() == [
+    lines = capfd.readouterr().err.splitlines()
+    assert [line for line in lines if "sm_90: " not in line] == [
         "cubinet: k.cu kernels k for sm_90 loaded from the store",
         "cubinet: k.cu kernels k for sm_90 missed: the file deep/inner.h has changed",
         "cubinet: k.cu kernels k for sm_90 compiled",

@@ -119,7 +119,7 @@ def test_prewarm_shows_progress_on_a_terminal(tree):
     ours, theirs = os.openpty()
     words = ["-m", "cubinet", "prewarm", manifest(tree, WRITTEN), "--arch=sm_90"]
     subprocess.run([sys.executable, *words], stderr=theirs, check=True)
-    assert b"\r2 of 2 passes" in os.read(ours, 4096)
+    assert b"\r2 of 2 loads" in os.read(ours, 4096)
     os.close(ours), os.close(theirs)
 
 
@@ -231,13 +231,51 @@ def test_a_bundle_of_format_1_serves_whatever_made_it(monkeypatch, driver):
 
 
 @pytest.mark.linux
-def test_a_bundle_of_format_1_serves_a_file_that_was_compiled_in_parts(monkeypatch, driver):
+@pytest.mark.parametrize("bundle", ["sm_90", "groups"])
+def test_a_released_bundle_serves_a_file_with_many_kernels(monkeypatch, driver, bundle):
     folder = FORMATS / "parts-1"
-    monkeypatch.setenv("CUBINET_BUNDLES", str(folder / "sm_90.bundle"))
+    monkeypatch.setenv("CUBINET_BUNDLES", str(folder / f"{bundle}.bundle"))
     monkeypatch.setenv("CUBINET_COMPILE", "never")
     sizes = load("many", folder / "many.cu").shared_memory()
     assert [size - sizes[0] for size in sizes] == list(range(0, 64 * 16, 16))
     assert len(driver.take("load")) == 3
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("bundle", ["ptx", "ir-1"])
+def test_released_host_code_starts_and_ends_in_order_with_no_nvrtc(bundle, tmp_path):
+    folder = FORMATS / "host-1"
+    program = """
+    import sys, cubinet.cpp_extension as extension
+    print(extension.load("order", sys.argv[1], ["-funsigned-char"]).steps(200), flush=True)
+    """
+    output = run_python(
+        program,
+        folder / "order.cpp",
+        CUBINET_BUNDLES=str(folder / f"{bundle}.bundle"),
+        CUBINET_NVRTC=str(tmp_path / "absent"),
+        CUBINET_ARCH="sm_90",
+    )
+    assert output.splitlines() == ["early late global 200 2.5", "end"]
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("edited", ["bindings.cpp", "scale.cu"])
+def test_a_miss_in_an_older_bundle_names_the_file_that_has_changed(monkeypatch, tmp_path, edited):
+    folder = shutil.copytree(FORMATS / "deployed-1", tmp_path / "edited")
+    (folder / edited).write_text((folder / edited).read_text() + "\n")
+    monkeypatch.setenv("CUBINET_BUNDLES", str(folder / "sm_90.bundle"))
+    monkeypatch.setenv("CUBINET_COMPILE", "never")
+    with pytest.raises(cubinet.CompileError, match=f"the file {edited} has changed"):
+        load_sample_extension(folder)
+
+
+def test_prewarm_refuses_what_a_load_could_not_link(tree):
+    loads = [{"extension": "e", "sources": ["e.cpp"], "torch": "2.11.0"}]
+    root = tree({"m.json": json.dumps({"version": 1, "loads": loads}), "e.cpp": PROJECT["e.cpp"]})
+    errors = command("prewarm", root / "m.json", "--arch=sm_90", "--bundle", root / "b", status=1)
+    assert "e.cpp:3: error: f() is declared, but none of the sources defines it" in errors
+    assert not (root / "b").exists()
 
 
 def test_an_extension_never_mixes_the_code_of_two_releases(monkeypatch, tmp_path, cache):

@@ -6,7 +6,7 @@ from importlib.metadata import distribution
 import pytest
 import torch
 from extensions import inline, load_sample
-from recording import ROOT, run_python, stream_of
+from recording import stream_of
 
 import cubinet
 from cubinet.cpp_extension import load
@@ -151,28 +151,9 @@ def test_rwkvs_operator_launches_from_torchscript(driver):
 
 
 @pytest.mark.parametrize("device", [None, 1, 2])
-def test_kernels_load_early_only_on_a_gpu_that_is_in_use(driver, device):
+def test_kernels_are_loaded_at_their_first_launch(driver, device):
     driver.current = device
     module = inline("void f();", "__global__ void k() {} void f() { k<<<1, 1>>>(); }")
-    early = [each["device"] for each in driver.take("load")]
-    assert (early, driver.current) == ([] if device is None else [device], device)
+    assert (driver.take("load"), driver.current) == ([], device)
     module.f()
-    assert len(driver.take("load")) == (device is None)
-
-
-@pytest.mark.linux
-def test_a_process_may_fork_or_end_while_its_kernels_load():
-    program = """
-    import os, sys, cubinet.cpp_extension as extension
-    sys.path.append(sys.argv[1])
-    from recording import Driver
-    Driver().current = 0
-    def load(name):
-        extension.load_inline(name, "", "__global__ void k() {}", functions=[])
-    load("first")
-    if os.fork() == 0:
-        raise SystemExit
-    print(os.wait()[1])
-    load("second")
-    """
-    assert run_python(program, ROOT / "tests/support", driver=True) == "0"
+    assert [each["device"] for each in driver.take("load")] == [device or 0]

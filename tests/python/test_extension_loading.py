@@ -10,7 +10,7 @@ from importlib.metadata import distribution
 import pytest
 import torch
 import torch.utils.cpp_extension as theirs
-from extensions import forget, inline
+from extensions import inline
 from recording import run_python
 
 import cubinet
@@ -133,11 +133,9 @@ def test_the_cache_holds_no_kernel_ptx(cache):
         "void f();",
         "__global__ void k(float* x) { *x = threadIdx.x; }\nvoid f() { k<<<1, 1>>>(nullptr); }",
     )
-    glue = [
-        text for entry in cache.rglob("*.entry") if b".entry _Z1kPf" in (text := entry.read_bytes())
-    ]
-    assert len(glue) == 1
-    assert b"%tid" not in glue[0]
+    entries = [entry.read_bytes() for entry in cache.rglob("*.entry")]
+    assert sum(b"cubinet ir 1" in each and b"_Z1kPf" in each for each in entries) == 1
+    assert not any(b"%tid" in each for each in entries)
 
 
 @pytest.mark.parametrize(
@@ -279,7 +277,7 @@ def test_published_extensions_load_unedited():
         attention.ms_deform_attn_forward(*[torch.ones(1)] * 5, 1)
 
 
-def test_code_that_has_linked_once_is_decoded_as_it_runs_and_means_the_same(cache, monkeypatch):
+def test_a_warm_load_means_the_same_and_writes_nothing(cache, monkeypatch):
     monkeypatch.setenv("CUBINET_ARCH", "sm_90")
     source = """
     int calls = 40;
@@ -297,19 +295,7 @@ def test_code_that_has_linked_once_is_decoded_as_it_runs_and_means_the_same(cach
     """
     for _ in range(2):
         assert run_python(program).split() == ["240one", "45", "4zero", "47"]
-        assert sum(b"twice linked" in each.read_bytes() for each in cache.rglob("*.entry")) == 1
-
-
-def test_a_large_function_is_decoded_in_blocks_from_its_second_load_on(cache):
-    cases = "".join(f'case {i}: return std::to_string(n * {i + 100}) + "/{i}";' for i in range(150))
-    source = f"std::string f(int which, int n) {{ switch (which) {{ {cases} }} return {{}}; }}"
-    for _ in range(2):
-        forget("cases")
-        module = ours.load_inline("cases", source, functions="f")
-        assert [module.f(i, 3) for i in range(150)] == [f"{3 * i + 300}/{i}" for i in range(150)]
-    (record,) = (each for each in cache.rglob("*.entry") if b"cases linked" in each.read_bytes())
-    assert b"in blocks" in record.read_bytes()
-    assert max(each.stat().st_size for each in cache.rglob("*.entry")) > 64 << 10
+        assert len(list(cache.rglob("*.entry"))) == 1
 
 
 def test_code_that_does_not_link_is_refused_at_every_load():

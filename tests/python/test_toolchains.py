@@ -1,5 +1,9 @@
 """Choosing among NVRTCs, and `cubinet doctor`."""
 
+import shutil
+import warnings
+from importlib.metadata import distribution
+
 import pytest
 from recording import command
 
@@ -64,3 +68,27 @@ def test_a_stale_toolkit_does_no_harm(tree):
     report = command("doctor", CUBINET_ARCH="sm_86", **stale)
     assert root.as_posix() not in report
     assert verdicts(report)[-1] == ("ok", "compile")
+
+
+@pytest.mark.linux
+def test_a_header_that_its_adjustment_no_longer_matches_says_so(tmp_path, monkeypatch):
+    real = distribution("nvidia-cuda-nvrtc").locate_file("nvidia/cu13")
+    (tmp_path / "lib").mkdir()
+    for name in ("libnvrtc.so.13", "libnvrtc-builtins.so.13.0"):
+        shutil.copy(real / "lib" / name, tmp_path / "lib")  # a link would lead to the real headers
+    (tmp_path / "include").mkdir()
+    (tmp_path / "include/cuda_fp16.h").touch()
+    header = tmp_path / "include/cuda_pipeline_helpers.h"
+    monkeypatch.setenv("CUBINET_NVRTC", str(tmp_path / "lib/libnvrtc.so.13"))
+    source = f"#include <{header.name}>\n{SOURCE}"
+    message = f"<{header.name}>, which its adjustment of that header no longer matches"
+
+    header.write_text("typedef unsigned long long uint64_t, wide_t;\n#error it clashes\n")
+    with pytest.raises(cubinet.CompileError, match=message):
+        cubinet.compile_kernel(source, arch="sm_90")
+    header.write_text("namespace own { typedef unsigned long long uint64_t, wide_t; }")
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        cubinet.compile_kernel(SOURCE, arch="sm_90")
+    with pytest.warns(UserWarning, match=message):
+        cubinet.compile_kernel(source, arch="sm_90")

@@ -35,7 +35,6 @@ def from_interpreter(program, cuda_flags=None, seeds=SEEDS):
     """With `cuda_flags`, the program is a CUDA file."""
     texts = ("", program + BINDING) if cuda_flags else (program + BINDING,)
     name, runs = f"program_{uuid.uuid4().hex}", []
-    # Code that has linked before is decoded piece by piece.
     for _ in ("cold", "warm"):
         forget(name)
         module = load_inline(name, *texts, extra_cuda_cflags=cuda_flags, no_implicit_headers=True)

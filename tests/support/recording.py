@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import struct
 import subprocess
 import sys
 import textwrap
@@ -25,8 +26,6 @@ class Driver:
         self.library.test_take_records.restype = ctypes.c_char_p
 
     def take(self, call=None):
-        if extensions := sys.modules.get("cubinet._extensions"):
-            extensions._finish_loading()
         records = [json.loads(line) for line in self.library.test_take_records().splitlines()]
         return [record for record in records if call in (None, record["call"])]
 
@@ -60,6 +59,15 @@ class Driver:
         data = np.asarray(data)
         self.register(data.ctypes.data, max(data.nbytes, 1), device)
         return (kind or InterfaceArray)(data, device, stream)
+
+
+def shape_of(launch):
+    return launch["grid"], launch["block"]
+
+
+def address_of(tensor):
+    """As the bytes of a launch's argument."""
+    return struct.pack("Q", tensor.data_ptr())
 
 
 def stream_of(device, number=1):

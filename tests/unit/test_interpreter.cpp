@@ -11,21 +11,12 @@
 #include "tests/unit/scratch.hpp"
 
 using namespace cubinet::detail;
-using namespace cubinet::detail::glue;
+using namespace cubinet::detail::vm;
+using namespace cubinet::detail::host;
 
 namespace {
 
 U64 bits(float value) { return std::bit_cast<std::uint32_t>(value); }
-
-const std::string fibonacci = function_of(R"(
-  mov.u64 r, a; setp.lt.u64 p, a, 2; @p bra done;
-  mov.u64 r, 0; mov.u64 %t1, 1;
-again:
-  sub.u64 %t0, a, %t1;
-  { .param .b64 in; .param .b64 got; st.param.b64 [in], %t0;
-    call.uni (got), cubinet_entry_0, (in, in); ld.param.b64 %t2, [got]; }
-  add.u64 r, r, %t2; add.u64 %t1, %t1, 1; setp.le.u64 p, %t1, 2; @p bra again;
-done:)");
 
 }  // namespace
 
@@ -82,7 +73,7 @@ TEST_CASE("an unknown instruction is named when linking, with the user's line") 
 }
 
 TEST_CASE("threads run one program side by side") {
-  const Program program = link(fibonacci);
+  const Program program = link(fibonacci());
   std::array<U64, 4> results{};
   {
     std::vector<std::jthread> threads;
@@ -92,23 +83,47 @@ TEST_CASE("threads run one program side by side") {
   CHECK(results == std::array<U64, 4>{6765, 10946, 17711, 28657});
 }
 
-TEST_CASE("damaged PTX is linked or refused, and nothing else") {
-  const std::vector<std::string> pieces{"",    "{",   "}",           ";",  ",", "[",
-                                        "(",   ")",   "@",           ":",  "-", ".reg",
-                                        ".b8", "%t9", "99999999999", "\"", "/*"};
-  int refused = 0;
-  for (unsigned seed = 0; seed < 3000; ++seed) {
-    Dice dice(seed);
-    std::string text = fibonacci;
-    for (int i = 0; i < 2; ++i)
-      text.replace(dice.below(text.size()), dice.below(6), dice.pick(pieces));
-    try {
-      link(text);
-    } catch (const cubinet::UnsupportedError&) {
-      ++refused;
-    }
+TEST_CASE("a fault names each function and line that led to it") {
+  const Program program = link(R"(
+    .file 1 "user.cpp"
+    .file 2 "user.h"
+    .func _Z5outerPi(.param .b64 x) {
+      .reg .b64 a;
+      .loc 1 4 1
+      ld.param.u64 a, [x];
+      .loc 1 5 3
+      .loc 9 70 1, function_name $L__ours, inlined_at 1 5 3
+      .loc 2 2 9, function_name $L__inner, inlined_at 9 70 1
+      st.u32 [a+8], 1;
+      ret; }
+    .func cubinet_entry_0(.param .b64 x, .param .b64 y) {
+      .loc 1 9 1
+      call _Z5outerPi, (x);
+      ret; }
+    .section .debug_str { $L__ours: .b8 111,0 $L__inner: .b8 95,90,50,105,110,118,0 })");
+  CHECK_THROWS_WITH_AS(run(program, 0),
+                       "an extension's host code used a null pointer\n"
+                       "Host code, innermost call first:\n"
+                       "  user.h:2 in in\n"
+                       "  user.cpp:5 in outer\n"
+                       "  user.cpp:9 in cubinet_entry_0",
+                       Raised);
+  std::array<int, 3> numbers{};
+  run(program, reinterpret_cast<std::uintptr_t>(numbers.data()));
+  CHECK(numbers == std::array{0, 0, 1});
+}
+
+TEST_CASE("what poll throws stops a loop, and a recursion") {
+  struct Impatient : Machine {
+    using Machine::Machine;
+    void poll() override { throw std::logic_error("enough"); }
+  };
+  for (const std::string& ptx : {function_of("again: bra again;"), fibonacci()}) {
+    const Program program = link(ptx);
+    CHECK_THROWS_WITH(Impatient(program).call(*program.entries[0], std::array<U64, 2>{90, 0}),
+                      "enough");
   }
-  CHECK(refused > 2000);
+  CHECK(run(link(fibonacci()), 10) == 55);
 }
 
 TEST_CASE("format agrees with snprintf") {

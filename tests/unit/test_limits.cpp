@@ -4,7 +4,7 @@
 
 #include "runtime/base/blockers.hpp"
 #include "runtime/base/platform/limits.hpp"
-#include "runtime/load/side_by_side.hpp"
+#include "runtime/load/scheduler.hpp"
 #include "tests/unit/scratch.hpp"
 
 using namespace cubinet::detail;
@@ -60,15 +60,14 @@ TEST_CASE("any text in the files of a control group leaves a core") {
 
 TEST_CASE("a failed build tells the blockers of every task, and does not wait for a slow one") {
   const auto blocked = [](int line) {
-    return [line](const BuildContext&) { report_blockers({{.diagnostic = {"a", line, 0, "no"}}}); };
+    return Task{
+        [line](const LoadContext&) { report_blockers({{.diagnostic = {"a", line, 0, "no"}}}); }};
   };
-  std::vector<BuildTask> tasks{blocked(1), blocked(1)};
-  tasks.emplace_back([](const BuildContext& own) {
+  const auto endless = [](const LoadContext& own) {
     for (;; own.poll()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  });
-  tasks.back().is_slow = true;
-  tasks.emplace_back(blocked(2));
-  BuildContext context;
+  };
+  const std::vector<Task> tasks{blocked(1), blocked(1), {endless, true}, blocked(2)};
+  LoadContext context;
   context.poll = [] {};
   CHECK_THROWS_WITH_AS(run_side_by_side(context, tasks),
                        doctest::Contains("a:1: error: no\na:2: error: no\nThese are gaps"),

@@ -15,7 +15,7 @@ TEST_CASE("a recorded load reads back as it was, in the manifest's new folder") 
       return dice.jumble({"a", " ", "\"", "\\", "\xe4\xb8\xad", "<1, 2>"}, 4);
     };
     const std::string folder = dice.pick({"inc", "two words", "a,b"});
-    const KernelLoad load{
+    const KernelRequest load{
         root / "old/src/k.cu",
         text(),
         {.template_args = {text(), text()},
@@ -25,7 +25,7 @@ TEST_CASE("a recorded load reads back as it was, in the manifest's new folder") 
     const std::string manifest = add_to_manifest("", root / "old/m.json", load).value();
     REQUIRE_FALSE(add_to_manifest(manifest, root / "old/m.json", load));
 
-    const auto read = std::get<KernelLoad>(read_manifest(manifest, root / "new/m.json").at(0));
+    const auto read = std::get<KernelRequest>(read_manifest(manifest, root / "new/m.json").at(0));
     REQUIRE(read.source.path == root / "new/src/k.cu");
     REQUIRE(read.name == load.name);
     REQUIRE(read.options.template_args == load.options.template_args);

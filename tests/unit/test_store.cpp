@@ -41,60 +41,15 @@ TEST_CASE("an entry survives encoding, and no truncation or flipped bit goes unn
   }
 }
 
-TEST_CASE("a file gives the entry that its bytes do, whatever the sizes of its fields") {
-  const ScratchFolder folder;
-  const Path file = folder.path / "entry";
-  for (const std::size_t size : {0, 3900, 4000, 4087, 4088, 4095, 4096, 4097, 100'000}) {
-    Entry entry = random_entry(size);
-    entry.sections["x"] = std::string(size, 'x');
-    entry.sections["z"] = std::string(size / 2, 'z');
-    allow_deferring(entry, {"x"});
-    write_by_rename(file, encode_entry(entry));
-    CHECK(read_entry(file) == entry);
-    DeferredSections deferred;
-    CHECK(read_entry(file, &deferred).value_or(Entry()).sections["z"] == entry.sections["z"]);
-    std::filesystem::remove(file);
-    CHECK(deferred.at("x")() == entry.sections["x"]);
-  }
-}
-
-TEST_CASE("damage to an entry with deferred sections never gives wrong bytes") {
-  const ScratchFolder folder;
-  const Path file = folder.path / "entry";
-  Entry entry = random_entry(1);
-  entry.sections["x"] = "read later";
-  allow_deferring(entry, {"x"});
-  const std::string bytes = encode_entry(entry);
-  std::size_t noticed_later = 0;
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    DeferredSections deferred;
-    write_by_rename(file, bytes.substr(0, i));
-    REQUIRE_FALSE(read_entry(file, &deferred));
-    std::string flipped = bytes;
-    flipped[i] = static_cast<char>(flipped[i] ^ (1 << (i % 8)));
-    write_by_rename(file, flipped);
-    REQUIRE_FALSE(read_entry(file));
-    if (auto found = read_entry(file, &deferred)) {
-      const auto later = deferred.at("x")();
-      noticed_later += later ? 0 : 1;
-      found->sections["x"] = later.value_or(entry.sections["x"]);
-      found->sections["deferrable"] = entry.sections["deferrable"];
-      REQUIRE(*found == entry);
-    }
-  }
-  CHECK(noticed_later == entry.sections["x"].size() + digest_size);
-}
-
 TEST_CASE("a store of format 1 opens") {
   const Path sample = Path(__FILE__).parent_path().parent_path() / "formats/store-1";
   const EntryId id{digest("lookup"), digest("key"), "sm_90", "builder"};
   const auto entry = Store(sample).find(id);
   CHECK(entry == Entry{id, "label", {"@0.0@\"a.h\""}, {{"cubin", "bytes"}}});
 
-  DeferredSections deferred;
-  const auto in_parts = Store(sample).find({id.lookup, id.key, "sm_80", id.builder}, &deferred);
+  const auto in_parts = Store(sample).find({id.lookup, id.key, "sm_80", id.builder});
   CHECK(in_parts.value_or(Entry()).sections["log"] == "at once");
-  CHECK(deferred.at("part 0")() == "later");
+  CHECK(in_parts->sections.at("part 0") == "later");
 }
 
 TEST_CASE("another target or builder misses") {

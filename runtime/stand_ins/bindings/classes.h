@@ -1,4 +1,4 @@
-// pybind11's classes and enums. cubinet/_classes.py builds what they describe.
+// pybind11's classes and enums. cubinet/_torch/classes.py builds what they describe.
 #pragma once
 #include <cubinet/bindings/pybind11.h>
 

@@ -1,4 +1,4 @@
-// TORCH_LIBRARY. cubinet/_registry.py registers the operators with torch.
+// TORCH_LIBRARY. cubinet/_torch/registry.py registers the operators with torch.
 #pragma once
 
 #include <cubinet/bindings/function.h>

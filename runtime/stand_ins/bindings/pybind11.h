@@ -1,4 +1,4 @@
-// pybind11's modules and functions. cubinet/_registry.py builds what they describe.
+// pybind11's modules and functions. cubinet/_torch/registry.py builds what they describe.
 #pragma once
 
 #include <cubinet/bindings/function.h>

@@ -15,7 +15,7 @@ extern "C" {
 void cubinet_push(const cubinet_abi::Value*, int64_t count);
 /// Sets aside the last value that was pushed, until it is pushed again as `Kind::kept`.
 int64_t cubinet_keep();
-/// `name` is a dot, and a function in cubinet/_requests.py. It takes all that was pushed. Its
+/// `name` is a dot, and a function in cubinet/_torch/requests.py. It takes all that was pushed. Its
 /// result is valid until the next request.
 cubinet_abi::Value* cubinet_request(const char* name, const char* result_type);
 }

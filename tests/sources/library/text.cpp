@@ -56,9 +56,11 @@ void edit_strings(std::ostream& out) {
           text.find_first_of(part, start), text.find_last_of(part, start),
           text.find_first_not_of(part, start), text.find_last_not_of("ab~", start, 2)})
       out << ' ' << int64_t(found);
-    out << ' ' << text.compare(more) << ' ' << text.compare(text.size() / 2, count, part)
-        << (text <= more) << (text == other) << ("b" > text) << ' '
-        << std::hash<std::string>()(text);
+    // The size of `memcmp`'s result can depend on where its arguments lie.
+    const auto sign = [](int order) { return (order > 0) - (order < 0); };
+    out << ' ' << sign(text.compare(more)) << ' '
+        << sign(text.compare(text.size() / 2, count, part)) << (text <= more) << (text == other)
+        << ("b" > text) << ' ' << std::hash<std::string>()(text);
   }
 }
 

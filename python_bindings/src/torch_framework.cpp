@@ -1,0 +1,185 @@
+#include "python_bindings/src/torch_framework.hpp"
+
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include "python_bindings/src/tensors.hpp"
+#include "python_bindings/src/untraced.hpp"
+#include "runtime/base/dtypes.hpp"
+#include "runtime/base/text.hpp"
+
+namespace cubinet::python {
+namespace {
+
+using cubinet_abi::Int;
+using detail::host::TensorDescription;
+
+/// torch's number for a dtype, or -1 if we have no name for it.
+int scalar_type(const DLTensor& tensor) {
+  static std::vector<std::pair<DType, int>> numbers;
+  if (numbers.empty()) [[unlikely]] {
+    const auto names =
+        nb::cast<std::vector<std::string_view>>(package_attribute("_torch_values", "DTYPE_NAMES"));
+    numbers.clear();
+    for (const auto& info : detail::dtypes) {
+      const auto found = std::find(names.begin(), names.end(), info.name);
+      if (found != names.end()) numbers.emplace_back(info.dtype, found - names.begin());
+    }
+  }
+  const DType dtype =
+      detail::make_dtype(static_cast<detail::DTypeCode>(tensor.dtype.code), tensor.dtype.bits);
+  for (const auto& [known, number] : numbers) {
+    if (known == dtype && tensor.dtype.lanes == 1) return number;
+  }
+  return -1;
+}
+
+bool describe_quickly(nb::handle object, TensorDescription& into) {
+  const TensorType& type = tensor_type(object);
+  if (type.exchange == nullptr || type.exchange->dltensor_from_py_object_no_sync == nullptr)
+    return false;
+  DLTensor tensor;
+  if (type.libtorch != nullptr
+          ? !type.libtorch->describe(object, tensor)
+          : type.exchange->dltensor_from_py_object_no_sync(object.ptr(), &tensor) != 0) {
+    PyErr_Clear();
+    return false;
+  }
+  const bool on_gpu = tensor.device.device_type == kDLCUDA;
+  into.dtype = into.data_dtype = scalar_type(tensor);
+  if (into.dtype < 0 || (!on_gpu && tensor.device.device_type != kDLCPU) ||
+      (tensor.strides == nullptr && tensor.ndim > 0))
+    return false;
+  if (on_gpu) note_torch_on_gpu(type);
+  into.data = static_cast<char*>(tensor.data) + tensor.byte_offset;
+  into.device_type = on_gpu ? 1 : 0;
+  into.device_index = on_gpu ? tensor.device.device_id : -1;
+  into.layout = 0;
+  const auto [sizes, strides] = into.set_rank(tensor.ndim);
+  std::copy_n(tensor.shape, tensor.ndim, sizes);
+  std::copy_n(tensor.strides, tensor.ndim, strides);
+  return true;
+}
+
+/// For an older torch, and for tensors that DLPack cannot describe.
+void describe_through_python(nb::handle object, TensorDescription& into) {
+  using List = std::vector<Int>;
+  std::uintptr_t address = 0;
+  List shape;
+  List steps;
+  std::tie(address, into.dtype, into.data_dtype, into.device_type, into.device_index, into.layout,
+           shape, steps) =
+      nb::cast<std::tuple<std::uintptr_t, int, int, int, int, int, List, List>>(
+          package_attribute("_torch_values", "describe_tensor")(object));
+  into.data = reinterpret_cast<void*>(address);
+  const auto [sizes, strides] = into.set_rank(shape.size());
+  std::ranges::copy(shape, sizes);
+  std::ranges::copy(steps, strides);
+}
+
+/// One of the few values that a function of cubinet/_torch_values.py makes from numbers.
+template <class... Numbers>
+nb::object torch_value(const char* maker, Numbers... numbers) {
+  static auto& made = *new std::map<std::tuple<const char*, Numbers...>, nb::handle>();
+  nb::handle& known = made[{maker, numbers...}];
+  if (!known) known = package_attribute("_torch_values", maker)(numbers...).release();
+  return nb::borrow(known);
+}
+
+class Torch final : public Framework {
+ public:
+  void describe(Tensor tensor, TensorDescription& description) override {
+    auto* object = static_cast<PyObject*>(tensor);
+    if (!describe_quickly(object, description)) describe_through_python(object, description);
+  }
+
+  std::vector<std::uintptr_t> borrowed_addresses() override {
+    std::vector<std::uintptr_t> addresses;
+    for (const auto& [key, pair] : borrowed_) {
+      const auto [first, second] = nb::cast<std::pair<std::uintptr_t, std::uintptr_t>>(pair);
+      addresses.insert(addresses.end(), {first, second});
+    }
+    return addresses;
+  }
+
+  void* current_stream(int device) override { return torch_stream(device); }
+
+  std::string what_it_lacks(const std::string& import) override {
+    return nb::cast<std::string>(package_attribute("_operators", "what_torch_lacks")(import));
+  }
+
+  bool is_tensor(nb::handle object) override { return tensor_type(object).is_torch; }
+
+  nb::object to_python(const Value& value) override {
+    switch (value.kind) {
+      case Kind::empty: return package_attribute("_torch_values", "EMPTY");
+      case Kind::layout: return torch_value("make_layout", value.integer);
+      case Kind::dtype: return torch_value("make_dtype", value.integer);
+      case Kind::device: return torch_value("make_device", value.count, value.integer);
+      case Kind::memory_format: return torch_value("make_memory_format", value.integer);
+      case Kind::options: {
+        const auto& [dtype, type, index, requires_grad, pinned, format] =
+            *static_cast<const cubinet_abi::Options*>(value.pointer);
+        return torch_value("make_options", dtype, type, index, requires_grad, pinned, format,
+                           value.count - 1);
+      }
+      default: return nb::none();
+    }
+  }
+
+  bool from_python(nb::handle object, Kind kind, Value& value) override {
+    const char* reader = kind == Kind::dtype    ? "read_dtype"
+                         : kind == Kind::layout ? "read_layout"
+                         : kind == Kind::device ? "read_device"
+                                                : "read_memory_format";
+    const nb::object numbers = package_attribute("_torch_values", reader)(object);
+    if (numbers.is_none()) return false;
+    value.kind = kind;
+    std::tie(value.count, value.integer) = nb::cast<std::pair<Int, Int>>(numbers);
+    return true;
+  }
+
+  /// cubinet/_operators.py describes the names of imports.
+  Operator find_operator(const std::string& import) override {
+    const auto words = detail::split(import, 'J');
+    auto [function, is_mutable] = nb::cast<std::pair<nb::object, bool>>(
+        package_attribute("_operators", "plan")(import));
+    return {std::string(words.at(1)), words.size() - 3, is_mutable, std::move(function)};
+  }
+
+  nb::object try_directly(const Operator& called, const nb::tuple& arguments) override {
+    if (called.name != "view" && called.name != "select") return {};
+    const Libtorch* libtorch = tensor_type(arguments[0]).libtorch;
+    return libtorch != nullptr ? libtorch->try_view(called.name, arguments) : nb::object();
+  }
+
+  Suspension suspend_tracing() override { return untraced(); }
+
+  Suspension suspend_overrides() override {
+    static const nb::handle enter = interned("__enter__");
+    static const nb::handle exit = interned("__exit__");
+    nb::object guard = disable_torch_function_();
+    guard.attr(enter)();
+    return {std::move(guard), [](nb::handle entered) {
+              Py_XDECREF(PyObject_CallMethodObjArgs(entered.ptr(), exit.ptr(), nullptr));
+            }};
+  }
+
+ private:
+  nb::dict borrowed_ = nb::borrow<nb::dict>(package_attribute("_blobs", "borrowed"));
+  nb::object disable_torch_function_ = package_attribute("_torch_values", "DisableTorchFunction");
+};
+
+}  // namespace
+
+Framework& torch_framework() {
+  // Not a static's initialiser, since an import may let another thread in.
+  static Torch* torch = nullptr;
+  if (torch == nullptr) torch = new Torch();
+  return *torch;
+}
+
+}  // namespace cubinet::python

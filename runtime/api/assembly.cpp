@@ -1,0 +1,13 @@
+#include "runtime/api/assembly.hpp"
+
+#include "runtime/deploy/manifest.hpp"
+#include "runtime/legacy/older_bundles.hpp"
+
+namespace cubinet::detail {
+
+std::shared_ptr<Engine> make_engine(std::shared_ptr<Remote> remote) {
+  return std::make_shared<Engine>(
+      Engine::Services{std::move(remote), legacy::find_in_older_bundles, record});
+}
+
+}  // namespace cubinet::detail

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "runtime/load/engine.hpp"
+
+namespace cubinet::detail {
+
+/// An engine that also reads older bundles, and records its loads. `remote` may be null.
+std::shared_ptr<Engine> make_engine(std::shared_ptr<Remote> remote = nullptr);
+
+}  // namespace cubinet::detail

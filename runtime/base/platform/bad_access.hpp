@@ -1,0 +1,9 @@
+#pragma once
+
+namespace cubinet::detail {
+
+/// From now on, a thread that uses an invalid address calls `report`. The fault then goes to
+/// whatever would have handled it. Only the first call counts.
+void call_before_a_bad_access_ends_the_process(void (*report)());
+
+}  // namespace cubinet::detail

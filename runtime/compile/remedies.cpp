@@ -1,0 +1,225 @@
+#include "runtime/compile/remedies.hpp"
+
+#include <utility>
+
+#include "runtime/base/text.hpp"
+#include "runtime/compile/cuda_headers.hpp"
+
+namespace cubinet::detail {
+
+Retry Remedies::apply_to(JobResult& result) {
+  constexpr std::array in_order{
+      &Remedies::stand_in_for_an_absent_header,
+      &Remedies::include_the_driver_header,
+      &Remedies::review_the_annotations,
+      &Remedies::restore_the_libraries,
+      &Remedies::catch_a_misused_repair,
+      &Remedies::keep_the_constants,
+      &Remedies::allow_own_definitions,
+      &Remedies::supply_a_header,
+      &Remedies::declare_an_operator,
+      &Remedies::repair_the_source,
+      &Remedies::withdraw_macros,
+      &Remedies::settle,
+  };
+  if (result.status == JobResult::Status::unwanted) return std::nullopt;
+  may_be_mended_ = !has_compiled(result);
+  errors_ = may_be_mended_ ? read_errors(result.log) : std::vector<LoggedError>();
+  for (const auto remedy : in_order) {
+    if (Retry why = (this->*remedy)(result)) return why;
+  }
+  return pass_.remedy ? pass_.remedy(pass_, result) : std::nullopt;
+}
+
+void Remedies::refuse(JobResult& result, std::string log) {
+  result = {JobResult::Status::failed, std::move(log)};
+  may_be_mended_ = false;
+  errors_.clear();
+}
+
+/// NVRTC stops at the first header that it cannot open. This lets one failure name them all.
+Retry Remedies::stand_in_for_an_absent_header(JobResult& result) {
+  constexpr std::size_t most = 30;  // each costs a run
+  auto& absent = compilation_.adjustments_.absent_headers;
+  const auto header = errors_.empty() ? std::nullopt : errors_.back().missing_header();
+  // A name that starts with `@` is a macro include's request.
+  if (header && !header->starts_with('@') && absent.size() + 1 < most &&
+      absent.insert(*header).second) {
+    earlier_logs_ += result.log;
+    return concat(*header, " is missing, and others may be");
+  }
+  if (absent.empty()) return std::nullopt;
+  absent.clear();
+  result.log.insert(0, std::exchange(earlier_logs_, {}));
+  errors_ = read_errors(result.log);
+  return std::nullopt;
+}
+
+/// `load_inline` gives CUDA text `<cuda.h>`, which is large, and which few use. Naming it in the
+/// request would also change every key.
+Retry Remedies::include_the_driver_header(JobResult&) {
+  const SourceTree& tree = compilation_.unit_.tree;
+  const auto names_the_driver = [](const LoggedError& error) {
+    return !error.missing_header() &&
+           (contains(error.message, "\"cu") || contains(error.message, "\"CU"));
+  };
+  if (!pass_.is_cuda || !tree.files()[0].path.empty() ||
+      std::ranges::count(tree.forced_includes(), "torch/extension.h", &Include::name) == 0 ||
+      std::ranges::none_of(errors_, names_the_driver) ||
+      std::exchange(compilation_.lessons_.needs_driver_header, true))
+    return std::nullopt;
+  return "it may need <cuda.h>";
+}
+
+Retry Remedies::review_the_annotations(JobResult& result) {
+  const Unit& unit = compilation_.unit_;
+  AnnotationReview& review = compilation_.review_;
+  review = review_annotations(result.log, unit.tree, unit.flags.all_definitions(),
+                              pass_.rewrites.for_host);
+  if (!review.refusals.empty()) refuse(result, review.refusals);
+  return std::nullopt;
+}
+
+Retry Remedies::restore_the_libraries(JobResult& result) {
+  if (!compilation_.was_lean_ || has_compiled(result)) return std::nullopt;
+  compilation_.adjustments_.needs_libraries = true;
+  return "it may need the libraries that were left out";
+}
+
+Retry Remedies::catch_a_misused_repair(JobResult& result) {
+  // Only a pass that makes a cubin has dropped the host code.
+  const std::string_view ptx = result.cubin.empty() ? std::string_view() : result.ptx;
+  if (auto log = compilation_.repairer_.misuse(result.log, ptx)) refuse(result, std::move(*log));
+  return std::nullopt;
+}
+
+Retry Remedies::keep_the_constants(JobResult&) {
+  const bool has_place = !errors_.empty() && errors_[0].place.line != 0;
+  if (!may_be_mended_ || has_place ||
+      std::exchange(compilation_.adjustments_.keeps_constants, true))
+    return std::nullopt;
+  return "an error with no line may come from a constant that was left out";
+}
+
+Retry Remedies::allow_own_definitions(JobResult&) {
+  if (!pass_.rewrites.for_host || errors_.empty() ||
+      !contains(errors_[0].message, "has already been defined") ||
+      std::exchange(compilation_.adjustments_.has_own_definitions, true))
+    return std::nullopt;
+  return "it may define a function that cubinet otherwise supplies";
+}
+
+Retry Remedies::supply_a_header(JobResult&) {
+  Lessons& lessons = compilation_.lessons_;
+  for (const LoggedError& error : errors_) {
+    const std::string missing = error.missing_header().value_or("");
+    const bool has_intrinsics = missing.ends_with("intrin.h") || missing.starts_with("arm_");
+    if (has_intrinsics && lessons.may_lack_intrinsics &&
+        lessons.empty_headers.insert(missing).second)
+      return concat("it may do without ", missing);
+  }
+  const auto missing = errors_.empty() ? std::nullopt : errors_.back().missing_header();
+  if (!missing) return std::nullopt;
+  SourceTree& tree = compilation_.unit_.tree;
+  if (const std::size_t known = tree.learned().size(); tree.learn(*missing))
+    return "a macro includes " + tree.learned()[known].include.name;
+  errors_.clear();
+  return std::nullopt;
+}
+
+Retry Remedies::declare_an_operator(JobResult&) {
+  Fields found;
+  for (const LoggedError& error : errors_) {
+    for (const auto word : split(error.message, '"')) {
+      if (is_identifier(word) && compilation_.operators_.want_those_in(word))
+        found.emplace_back(word);
+    }
+  }
+  if (found.empty()) return std::nullopt;
+  compilation_.lessons_.operators.insert(found.begin(), found.end());
+  return "a macro may name the operator " + join(found, ", ");
+}
+
+Retry Remedies::repair_the_source(JobResult&) {
+  if (errors_.empty()) return std::nullopt;
+  Repairer& repairer = compilation_.repairer_;
+  const std::size_t known = repairer.repairs().size();
+  if (contains(errors_[0].message, "Unresolved extern function") ||
+      contains(errors_[0].message, "Cannot take address of function")) {
+    if (const auto& log = compilation_.context_.log)
+      log("it runs again, since its PTX may show which global holds a host function");
+    repairer.learn_from_function_tables(compilation_.run(pass_.to_ptx(compilation_.target())).ptx);
+  } else {
+    repairer.learn_from_errors(errors_);
+  }
+  if (repairer.repairs().size() == known) return std::nullopt;
+  return "it needs a repair of " + repairer.describe_from(known);
+}
+
+/// A source may use what cubinet lacks only where it has seen, say, `__x86_64__`, and have portable
+/// code for any other machine. So every family is withdrawn, and then each is given back in turn.
+Retry Remedies::withdraw_macros(JobResult& result) {
+  Switches& withdrawn = compilation_.lessons_.withdrawn;
+  if (!search_) {
+    if (has_compiled(result) || !pass_.may_withdraw_macros ||
+        compilation_.adjustments_.is_settled || compilation_.families_.empty() ||
+        !compilation_.review_.may_take_another_branch)
+      return std::nullopt;
+    search_ = {withdrawn, compilation_.families_, std::move(result)};
+    for (const auto& [family, names] : search_->untried) withdrawn.insert(family);
+    return "it may have a branch for other compilers and machines";
+  }
+  MacroSearch& search = *search_;
+  if (has_compiled(result)) {
+    search.best = std::move(result);
+    search.review = compilation_.review_;
+    compilation_.lessons_.may_lack_intrinsics = true;
+  } else if (search.on_trial) {
+    const auto& [family, names] = *search.on_trial;
+    withdrawn.insert(family);
+    search.missed.insert(search.missed.end(), names.begin(), names.end());
+  } else {
+    withdrawn = search.withdrawn_before;
+    search.untried.clear();
+  }
+  if (!search.untried.empty()) {
+    search.on_trial = *search.untried.begin();
+    search.untried.erase(search.untried.begin());
+    withdrawn.erase(search.on_trial->first);
+    return concat("it may compile with ", join(search.on_trial->second, ", "), " after all");
+  }
+  if (!search.missed.empty()) {
+    search.review.warnings.push_back(concat(
+        compilation_.unit_.tree.files()[0].full_name(), " was compiled without ",
+        join(search.missed, ", "),
+        ", since cubinet cannot compile the code that this selects. Check that the source's other "
+        "branch gives the same results."));
+  }
+  result = std::move(search.best);
+  compilation_.review_ = std::move(search.review);
+  search_.reset();
+  return std::nullopt;
+}
+
+Retry Remedies::settle(JobResult& result) {
+  for (const std::string& header : unadjusted_headers_in(result.log)) {
+    const std::string what =
+        concat("this release of <", header,
+               ">, which its adjustment of that header no longer matches. Upgrade cubinet, or "
+               "install the headers of an earlier CUDA");
+    if (has_compiled(result)) {
+      compilation_.review_.warnings.push_back(concat("cubinet may not support ", what, '.'));
+    } else {
+      result.log.insert(0, concat("error: cubinet does not support ", what, '\n'));
+    }
+  }
+  if (!has_compiled(result)) {
+    result.log = explain_rewrites(result.log);
+  } else if (!std::exchange(compilation_.adjustments_.is_settled, true)) {
+    for (const std::string& warning : compilation_.review_.warnings)
+      compilation_.context_.warn(warning);
+  }
+  return std::nullopt;
+}
+
+}  // namespace cubinet::detail

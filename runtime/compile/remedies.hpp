@@ -1,0 +1,52 @@
+// Every reason for which a pass runs again.
+#pragma once
+
+#include "runtime/compile/compilation.hpp"
+
+namespace cubinet::detail {
+
+/// Lasts for one attempt. Each remedy looks at the last run and, if it can help, changes what the
+/// next one is given and says why.
+class Remedies {
+ public:
+  Remedies(Compilation& compilation, Pass& pass) : compilation_(compilation), pass_(pass) {}
+
+  /// If there is no reason to run again, `result` is left as the attempt's own.
+  Retry apply_to(JobResult& result);
+
+ private:
+  /// The search for the families of predefined macros that a source must do without.
+  struct MacroSearch {
+    Switches withdrawn_before;
+    std::map<std::string, Switches> untried;
+    JobResult best;  ///< the first failure, until a run succeeds
+    AnnotationReview review{};
+    std::optional<std::pair<std::string, Switches>> on_trial{};
+    Fields missed{};
+  };
+
+  Retry stand_in_for_an_absent_header(JobResult& result);
+  Retry include_the_driver_header(JobResult& result);
+  Retry review_the_annotations(JobResult& result);
+  Retry restore_the_libraries(JobResult& result);
+  Retry catch_a_misused_repair(JobResult& result);
+  Retry keep_the_constants(JobResult& result);
+  Retry allow_own_definitions(JobResult& result);
+  Retry supply_a_header(JobResult& result);
+  Retry declare_an_operator(JobResult& result);
+  Retry repair_the_source(JobResult& result);
+  Retry withdraw_macros(JobResult& result);
+  Retry settle(JobResult& result);
+
+  /// Makes `result` a failure that no repair can mend.
+  void refuse(JobResult& result, std::string log);
+
+  Compilation& compilation_;
+  Pass& pass_;
+  std::vector<LoggedError> errors_;  ///< of the last run, while they may be mended
+  bool may_be_mended_ = false;
+  std::string earlier_logs_;  ///< of the runs that each named an absent header
+  std::optional<MacroSearch> search_;
+};
+
+}  // namespace cubinet::detail

@@ -1,0 +1,50 @@
+// The native functions through which host code reaches its embedder and its framework.
+#include <chrono>
+#include <thread>
+
+#include "runtime/host/invocation.hpp"
+
+namespace cubinet::detail::host {
+namespace {
+
+using cubinet_abi::Value;
+
+void yield(Invocation& call) {
+  call.wait([] { std::this_thread::sleep_for(std::chrono::microseconds(50)); });
+  call.poll();
+}
+
+void run_operator(Machine& machine, const Function& import, const CallSite& site, Frame frame) {
+  const Value* result = static_cast<Invocation&>(machine).call_operator(
+      import, read<const Value*>(frame, site.arguments[0].offset),
+      read<const char*>(frame, site.arguments[1].offset));
+  if (site.result.size != 0) set_register(frame, site.result.offset, result);
+}
+
+}  // namespace
+
+NativeTable embedder_natives() {
+  using Call = Invocation&;
+  return {
+      {"cubinet_push", native<[](Call call, const Value* values, std::size_t count) {
+         call.push_values({values, count});
+       }>},
+      {"cubinet_keep", native<[](Call call) { return call.keep(); }>},
+      {"cubinet_request", native<[](Call call, const char* name, const char* result_type) {
+         return call.ask(name, result_type);
+       }>},
+      {"cubinet_release_tensor",
+       native<[](Call call, TensorRecord* record) { call.extension.tensors.release(record); }>},
+      {"cubinet_read_tensor",
+       native<[](Call call, TensorRecord* record) { call.extension.tensors.read(record); }>},
+      {"cubinet_yield", native<yield>},
+  };
+}
+
+std::optional<Native> find_operator_native(std::string_view name) {
+  if (!name.starts_with("cubinet_atenJ") && !name.starts_with("cubinet_torchJ"))
+    return std::nullopt;
+  return Native{run_operator, 2};
+}
+
+}  // namespace cubinet::detail::host

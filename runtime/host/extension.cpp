@@ -1,0 +1,53 @@
+#include "runtime/host/extension.hpp"
+
+#include <utility>
+
+#include "runtime/host/invocation.hpp"
+#include "runtime/vm/linker.hpp"
+
+namespace cubinet::detail::host {
+
+vm::Program link(std::vector<ir::Module> modules, Framework* framework) {
+  static const NativeTable& natives = *new NativeTable([] {
+    NativeTable all;
+    for (const auto part :
+         {c_library_natives, math_natives, cuda_launch_natives, cuda_memory_natives,
+          cuda_runtime_natives, cuda_stream_natives, embedder_natives})
+      all.merge(part());
+    return all;
+  }());
+  const auto find = [&](const std::string& name, const ir::Function& declaration) -> vm::Import {
+    // stand_ins/glue.h makes each `try` call this, so that only one that can be reached is refused.
+    if (name == "cubinet_try") return {.refusal = "try and catch"};
+    if (const auto found = natives.find(name); found != natives.end()) return {found->second};
+    if (const auto native = find_operator_native(name))
+      return {*native, framework != nullptr ? framework->what_it_lacks(name) : ""};
+    return find_cublas_import(name, declaration);
+  };
+  return vm::link(std::move(modules), find);
+}
+
+Extension::Extension(ExtensionCode code, Framework& its_framework)
+    : framework(its_framework),
+      device_side(std::move(code.device_side)),
+      files(std::move(code.files)),
+      cuda_release(code.cuda_release),
+      program(host::link(std::move(code.modules), &its_framework)),
+      loaded_kernels(program.kernels.size()),
+      tensors(its_framework),
+      heeds_stale_marks_(code.heeds_stale_marks) {}
+
+void Extension::collect() {
+  // Tensors that die here may end the borrowing of memory, which the next round then frees.
+  while (calls_running_ == 0 && !failed_calls.empty()) {
+    const auto failed = std::exchange(failed_calls, {});
+    const auto borrowed = framework.borrowed_addresses();
+    std::vector<Heap::Bytes> roots{std::as_bytes(std::span(borrowed))};
+    for (const auto& variable : program.variables) roots.emplace_back(variable.bytes);
+    tensors.recount([&](const auto& visit) { heap.collect(failed, std::move(roots), visit); });
+    if (framework.borrowed_addresses().size() < borrowed.size())
+      failed_calls.insert(failed_calls.end(), failed.begin(), failed.end());
+  }
+}
+
+}  // namespace cubinet::detail::host

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/driver/driver_api.hpp"
+#include "runtime/stand_ins/host_abi.h"
+
+namespace cubinet::detail::host {
+
+/// A tensor's record, with the room for its sizes and strides.
+struct TensorDescription : cubinet_abi::TensorRecord {
+  /// Returns where the sizes go, and then as many strides. Up to a usual rank, neither moves.
+  std::pair<cubinet_abi::Int*, cubinet_abi::Int*> set_rank(std::size_t rank);
+
+  std::vector<cubinet_abi::Int> extents{};
+};
+
+/// The library, such as torch, whose tensors and operators an extension uses. The embedder lets
+/// only one thread at a time call it.
+class Framework {
+ public:
+  /// One of its own tensor objects. Its address stays the same as long as the tensor lives.
+  using Tensor = void*;
+
+  virtual ~Framework() = default;
+
+  virtual void retain(Tensor tensor) = 0;
+  /// It may run any of the embedder's code.
+  virtual void release(Tensor tensor) = 0;
+  /// Sets the data, the dtypes, the device, the layout, the sizes and the strides.
+  virtual void describe(Tensor tensor, TensorDescription& description) = 0;
+  /// The addresses of host code's own memory that tensors are still using.
+  virtual std::vector<std::uintptr_t> borrowed_addresses() = 0;
+
+  /// What host code means by stream 0.
+  virtual cuda::Handle current_stream(int device) = 0;
+
+  /// Completes "cubinet cannot run ...", or is empty if the framework has this operator.
+  virtual std::string what_it_lacks(const std::string& import) = 0;
+};
+
+}  // namespace cubinet::detail::host

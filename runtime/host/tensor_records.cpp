@@ -1,0 +1,103 @@
+#include "runtime/host/tensor_records.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "runtime/base/strides.hpp"
+
+namespace cubinet::detail::host {
+
+using cubinet_abi::Int;
+
+std::pair<Int*, Int*> TensorDescription::set_rank(std::size_t rank) {
+  constexpr std::size_t usual_rank = 5;  // as many as libtorch keeps in place
+  if (const std::size_t room = 2 * std::max(rank, usual_rank); extents.size() < room)
+    extents.resize(room);
+  const std::pair lists(extents.data(), &extents[extents.size() / 2]);
+  dimensions = static_cast<Int>(rank);
+  std::tie(sizes, strides) = lists;
+  return lists;
+}
+
+TensorRecords::~TensorRecords() {
+  while (!held_.empty()) release(held_.back());
+}
+
+void TensorRecords::read(TensorRecord* record) {
+  if (record->defined == 0) return;
+  Held& held = *static_cast<Held*>(record);
+  framework_.describe(held.object, held);
+  held.elements =
+      std::accumulate(held.sizes, held.sizes + held.dimensions, Int{1}, std::multiplies<>());
+  held.contiguous =
+      held.layout == 0 && is_contiguous(
+                              held.dimensions, 1, [&](std::size_t i) { return held.sizes[i]; },
+                              [&](std::size_t i) { return held.strides[i]; });
+  if (std::exchange(held.is_stale, 0) != 0) fresh_.push_back(&held);
+}
+
+TensorRecord* TensorRecords::hold(Framework::Tensor tensor) {
+  static TensorRecord undefined = cubinet_abi::undefined_tensor;
+  if (tensor == nullptr) return &undefined;
+  Held& record = by_address_[tensor];
+  record.object = tensor;
+  record.defined = 1;
+  read(&record);
+  if (record.references++ == 0) {
+    framework_.retain(tensor);
+    record.position = held_.size();
+    held_.push_back(&record);
+  }
+  return &record;
+}
+
+Framework::Tensor TensorRecords::take_out(Held& record) {
+  held_.back()->position = record.position;
+  held_[record.position] = held_.back();
+  held_.pop_back();
+  return record.object;
+}
+
+void TensorRecords::release(TensorRecord* record) {
+  framework_.release(take_out(*static_cast<Held*>(record)));
+}
+
+void TensorRecords::mark_stale() {
+  for (Held* record : fresh_) {
+    record->is_stale = 1;
+    record->dimensions = 0;
+    record->data_dtype = -1;
+  }
+  fresh_.clear();
+}
+
+void TensorRecords::read_all() {
+  // By index: reading may run the embedder's code, during which other threads add and remove
+  // records.
+  for (std::size_t i = 0; i < held_.size(); ++i) {
+    Held* record = held_[i];
+    ++record->references;
+    read(record);
+    drop(record);
+  }
+}
+
+void TensorRecords::recount(
+    const std::function<void(const std::function<void(const void*)>&)>& scan) {
+  std::unordered_map<const void*, Int> handles;
+  for (const TensorRecord* record : held_) handles[record] = 0;
+  scan([&](const void* word) {
+    if (const auto found = handles.find(word); found != handles.end()) ++found->second;
+  });
+  // The tensors die only once every count is right.
+  std::vector<Framework::Tensor> dying;
+  for (Held* record : std::vector(held_)) {
+    record->references = std::min(record->references, handles[static_cast<TensorRecord*>(record)]);
+    if (record->references <= 0) dying.push_back(take_out(*record));
+  }
+  for (const Framework::Tensor tensor : dying) framework_.release(tensor);
+}
+
+}  // namespace cubinet::detail::host

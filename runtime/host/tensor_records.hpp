@@ -1,0 +1,63 @@
+// The records behind an extension's `at::Tensor` handles.
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/host/framework.hpp"
+
+namespace cubinet::detail::host {
+
+using cubinet_abi::TensorRecord;
+
+/// In libtorch, `sizes()` points into the tensor, and is valid while anyone keeps that alive. So a
+/// record belongs to the address of the framework's object, which lasts as long as its tensor, and
+/// outlives its handles. It is used again only for a later tensor at the same address.
+class TensorRecords {
+ public:
+  explicit TensorRecords(Framework& framework) : framework_(framework) {}
+  TensorRecords(const TensorRecords&) = delete;
+  TensorRecords& operator=(const TensorRecords&) = delete;
+  ~TensorRecords();
+
+  /// The tensor's record, up to date and with one more reference. Null is an undefined tensor.
+  TensorRecord* hold(Framework::Tensor tensor);
+  void drop(TensorRecord* record) {
+    if (--record->references == 0) release(record);
+  }
+  /// For a record that has no references left.
+  void release(TensorRecord* record);
+  /// Null for an undefined tensor.
+  static Framework::Tensor object_of(const TensorRecord* record) {
+    return record->defined != 0 ? static_cast<const Held*>(record)->object : nullptr;
+  }
+
+  /// Has host code ask for `read` before it next looks at any tensor, since its shape or its memory
+  /// may have changed. It visits only those that were read since the last time.
+  void mark_stale();
+  void read(TensorRecord* record);
+  /// For host code that does not look for that mark.
+  void read_all();
+
+  /// Sets each count to the number of handles that `scan` shows to its visitor.
+  void recount(const std::function<void(const std::function<void(const void*)>&)>& scan);
+
+ private:
+  struct Held : TensorDescription {
+    Held() : TensorDescription{} { is_stale = 1; }
+
+    Framework::Tensor object = nullptr;
+    std::size_t position = 0;  ///< in `held_`
+  };
+
+  /// All of `release`, but for letting go of the tensor, which it returns.
+  Framework::Tensor take_out(Held& record);
+
+  Framework& framework_;
+  std::unordered_map<Framework::Tensor, Held> by_address_;
+  std::vector<Held*> held_;
+  std::vector<Held*> fresh_;
+};
+
+}  // namespace cubinet::detail::host

@@ -1,0 +1,133 @@
+#include "runtime/load/artifact.hpp"
+
+#include "runtime/base/digest.hpp"
+#include "runtime/base/platform/libraries.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/ir/ptx_reader.hpp"
+#include "runtime/load/miss.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+/// Raised when a correction makes the code in older bundles worth compiling again.
+constexpr int revision = 1;
+
+std::string lookup_of(const Artifact& artifact) {
+  const Unit& unit = *artifact.unit;
+  Fields fields{unit.tree.digest(), encode_fields(unit.flags.nvrtc_options()),
+                unit.flags.search.definitions, encode_fields(artifact.kind),
+                std::string(cuda_layout().host_abi)};
+  fields.insert(fields.end(), artifact.dialect.begin(), artifact.dialect.end());
+  return digest_of(fields);
+}
+
+Query query_for(const LoadContext& context, const Artifact& artifact, const std::string& builder) {
+  const std::string lookup = lookup_of(artifact);
+  const SourceTree& tree = artifact.unit->tree;
+  const auto key_with = [lookup, &tree](const Fields& includes) {
+    return digest_of(
+        {lookup, includes.empty() ? tree.digest() : tree.completed(includes).digest()});
+  };
+  return {{lookup, {}, context.target.name(), builder},
+          key_with,
+          tree.has_macro_includes(),
+          [&context](std::string_view built) { return context.target.is_served_by(built); },
+          [&context](const std::string& warning) { context.warn(warning); }};
+}
+
+std::string title_of(const LoadContext& context, const Artifact& artifact) {
+  return concat(artifact.label(), " for ", context.target.name());
+}
+
+Built serve(const LoadContext& context, const Artifact& artifact, Cache::Found found) {
+  if (context.log) context.log(concat(title_of(context, artifact), " loaded from ", found.tier));
+  if (revision_of(found.entry) < revision && context.cache.bundles) {
+    context.warn(concat("the bundle ", to_text(context.cache.bundles->file_with(found.entry.id)),
+                        " was made by an older cubinet, which compiled some C++ wrongly. It still "
+                        "serves, with those faults. Pre-warm it again with cubinet prewarm."));
+  }
+  return {std::move(found.entry), true};
+}
+
+std::optional<Sections> run_compile(const Compile& compile, Compilation& compilation) try {
+  return compile(compilation);
+} catch (const ptx::Unreadable& error) {
+  throw UnsupportedError(concat("cubinet cannot read ", error.what(), " in what NVRTC made of ",
+                                compilation.unit().tree.files()[0].name,
+                                ".\nPlease report it, with the source."));
+}
+
+}  // namespace
+
+std::string Artifact::label() const {
+  return concat(unit->tree.files()[0].name, ' ', trim(join(kind, " ")));
+}
+
+int revision_of(const Entry& entry) {
+  const auto found = entry.sections.find("revision");
+  return found == entry.sections.end() ? 0 : leading_number(found->second).value_or(0);
+}
+
+Fields bundled_builders(const LoadContext& context, const Artifact& artifact) {
+  if (!context.cache.bundles) return {};
+  Fields builders = context.cache.bundles->builders_for(query_for(context, artifact, {}));
+  std::erase_if(builders, [&](const std::string& each) { return !context.driver_can_load(each); });
+  return builders;
+}
+
+std::optional<Built> find_artifact(const LoadContext& context, const Artifact& artifact,
+                                   const std::string& builder) {
+  auto found = context.cache.find_nearby(query_for(context, artifact, builder));
+  if (!found) return std::nullopt;
+  return serve(context, artifact, std::move(*found));
+}
+
+std::optional<Built> build_artifact(const LoadContext& context, const Artifact& artifact,
+                                    const Compile& compile) {
+  const Query query = query_for(context, artifact, context.own_builder());
+  Cache::Turn turn = context.is_compiling_forbidden ? Cache::Turn{context.cache.find(query), {}}
+                                                    : context.cache.lease(query, context.poll);
+  if (turn.found) return serve(context, artifact, std::move(*turn.found));
+  if (context.is_compiling_forbidden) return std::nullopt;
+
+  const std::string title = title_of(context, artifact);
+  if (context.log)
+    context.log(concat(title, " missed: ", explain_miss(context, {artifact, query.id.builder})));
+  CompileContext own = reporting_on(context, artifact);
+  own.poll = [&] {
+    turn.renew();
+    context.poll();
+  };
+  Compilation compilation(std::move(own), *artifact.unit);
+  auto sections = run_compile(compile, compilation);
+  if (context.log) context.log(title + (sections ? " compiled" : " was given up"));
+  if (!sections) return std::nullopt;
+
+  const SourceTree& tree = compilation.unit().tree;
+  Entry entry{query.id, artifact.label(), compilation.lessons().includes, std::move(*sections)};
+  entry.id.key = digest_of({entry.id.lookup, tree.digest()});
+  entry.sections["revision"] = concat(revision);
+  entry.sections["inputs"] = describe_inputs(tree, artifact);
+  context.cache.put(query, entry);
+  return Built{std::move(entry), false};
+}
+
+CompileContext reporting_on(const LoadContext& context, const Artifact& artifact) {
+  CompileContext own = static_cast<const CompileContext&>(context);
+  const std::string title = title_of(context, artifact);
+  if (own.log)
+    own.log = [log = context.log, title](const std::string& line) { log(title + ": " + line); };
+  if (!own.dump.empty()) {
+    constexpr std::size_t longest = 80;
+    std::string name;
+    for (const char c : title.substr(0, longest)) {
+      const bool is_safe =
+          is_ascii({&c, 1}) && (is_word_character(c) || (c == '.' && !name.empty()));
+      if (is_safe || (!name.empty() && name.back() != '-')) name += is_safe ? c : '-';
+    }
+    own.dump /= concat(name, '-', digest_of({lookup_of(artifact), title}).substr(0, 8));
+  }
+  return own;
+}
+
+}  // namespace cubinet::detail

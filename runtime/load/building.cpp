@@ -1,0 +1,177 @@
+#include "runtime/load/building.hpp"
+
+#include <atomic>
+#include <deque>
+#include <future>
+
+#include "runtime/compile/device_link.hpp"
+#include "runtime/compile/host_pass.hpp"
+#include "runtime/compile/kernel_pass.hpp"
+#include "runtime/load/scheduler.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+/// What a file's host pass tells the passes over its kernels.
+struct Findings {
+  bool has_compiled = false;
+  Lessons lessons{};
+  KernelGroups groups{};
+
+  [[nodiscard]] bool are_none() const { return lessons == Lessons() && groups.empty(); }
+};
+
+/// Builds the artifacts of one of an extension's files. Its two steps may run side by side, as long
+/// as the host's does not start second.
+class FileBuild {
+ public:
+  FileBuild(const Plan& plan, std::size_t index, Products::File& products)
+      : plan_(plan), index_(index), products_(products) {
+    if (products.host) publish_findings();
+  }
+
+  void build_host_code(const LoadContext& context) {
+    const std::shared_ptr<void> on_leaving(nullptr, [this](void*) { publish_findings(); });
+    products_.host = build_artifact(context, plan_.host(index_), [&](Compilation& compilation) {
+      return compile_host_code(compilation, plan_.files[index_].is_cuda);
+    });
+  }
+
+  void build_device_code(const LoadContext& context) {
+    if (build_whole(context, false)) return;
+    const Findings& findings = await_findings(context);
+    if (!findings.groups.empty() && !build_groups(context, findings)) build_whole(context, true);
+  }
+
+ private:
+  void publish_findings() {
+    Findings findings;
+    if (products_.host) {
+      const Sections& sections = products_.host->entry.sections;
+      findings = {true, lessons_in(sections),
+                  plan_.links_device_code() ? KernelGroups() : groups_in(sections)};
+    }
+    promise_.set_value(std::move(findings));
+  }
+
+  [[nodiscard]] bool has_findings(std::chrono::milliseconds patience = {}) const {
+    return findings_.wait_for(patience) == std::future_status::ready;
+  }
+
+  [[nodiscard]] const Findings& await_findings(const CompileContext& context) const {
+    while (!has_findings(std::chrono::milliseconds(20))) context.poll();
+    return findings_.get();
+  }
+
+  bool build_whole(const LoadContext& context, bool despite_groups) {
+    auto whole = build_artifact(context, plan_.whole(index_), [&](Compilation& compilation) {
+      return compile_whole(compilation, despite_groups);
+    });
+    if (whole) products_.device.push_back(std::move(*whole));
+    return whole.has_value();
+  }
+
+  std::optional<Sections> compile_whole(Compilation& compilation, bool despite_groups) const {
+    const bool is_linked = plan_.links_device_code();
+    const Pass pass = is_linked ? relocatable_pass(compilation) : kernel_pass(compilation);
+    // Most host passes find nothing, so the first run need not wait for one. It is used only if it
+    // is what would have been run afterwards.
+    std::optional<JobResult> first;
+    if (!has_findings()) {
+      Pass early = pass;
+      early.is_wanted = [&] { return !has_findings() || findings_.get().are_none(); };
+      first = compilation.run(early);
+    }
+    const Findings& findings = await_findings(compilation.context());
+    if (!findings.groups.empty() && !despite_groups) return std::nullopt;
+    if (!findings.are_none()) {
+      if (const auto& log = compilation.context().log; log && first)
+        log("it runs again, since the host pass has learned what the file needs");
+      first.reset();
+      compilation.adopt(findings.lessons);
+    }
+    JobResult result = compilation.complete(pass, std::move(first));
+    // After a failed host pass, this one ran only to show the errors in the kernels' bodies.
+    if (!findings.has_compiled) return std::nullopt;
+    return is_linked ? sections_of_relocatable(std::move(result))
+                     : sections_of_whole(std::move(result));
+  }
+
+  bool build_groups(const LoadContext& context, const Findings& findings) {
+    const std::size_t count = findings.groups.size();
+    std::vector<Built> groups(count);
+    std::atomic<bool> all_stand_alone = true;
+    const auto build_group = [&](std::size_t group, const LoadContext& own) {
+      const auto turn = WorkerPool::wait_for_a_core(own.poll);
+      if (!all_stand_alone) return;
+      auto built =
+          build_artifact(own, plan_.group(index_, group, count), [&](Compilation& compilation) {
+            compilation.adopt(findings.lessons);
+            return compile_group(compilation, findings.groups, group,
+                                 [&] { return all_stand_alone.load(); });
+          });
+      if (built) groups[group] = std::move(*built);
+      if (!built) all_stand_alone = false;
+    };
+    std::vector<Task> tasks;
+    for (std::size_t group = 0; group < count; ++group)
+      tasks.push_back({std::bind_front(build_group, group)});
+    run_side_by_side(context, tasks);
+    if (all_stand_alone) products_.device = std::move(groups);
+    return all_stand_alone;
+  }
+
+  const Plan& plan_;
+  std::size_t index_;
+  Products::File& products_;
+  std::promise<Findings> promise_;
+  std::shared_future<Findings> findings_ = promise_.get_future();
+};
+
+void build_files(const LoadContext& context, const Plan& plan, Products& products) {
+  std::deque<FileBuild> builds;
+  std::vector<Task> tasks;
+  // Kernels can take minutes. They come after the C++ files, which are quick and hold most of what
+  // may be refused.
+  for (const bool is_cuda : {false, true}) {
+    for (std::size_t i = 0; i < plan.files.size(); ++i) {
+      if (plan.files[i].is_cuda != is_cuda) continue;
+      FileBuild* build = &builds.emplace_back(plan, i, products.files[i]);
+      if (!products.files[i].host)
+        tasks.push_back({std::bind_front(&FileBuild::build_host_code, build)});
+      if (is_cuda && products.files[i].device.empty())
+        tasks.push_back({std::bind_front(&FileBuild::build_device_code, build), true});
+    }
+  }
+  run_side_by_side(context, tasks);
+}
+
+void build_link(const LoadContext& context, const Plan& plan, Products& products) {
+  std::vector<RelocatableFile> files(plan.files.size());
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (!plan.files[i].is_cuda) continue;
+    if (products.files[i].device.empty()) return;
+    files[i] = {plan.files[i].unit->tree.files()[0].name,
+                products.files[i].device[0].entry.sections.at("ptx")};
+  }
+  products.linked =
+      build_artifact(context, link_artifact(plan, products), [&](const Compilation& compilation) {
+        return link_device_code(compilation, std::move(files));
+      });
+}
+
+}  // namespace
+
+void build_misses(const LoadContext& context, const Plan& plan, Products& products) {
+  if (plan.kernel) {
+    auto built = build_artifact(context, plan.whole(0), [&](Compilation& compilation) {
+      return compile_kernels(compilation, *plan.kernel);
+    });
+    if (built) products.files[0].device.push_back(std::move(*built));
+    return;
+  }
+  build_files(context, plan, products);
+  if (plan.links_device_code()) build_link(context, plan, products);
+}
+
+}  // namespace cubinet::detail

@@ -1,0 +1,122 @@
+#include "runtime/load/extension.hpp"
+
+#include "runtime/base/digest.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/compile/host_pass.hpp"
+#include "runtime/compile/run_report.hpp"
+#include "runtime/ir/printer.hpp"
+#include "runtime/load/loaded_module.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+struct LoadedModules final : host::DeviceSide {
+  const Driver& driver() override { return engine->driver(); }
+  const DeviceFunction& function(const Context& context, const vm::Kernel& kernel,
+                                 const std::string& name) override {
+    return of_file.at(kernel.file)->function(context, kernel.symbol, name, kernel.file);
+  }
+  cuda::Address address(const Context& context, const vm::Variable& variable) override {
+    return of_file.at(variable.file)->address(context, variable.symbol, variable.file);
+  }
+
+  std::shared_ptr<Engine> engine;
+  std::vector<std::shared_ptr<LoadedModule>> of_file;  ///< null for one that is not CUDA
+};
+
+bool has_per_thread_stream(const Flags& flags) {
+  const std::string& lines = flags.search.definitions;
+  const std::size_t last = lines.rfind(" CUDA_API_PER_THREAD_DEFAULT_STREAM");
+  return flags.per_thread_stream || (last != std::string::npos &&
+                                     std::string_view(lines).substr(0, last).ends_with("#define"));
+}
+
+/// Defines the file's `extern` device variables as its own, and returns them. `__device__` leaves
+/// no mark in host code, so such a variable is known by its use in the file's kernels.
+std::set<std::string> keep_device_variables_private(ir::Module& module, const DeviceCode& kernels) {
+  std::set<std::string> names;
+  for (ir::Symbol& symbol : module.symbols) {
+    const auto* variable = std::get_if<ir::Variable>(&symbol.value);
+    if (variable == nullptr || symbol.is_defined ||
+        (!variable->is_constant_memory && !kernels.used_variables.contains(symbol.name)))
+      continue;
+    symbol.is_defined = true;
+    symbol.linkage = ir::Linkage::internal;
+    names.insert(symbol.name);
+  }
+  return names;
+}
+
+struct UnpackedFiles {
+  host::ExtensionCode code;
+  std::vector<std::optional<DeviceCode>> device;  ///< of each file, unless they are linked
+};
+
+UnpackedFiles unpack(const LoadContext& context, const Plan& plan, Products& products) {
+  UnpackedFiles unpacked;
+  host::ExtensionCode& code = unpacked.code;
+  for (std::size_t i = 0; i < plan.files.size(); ++i) {
+    const auto& [unit, is_cuda] = plan.files[i];
+    const Entry& entry = products.files[i].host->entry;
+    code.cuda_release = cuda_release_of(entry.id.builder);
+    code.heeds_stale_marks = revision_of(entry) > 0;
+    ir::Module& module = code.modules.emplace_back(module_in(entry.sections));
+    if (!context.dump.empty())
+      dump(reporting_on(context, plan.host(i)), "host.ir", ir::to_text(module));
+    for (std::string& name : module.sources.files) {
+      if (const SourceFile* file = unit->tree.find(name)) name = file->full_name();
+    }
+    code.files.push_back({is_cuda, has_per_thread_stream(unit->flags)});
+    auto& device = unpacked.device.emplace_back();
+    if (!is_cuda || products.linked) continue;
+    device = take_device_code(products, i, context.target);
+    code.files.back().unlinked_variables = keep_device_variables_private(module, *device);
+  }
+  return unpacked;
+}
+
+std::string digest_of_load(const Products& products, const host::ExtensionCode& code,
+                           bool follows_device) {
+  // Code for a named target cannot stand in for code that follows the device.
+  Fields ids{follows_device ? "" : "fixed"};
+  for (const Built* each : products.all())
+    ids.insert(ids.end(), {each->entry.id.key, each->entry.id.target, each->entry.id.builder});
+  for (const auto& file : code.files) ids.emplace_back(file.has_per_thread_stream ? "own" : "");
+  return digest_of(ids);
+}
+
+}  // namespace
+
+LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
+                               const ExtensionRequest& request, const Settings& settings,
+                               std::optional<int> device, bool spare_cuda) {
+  const Plan plan = plan_of(request);
+  warn_of_unknown_flags(settings, plan);
+  const Choice choice = engine->choose_target(settings, device, spare_cuda);
+  const LoadContext context = engine->context(settings, choice.target);
+  Products products = engine->carry_out(context, plan);
+  UnpackedFiles unpacked = unpack(context, plan, products);
+
+  const auto make_module = [&](Plan own, DeviceCode code) {
+    return std::make_shared<LoadedModule>(engine, settings, std::move(own), std::move(code),
+                                          LoadedModule::Rules{choice.follows_device});
+  };
+  const auto modules = std::make_shared<LoadedModules>();
+  modules->engine = engine;
+  const auto linked =
+      products.linked ? make_module(plan, take_device_code(products, 0, choice.target)) : nullptr;
+  for (std::size_t i = 0; i < plan.files.size(); ++i) {
+    auto& own = unpacked.device[i];
+    modules->of_file.push_back(own ? make_module({{plan.files[i]}, {}}, std::move(*own)) : linked);
+  }
+  unpacked.code.device_side = modules;
+  engine->record(request, context);
+  std::string digest = digest_of_load(products, unpacked.code, choice.follows_device);
+  return {std::move(unpacked.code), std::move(digest), products.from_cache()};
+}
+
+void check_link(const LoadContext& context, const Plan& plan, Products products) {
+  if (!plan.kernel) host::link(unpack(context, plan, products).code.modules, nullptr);
+}
+
+}  // namespace cubinet::detail

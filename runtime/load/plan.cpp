@@ -1,0 +1,136 @@
+#include "runtime/load/plan.hpp"
+
+#include "runtime/base/digest.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/compile/host_pass.hpp"
+#include "runtime/compile/kernel_pass.hpp"
+#include "runtime/load/building.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+std::optional<Miss> find_device_code(const LoadContext& context, const Plan& plan, std::size_t file,
+                                     const std::string& builder, Products::File& found) {
+  // A file that has groups is compiled whole after all if one of them cannot stand alone.
+  if (auto whole = find_artifact(context, plan.whole(file), builder)) {
+    found.device.push_back(std::move(*whole));
+    return std::nullopt;
+  }
+  const std::size_t count =
+      found.host && !plan.links_device_code() ? groups_in(found.host->entry.sections).size() : 0;
+  if (count == 0) return Miss{plan.whole(file), builder};
+  for (std::size_t index = 0; index < count; ++index) {
+    auto group = find_artifact(context, plan.group(file, index, count), builder);
+    if (!group) {
+      found.device.clear();
+      return Miss{plan.group(file, index, count), builder};
+    }
+    found.device.push_back(std::move(*group));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool Plan::links_device_code() const {
+  return !kernel && std::ranges::any_of(files, [](const File& file) {
+    return file.is_cuda && file.unit->flags.relocatable;
+  });
+}
+
+Artifact Plan::host(std::size_t file) const {
+  return {files[file].unit, {"host", files[file].is_cuda ? "cuda" : "c++"}};
+}
+
+Artifact Plan::whole(std::size_t file) const {
+  if (kernel) return {files[file].unit, {"kernels", *kernel}};
+  return {files[file].unit, {links_device_code() ? "relocatable" : "cubin"}};
+}
+
+Artifact Plan::group(std::size_t file, std::size_t index, std::size_t count) const {
+  return {files[file].unit, {"group", concat(index + 1, " of ", count)}};
+}
+
+Plan plan_of(const KernelRequest& request) {
+  auto unit = std::make_shared<const Unit>(request.source, read_options(request.options));
+  return {{{unit, true}}, kernel_expression(*unit, request.name, request.options.template_args)};
+}
+
+Plan plan_of(const ExtensionRequest& request) {
+  Plan plan;
+  for (const ExtensionSource& file : request.sources)
+    plan.files.push_back({std::make_shared<const Unit>(read_unit(request, file)), file.is_cuda});
+  return plan;
+}
+
+std::vector<const Built*> Products::all() const {
+  std::vector<const Built*> found;
+  for (const File& file : files) {
+    if (file.host) found.push_back(&*file.host);
+    for (const Built& each : file.device) found.push_back(&each);
+  }
+  if (linked) found.push_back(&*linked);
+  return found;
+}
+
+bool Products::from_cache() const { return std::ranges::all_of(all(), &Built::from_cache); }
+
+Artifact link_artifact(const Plan& plan, const Products& products) {
+  Fields inputs;
+  for (const Products::File& file : products.files) {
+    const EntryId id = file.device.empty() ? EntryId() : file.device[0].entry.id;
+    inputs.insert(inputs.end(), {id.key, id.builder});
+  }
+  // It is filed under the first CUDA file, whose flags are those of all.
+  return {std::ranges::find_if(plan.files, &Plan::File::is_cuda)->unit,
+          {"link", digest_of(inputs)}};
+}
+
+std::optional<Miss> find_products(const LoadContext& context, const Plan& plan,
+                                  const std::string& builder, Products& products) {
+  std::optional<Miss> first;
+  for (std::size_t i = 0; i < plan.files.size(); ++i) {
+    Products::File& file = products.files[i];
+    if (!plan.kernel && !file.host) {
+      file.host = find_artifact(context, plan.host(i), builder);
+      if (!file.host && !first) first = {plan.host(i), builder};
+    }
+    if (!plan.files[i].is_cuda || !file.device.empty()) continue;
+    if (auto miss = find_device_code(context, plan, i, builder, file); !first)
+      first = std::move(miss);
+  }
+  if (first || !plan.links_device_code() || products.linked) return first;
+  const Artifact link = link_artifact(plan, products);
+  products.linked = find_artifact(context, link, builder);
+  if (!products.linked) first = {link, builder};
+  return first;
+}
+
+Products obtain(const LoadContext& context, const Plan& plan, const FindOlder& find_older) {
+  if (plan.files.empty()) return Products(plan);
+  // A bundle serves whatever release made it. What such a bundle lacks is the miss to report.
+  std::optional<Miss> blamed;
+  const Fields builders = bundled_builders(context, plan.kernel ? plan.whole(0) : plan.host(0));
+  for (const std::string& builder : builders) {
+    Products bundled(plan);
+    auto miss = find_products(context, plan, builder, bundled);
+    if (!miss) return bundled;
+    if (!blamed) blamed = std::move(miss);
+  }
+  if (context.cache.bundles && builders.empty() && find_older) {
+    auto older = find_older(context, plan);
+    if (auto* products = std::get_if<Products>(&older)) return std::move(*products);
+    if (auto* miss = std::get_if<Miss>(&older)) blamed = std::move(*miss);
+  }
+
+  Products products(plan);
+  auto miss = find_products(context, plan, context.own_builder(), products);
+  if (miss && context.toolchain) {
+    build_misses(context, plan, products);
+    miss = find_products(context, plan, context.own_builder(), products);
+  }
+  if (miss) refuse_miss(context, blamed ? *blamed : *miss);
+  return products;
+}
+
+}  // namespace cubinet::detail

@@ -1,0 +1,63 @@
+// The artifacts that a load needs. Pre-warming follows the same plan.
+#pragma once
+
+#include "runtime/load/miss.hpp"
+#include "runtime/load/request.hpp"
+
+namespace cubinet::detail {
+
+/// A kernel's load has one file, and one artifact. Each file of an extension has its host code. A
+/// CUDA file also has its device code, whole or in the groups that its host code names. With
+/// `-rdc`, that is PTX, and one more artifact links all the files'.
+struct Plan {
+  struct File {
+    std::shared_ptr<const Unit> unit;
+    bool is_cuda;
+  };
+
+  std::vector<File> files;
+  std::optional<std::string> kernel;  ///< for a kernel's load, its expression, which may be empty
+
+  [[nodiscard]] bool links_device_code() const;
+
+  [[nodiscard]] Artifact host(std::size_t file) const;
+  [[nodiscard]] Artifact whole(std::size_t file) const;
+  [[nodiscard]] Artifact group(std::size_t file, std::size_t index, std::size_t count) const;
+};
+
+Plan plan_of(const KernelRequest& request);
+Plan plan_of(const ExtensionRequest& request);
+
+/// A plan's artifacts, as far as they have been found or built. All have one builder, since two
+/// releases may disagree on the layout of `std::string`, or on a name.
+struct Products {
+  struct File {
+    std::optional<Built> host;
+    std::vector<Built> device;  ///< the whole, or every group, or nothing yet
+  };
+
+  explicit Products(const Plan& plan) : files(plan.files.size()) {}
+
+  [[nodiscard]] std::vector<const Built*> all() const;
+  [[nodiscard]] bool from_cache() const;
+
+  std::vector<File> files;
+  std::optional<Built> linked;
+};
+
+/// What links the device code of `products`, each of whose files must have its own.
+Artifact link_artifact(const Plan& plan, const Products& products);
+
+/// Fills in what this machine has from that builder, and gives the first artifact that it lacks.
+std::optional<Miss> find_products(const LoadContext& context, const Plan& plan,
+                                  const std::string& builder, Products& products);
+
+/// Looks in the bundles for all of a plan as an earlier release stored it, and gives that in
+/// today's form. Otherwise it gives what such a bundle lacks, or nothing if there is none.
+using FindOlder =
+    std::function<std::variant<std::monostate, Miss, Products>(const LoadContext&, const Plan&)>;
+
+/// Finds each artifact, and builds the misses. Throws if one can be neither found nor built.
+Products obtain(const LoadContext& context, const Plan& plan, const FindOlder& find_older);
+
+}  // namespace cubinet::detail

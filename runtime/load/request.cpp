@@ -1,0 +1,68 @@
+#include "runtime/load/request.hpp"
+
+#include "runtime/base/text.hpp"
+#include "runtime/diagnosis/missing_header.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+/// Defined only in the files that mention them, so that the others' keys do not depend on them.
+std::map<std::string, std::string> optional_macros(const ExtensionRequest& request,
+                                                   const Flags& flags) {
+  auto parts = split(request.torch_version, '.');
+  parts.resize(3);
+  const auto part = [&](std::size_t index) {
+    return concat(leading_number(parts[index]).value_or(0));
+  };
+  std::map<std::string, std::string> macros{
+      {"TORCH_EXTENSION_NAME", request.name.substr(request.name.rfind('.') + 1)}};
+  if (!request.torch_version.empty()) {
+    macros.insert({{"TORCH_VERSION_MAJOR", part(0)},
+                   {"TORCH_VERSION_MINOR", part(1)},
+                   {"TORCH_VERSION_PATCH", part(2)}});
+  }
+  if (flags.per_thread_stream) macros.emplace("CUDA_API_PER_THREAD_DEFAULT_STREAM", "1");
+  return macros;
+}
+
+}  // namespace
+
+Unit read_unit(const ExtensionRequest& request, const ExtensionSource& file) {
+  // These macros are what torch's own builds define.
+  Flags flags;
+  flags.search.folders = request.include_dirs;
+  read_host_flags({"-DTORCH_API_INCLUDE_EXTENSION_H"}, flags);
+  if (file.is_cuda) {
+    read_nvcc_flags({"-D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF_CONVERSIONS__",
+                     "-D__CUDA_NO_BFLOAT16_CONVERSIONS__ -D__CUDA_NO_HALF2_OPERATORS__"},
+                    flags);
+    read_nvcc_flags(request.cuda_flags, flags);
+  } else {
+    read_host_flags(request.host_flags, flags);
+  }
+  read_include_variables(flags);
+  Unit unit(file.source, std::move(flags));
+  std::string& definitions = unit.flags.search.definitions;
+  for (const auto& [name, value] : optional_macros(request, unit.flags)) {
+    if (unit.tree.has_macro_includes() || contains(definitions, name) || unit.tree.mentions(name)) {
+      definitions.insert(0, concat("#define ", name, ' ', value, '\n'));
+    }
+  }
+  return unit;
+}
+
+Survey survey_extension(const ExtensionRequest& request) {
+  Survey survey;
+  for (const ExtensionSource& file : request.sources) {
+    const SourceTree tree = read_unit(request, file).tree;
+    for (const auto& [path, index] : tree.paths()) survey.files.push_back(path);
+    survey.has_macro_includes |= tree.has_macro_includes();
+    for (const Path& folder : tree.folders_for(tree.files()[0], false)) {
+      survey.folders.push_back(folder);
+      if (auto advice = explain_empty_submodule(folder)) survey.advice = std::move(*advice);
+    }
+  }
+  return survey;
+}
+
+}  // namespace cubinet::detail

@@ -1,0 +1,45 @@
+// A load as its user describes it, and what can be told of it without compiling.
+#pragma once
+
+#include <variant>
+
+#include "runtime/compile/compilation.hpp"
+
+namespace cubinet::detail {
+
+/// From `load_kernel`, `load_module` or `compile_kernel`.
+struct KernelRequest {
+  Source source;
+  std::string name;
+  Options options;
+};
+
+struct ExtensionSource {
+  Source source;
+  bool is_cuda = false;
+};
+
+struct ExtensionRequest {
+  std::string name;
+  std::vector<ExtensionSource> sources;
+  std::vector<std::string> host_flags;  ///< for the files that are not CUDA
+  std::vector<std::string> cuda_flags;
+  std::vector<Path> include_dirs;
+  std::string torch_version;
+};
+
+using Request = std::variant<KernelRequest, ExtensionRequest>;
+
+/// One of its files, with the flags for that kind of file.
+Unit read_unit(const ExtensionRequest& request, const ExtensionSource& file);
+
+struct Survey {
+  std::vector<Path> files;    ///< the sources, and the user's headers that they name
+  std::vector<Path> folders;  ///< those that are searched
+  bool has_macro_includes = false;
+  std::string advice;  ///< about a folder that is evidently missing
+};
+
+Survey survey_extension(const ExtensionRequest& request);
+
+}  // namespace cubinet::detail

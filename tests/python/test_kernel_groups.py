@@ -1,0 +1,169 @@
+"""A file with many kernels is compiled in groups, and behaves as if it were whole."""
+
+import re
+import shutil
+import uuid
+
+import pytest
+from extensions import forget, inline
+from recording import command
+
+import cubinet
+
+COUNT = 72
+# A kernel's shared memory shows whether the code that was loaded has its body.
+SOURCE = """
+template <int N> __global__ void numbered(int* out) {
+  __shared__ int all[4 * N + 4];
+  all[*out] = 1;
+  __syncthreads();
+  assert(out[1]);
+  *out = all[out[2]];
+  MORE
+}
+template <int N> int launch(int which) {
+  if constexpr (N > 0) {
+    if (which < N) return launch<N - 1>(which);
+  }
+  numbered<N><<<1, 1>>>(nullptr);
+  cudaFuncAttributes attributes;
+  cudaFuncGetAttributes(&attributes, numbered<N>);
+  return attributes.sharedSizeBytes;
+}
+int f(int which) { return launch<COUNT - 1>(which); }
+"""
+
+
+def load(before="", more="", count=COUNT, **keywords):
+    source = before + SOURCE.replace("MORE", more).replace("COUNT", str(count))
+    return inline("int f(int);", source, **keywords)
+
+
+def cubins_for_all_kernels(module, driver, count=COUNT):
+    sizes = [module.f(which) for which in range(count)]
+    assert [size - sizes[0] for size in sizes] == [16 * which for which in range(count)]
+    return len(driver.take("load"))
+
+
+def test_each_kernel_comes_from_the_group_that_has_its_body(driver, tree, monkeypatch):
+    folders = [tree({"named.h": "std::vector<int> repaired(3);"})]
+    before = "#define HEADER <named.h>\n#include HEADER\n"
+    for _ in range(2):
+        module = load(before, extra_include_paths=folders)
+        module.f(5)
+        assert len(driver.take("load")) == 1
+        assert cubins_for_all_kernels(module, driver) == 3
+    monkeypatch.setenv("CUBINET_COMPILE", "never")
+    tree({"named.h": "// changed"})
+    with pytest.raises(cubinet.CompileError, match="is not cached"):
+        load(before, extra_include_paths=folders)
+
+
+@pytest.fixture
+def load_afresh():
+    name = f"groups_{uuid.uuid4().hex}"
+
+    def load_it():
+        forget(name)
+        return load(name=name)
+
+    return load_it
+
+
+def groups_in(cache):
+    entries = cache.rglob("*.entry")
+    return [path for path in entries if re.search(rb"<source> group \d of 4", path.read_bytes())]
+
+
+def test_groups_outlive_the_store_that_they_are_read_from(driver, cache, load_afresh):
+    load_afresh()
+    before = cubinet.stats().compiles
+    module = load_afresh()
+    shutil.rmtree(cache)
+    assert cubins_for_all_kernels(module, driver) == 4
+    assert cubinet.stats().compiles == before
+
+
+def test_a_damaged_group_alone_is_compiled_again_if_anything_may_be(
+    driver, cache, load_afresh, monkeypatch, capfd
+):
+    load_afresh()
+    entry = groups_in(cache)[0]
+    whole = entry.read_bytes()
+    entry.write_bytes(whole.replace(b"\x7fELF", b"\x7fELK"))
+    monkeypatch.setenv("CUBINET_COMPILE", "never")
+    with pytest.raises(cubinet.CompileError, match=r"group \d of 4 for sm_90 is not cached"):
+        load_afresh()
+    monkeypatch.delenv("CUBINET_COMPILE")
+    monkeypatch.setenv("CUBINET_LOG", "1")
+    assert cubins_for_all_kernels(load_afresh(), driver) == 4
+    assert capfd.readouterr().err.count(": run ") == 1
+    assert entry.read_bytes() == whole
+
+
+def test_the_entries_do_not_depend_on_which_pass_ends_first(tmp_path, monkeypatch):
+    def entries(jobs, count):
+        monkeypatch.setenv("MAX_JOBS", jobs)
+        monkeypatch.setenv("CUBINET_CACHE_DIR", str(cache := tmp_path / f"{jobs}-{count}"))
+        load("std::vector<int> repaired(3);", count=count, name="ordered")
+        # The logs hold times.
+        code = re.compile(rb"(?:\x7fELF|cubinet ir 1).*?\0{7}(?:inputs|log)", re.DOTALL)
+        return {path.name: code.search(path.read_bytes())[0] for path in cache.rglob("*.entry")}
+
+    for count, expected in ((3, 3), (COUNT, 6)):
+        in_turn = entries("1", count)
+        assert len(in_turn) == expected
+        assert entries("4", count) == in_turn
+
+
+def test_a_bundle_made_from_the_store_has_every_group(driver, load_afresh, tmp_path, monkeypatch):
+    manifest, bundle = tmp_path / "manifest.json", tmp_path / "kernels.bundle"
+    monkeypatch.setenv("CUBINET_RECORD", str(manifest))
+    load_afresh()
+    monkeypatch.delenv("CUBINET_RECORD")
+    command("prewarm", manifest, "--arch", "sm_80,sm_90", "--bundle", bundle)
+    monkeypatch.setenv("CUBINET_CACHE_DIR", str(tmp_path / "empty"))
+    monkeypatch.setenv("CUBINET_BUNDLES", str(bundle))
+    monkeypatch.setenv("CUBINET_COMPILE", "never")
+    assert cubins_for_all_kernels(load_afresh(), driver) == 4
+    assert not (tmp_path / "empty").exists()
+
+
+def test_a_group_holds_no_kernel_of_another_however_long_its_name(driver, cache):
+    long = "n" * 4000
+    assert cubins_for_all_kernels(load(f"#define numbered {long}\n"), driver) == 4
+    cubins = [entry.read_bytes() for entry in groups_in(cache)]
+    kernels = [set(re.findall(rb"\.text\._Z4000n+ILi(\d+)E", cubin)) for cubin in cubins]
+    assert sorted(int(number) for group in kernels for number in group) == list(range(COUNT))
+
+
+def test_fewer_kernels_stay_whole(driver):
+    assert cubins_for_all_kernels(load(count=63), driver, 63) == 1
+
+
+@pytest.mark.parametrize(
+    ("before", "more"),
+    [
+        ("__device__ int total;", "if (N == 9) total += 1;"),
+        ("__constant__ int step;", "*out += step;"),
+        ("__device__ int next() { static int last; return ++last; }", "*out += next();"),
+    ],
+)
+def test_kernels_that_share_a_variable_stay_together(driver, before, more):
+    assert cubins_for_all_kernels(load(before, more), driver) == 1
+
+
+def test_an_error_in_one_body_is_reported():
+    with pytest.raises(cubinet.CompileError, match=r"<source>:8.*not forty"):
+        load(more='static_assert(N != 40, "not forty");')
+
+
+@pytest.mark.parametrize(
+    ("before", "more"),
+    [
+        ("#define EACH(i) for (int i = 0; i < 2; ++i) {\n", "int k = 1; EACH(i) } *out += k;"),
+        ("", "int k = 1; {\n#if 1\n}\n#else\n}\n#endif\n*out += k;"),
+    ],
+)
+def test_the_preprocessor_may_hide_where_a_body_ends(driver, before, more):
+    assert cubins_for_all_kernels(load(before, more), driver) == 4
