@@ -4,19 +4,19 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-nanobind_add_module(_core STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cubinet ${sources})
+nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN cubinet ${sources})
 if(WIN32 AND CMAKE_CROSSCOMPILING)
-  set_target_properties(_core PROPERTIES SUFFIX .pyd)  # nanobind asks the build machine's Python
+  set_target_properties(_native PROPERTIES SUFFIX .pyd)  # nanobind asks the build machine's Python
 endif()
-target_link_libraries(_core PRIVATE cubinet_cli cubinet_api)
+target_link_libraries(_native PRIVATE cubinet_cli cubinet_api)
 
 # DLPack publishes no package of its header, and Debian's is too old. apache-tvm-ffi carries it.
 execute_process(COMMAND ${Python_EXECUTABLE} -c
   "import importlib.metadata as m; print(m.distribution('apache-tvm-ffi').locate_file('tvm_ffi'))"
   OUTPUT_STRIP_TRAILING_WHITESPACE OUTPUT_VARIABLE tvm_ffi_folder COMMAND_ERROR_IS_FATAL ANY)
-target_include_directories(_core SYSTEM PRIVATE ${tvm_ffi_folder}/include)
+target_include_directories(_native SYSTEM PRIVATE ${tvm_ffi_folder}/include)
 
 add_executable(stub_tool stub_tool.cpp)
 set_target_properties(stub_tool PROPERTIES OUTPUT_NAME ninja RUNTIME_OUTPUT_DIRECTORY stub)
 install(TARGETS stub_tool DESTINATION cubinet/_hooks COMPONENT python)
-install(TARGETS _core cubinet-worker DESTINATION cubinet COMPONENT python)
+install(TARGETS _native cubinet-worker DESTINATION cubinet/_core COMPONENT python)

@@ -1,9 +1,8 @@
 """Load CUDA kernels from source, with NVRTC as the only compiler."""
 
-from ._core import Kernel, Pointer
-from ._core import version as __version__
-from ._custom_ops import custom_op
-from ._errors import (
+from ._core._native import Kernel, Pointer
+from ._core._native import version as __version__
+from ._core.errors import (
     ArgumentError,
     CompileError,
     Diagnostic,
@@ -13,9 +12,10 @@ from ._errors import (
     ToolchainError,
     UnsupportedError,
 )
-from ._loading import Binary, Stats, compile_kernel, load_kernel, load_module, stats
-from ._module import Module, Variable
-from ._patching import patch_torch
+from ._core.loading import Binary, Stats, compile_kernel, load_kernel, load_module, stats
+from ._core.module import Module, Variable
+from ._torch.custom_ops import custom_op
+from ._torch.patching import patch_torch
 
 __all__ = [
     "ArgumentError",

@@ -2,16 +2,17 @@
 
 import sys
 
-from . import _core, _installing, _running
+from ._core import _native
+from ._install import installing, running
 
 
 def main() -> int:
     if sys.argv[1:2] == ["run"]:
-        return _running.run(sys.argv[2:])
+        return running.run(sys.argv[2:])
     try:
         if sys.argv[1:2] == ["install"]:
-            return _installing.install(sys.argv[2:])
-        return _core.run_command_line(sys.argv[1:])
+            return installing.install(sys.argv[2:])
+        return _native.run_command_line(sys.argv[1:])
     except KeyboardInterrupt:
         return 130
 

@@ -2,36 +2,12 @@
 
 import os
 import sys
-from collections.abc import Callable
 from typing import Any
 
-from . import _core, _fallback
-from ._errors import Error, UnsupportedError
-from ._extensions import Source, load_extension
-from ._patching import is_cuda_file
-
-FORMAT = 1
-
-
-def with_paths(description: dict[str, Any], convert: Callable[[str], str]) -> dict[str, Any]:
-    """A copy in which every path is converted. One that becomes empty is dropped."""
-    return {
-        **description,
-        "sources": [convert(path) for path in description["sources"]],
-        "include_dirs": list(filter(None, map(convert, description["include_dirs"]))),
-        "host_flags": _core.convert_flag_paths(description["host_flags"], True, convert),
-        "cuda_flags": _core.convert_flag_paths(description["cuda_flags"], False, convert),
-    }
-
-
-def arguments_of(description: dict[str, Any]) -> tuple[list[Source], object, object, object]:
-    sources = [Source(path, "", is_cuda_file(path)) for path in description["sources"]]
-    return (
-        sources,
-        description["host_flags"],
-        description["cuda_flags"],
-        description["include_dirs"],
-    )
+from ._core.errors import Error, UnsupportedError
+from ._install.description import FORMAT, arguments_of, with_paths
+from ._torch import fallback
+from ._torch.extensions import load_extension
 
 
 def load(name: str, description: dict[str, Any]) -> None:
@@ -50,7 +26,7 @@ def load(name: str, description: dict[str, Any]) -> None:
             spare_cuda=hasattr(os, "fork"),
         )
     except UnsupportedError as error:
-        _fallback.name_the_fallback(error, is_installed=True)
+        fallback.name_the_fallback(error, is_installed=True)
         raise
     for attribute in ("__file__", "__spec__", "__package__", "__loader__"):
         setattr(sys.modules[name], attribute, getattr(loader, attribute))

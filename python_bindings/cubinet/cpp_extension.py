@@ -5,22 +5,16 @@ nothing is linked or written outside the cache.
 """
 
 import os
-import re
-from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from . import _fallback, _libraries, _nvcc_flags
-from ._errors import ArgumentError, UnsupportedError
-from ._extensions import Source, load_extension
-from ._loading import StrPath, as_list
-from ._patching import is_cuda_file, torch_original
+from ._torch import fallback as _fallback
+from ._torch.jit import load, load_inline
+from ._torch.originals import torch_original
 
 if TYPE_CHECKING:
-    from ._building import BuildExtension, CppExtension, CUDAExtension
+    from ._install.building import BuildExtension, CppExtension, CUDAExtension
 
 __all__ = ["BuildExtension", "CUDAExtension", "CppExtension", "load", "load_inline"]
-
-_Flags = Sequence[str] | None
 
 
 def __getattr__(name: str) -> Any:
@@ -29,115 +23,8 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(name)
     if os.environ.get(_fallback.HANDED_OVER_VARIABLE):
         return torch_original(name)
-    from . import _building, _setup_scripts
+    from ._install import building, setup_scripts
 
-    if _setup_scripts.is_running():
-        _setup_scripts.prepare()
-    return getattr(_building, name) if name in __all__ else torch_original(name)
-
-
-@_fallback.with_fallback
-def load(
-    name: str,
-    sources: StrPath | Iterable[StrPath],
-    extra_cflags: _Flags = None,
-    extra_cuda_cflags: _Flags = None,
-    extra_sycl_cflags: _Flags = None,
-    extra_ldflags: _Flags = None,
-    extra_include_paths: Iterable[StrPath] | None = None,
-    build_directory: StrPath | None = None,
-    verbose: bool = False,
-    with_cuda: bool | None = None,
-    with_sycl: bool | None = None,
-    is_python_module: bool = True,
-    is_standalone: bool = False,
-    keep_intermediates: bool = True,
-) -> Any:
-    """Loads an extension from files. Returns its module, or a path if not `is_python_module`."""
-    paths = [os.path.abspath(str(path)) for path in as_list(sources)]
-    if not paths:
-        raise ArgumentError(
-            f"{name} has no sources.\nCheck the paths or the pattern that lists them."
-        )
-    if is_standalone and is_python_module:
-        raise ValueError("`is_python_module` and `is_standalone` are mutually exclusive.")
-    if is_standalone or with_sycl or any(path.endswith(".sycl") for path in paths):
-        raise UnsupportedError(f"{name}: cubinet builds neither executables nor SYCL.")
-    with _libraries.blamed_for_undefined(as_list(extra_ldflags)):
-        return load_extension(
-            name,
-            [Source(path, "", is_cuda_file(path)) for path in paths],
-            extra_cflags,
-            _nvcc_flags.around([*map(str, as_list(extra_cuda_cflags))]),
-            _folders(extra_include_paths, any(map(is_cuda_file, paths))),
-            is_python_module=bool(is_python_module),
-            verbose=verbose,
-        )
-
-
-@_fallback.with_fallback
-def load_inline(
-    name: str,
-    cpp_sources: str | Sequence[str],
-    cuda_sources: str | Sequence[str] | None = None,
-    sycl_sources: str | Sequence[str] | None = None,
-    functions: str | Sequence[str] | Mapping[str, str] | None = None,
-    extra_cflags: _Flags = None,
-    extra_cuda_cflags: _Flags = None,
-    extra_sycl_cflags: _Flags = None,
-    extra_ldflags: _Flags = None,
-    extra_include_paths: Iterable[StrPath] | None = None,
-    build_directory: StrPath | None = None,
-    verbose: bool = False,
-    with_cuda: bool | None = None,
-    with_sycl: bool | None = None,
-    is_python_module: bool = True,
-    with_pytorch_error_handling: bool = True,
-    keep_intermediates: bool = True,
-    use_pch: bool = False,
-    no_implicit_headers: bool = False,
-    gil_not_used: bool = False,
-) -> Any:
-    """Loads an extension from text. `functions` names those to bind, or maps them to docstrings."""
-    if sycl_sources or with_sycl:
-        raise UnsupportedError(f"{name}: cubinet does not build SYCL.")
-    forced = [] if no_implicit_headers else ["-include", "torch/extension.h"]
-    host = "\n".join([*map(str, as_list(cpp_sources)), *_bindings(functions)])
-    sources = [Source("", host, is_cuda=False)]
-    if cuda_sources:
-        sources.append(Source("", "\n".join(map(str, as_list(cuda_sources))), is_cuda=True))
-    # torch writes the text to files in this folder, so headers there are found.
-    folders = [*as_list(build_directory), *_folders(extra_include_paths, bool(cuda_sources))]
-    with _libraries.blamed_for_undefined(as_list(extra_ldflags)):
-        return load_extension(
-            name,
-            sources,
-            [*forced, *as_list(extra_cflags)],
-            [*forced, *_nvcc_flags.around([*map(str, as_list(extra_cuda_cflags))])],
-            folders,
-            is_python_module=bool(is_python_module),
-            verbose=verbose,
-        )
-
-
-def _folders(given: object, has_cuda: bool) -> list[str]:
-    folders = [str(folder).strip() for folder in as_list(given)]
-    return folders + _nvcc_flags.cuda_folders() if has_cuda else folders
-
-
-def _literal(doc: str) -> str:
-    """torch writes a docstring between quotes as it is, so its escapes are C++'s."""
-    is_cpp = re.fullmatch(r"""(?:[^"\\\n]|\\[nt"'\\])*""", doc) if "\\" in doc else None
-    return f'"{doc}"' if is_cpp else f'R"doc({doc})doc"'
-
-
-def _bindings(functions: str | Sequence[str] | Mapping[str, str] | None) -> list[str]:
-    if functions is None:
-        return []
-    docs = (
-        functions
-        if isinstance(functions, Mapping)
-        else {each: each for each in map(str, as_list(functions))}
-    )
-    definitions = [f'm.def("{each}", {each}, {_literal(str(doc))});' for each, doc in docs.items()]
-    return ["PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {", *definitions, "}"]
+    if setup_scripts.is_running():
+        setup_scripts.prepare()
+    return getattr(building, name) if name in __all__ else torch_original(name)

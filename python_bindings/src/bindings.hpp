@@ -1,4 +1,4 @@
-// The parts of the `_core` module.
+// The parts of the `_native` module.
 #pragma once
 
 #include <nanobind/nanobind.h>

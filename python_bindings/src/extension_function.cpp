@@ -146,7 +146,7 @@ struct FunctionObject {
 
 using FunctionType = VectorcallType<FunctionObject>;
 
-/// Each of `parameters` is a `Parameter` of cubinet/_parameters.py.
+/// Each of `parameters` is a `Parameter` of cubinet/_torch/parameters.py.
 void describe_function(nb::handle object, std::string name, std::string doc,
                        const nb::list& parameters) {
   FunctionObject& function = FunctionType::unwrap(object);
@@ -185,7 +185,7 @@ void bind_extension_functions(nb::module_& module) {
       {},
   });
   module.attr("Function") =
-      FunctionType::create("cubinet._core.Function", nullptr, properties.data());
+      FunctionType::create("cubinet._core._native.Function", nullptr, properties.data());
   module.def("describe_function", describe_function);
   module.def("add_overload", [](nb::handle function, nb::handle overload) {
     FunctionType::unwrap(function).overloads.push_back(FunctionType::unwrap(overload).overloads[0]);

@@ -14,16 +14,16 @@ namespace cubinet::python {
 namespace {
 
 void set_error(const char* type, const std::exception& error) {
-  PyErr_SetObject(package_attribute("_errors", type).ptr(), to_str(error.what()).ptr());
+  PyErr_SetObject(package_attribute("_core.errors", type).ptr(), to_str(error.what()).ptr());
 }
 
 void set_compile_error(const char* name, const CompileError& error) {
-  const nb::object make = package_attribute("_errors", "Diagnostic");
+  const nb::object make = package_attribute("_core.errors", "Diagnostic");
   nb::list diagnostics;
   for (const auto& [file, line, column, message] : error.diagnostics) {
     diagnostics.append(make(to_str(file), line, column, to_str(message)));
   }
-  const nb::object type = package_attribute("_errors", name);
+  const nb::object type = package_attribute("_core.errors", name);
   const nb::str message = to_str(detail::message_with_saved_log(error));
   PyErr_SetObject(type.ptr(), type(message, to_str(error.log), diagnostics).ptr());
 }
@@ -58,10 +58,10 @@ const std::shared_ptr<detail::Engine>& engine() {
 Settings load_settings() {
   Settings settings;
   settings.package_dirs =
-      nb::cast<std::vector<detail::Path>>(package_attribute("_frameworks", "package_dirs")());
+      nb::cast<std::vector<detail::Path>>(package_attribute("_core.frameworks", "package_dirs")());
   settings.warn = [](const std::string& warning) {
     const nb::gil_scoped_acquire gil;
-    package_attribute("_errors", "warn")(to_str(warning));
+    package_attribute("_core.errors", "warn")(to_str(warning));
   };
   settings.poll = [] {
     const nb::gil_scoped_acquire gil;

@@ -17,7 +17,7 @@ const std::shared_ptr<detail::Engine>& engine();
 /// Settings for a load from Python: its packages, its warnings and its Ctrl-C.
 Settings load_settings();
 
-/// An attribute of one of the package's Python modules, such as `_frameworks`.
+/// An attribute of one of the package's Python modules, such as `_core.errors`.
 nb::object package_attribute(const char* module, const char* name);
 
 /// An interned string that is never freed.

@@ -79,7 +79,7 @@ void bind_pointer(nb::module_& module) {
   const auto construct = [](UncheckedPointer* self, nb::handle target) {
     nb::object kept = nb::borrow(target);
     if (!tensor_type(target).is_tensor())
-      kept = package_attribute("_frameworks", "checked_address")(target);
+      kept = package_attribute("_core.frameworks", "checked_address")(target);
     new (self) UncheckedPointer{kept};
   };
   nb::class_<UncheckedPointer>(module, "Pointer",

@@ -17,7 +17,7 @@ nb::object plain_number(nb::handle object) {
       PyBool_Check(object.ptr())) {
     return nb::borrow(object);
   }
-  static const nb::handle convert = package_attribute("_frameworks", "plain_number").release();
+  static const nb::handle convert = package_attribute("_core.frameworks", "plain_number").release();
   return convert(object);
 }
 

@@ -21,9 +21,9 @@ Libtorch::Libtorch(const std::string& module_file) {
 }
 
 const Libtorch* Libtorch::for_objects_like(nb::handle tensor) {
-  const nb::object address = package_attribute("_frameworks", "torch_handle")(tensor);
+  const nb::object address = package_attribute("_core.frameworks", "torch_handle")(tensor);
   if (address.is_none()) return nullptr;
-  const nb::bytes file(package_attribute("_frameworks", "torch_module_file")());
+  const nb::bytes file(package_attribute("_core.frameworks", "torch_module_file")());
   static const Libtorch found(file.c_str());
   const bool fits =
       nb::cast<std::uintptr_t>(address) == detail::cuda::address_of(*handle_in(tensor));

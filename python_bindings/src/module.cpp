@@ -7,7 +7,7 @@
 #include "runtime/vm/code.hpp"
 
 // NOLINTNEXTLINE: the macro's expansion is nanobind's
-NB_MODULE(_core, module) {
+NB_MODULE(_native, module) {
   using namespace cubinet;
   using namespace cubinet::python;
   // Kernels are often held by module-level names until the interpreter ends.

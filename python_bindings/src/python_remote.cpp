@@ -36,9 +36,9 @@ class PythonRemote final : public detail::Remote {
   template <class... Rest>
   static nb::object call(const char* method, const std::string& slot, const Rest&... rest) {
     try {
-      return package_attribute("_remote", "current")().attr(method)(to_str(slot), rest...);
+      return package_attribute("_core.remote", "current")().attr(method)(to_str(slot), rest...);
     } catch (const nb::python_error& error) {
-      if (!error.matches(package_attribute("_remote", "RemoteError"))) throw;
+      if (!error.matches(package_attribute("_core.remote", "RemoteError"))) throw;
       throw detail::RemoteError(nb::str(error.value()).c_str());
     }
   }

@@ -6,7 +6,7 @@
 
 namespace cubinet::python {
 
-/// The client in cubinet/_remote.py.
+/// The client in cubinet/_core/remote.py.
 std::shared_ptr<detail::Remote> make_remote();
 
 }  // namespace cubinet::python

@@ -29,7 +29,7 @@ void* to_address(nb::handle integer) {
 TensorType examine(nb::handle object) {
   const Suspension tracing = untraced();
   TensorType type;
-  const nb::tuple facts(package_attribute("_frameworks", "examine")(object));
+  const nb::tuple facts(package_attribute("_core.frameworks", "examine")(object));
   type.framework = interned(nb::str(facts[0]).c_str());
   type.is_torch = nb::cast<bool>(facts[1]);
   type.has_cuda_interface = nb::cast<bool>(facts[2]);
@@ -151,7 +151,7 @@ TensorView read_view(nb::handle object, const TensorType& type, std::optional<vo
   TensorView view;
   const auto through_dlpack = [&] {
     const auto where = stream ? stream : view.stream;
-    const nb::object export_tensor = package_attribute("_frameworks", "export_dlpack");
+    const nb::object export_tensor = package_attribute("_core.frameworks", "export_dlpack");
     return read_capsule(
         export_tensor(object, type.is_torch, detail::cuda::address_of(where.value_or(nullptr))),
         owners);
@@ -171,7 +171,7 @@ TensorView read_view(nb::handle object, const TensorType& type, std::optional<vo
   } else {
     view.array = through_dlpack();
     if (type.is_torch && view.array.dtype == DType::uint8) {
-      const nb::str name(package_attribute("_frameworks", "dtype_name")(object));
+      const nb::str name(package_attribute("_core.frameworks", "dtype_name")(object));
       view.array.dtype = detail::dtype_named(name.c_str()).dtype;
     }
   }
@@ -223,12 +223,12 @@ std::optional<void*> current_stream(const TensorType& type, int device) {
     return stream;
   }
   if (!type.is_torch) return std::nullopt;
-  return to_address(package_attribute("_frameworks", "torch_stream")(device));
+  return to_address(package_attribute("_core.frameworks", "torch_stream")(device));
 }
 
 std::optional<std::pair<int, void*>> torch_position() {
   static const nb::handle position =
-      package_attribute("_frameworks", "torch_position").release();
+      package_attribute("_core.frameworks", "torch_position").release();
   const nb::object found = position();
   if (found.is_none()) return std::nullopt;
   return std::pair(nb::cast<int>(found[0]), to_address(found[1]));
@@ -238,7 +238,7 @@ void* torch_stream(int device) {
   // Once torch has shown a tensor on a GPU, CUDA has started for good, and the fast path is safe.
   if (started_torch != nullptr) return current_stream(*started_torch, device).value_or(nullptr);
   return torch_position()
-             ? to_address(package_attribute("_frameworks", "torch_stream")(device))
+             ? to_address(package_attribute("_core.frameworks", "torch_stream")(device))
              : nullptr;
 }
 
@@ -246,7 +246,7 @@ void note_torch_on_gpu(const TensorType& type) { started_torch = &type; }
 
 void* read_stream(nb::handle stream) {
   static const nb::handle handle_of =
-      package_attribute("_frameworks", "stream_handle").release();
+      package_attribute("_core.frameworks", "stream_handle").release();
   return to_address(handle_of(stream));
 }
 

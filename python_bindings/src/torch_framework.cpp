@@ -22,7 +22,7 @@ int scalar_type(const DLTensor& tensor) {
   static std::vector<std::pair<DType, int>> numbers;
   if (numbers.empty()) [[unlikely]] {
     const auto names =
-        nb::cast<std::vector<std::string_view>>(package_attribute("_torch_values", "DTYPE_NAMES"));
+        nb::cast<std::vector<std::string_view>>(package_attribute("_torch.values", "DTYPE_NAMES"));
     numbers.clear();
     for (const auto& info : detail::dtypes) {
       const auto found = std::find(names.begin(), names.end(), info.name);
@@ -73,19 +73,19 @@ void describe_through_python(nb::handle object, TensorDescription& into) {
   std::tie(address, into.dtype, into.data_dtype, into.device_type, into.device_index, into.layout,
            shape, steps) =
       nb::cast<std::tuple<std::uintptr_t, int, int, int, int, int, List, List>>(
-          package_attribute("_torch_values", "describe_tensor")(object));
+          package_attribute("_torch.values", "describe_tensor")(object));
   into.data = reinterpret_cast<void*>(address);
   const auto [sizes, strides] = into.set_rank(shape.size());
   std::ranges::copy(shape, sizes);
   std::ranges::copy(steps, strides);
 }
 
-/// One of the few values that a function of cubinet/_torch_values.py makes from numbers.
+/// One of the few values that a function of cubinet/_torch/values.py makes from numbers.
 template <class... Numbers>
 nb::object torch_value(const char* maker, Numbers... numbers) {
   static auto& made = *new std::map<std::tuple<const char*, Numbers...>, nb::handle>();
   nb::handle& known = made[{maker, numbers...}];
-  if (!known) known = package_attribute("_torch_values", maker)(numbers...).release();
+  if (!known) known = package_attribute("_torch.values", maker)(numbers...).release();
   return nb::borrow(known);
 }
 
@@ -108,14 +108,14 @@ class Torch final : public Framework {
   void* current_stream(int device) override { return torch_stream(device); }
 
   std::string what_it_lacks(const std::string& import) override {
-    return nb::cast<std::string>(package_attribute("_operators", "what_torch_lacks")(import));
+    return nb::cast<std::string>(package_attribute("_torch.operators", "what_torch_lacks")(import));
   }
 
   bool is_tensor(nb::handle object) override { return tensor_type(object).is_torch; }
 
   nb::object to_python(const Value& value) override {
     switch (value.kind) {
-      case Kind::empty: return package_attribute("_torch_values", "EMPTY");
+      case Kind::empty: return package_attribute("_torch.legacy", "EMPTY");
       case Kind::layout: return torch_value("make_layout", value.integer);
       case Kind::dtype: return torch_value("make_dtype", value.integer);
       case Kind::device: return torch_value("make_device", value.count, value.integer);
@@ -135,18 +135,18 @@ class Torch final : public Framework {
                          : kind == Kind::layout ? "read_layout"
                          : kind == Kind::device ? "read_device"
                                                 : "read_memory_format";
-    const nb::object numbers = package_attribute("_torch_values", reader)(object);
+    const nb::object numbers = package_attribute("_torch.values", reader)(object);
     if (numbers.is_none()) return false;
     value.kind = kind;
     std::tie(value.count, value.integer) = nb::cast<std::pair<Int, Int>>(numbers);
     return true;
   }
 
-  /// cubinet/_operators.py describes the names of imports.
+  /// cubinet/_torch/operators.py describes the names of imports.
   Operator find_operator(const std::string& import) override {
     const auto words = detail::split(import, 'J');
     auto [function, is_mutable] = nb::cast<std::pair<nb::object, bool>>(
-        package_attribute("_operators", "plan")(import));
+        package_attribute("_torch.operators", "plan")(import));
     return {std::string(words.at(1)), words.size() - 3, is_mutable, std::move(function)};
   }
 
@@ -169,8 +169,8 @@ class Torch final : public Framework {
   }
 
  private:
-  nb::dict borrowed_ = nb::borrow<nb::dict>(package_attribute("_blobs", "borrowed"));
-  nb::object disable_torch_function_ = package_attribute("_torch_values", "DisableTorchFunction");
+  nb::dict borrowed_ = nb::borrow<nb::dict>(package_attribute("_torch.blobs", "borrowed"));
+  nb::object disable_torch_function_ = package_attribute("_torch.values", "DisableTorchFunction");
 };
 
 }  // namespace

@@ -111,7 +111,8 @@ def test_the_package_needs_only_what_torch_brings(tmp_path):
     packages = tmp_path / "站点 packages"
     shutil.copytree(Path(cubinet.__file__).parent, packages / "cubinet")
     shutil.copy(
-        Path(cubinet._core.__file__).resolve().with_name("cubinet-worker"), packages / "cubinet"
+        Path(cubinet._core._native.__file__).resolve().with_name("cubinet-worker"),
+        packages / "cubinet/_core",
     )
     for name in ("nvidia-cuda-nvrtc", "nvidia-cuda-runtime"):
         for file in distribution(name).files:

@@ -10,7 +10,7 @@ from recording import ROOT
 from torch.overrides import TorchFunctionMode
 
 import cubinet
-from cubinet import _operators
+from cubinet._torch import operators
 
 
 @pytest.fixture(scope="module")
@@ -83,9 +83,9 @@ def test_an_operator_that_torch_lacks_is_refused_at_load(monkeypatch):
 
 
 def test_a_parameter_that_torch_lacks_may_only_keep_its_default():
-    assert "has no newer" in _operators.what_torch_lacks("cubinet_atenJnegJJselfJnewer")
-    assert _operators.what_torch_lacks("cubinet_atenJnegJJselfJ0newer") == ""
-    call, _ = _operators.plan("cubinet_atenJnegJJselfJ0newer")
+    assert "has no newer" in operators.what_torch_lacks("cubinet_atenJnegJJselfJnewer")
+    assert operators.what_torch_lacks("cubinet_atenJnegJJselfJ0newer") == ""
+    call, _ = operators.plan("cubinet_atenJnegJJselfJ0newer")
     assert [call(torch.tensor(1), given).item() for given in (None, False)] == [-1, -1]
     with pytest.raises(RuntimeError, match="neg"):
         call(torch.tensor(1), True)

@@ -9,7 +9,7 @@ import torch
 from extensions import forget, load_sample
 from recording import ROOT
 
-from cubinet import _torch_values
+from cubinet._torch import values
 from cubinet.cpp_extension import load
 
 
@@ -40,8 +40,8 @@ def test_a_held_tensor_follows_what_python_does_to_it(held):
 def test_a_call_reads_only_the_held_tensors_that_it_looks_at(held, monkeypatch):
     """A meta tensor is read through Python, where the reads can be counted."""
     held.keep([torch.zeros(n, device="meta") for n in range(1000)])
-    reads, describe = [], _torch_values.describe_tensor
-    monkeypatch.setattr(_torch_values, "describe_tensor", lambda x: reads.append(x) or describe(x))
+    reads, describe = [], values.describe_tensor
+    monkeypatch.setattr(values, "describe_tensor", lambda x: reads.append(x) or describe(x))
     assert held.count() == 1000
     assert reads == []
     assert held.size_twice(7) == 14

@@ -5,7 +5,8 @@ import uuid
 import pytest
 from recording import ROOT
 
-from cubinet import _extensions, cpp_extension
+from cubinet import cpp_extension
+from cubinet._torch import extensions
 
 
 def load_sample(name, cache, *, files=None, **keywords):
@@ -18,7 +19,7 @@ def load_sample(name, cache, *, files=None, **keywords):
 
 def forget(name):
     """The extension's next load is then as a new process would get it."""
-    _extensions._started.pop(name, None)
+    extensions._started.pop(name, None)
 
 
 def inline(host, cuda=None, functions="f", name=None, **keywords):

@@ -27,7 +27,7 @@ class _PatchOnImport:
         def execute_and_patch(module: ModuleType) -> None:
             execute(module)
             if self.is_build:
-                importlib.import_module("cubinet._setup_scripts").prepare()
+                importlib.import_module("cubinet._install.setup_scripts").prepare()
             else:
                 importlib.import_module("cubinet").patch_torch()
 

@@ -12,10 +12,10 @@ import setuptools
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError
 
-from . import _fallback, _libraries
-from ._errors import Error, warn
-from ._installing import REPORT_VARIABLE
-from ._patching import is_cuda_file
+from .._core.errors import Error, warn
+from .._torch import fallback, libraries
+from .._torch.originals import is_cuda_file
+from .installing import REPORT_VARIABLE
 
 
 class _TorchExtension(setuptools.Extension):
@@ -82,27 +82,27 @@ class BuildExtension(build_ext):
         if not is_ours(ext):
             super().build_extension(ext)
             return
-        from . import _packaging
+        from . import packaging
 
         name = self.get_ext_fullname(ext.name)
         loader = Path(self.get_ext_fullpath(ext.name))
         for path in ext.extra_objects:
             warn(f"{name} is not linked with {path}, since cubinet runs no machine code.")
         try:
-            description = _packaging.describe(ext, self.compiler)
+            description = packaging.describe(ext, self.compiler)
             linked = [f"-l{each}" for each in (*ext.libraries, *self.libraries)]
-            with _libraries.blamed_for_undefined(
+            with libraries.blamed_for_undefined(
                 [*linked, *ext.extra_objects, *ext.extra_link_args]
             ):
-                _packaging.check(name, description)
+                packaging.check(name, description)
         except Error as error:
-            _fallback.name_the_fallback(error, is_installed=True)
+            fallback.name_the_fallback(error, is_installed=True)
             raise _Failure(str(error)) from None
         if not self._in_place:
-            description = _packaging.copy_sources(name, description, loader.with_suffix(".cubinet"))
+            description = packaging.copy_sources(name, description, loader.with_suffix(".cubinet"))
         for earlier_build in _native_modules(loader):
             earlier_build.unlink()
-        _packaging.write_loader(loader, description)
+        packaging.write_loader(loader, description)
 
     def get_outputs(self) -> list[str]:
         outputs = super().get_outputs()
@@ -119,9 +119,9 @@ def _native_modules(loader: Path) -> list[Path]:
 
 
 def _check_place(loader: Path) -> None:
-    from . import _packaging
+    from . import packaging
 
     for path in _native_modules(loader):
         raise Error(f"{path} is an earlier build, and would hide the new one.\nRemove it.")
-    if loader.exists() and not loader.read_bytes().startswith(_packaging.LOADER_HEADING.encode()):
+    if loader.exists() and not loader.read_bytes().startswith(packaging.LOADER_HEADING.encode()):
         raise Error(f"the extension's loader would replace {loader}.\nMove that file away.")

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from ._torch_values import Options
+from .values import Options
 
 # For each such memory that is still in use: its address, and that of its deleter or else 0. The
 # collector of failed calls reads this, and frees neither.

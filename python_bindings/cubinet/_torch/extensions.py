@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import torch
 
-from . import _core
-from ._loading import as_list
-from ._registry import Registry
+from .._core import _native
+from .._core.loading import as_list
+from .registry import Registry
 
 
 class Source(NamedTuple):
@@ -27,8 +27,8 @@ def make_request(
     host_flags: object,
     cuda_flags: object,
     include_dirs: object,
-) -> _core.ExtensionRequest:
-    return _core.ExtensionRequest(
+) -> _native.ExtensionRequest:
+    return _native.ExtensionRequest(
         name,
         sources,
         list(map(str, as_list(host_flags))),
@@ -65,7 +65,7 @@ def load_extension(
         print(f"cubinet: {name} {how} in {time.perf_counter() - began:.2f} s", file=sys.stderr)
     if is_python_module is False:
         # torch returns the library's path. This one exists, and loading it again does nothing.
-        return str(_core.__file__)
+        return str(_native.__file__)
     if is_python_module and not registry.has_module:
         raise ImportError(
             f"{name} has no PYBIND11_MODULE.\nAdd one, or pass is_python_module=False.", name=name
@@ -76,7 +76,7 @@ def load_extension(
     return registry.modules[0]
 
 
-def _start(name: str, code: _core.Extension) -> Registry:
+def _start(name: str, code: _native.Extension) -> Registry:
     """The same code is started once. Changed code replaces the operators of the old."""
     with _lock:
         digest, old = _started.get(name, ("", Registry(name)))

@@ -7,19 +7,13 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from . import _core
-from ._errors import ToolchainError, warn
-from ._loading import as_list
+from .._core import _native
+from .._core.errors import PACKAGE_FOLDER, ToolchainError, warn
+from .._core.loading import as_list
+from .originals import TARGET, by_keyword, is_cuda_file, parameter_names, torch_original
 
-_TARGET = "torch.utils.cpp_extension"
-HOOKS = os.path.join(os.path.dirname(__file__), "_hooks")
+HOOKS = os.path.join(PACKAGE_FOLDER, "_hooks")
 PROGRAM_SUFFIX = ".exe" if os.name == "nt" else ""
-
-
-def torch_original(name: str) -> Any:
-    """torch's own function of that name, whether or not it is patched."""
-    function = getattr(importlib.import_module(_TARGET), name)
-    return getattr(function, "_cubinet_original", function)
 
 
 def tool_variables() -> dict[str, str]:
@@ -35,30 +29,8 @@ def tool_variables() -> dict[str, str]:
         for each in [*folders, os.path.join(toolkit, "bin")]
     ):
         with contextlib.suppress(ToolchainError):  # the first load reports it
-            variables["CUDA_HOME"] = _core.toolkit_folder()
+            variables["CUDA_HOME"] = _native.toolkit_folder()
     return variables
-
-
-def is_cuda_file(path: object) -> bool:
-    return os.path.splitext(str(path))[1] in (".cu", ".cuh")
-
-
-def _parameter_names(function: Any) -> tuple[str, ...]:
-    """`inspect.signature` would take a tenth of a warm load."""
-    while hasattr(function, "__wrapped__"):
-        function = function.__wrapped__
-    code = getattr(function, "__code__", None)
-    return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount] if code else ()
-
-
-def by_keyword(function: Callable[..., Any], *args: Any, **kwargs: Any) -> dict[str, Any]:
-    """Releases of torch differ in the order of their parameters."""
-    names = _parameter_names(function)
-    if len(args) <= len(names) and kwargs.keys() <= set(names[len(args) :]):
-        return dict(zip(names, args, strict=False), **kwargs)
-    import inspect  # it would add a third to the time of `import cubinet`
-
-    return dict(inspect.signature(function).bind(*args, **kwargs).arguments)
 
 
 def _replacement(name: str) -> Callable[..., Any]:
@@ -66,14 +38,14 @@ def _replacement(name: str) -> Callable[..., Any]:
 
     @functools.wraps(original)
     def load(*args: Any, **kwargs: Any) -> Any:
-        from . import cpp_extension
+        from . import jit
 
         given = by_keyword(original, *args, **kwargs)
         # An extension with no CUDA source is CPU work, which a real compiler does far better.
         if not (given.get("cuda_sources") or any(map(is_cuda_file, as_list(given.get("sources"))))):
             return original(**given)
-        ours = getattr(cpp_extension, name)
-        for keyword in given.keys() - _parameter_names(ours):
+        ours = getattr(jit, name)
+        for keyword in given.keys() - parameter_names(ours):
             warn(f"{name}'s argument {keyword} is newer than this cubinet, and was ignored.")
             del given[keyword]
         return ours(**given)
@@ -87,7 +59,7 @@ def patch_torch() -> contextlib.AbstractContextManager[object]:
 
     The patch takes effect at once. Used in a `with`, it ends with the block.
     """
-    target = importlib.import_module(_TARGET)
+    target = importlib.import_module(TARGET)
     undo = contextlib.ExitStack()
     for variable, value in tool_variables().items():
         undo.callback(_restore_variable, variable, os.environ.get(variable))
@@ -95,7 +67,7 @@ def patch_torch() -> contextlib.AbstractContextManager[object]:
     attributes: dict[str, object] = {name: _replacement(name) for name in ("load", "load_inline")}
     if target.CUDA_HOME is None:
         with contextlib.suppress(ToolchainError):
-            attributes["CUDA_HOME"] = _core.toolkit_folder()
+            attributes["CUDA_HOME"] = _native.toolkit_folder()
     for name, replacement in attributes.items():
         undo.callback(setattr, target, name, getattr(target, name))
         setattr(target, name, replacement)

@@ -6,14 +6,19 @@ from typing import Any, NamedTuple
 
 import torch
 
-from . import _core, _operators, _parameters, _requests  # noqa: F401  (C++ asks for _operators)
-from ._classes import Classes
+from .._core import _native
+from . import (
+    operators,  # noqa: F401  (C++ asks for it)
+    parameters,
+    requests,
+)
+from .classes import Classes
 
 
 class _Implementation(NamedTuple):
     name: str
     key: str
-    function: _core.Function
+    function: _native.Function
 
 
 class Registry:
@@ -23,7 +28,7 @@ class Registry:
         self.has_module = False
         self._scopes: list[Any] = [ModuleType(name)]
         self._classes = Classes(self._scopes)
-        self._functions: dict[tuple[int, str], _core.Function] = {}
+        self._functions: dict[tuple[int, str], _native.Function] = {}
         self._definitions: list[tuple[str, str, str]] = []
         self._implementations: list[_Implementation] = []
         self._libraries: list[Any] = []
@@ -33,12 +38,12 @@ class Registry:
         return [scope for scope in self._scopes if isinstance(scope, ModuleType)]
 
     def answer(self, name: str, arguments: tuple[Any, ...]) -> object:
-        if not name.startswith("."):
-            from . import _legacy
+        if name == ".tensor" or not name.startswith("."):
+            from . import legacy
 
-            return _legacy.call_operator(name, arguments)
+            return legacy.answer(name, arguments)
         name = name.removeprefix(".")
-        owner = _requests if hasattr(_requests, name) else self if hasattr(self, name) else None
+        owner = requests if hasattr(requests, name) else self if hasattr(self, name) else None
         return getattr(owner or self._classes, name)(*arguments)
 
     def open_module(self) -> int:
@@ -54,46 +59,50 @@ class Registry:
         setattr(self._scopes[scope], name, value)
 
     def define_function(
-        self, scope: int, name: str, function: _core.Function, *extras: Any
+        self, scope: int, name: str, function: _native.Function, *extras: Any
     ) -> None:
         self.set_attribute(scope, name, self._with_overloads(scope, name, function, extras))
 
-    def define_method(self, scope: int, name: str, function: _core.Function, *extras: Any) -> None:
+    def define_method(
+        self, scope: int, name: str, function: _native.Function, *extras: Any
+    ) -> None:
         method = self._with_overloads(scope, name, function, (("self",), *extras))
         self.set_attribute(scope, name, partialmethod(method))
 
     def define_constructor(
-        self, scope: int, name: str, function: _core.Function, *extras: Any
+        self, scope: int, name: str, function: _native.Function, *extras: Any
     ) -> None:
         factory = self._with_overloads(scope, name, function, extras)
         self.set_attribute(scope, name, self._classes.as_constructor(factory))
 
     def _with_overloads(
-        self, scope: int, name: str, function: _core.Function, extras: tuple[Any, ...]
-    ) -> _core.Function:
+        self, scope: int, name: str, function: _native.Function, extras: tuple[Any, ...]
+    ) -> _native.Function:
         doc = "".join(extra for extra in extras if isinstance(extra, str))
-        _core.describe_function(function, name, doc, _parameters.from_extras(extras))
+        _native.describe_function(function, name, doc, parameters.from_extras(extras))
         first = self._functions.setdefault((scope, name), function)
         if first is not function:
-            _core.add_overload(first, function)
+            _native.add_overload(first, function)
         return first
 
     def define_operator(
-        self, space: str, schema: str, key: str = "", function: _core.Function | None = None
+        self, space: str, schema: str, key: str = "", function: _native.Function | None = None
     ) -> None:
         schema = schema.removeprefix(f"{space}::")
         alias_analysis = ""
         if function is not None:
             self.implement_operator(space, schema.partition("(")[0].strip(), key, function)
             if "(" not in schema:
-                parameters, result = function.types
-                listed = ", ".join(f"{kind} _{index}" for index, kind in enumerate(parameters))
+                kinds, result = function.types
+                listed = ", ".join(f"{kind} _{index}" for index, kind in enumerate(kinds))
                 # An inferred schema does not say what is mutated. Without this, TorchScript would
                 # delete a call that returns nothing.
                 schema, alias_analysis = f"{schema}({listed}) -> {result}", "CONSERVATIVE"
         self._definitions.append((space, schema, alias_analysis))
 
-    def implement_operator(self, space: str, name: str, key: str, function: _core.Function) -> None:
+    def implement_operator(
+        self, space: str, name: str, key: str, function: _native.Function
+    ) -> None:
         qualified = name if "::" in name else f"{space}::{name}"
         self._implementations.append(_Implementation(qualified, key, function))
 
@@ -130,11 +139,11 @@ def _open_library(space: str) -> Any:
 _open_library.__code__ = _open_library.__code__.replace(co_filename="<cubinet>")
 
 
-def _name_parameters(operator: str, function: _core.Function) -> None:
+def _name_parameters(operator: str, function: _native.Function) -> None:
     """torch passes some arguments by keyword, and leaves out those that have their default."""
     name, _, overload = operator.partition(".")
     try:
-        parameters = _parameters.from_schema(torch._C._get_schema(name, overload))
+        named = parameters.from_schema(torch._C._get_schema(name, overload))
     except RuntimeError:  # another extension may define it later
-        parameters = []
-    _core.describe_function(function, operator, "", parameters)
+        named = []
+    _native.describe_function(function, operator, "", named)

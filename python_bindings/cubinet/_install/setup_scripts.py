@@ -15,8 +15,9 @@ from typing import Any
 import setuptools
 import torch
 
-from . import _building, _core
-from ._patching import HOOKS, PROGRAM_SUFFIX, patch_torch
+from .._core import _native
+from .._torch.patching import HOOKS, PROGRAM_SUFFIX, patch_torch
+from . import building
 
 
 @functools.cache
@@ -32,7 +33,7 @@ def prepare() -> None:
     helpers["CUDA_HOME"] = toolkit
     patch_torch()
     for name in ("BuildExtension", "CppExtension", "CUDAExtension"):
-        helpers[name] = getattr(_building, name)
+        helpers[name] = getattr(building, name)
     if not torch.cuda.is_available():
         _pretend_a_gpu()
     _adjust_distributions()
@@ -53,7 +54,7 @@ def _make_toolkit() -> str:
 
 def _pretend_a_gpu() -> None:
     # With no target named, any will do: the wheel is the same for all.
-    major, minor = divmod(_core.capability_of(os.environ.get("CUBINET_ARCH") or "sm_80"), 10)
+    major, minor = divmod(_native.capability_of(os.environ.get("CUBINET_ARCH") or "sm_80"), 10)
     os.environ.setdefault("TORCH_CUDA_ARCH_LIST", f"{major}.{minor}")
     name = f"sm_{major}{minor}"
     answers = {
@@ -75,7 +76,7 @@ def _adjust_distributions() -> None:
         if distribution.ext_modules:
             # A project's own downloads a binary, or marks the wheel as one platform's.
             distribution.cmdclass.pop("bdist_wheel", None)
-        if any(map(_building.is_ours, distribution.ext_modules or [])):
+        if any(map(building.is_ours, distribution.ext_modules or [])):
             _require_cubinet(distribution)
         run_commands(distribution)
 

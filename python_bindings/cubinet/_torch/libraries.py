@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections.abc import Iterator
 
-from ._errors import CompileError, UnsupportedError
+from .._core.errors import CompileError, UnsupportedError
 
 _UNDEFINED = "is declared, but none of the sources defines it"
 # The linker knows the names in these.

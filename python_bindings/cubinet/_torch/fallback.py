@@ -5,9 +5,9 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any, ParamSpec
 
-from ._errors import CompileError, ToolchainError, UnsupportedError, warn
-from ._nvcc_flags import edits_shown_to_torch
-from ._patching import by_keyword, torch_original
+from .._core.errors import CompileError, ToolchainError, UnsupportedError, warn
+from .nvcc_flags import edits_shown_to_torch
+from .originals import by_keyword, torch_original
 
 # Set while `cubinet install` runs a setup script for the second time, with torch's helpers.
 HANDED_OVER_VARIABLE = "_CUBINET_HANDED_OVER"

@@ -3,8 +3,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeAlias, final
 
-from ._parameters import Parameter
-
 _Shape: TypeAlias = int | Sequence[int]
 
 version: str
@@ -90,7 +88,7 @@ def convert_flag_paths(
 ) -> list[str]: ...
 def capability_of(arch: str, /) -> int: ...
 def describe_function(
-    function: Function, name: str, doc: str, parameters: list[Parameter], /
+    function: Function, name: str, doc: str, parameters: Sequence[tuple[object, ...]], /
 ) -> None: ...
 def add_overload(function: Function, overload: Function, /) -> None: ...
 def parameters_of(kernel: Kernel, /) -> list[tuple[str, str, bool]]: ...

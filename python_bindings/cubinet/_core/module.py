@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from . import _core
-from ._errors import ArgumentError
+from . import _native
+from .errors import ArgumentError
 
 # The buffer protocol's format letters. The width comes from the item size.
 _FAMILIES = {"int": "bhilqn", "uint": "BHILQN", "float": "efd"}
@@ -16,7 +16,7 @@ class Variable:
     return.
     """
 
-    def __init__(self, loaded: _core.LoadedModule, name: str) -> None:
+    def __init__(self, loaded: _native.LoadedModule, name: str) -> None:
         self._loaded = loaded
         self._name = name
         self.nbytes, self._dtype = loaded.variable(name)
@@ -64,10 +64,10 @@ class Module:
     A name may leave out namespaces and template arguments where only one kernel fits.
     """
 
-    def __init__(self, loaded: _core.LoadedModule) -> None:
+    def __init__(self, loaded: _native.LoadedModule) -> None:
         vars(self).update(_Module__loaded=loaded, _Module__members={})
 
-    __loaded: _core.LoadedModule
+    __loaded: _native.LoadedModule
     __members: dict[str, Any]
 
     def __getitem__(self, name: str) -> Any:

@@ -9,12 +9,25 @@ from typing import Any, NamedTuple
 
 import torch
 
-from ._torch_values import Empty, Options
+from .values import Options
 
 _OPTIONS = "TensorOptions"
 _OPTION_FIELDS = ("dtype", "layout", "device", "pin_memory")
 
 Conversion = Callable[[Any], object]
+
+
+class Empty:
+    """`{}`: an empty list, or nothing, as its parameter asks."""
+
+
+EMPTY = Empty()
+
+
+def tensor(values: Any, options: Options) -> torch.Tensor:
+    return torch.tensor(
+        values, **{"device": "cpu", **options.keywords}, requires_grad=options.requires_grad
+    )
 
 
 def _listed(value: object) -> list[object]:
@@ -77,7 +90,9 @@ class _Plan(NamedTuple):
 _plans: dict[tuple[object, ...], _Plan] = {}
 
 
-def call_operator(name: str, arguments: tuple[object, ...]) -> object:
+def answer(name: str, arguments: tuple[Any, ...]) -> object:
+    if name == ".tensor":
+        return tensor(*arguments)
     key = (name, *map(type, arguments))
     if key not in _plans:
         _plans[key] = _choose(name, arguments)

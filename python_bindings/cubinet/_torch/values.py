@@ -28,13 +28,6 @@ MEMORY_FORMATS = (
 DisableTorchFunction = torch._C.DisableTorchFunction
 
 
-class Empty:
-    """`{}` from legacy host code: an empty list, or nothing, as its parameter asks."""
-
-
-EMPTY = Empty()
-
-
 class Options(NamedTuple):
     """`TensorOptions`, with only the fields that were set."""
 

@@ -5,7 +5,7 @@ import os
 import sys
 from typing import Any
 
-from ._errors import ArgumentError
+from .errors import ArgumentError
 
 _PROTOCOLS = ("__dlpack_c_exchange_api__", "__cuda_array_interface__", "__dlpack__")
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from ._torch_values import Options
+from .values import Options
 
 Call = Callable[..., Any]
 

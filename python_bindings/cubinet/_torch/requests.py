@@ -10,9 +10,9 @@ from typing import Any, NoReturn
 
 import torch
 
-from ._blobs import from_blob  # noqa: F401
-from ._errors import UnsupportedError
-from ._torch_values import MEMORY_FORMATS, Options, make_dtype
+from .._core.errors import UnsupportedError
+from .blobs import from_blob  # noqa: F401
+from .values import MEMORY_FORMATS, Options, make_dtype
 
 _LEGACY_STREAM = 1
 _streams: dict[int, Any] = {}
@@ -51,12 +51,6 @@ def index(tensor: torch.Tensor, indices: Any) -> torch.Tensor:
 
 def index_put(tensor: torch.Tensor, indices: Any, values: Any) -> None:
     torch.Tensor.__setitem__(tensor, tuple(indices), values)
-
-
-def tensor(values: Any, options: Options) -> torch.Tensor:
-    return torch.tensor(
-        values, **{"device": "cpu", **options.keywords}, requires_grad=options.requires_grad
-    )
 
 
 def tensor_of(values: object, own: torch.dtype, options: Options) -> torch.Tensor:

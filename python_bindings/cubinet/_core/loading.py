@@ -5,10 +5,10 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
-from . import _core
-from ._errors import ArgumentError
-from ._frameworks import plain_number
-from ._module import Module
+from . import _native
+from .errors import ArgumentError
+from .frameworks import plain_number
+from .module import Module
 
 StrPath: TypeAlias = str | os.PathLike[str]
 
@@ -38,7 +38,7 @@ def load_kernel(
     defines: Mapping[str, object] | None = None,
     options: Iterable[str] = (),
     include_dirs: Iterable[StrPath] = (),
-) -> _core.Kernel:
+) -> _native.Kernel:
     """Compiles one kernel for the current GPU, or takes it from the cache.
 
     `source` is a path or CUDA text. `name` may be left out if it has one kernel. `template_args`
@@ -81,17 +81,17 @@ def compile_kernel(
 
 def stats() -> Stats:
     """This process's counters."""
-    return Stats(*_core.stats())
+    return Stats(*_native.stats())
 
 
 def _load(
-    source: object, name: object, options: _core.Options, arch: object, *, shared: bool
-) -> _core.LoadedModule:
+    source: object, name: object, options: _native.Options, arch: object, *, shared: bool
+) -> _native.LoadedModule:
     if not isinstance(source, (str, os.PathLike)):
         raise ArgumentError(f"source is a {type(source).__name__}.\nPass a path or CUDA text.")
     if not isinstance(name, str | None):
         raise ArgumentError(f"name is a {type(name).__name__}.\nPass the kernel's name as a str.")
-    return _core.load(source, name or "", options, "" if arch is None else str(arch), shared)
+    return _native.load(source, name or "", options, "" if arch is None else str(arch), shared)
 
 
 def _options(
@@ -99,10 +99,10 @@ def _options(
     defines: Mapping[str, object] | None,
     options: Iterable[str],
     include_dirs: Iterable[StrPath],
-) -> _core.Options:
+) -> _native.Options:
     if not isinstance(defines, Mapping | None):
         raise ArgumentError(f"defines is a {type(defines).__name__}.\nPass a dict: {{'N': 64}}.")
-    return _core.Options(
+    return _native.Options(
         [_spell(argument, "template_args") for argument in as_list(template_args)],
         {
             str(macro): "1" if value is None else _spell_macro(value)
@@ -136,7 +136,7 @@ def _spell(value: object, keyword: str) -> str:
     numpy = sys.modules.get("numpy")
     if numpy is not None and isinstance(value, type) and issubclass(value, numpy.generic):
         value = numpy.dtype(value)
-    if spelling := _core.cuda_type(str(value).rpartition(".")[2]):
+    if spelling := _native.cuda_type(str(value).rpartition(".")[2]):
         return spelling
     raise ArgumentError(
         f"{keyword} holds {value!r:.60}, which has no C++ spelling.\n"

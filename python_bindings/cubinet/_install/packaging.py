@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from . import _fallback, _nvcc_flags
-from ._errors import NoDeviceError, warn
-from ._extensions import make_request
-from ._installed import FORMAT, arguments_of, with_paths
-from ._loading import as_list
-from ._patching import is_cuda_file
+from .._core.errors import NoDeviceError, warn
+from .._core.loading import as_list
+from .._torch import fallback, nvcc_flags
+from .._torch.extensions import make_request
+from .._torch.originals import is_cuda_file
+from .description import FORMAT, arguments_of, with_paths
 
 LOADER_HEADING = "# Made by cubinet, which compiles this extension when it is first imported."
 _LIMITED_API = "0x030A0000"  # torch's oldest Python
@@ -41,7 +41,7 @@ def describe(extension: Any, compiler: Any) -> dict[str, Any]:
     sources = list(_flattened(extension.sources))
     folders = [
         *_flattened(extension.include_dirs),
-        *(_nvcc_flags.cuda_folders() if any(map(is_cuda_file, sources)) else []),
+        *(nvcc_flags.cuda_folders() if any(map(is_cuda_file, sources)) else []),
         *(each for each in _flattened(compiler.include_dirs) if not _is_pythons(each)),
     ]
     # The variables will be gone by the time of an import.
@@ -61,7 +61,7 @@ def describe(extension: Any, compiler: Any) -> dict[str, Any]:
             *_flattened(flags.get("cxx")),
             *searched,
         ],
-        "cuda_flags": _nvcc_flags.around([*macros, *_flattened(flags.get("nvcc"))]) + searched,
+        "cuda_flags": nvcc_flags.around([*macros, *_flattened(flags.get("nvcc"))]) + searched,
     }
     return with_paths(description, os.path.abspath)
 
@@ -91,7 +91,7 @@ def check(name: str, description: dict[str, Any]) -> None:
     try:
         request.build().link()
     except NoDeviceError:
-        if _fallback.is_wanted():  # it would be too late at the first import
+        if fallback.is_wanted():  # it would be too late at the first import
             with mock.patch.dict(os.environ, CUBINET_ARCH=_likely_target()):
                 request.build().link()
         if advice := request.survey()[3]:

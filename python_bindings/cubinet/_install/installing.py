@@ -7,8 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import _fallback
-from ._running import hooked_environment
+from .._torch import fallback
+from .running import hooked_environment
 
 REPORT_VARIABLE = "_CUBINET_REPORT"
 
@@ -36,10 +36,10 @@ def install(arguments: list[str]) -> int:
     command += [*for_pip, *target]
     print(f"cubinet: building {project}", file=sys.stderr)
     errors = _run_pip(command, {**hooked_environment(), "_CUBINET_PROJECT": str(project)})
-    if errors is not None and _fallback.is_wanted():
+    if errors is not None and fallback.is_wanted():
         # From the start, since the script has chosen its flags for a pretended GPU and toolkit.
         print(f"{errors}cubinet: using torch's own build instead", file=sys.stderr)
-        errors = _run_pip(command, {**os.environ, _fallback.HANDED_OVER_VARIABLE: "1"})
+        errors = _run_pip(command, {**os.environ, fallback.HANDED_OVER_VARIABLE: "1"})
     sys.stderr.write(errors or "")
     return int(errors is not None)
 

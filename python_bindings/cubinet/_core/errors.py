@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from types import FrameType
 from typing import NamedTuple
 
+PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__))
+
 
 class Diagnostic(NamedTuple):
     """One compiler error. `line` and `column` count from 1, and are 0 where unknown."""
@@ -66,10 +68,9 @@ class NoDeviceError(Error):
 
 def warn(message: str) -> None:
     """Warns at the first line outside this package."""
-    package = os.path.dirname(__file__) + os.sep
     frame: FrameType | None = sys._getframe()
     level = 1
-    while frame is not None and frame.f_code.co_filename.startswith(package):
+    while frame is not None and frame.f_code.co_filename.startswith(PACKAGE_FOLDER + os.sep):
         frame = frame.f_back
         level += 1
     warnings.warn(f"cubinet: {message}", stacklevel=level)

@@ -4,9 +4,9 @@ import keyword
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from . import _core
-from ._errors import ArgumentError, Error
-from ._loading import as_list
+from .._core import _native
+from .._core.errors import ArgumentError, Error
+from .._core.loading import as_list
 
 _Function: TypeAlias = Callable[..., Any]
 _Rule: TypeAlias = int | Sequence[int] | _Function
@@ -48,7 +48,7 @@ def custom_op(
         )
     launch = {"grid": grid, "block": block, "shared_mem": shared_mem}
     function, schema, written = kernel_or_function, None, list(map(str, as_list(mutates)))
-    if isinstance(function, _core.Kernel):
+    if isinstance(function, _native.Kernel):
         if grid is None or block is None:
             raise ArgumentError(f"{qualname} needs its kernel's shape.\nGive grid= and block=.")
         parameters = _parameters_of(function, None if mutates is None else written)
@@ -77,10 +77,10 @@ def custom_op(
     return operator
 
 
-def _parameters_of(kernel: _core.Kernel, mutates: list[str] | None) -> list[_Parameter]:
+def _parameters_of(kernel: _native.Kernel, mutates: list[str] | None) -> list[_Parameter]:
     parameters = []
     unmatched = set(mutates or [])
-    for index, (name, kind, may_write) in enumerate(_core.parameters_of(kernel)):
+    for index, (name, kind, may_write) in enumerate(_native.parameters_of(kernel)):
         name = name or f"argument_{index + 1}"
         if not kind:
             raise ArgumentError(
@@ -115,7 +115,7 @@ def _schema_of(parameters: list[_Parameter], returns_them: bool) -> str:
 
 
 def _launcher(
-    kernel: _core.Kernel,
+    kernel: _native.Kernel,
     parameters: list[_Parameter],
     rules: dict[str, Any],
     shapes: _Function | None,

@@ -6,19 +6,19 @@ import weakref
 from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple
 
-from . import _core
-from ._parameters import Parameter
+from .._core import _native
+from .parameters import Parameter
 
 
 class _Layout(NamedTuple):
-    release: _core.Function
+    release: _native.Function
     bases: dict[str, Callable[[int], Any]]
 
 
 class _Handles:
     """Owns one C++ object: a handle to it for its class, and one for each base."""
 
-    def __init__(self, release: _core.Function) -> None:
+    def __init__(self, release: _native.Function) -> None:
         self.release = release
         self.by_type: dict[str, int] = {}
         self.places: list[tuple[str, int]] = []
@@ -91,7 +91,7 @@ class Classes:
         )
 
     def define_class(
-        self, scope: int, name: str, cpp_name: str, release: _core.Function, *extras: Any
+        self, scope: int, name: str, cpp_name: str, release: _native.Function, *extras: Any
     ) -> int:
         bases = {extra[0]: extra[1] for extra in extras if isinstance(extra, tuple)}
         doc = "".join(extra for extra in extras if isinstance(extra, str))
@@ -113,7 +113,7 @@ class Classes:
 
     def define_property(self, scope: int, name: str, doc: str, *accessors: Any) -> None:
         for accessor in accessors:
-            _core.describe_function(accessor, name, doc, [Parameter("self"), Parameter("value")])
+            _native.describe_function(accessor, name, doc, [Parameter("self"), Parameter("value")])
         setter = accessors[1] if len(accessors) > 1 else None
         setattr(self._scopes[scope], name, property(accessors[0], setter, doc=doc))
 
@@ -140,7 +140,7 @@ class Classes:
         handle: int | None = given._cubinet_handles.by_type.get(cpp_name)
         return handle
 
-    def as_constructor(self, factory: _core.Function) -> Callable[..., None]:
+    def as_constructor(self, factory: _native.Function) -> Callable[..., None]:
         def initialise(instance: _Instance, /, *args: object, **kwargs: object) -> None:
             made: Any = factory(*args, **kwargs)
             self._adopt(instance, made._cubinet_handles)

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 
-from ._patching import HOOKS, tool_variables
+from .._torch.patching import HOOKS, tool_variables
 
 _USAGE = "usage: cubinet run SCRIPT [ARGS]\n       cubinet run -m MODULE [ARGS]"
 

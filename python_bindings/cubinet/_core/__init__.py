@@ -1,0 +1,1 @@
+"""Kernels, modules and errors. It needs no framework, and uses no other part of the package."""

@@ -1,0 +1,1 @@
+"""`cubinet install` and `cubinet run`, and the helpers for `setup.py`."""

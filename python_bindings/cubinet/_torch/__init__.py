@@ -1,0 +1,1 @@
+"""Extensions and operators for torch. Importing this alone does not import torch."""
