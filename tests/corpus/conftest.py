@@ -1,4 +1,4 @@
-"""Each file has one test that only compiles, and others that need a GPU."""
+"""Each file checks results on a GPU or, where there is none, launches on the recording driver."""
 
 import os
 import shutil
@@ -8,9 +8,14 @@ from pathlib import Path
 
 import pytest
 import torch
-from recording import ROOT
+from recording import ROOT, Driver
+
+from cubinet._torch import values
 
 DOWNLOADS = Path(os.environ.get("CUBINET_TEST_CORPUS", ROOT / "build/corpus"))
+# Asked in another process, so that no real libcuda is loaded before the stand-in.
+_ASK = "import sys, torch; sys.exit(torch.cuda.is_available())"
+DRIVER = None if subprocess.run([sys.executable, "-c", _ASK]).returncode else Driver()
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -18,14 +23,41 @@ def patch(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CUBINET_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("PATH", "")
-        if not torch.cuda.is_available():
-            patch.setenv("CUBINET_ARCH", "sm_90")
         yield patch
+
+
+class _OnGpu(torch.Tensor):
+    """With no exchange API, it is described through `values.describe_tensor`."""
+
+    __dlpack_c_exchange_api__ = None
+    __torch_function__ = torch._C._disabled_torch_function_impl
+
+
+@pytest.fixture
+def driver():
+    if DRIVER is None:
+        pytest.skip("the results are checked on the real GPU instead")
+    DRIVER.take()
+    return DRIVER
+
+
+@pytest.fixture
+def zeros(driver, monkeypatch):
+    """Makes tensors that host code takes to be on GPU 0. What it allocates there is on the CPU."""
+    describe = values.describe_tensor
+
+    def describe_as_on_gpu(tensor):
+        facts = describe(tensor)
+        return (*facts[:3], 1, 0, *facts[5:]) if isinstance(tensor, _OnGpu) else facts
+
+    monkeypatch.setattr(values, "describe_tensor", describe_as_on_gpu)
+    monkeypatch.setattr(values, "make_device", lambda kind, index: torch.device("cpu"))
+    return lambda *sizes, **keywords: torch.zeros(sizes, **keywords).as_subclass(_OnGpu)
 
 
 @pytest.fixture
 def gpu():
-    if not torch.cuda.is_available():
+    if DRIVER is not None:
         pytest.skip("checking results needs an NVIDIA GPU")
     torch.manual_seed(0)
     with torch.device("cuda"):

@@ -1,8 +1,10 @@
 import importlib
+import re
 
 import pytest
 import torch
 from comparing import assert_same_with_gradients
+from recording import address_of, shape_of
 
 import cubinet
 
@@ -16,8 +18,14 @@ def warp(unpack, patch):
         return importlib.import_module("accelerated_scan.warp")
 
 
-def test_it_compiles(warp):
-    assert callable(warp.warpscan_backward)
+@pytest.mark.parametrize(("dtype", "mangled"), [(torch.float32, "f"), (torch.float16, "__half")])
+def test_a_scan_is_one_launch_with_a_block_for_each_row(driver, zeros, warp, dtype, mangled):
+    gates, tokens, out = (zeros(2, 3, 32, dtype=dtype) for _ in range(3))
+    warp.warpscan_forward(gates, tokens, out, False)
+    launch = driver.launch()
+    assert re.search(f"scanI.*TupleI\\d*{mangled}Li1E", launch["kernel"])
+    assert shape_of(launch) == ([2, 3, 1], [32, 1, 1])
+    assert launch["arguments"][:3] == list(map(address_of, (gates, tokens, out)))
 
 
 # From 4096 on it gives wrong results in half precision, and from 8192 in float32, under nvcc too.

@@ -1,5 +1,6 @@
 import importlib
 import itertools
+import struct
 import sys
 from types import ModuleType, SimpleNamespace
 
@@ -7,6 +8,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from comparing import assert_same_with_gradients
+from recording import address_of, shape_of
 
 pytestmark = pytest.mark.slow
 
@@ -24,10 +26,36 @@ def ops(install, patch):
     )
 
 
-def test_it_installs(ops):
-    assert callable(ops.dcn.deform_conv_ext.deform_conv_forward)
-    assert callable(ops.act.fused_act_ext.fused_bias_act)
-    assert callable(ops.fir.upfirdn2d_ext.upfirdn2d)
+def test_each_installed_extension_launches_its_kernel(driver, zeros, ops):
+    image, bias = zeros(2, 5, 9, 9), zeros(5)
+    out = ops.act.fused_act_ext.fused_bias_act(image, bias, zeros(0), 3, 0, 0.25, 2.0)
+    launch = driver.launch()
+    assert "fused_bias_act_kernelIf" in launch["kernel"]
+    assert shape_of(launch) == ([2, 1, 1], [128, 1, 1])  # 810 elements, four for a thread
+    assert launch["arguments"][:3] == list(map(address_of, (out, image, bias)))
+    assert b"".join(launch["arguments"][4:]) == struct.pack(
+        "2i2f6i", 3, 0, 0.25, 2, 4, 810, 81, 5, 1, 0
+    )
+
+    image, taps = zeros(6, 8, 8, 1), zeros(4, 4)
+    out = ops.fir.upfirdn2d_ext.upfirdn2d(image, taps, 2, 2, 1, 1, 2, 1, 2, 1)
+    launch = driver.launch()
+    assert "upfirdn2d_kernelIfLi2ELi2ELi1ELi1ELi4ELi4E" in launch["kernel"]
+    assert out.shape == (6, 16, 16, 1)
+    assert launch["arguments"][:3] == list(map(address_of, (out, image, taps)))
+
+    image, offset = zeros(1, 3, 7, 7), zeros(1, 18, 7, 7)
+    buffers = zeros(1, 5, 7, 7), zeros(0), zeros(0)
+    ops.dcn.deform_conv_ext.deform_conv_forward(
+        image, zeros(5, 3, 3, 3), offset, *buffers, 3, 3, *[1] * 9
+    )
+    launch = driver.launch()
+    assert "deformable_im2col_gpu_kernelIf" in launch["kernel"]
+    assert launch["arguments"][:3] == [
+        struct.pack("i", 3 * 7 * 7),
+        address_of(image),
+        address_of(offset),
+    ]
 
 
 def deformable(image, offset, mask, weight):

@@ -1,8 +1,10 @@
 import importlib
+import struct
 
 import pytest
 import torch
 from comparing import assert_all_near, assert_same_with_gradients
+from recording import address_of, shape_of
 
 pytestmark = pytest.mark.slow
 
@@ -13,8 +15,17 @@ def package(install):
     return importlib.import_module("causal_conv1d.causal_conv1d_interface")
 
 
-def test_it_installs(package):
-    assert callable(importlib.import_module("causal_conv1d_cuda").causal_conv1d_fwd)
+@pytest.mark.parametrize("width", [2, 4])
+def test_the_width_chooses_the_kernel_that_is_launched(driver, zeros, package, width):
+    x, weight, out = zeros(2, 64, 152), zeros(64, width), zeros(2, 64, 152)
+    extension = importlib.import_module("causal_conv1d_cuda")
+    extension.causal_conv1d_fwd(x, weight, None, None, None, out, None, True)
+    launch = driver.launch()
+    assert f"fwd_kernel_traitsILi128ELi{width}ELb1EffE" in launch["kernel"]
+    assert shape_of(launch) == ([2, 64, 1], [128, 1, 1])
+    (parameters,) = launch["arguments"]
+    assert struct.unpack_from("4i?", parameters) == (2, 64, 152, width, True)
+    assert all(address_of(each) in parameters for each in (x, weight, out))
 
 
 @pytest.mark.parametrize("channels_last", [False, True])

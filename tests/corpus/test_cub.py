@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from recording import ROOT
+from recording import ROOT, address_of
 
 from cubinet.cpp_extension import load
 
@@ -12,8 +12,19 @@ def module():
     return load("device_wide", ROOT / "tests/sources/extensions/device_wide.cu")
 
 
-def test_it_compiles(module):
-    assert callable(module.sort)
+def test_a_scan_and_a_short_sort_launch_cubs_kernels(driver, module):
+    keys, values = torch.zeros(100), torch.zeros(100, dtype=torch.int32)
+    sums = module.scan(values)
+    start, scan = driver.take("launch")
+    assert "DeviceScanInitKernel" in start["kernel"] and "DeviceScanKernel" in scan["kernel"]
+    assert scan["grid"] == [1, 1, 1]
+    assert [bytes.fromhex(each) for each in scan["arguments"][:2]] == list(
+        map(address_of, (values, sums))
+    )
+    in_order, moved = module.sort(keys, values)
+    launch = driver.launch()
+    assert "DeviceRadixSortSingleTileKernel" in launch["kernel"]
+    assert launch["arguments"][:4] == list(map(address_of, (keys, in_order, values, moved)))
 
 
 @pytest.mark.parametrize("length", [1, 1000, 3_000_001])

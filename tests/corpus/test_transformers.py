@@ -1,8 +1,10 @@
+import re
 from importlib.metadata import distribution
 
 import pytest
 import torch
 from comparing import assert_all_near
+from recording import address_of, shape_of
 
 from cubinet.cpp_extension import load
 
@@ -24,8 +26,20 @@ def yoso():
     )
 
 
-def test_they_compile(mra, yoso):
-    assert callable(mra.index_max) and callable(yoso.fast_hash)
+def test_each_launches_its_kernels(driver, mra, yoso):
+    sparse, indices = torch.zeros(2, 8, 32, 32), torch.zeros(2, 8, dtype=torch.int32)
+    sums = mra.reduce_sum(sparse, indices, 3, 4)
+    launch = driver.launch()
+    assert "reduce_sum_cuda_kernel" in launch["kernel"]
+    assert shape_of(launch) == ([2, 2, 1], [32, 4, 1])
+    assert launch["arguments"][:3] == list(map(address_of, (sparse, indices, sums)))
+
+    mask, codes = (torch.zeros(sizes, dtype=torch.int32) for sizes in ((2, 64), (2, 64, 32)))
+    yoso.lsh_cumulation(mask, codes, mask, codes, torch.zeros(2, 64, 64), 16, True, 1)
+    launches = driver.take("launch")
+    # Two steps for each 32 of the values' 64 columns.
+    assert [re.search(r"step\d", each["kernel"])[0] for each in launches] == ["step1", "step2"] * 2
+    assert [shape_of(each) for each in launches] == [([8, 2, 1], [32, 8, 1])] * 4
 
 
 def test_mra(gpu, mra):

@@ -233,8 +233,13 @@ int cuModuleGetGlobal_v2(char** address, std::size_t* size, Module* module, cons
 int cuFuncGetAttribute(int* value, int attribute, Function* function) {
   const std::map<int, int> values{{0, function->kernel.max_threads},
                                   {1, function->kernel.shared_mem},
+                                  {5, capabilities.at(function->device)},
                                   {8, function->dynamic_shared_limit}};
   return give(value, values.contains(attribute) ? values.at(attribute) : 0);
+}
+
+int cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Function*, int threads, std::size_t) {
+  return give(blocks, 2048 / threads);
 }
 
 int cuFuncSetAttribute(Function* function, int attribute, int value) {
