@@ -66,11 +66,14 @@ class ExtensionProbe:
     def __init__(self, name: str, builder: str, sources: str):
         import torch.utils.cpp_extension
 
-        if builder == "cubinet":
+        if builder != "torch":
             import cubinet.cpp_extension
 
             cubinet.patch_torch()
-        self.extension, self.folder = EXTENSIONS[name], Path(sources, builder)
+        self.extension, self.folder = (
+            EXTENSIONS[name],
+            Path(sources, "torch" if builder == "torch" else "cubinet"),
+        )
         self.small = self.extension.arguments(1)
         # Neither build pays for loading torch's own kernels.
         torch.zeros(64, device="cuda")

@@ -16,16 +16,20 @@ CACHES = (
 )
 
 
+def caches_in(folder: Path) -> dict[str, str]:
+    return {name: str(folder / name) for name in CACHES}
+
+
 class ProbeError(Exception):
     pass
 
 
 class Probe:
-    def __init__(self, cache: Path, *arguments: str):
+    def __init__(self, variables: dict[str, str], *arguments: str):
         self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115
         self.process = subprocess.Popen(
             [sys.executable, Path(__file__).with_name("probe.py"), *arguments],
-            env={**os.environ, **{name: str(cache / name) for name in CACHES}},
+            env={**os.environ, **variables},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
@@ -48,7 +52,7 @@ class Probe:
 
 @contextmanager
 def probes(commands: list[tuple[Any, ...]]) -> Iterator[list[Probe]]:
-    """Each command is a folder for every cache, and then the probe's arguments."""
+    """Each command is the probe's variables, and then its arguments."""
     started = [Probe(*command) for command in commands]
     try:
         for probe in started:

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 Samples = dict[str, list[float]]
 UNITS = {"s": 1, "ms": 1e3, "µs": 1e6, "MB": 1e-6}
+HEADINGS = {"torch": "torch with nvcc", "bundle": "cubinet, from a bundle"}
 # A column's heading, its samples and their unit.
 BY_LAUNCHER = [
     ("A launch", "launch", "µs"),
@@ -53,6 +54,25 @@ def print_table(rows: list[list[str]]) -> None:
     print(lines[0], "|" + "---|" * len(rows[0]), *lines[1:], "", sep="\n")
 
 
+def print_comparison(samples: Samples, ours: str, theirs: str) -> None:
+    rows = [
+        ["Measure", "Extension", HEADINGS.get(ours, ours), HEADINGS.get(theirs, theirs), "Share"]
+    ]
+    is_main = (ours, theirs) == ("cubinet", "torch")
+    for title, key, unit in BY_BUILDER:
+        found = under(samples, key)
+        for name in dict.fromkeys(each.partition("/")[0] for each in found):
+            first, second = found.get(f"{name}/{ours}"), found.get(f"{name}/{theirs}")
+            share = median(first) / median(second) if first and second else None
+            ratio = "" if not share else f"{share:.3f}" if share > 0.5 else f"1/{1 / share:.1f}"
+            if share or is_main:
+                rows.append(
+                    [f"{title}, {unit}", name, cell(first, unit), cell(second, unit), ratio]
+                )
+    if len(rows) > 1:
+        print_table(rows)
+
+
 def print_tables(samples: Samples) -> None:
     rows = [["Launcher", *(f"{title}, {unit}" for title, _, unit in BY_LAUNCHER)]]
     for name in dict.fromkeys([*under(samples, "kernel warm"), *under(samples, "launch")]):
@@ -60,15 +80,8 @@ def print_tables(samples: Samples) -> None:
         rows.append([name, *cells])
     print_table(rows)
 
-    rows = [["Measure", "Extension", "cubinet", "torch with nvcc", "cubinet's share"]]
-    for title, key, unit in BY_BUILDER:
-        found = under(samples, key)
-        for name in dict.fromkeys(each.partition("/")[0] for each in found):
-            ours, theirs = found.get(f"{name}/cubinet"), found.get(f"{name}/torch")
-            share = median(ours) / median(theirs) if ours and theirs else None
-            ratio = "" if not share else f"{share:.3f}" if share > 0.5 else f"1/{1 / share:.1f}"
-            rows.append([f"{title}, {unit}", name, cell(ours, unit), cell(theirs, unit), ratio])
-    print_table(rows)
+    for ours, theirs in (("cubinet", "torch"), ("bundle", "torch"), ("cubinet", "other cubinet")):
+        print_comparison(samples, ours, theirs)
     for package, values in under(samples, "import").items():
         print(f"import {package}, ms: {cell(values, 'ms')}")
     for name, (count,) in under(samples, "workers").items():
@@ -76,6 +89,7 @@ def print_tables(samples: Samples) -> None:
 
 
 def draw(samples: Samples, gpu: str, path: Path) -> None:
+    samples = {key: each for key, each in samples.items() if not key.endswith("/other cubinet")}
     cold = {key.replace("/", ", "): each for key, each in under(samples, "cold").items()}
     launches = dict(sorted(under(samples, "launch").items(), key=lambda item: median(item[1])))
     figure = Figure((10, 3.2), layout="constrained")
