@@ -34,7 +34,7 @@ struct Pass {
   Fields name_expressions{};
   bool is_cuda = true;  ///< otherwise it stands for a run of the host compiler
   bool may_withdraw_macros = true;
-  /// If set, it is tried after all the usual remedies, and may change the members above.
+  /// If set, it is tried before any repair, and may change the members above.
   std::function<Retry(Pass&, const JobResult&)> remedy{};
   /// If set, a run is stopped once this gives false.
   std::function<bool()> is_wanted{};

@@ -19,7 +19,7 @@ Pass host_pass(const Compilation& compilation, bool is_cuda) {
                         "-D__CUBINET_GLUE"},
             .rewrites = {.skip_kernel_bodies = true, .for_host = true},
             .is_cuda = is_cuda};
-  if (is_cuda) mark_kernels(pass);
+  if (is_cuda) mark_kernels(pass, *compilation.context().toolchain);
   pass.options.insert(pass.options.end(), host_code_options.begin(), host_code_options.end());
   // NVRTC takes its front end's options as nvcc does.
   if (flags.switches.contains("-funsigned-char"))
@@ -28,7 +28,8 @@ Pass host_pass(const Compilation& compilation, bool is_cuda) {
     pass.options.emplace_back("-Xcudafe=--signed_chars");
   if (flags.switches.contains("-fwrapv")) pass.options.emplace_back(unoptimised);
   pass.remedy = [&compilation](Pass& own, const JobResult& result) -> Retry {
-    if (!has_compiled(result) || own.options.back() == unoptimised ||
+    if (!has_compiled(result)) return drop_failed_marks(own, result);
+    if (own.options.back() == unoptimised ||
         std::ranges::count(compilation.annotated(), "weak", &Annotated::attribute) == 0)
       return std::nullopt;
     own.options.emplace_back(unoptimised);

@@ -62,7 +62,22 @@ bool stands_alone(const ptx::Outline& outline, const Fields& symbols) {
 
 }  // namespace
 
-void mark_kernels(Pass& pass) { keep_only_group(pass, 1, 1); }
+void mark_kernels(Pass& pass, const Toolchain& toolchain) {
+  // Before this, a function's name is not a constant.
+  if (toolchain.release() > 1201) keep_only_group(pass, 1, 1);
+}
+
+Retry drop_failed_marks(Pass& pass, const JobResult& result) {
+  const auto is_in_a_mark = [](const LoggedError& error) {
+    return contains(error.message, "constant value") &&
+           contains(error.shown_line, "__CUBINET_WANTS_BODY");
+  };
+  const auto is_for_marks = [](auto& option) { return option.starts_with("-D__CUBINET_GROUP"); };
+  if (has_compiled(result) || std::ranges::none_of(read_errors(result.log), is_in_a_mark) ||
+      std::erase_if(pass.options, is_for_marks) == 0)
+    return std::nullopt;
+  return "a kernel's name may be too long to hash, so the file will not be split";
+}
 
 KernelGroups group_kernels(const ptx::Outline& marked) {
   const Roll roll = read_roll(marked);

@@ -11,7 +11,10 @@ namespace cubinet::detail {
 using KernelGroups = std::vector<Fields>;
 
 /// Makes a pass keep no kernel's body, and mark each kernel so that it can be put in a group.
-void mark_kernels(Pass& pass);
+void mark_kernels(Pass& pass, const Toolchain& toolchain);
+
+/// A remedy for such a pass. A kernel with no mark is in no group's count.
+Retry drop_failed_marks(Pass& pass, const JobResult& result);
 
 /// From the PTX of such a pass. The groups depend on the source alone, and never on the machine.
 KernelGroups group_kernels(const ptx::Outline& marked);

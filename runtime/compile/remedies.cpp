@@ -8,11 +8,13 @@
 namespace cubinet::detail {
 
 Retry Remedies::apply_to(JobResult& result) {
+  // clang-format off
   constexpr std::array in_order{
       &Remedies::stand_in_for_an_absent_header,
       &Remedies::include_the_driver_header,
       &Remedies::review_the_annotations,
       &Remedies::restore_the_libraries,
+      &Remedies::ask_the_pass,
       &Remedies::catch_a_misused_repair,
       &Remedies::keep_the_constants,
       &Remedies::allow_own_definitions,
@@ -22,13 +24,14 @@ Retry Remedies::apply_to(JobResult& result) {
       &Remedies::withdraw_macros,
       &Remedies::settle,
   };
+  // clang-format on
   if (result.status == JobResult::Status::unwanted) return std::nullopt;
   may_be_mended_ = !has_compiled(result);
   errors_ = may_be_mended_ ? read_errors(result.log) : std::vector<LoggedError>();
   for (const auto remedy : in_order) {
     if (Retry why = (this->*remedy)(result)) return why;
   }
-  return pass_.remedy ? pass_.remedy(pass_, result) : std::nullopt;
+  return std::nullopt;
 }
 
 void Remedies::refuse(JobResult& result, std::string log) {
@@ -84,6 +87,10 @@ Retry Remedies::restore_the_libraries(JobResult& result) {
   if (!compilation_.was_lean_ || has_compiled(result)) return std::nullopt;
   compilation_.adjustments_.needs_libraries = true;
   return "it may need the libraries that were left out";
+}
+
+Retry Remedies::ask_the_pass(JobResult& result) {
+  return pass_.remedy ? pass_.remedy(pass_, result) : std::nullopt;
 }
 
 Retry Remedies::catch_a_misused_repair(JobResult& result) {

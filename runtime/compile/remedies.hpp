@@ -29,6 +29,7 @@ class Remedies {
   Retry include_the_driver_header(JobResult& result);
   Retry review_the_annotations(JobResult& result);
   Retry restore_the_libraries(JobResult& result);
+  Retry ask_the_pass(JobResult& result);
   Retry catch_a_misused_repair(JobResult& result);
   Retry keep_the_constants(JobResult& result);
   Retry allow_own_definitions(JobResult& result);

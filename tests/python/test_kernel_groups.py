@@ -167,3 +167,17 @@ def test_an_error_in_one_body_is_reported():
 )
 def test_the_preprocessor_may_hide_where_a_body_ends(driver, before, more):
     assert cubins_for_all_kernels(load(before, more), driver) == 4
+
+
+def test_a_kernel_whose_name_is_too_long_to_hash_still_loads(driver, monkeypatch, capfd):
+    monkeypatch.setenv("CUBINET_LOG", "1")
+    source = f"""
+    struct {"n" * 4000} {{}};
+    template <class...> struct Many {{}};
+    template <class T> using Eight = Many<T, T, T, T, T, T, T, T>;
+    template <class T> __global__ void k(int n) {{ assert(n); }}
+    void f() {{ k<Eight<Eight<Eight<{"n" * 4000}>>>><<<1, 2>>>(1); }}
+    """
+    inline("void f();", source).f()
+    assert driver.launch()["block"] == [2, 1, 1]
+    assert "too long to hash" in capfd.readouterr().err
