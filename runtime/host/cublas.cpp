@@ -12,8 +12,7 @@ using Words = std::array<Word, 32>;
 /// The one that the framework has loaded, and the name of its file.
 std::optional<std::pair<SharedLibrary, std::string_view>> loaded_cublas() {
   for (const auto file : cuda_layout().cublas) {
-    if (auto library = SharedLibrary::if_loaded(to_path(file)))
-      return {{std::move(*library), file}};
+    if (auto library = SharedLibrary::if_loaded(to_path(file))) return {{*library, file}};
   }
   return std::nullopt;
 }

@@ -106,8 +106,9 @@ LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
   const auto linked =
       products.linked ? make_module(plan, take_device_code(products, 0, choice.target)) : nullptr;
   for (std::size_t i = 0; i < plan.files.size(); ++i) {
-    auto& own = unpacked.device[i];
-    modules->of_file.push_back(own ? make_module({{plan.files[i]}, {}}, std::move(*own)) : linked);
+    modules->of_file.push_back(linked);
+    if (auto& own = unpacked.device[i])
+      modules->of_file.back() = make_module(Plan{{plan.files[i]}, {}}, std::move(own).value());
   }
   unpacked.code.device_side = modules;
   engine->record(request, context);

@@ -96,7 +96,8 @@ const Function& Machine::callee_of(const CallSite& site, std::uint64_t pointer) 
 }
 
 inline void Machine::count_steps(int steps) {
-  if ((steps_to_poll_ -= steps) > 0) [[likely]]
+  steps_to_poll_ -= steps;
+  if (steps_to_poll_ > 0) [[likely]]
     return;
   steps_to_poll_ = steps_between_polls;
   poll();
