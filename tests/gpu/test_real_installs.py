@@ -41,5 +41,6 @@ def test_dlink_links_device_code_and_a_fork_after_the_import_runs_it(tmp_path):
         (project / name).write_text(text)
     words = ["install", project, "--no-deps", "--no-index", f"--target={site}"]
     subprocess.run([sys.executable, "-m", "cubinet", *words], check=True)
-    variables = os.environ | {"PYTHONPATH": str(site)}
+    paths = [str(site), *filter(None, [os.environ.get("PYTHONPATH")])]
+    variables = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
     assert subprocess.check_output([sys.executable, "-c", PROGRAM], env=variables) == b"10\n"
