@@ -7,7 +7,7 @@ namespace cubinet::detail {
 namespace {
 
 constexpr std::size_t least_to_split = 64;  // kernels
-constexpr std::size_t kernels_per_group = 18;
+constexpr std::size_t kernels_per_group = 14;
 constexpr std::size_t most_groups = 16;  // each reads all the headers again
 
 void keep_only_group(Pass& pass, std::size_t index, std::size_t count) {

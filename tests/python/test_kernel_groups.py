@@ -52,7 +52,7 @@ def test_each_kernel_comes_from_the_group_that_has_its_body(driver, tree, monkey
         module = load(before, extra_include_paths=folders)
         module.f(5)
         assert len(driver.take("load")) == 1
-        assert cubins_for_all_kernels(module, driver) == 3
+        assert cubins_for_all_kernels(module, driver) == 4
     monkeypatch.setenv("CUBINET_COMPILE", "never")
     tree({"named.h": "// changed"})
     with pytest.raises(cubinet.CompileError, match="is not cached"):
@@ -72,7 +72,7 @@ def load_afresh():
 
 def groups_in(cache):
     entries = cache.rglob("*.entry")
-    return [path for path in entries if re.search(rb"<source> group \d of 4", path.read_bytes())]
+    return [path for path in entries if re.search(rb"<source> group \d of 5", path.read_bytes())]
 
 
 def test_groups_outlive_the_store_that_they_are_read_from(driver, cache, load_afresh):
@@ -80,7 +80,7 @@ def test_groups_outlive_the_store_that_they_are_read_from(driver, cache, load_af
     before = cubinet.stats().compiles
     module = load_afresh()
     shutil.rmtree(cache)
-    assert cubins_for_all_kernels(module, driver) == 4
+    assert cubins_for_all_kernels(module, driver) == 5
     assert cubinet.stats().compiles == before
 
 
@@ -92,11 +92,11 @@ def test_a_damaged_group_alone_is_compiled_again_if_anything_may_be(
     whole = entry.read_bytes()
     entry.write_bytes(whole.replace(b"\x7fELF", b"\x7fELK"))
     monkeypatch.setenv("CUBINET_COMPILE", "never")
-    with pytest.raises(cubinet.CompileError, match=r"group \d of 4 for sm_90 is not cached"):
+    with pytest.raises(cubinet.CompileError, match=r"group \d of 5 for sm_90 is not cached"):
         load_afresh()
     monkeypatch.delenv("CUBINET_COMPILE")
     monkeypatch.setenv("CUBINET_LOG", "1")
-    assert cubins_for_all_kernels(load_afresh(), driver) == 4
+    assert cubins_for_all_kernels(load_afresh(), driver) == 5
     assert capfd.readouterr().err.count(": run ") == 1
     assert entry.read_bytes() == whole
 
@@ -110,7 +110,7 @@ def test_the_entries_do_not_depend_on_which_pass_ends_first(tmp_path, monkeypatc
         code = re.compile(rb"(?:\x7fELF|cubinet ir 1).*?\0{7}(?:inputs|log)", re.DOTALL)
         return {path.name: code.search(path.read_bytes())[0] for path in cache.rglob("*.entry")}
 
-    for count, expected in ((3, 3), (COUNT, 6)):
+    for count, expected in ((3, 3), (COUNT, 7)):
         in_turn = entries("1", count)
         assert len(in_turn) == expected
         assert entries("4", count) == in_turn
@@ -125,13 +125,13 @@ def test_a_bundle_made_from_the_store_has_every_group(driver, load_afresh, tmp_p
     monkeypatch.setenv("CUBINET_CACHE_DIR", str(tmp_path / "empty"))
     monkeypatch.setenv("CUBINET_BUNDLES", str(bundle))
     monkeypatch.setenv("CUBINET_COMPILE", "never")
-    assert cubins_for_all_kernels(load_afresh(), driver) == 4
+    assert cubins_for_all_kernels(load_afresh(), driver) == 5
     assert not (tmp_path / "empty").exists()
 
 
 def test_a_group_holds_no_kernel_of_another_however_long_its_name(driver, cache):
     long = "n" * 4000
-    assert cubins_for_all_kernels(load(f"#define numbered {long}\n"), driver) == 4
+    assert cubins_for_all_kernels(load(f"#define numbered {long}\n"), driver) == 5
     cubins = [entry.read_bytes() for entry in groups_in(cache)]
     kernels = [set(re.findall(rb"\.text\._Z4000n+ILi(\d+)E", cubin)) for cubin in cubins]
     assert sorted(int(number) for group in kernels for number in group) == list(range(COUNT))
@@ -166,7 +166,7 @@ def test_an_error_in_one_body_is_reported():
     ],
 )
 def test_the_preprocessor_may_hide_where_a_body_ends(driver, before, more):
-    assert cubins_for_all_kernels(load(before, more), driver) == 4
+    assert cubins_for_all_kernels(load(before, more), driver) == 5
 
 
 def test_a_kernel_whose_name_is_too_long_to_hash_still_loads(driver, monkeypatch, capfd):

@@ -23,6 +23,20 @@ inline __noinline__ void* checked_data(cubinet_abi::TensorRecord* record, int wa
   return facts.data;
 }
 
+// A CUDA file may dispatch to hundreds of launches, each with several pointers. A branch for each
+// of those would nearly double the optimiser's time.
+#ifdef __CUBINET_HOST_FILE
+#define __CUBINET_ACCESSOR inline
+#else
+#define __CUBINET_ACCESSOR inline __noinline__
+#endif
+__CUBINET_ACCESSOR void* any_data(cubinet_abi::TensorRecord* record) {
+  return record->data_dtype >= 0 ? record->data : checked_data(record, -1);
+}
+__CUBINET_ACCESSOR void* typed_data(cubinet_abi::TensorRecord* record, int wanted) {
+  return record->data_dtype == wanted ? record->data : checked_data(record, wanted);
+}
+
 inline __noinline__ int64_t checked_axis(cubinet_abi::TensorRecord* record, int64_t axis) {
   const int64_t dimensions = fresh(record).dimensions;
   if (axis < -dimensions || axis >= dimensions) request(".refuse_axis", axis, dimensions);
@@ -111,15 +125,11 @@ class Tensor : public __cubinet::TensorHandle {
     return defined() ? type().toString() : "UndefinedType";
   }
 
-  void* data_ptr() const {
-    return __record->data_dtype >= 0 ? __record->data : __cubinet::checked_data(__record, -1);
-  }
+  void* data_ptr() const { return __cubinet::any_data(__record); }
   template <class Type>
   Type* data_ptr() const {
     constexpr int wanted = int(CppTypeToScalarType<std::remove_const_t<Type>>::value);
-    return static_cast<Type*>(__record->data_dtype == wanted
-                                  ? __record->data
-                                  : __cubinet::checked_data(__record, wanted));
+    return static_cast<Type*>(__cubinet::typed_data(__record, wanted));
   }
   void* mutable_data_ptr() const { return data_ptr(); }
   const void* const_data_ptr() const { return data_ptr(); }
