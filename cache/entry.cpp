@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include <algorithm>
+
 #include "runtime/base/digest.hpp"
 
 namespace cubinet::detail {
@@ -39,11 +41,21 @@ std::string encode_entry(const Entry& entry) {
   return header_for(digest(body)) + body;
 }
 
-std::optional<Entry> decode_entry(std::string_view bytes) {
+std::optional<Entry> decode_entry(std::string bytes) {
   if (bytes.size() < header_size) return std::nullopt;
-  const auto body = bytes.substr(header_size);
+  const auto body = std::string_view(bytes).substr(header_size);
   if (!bytes.starts_with(header_for(digest(body)))) return std::nullopt;
-  return entry_of(decode_fields(body).value_or(Fields()));
+  const auto views = view_fields(body);
+  if (!views || views->empty()) return std::nullopt;
+  // In a virtual machine, new memory costs more than reading a file does. So the largest field,
+  // which is most of an entry, is not copied: it takes over `bytes`.
+  const auto largest = std::ranges::max_element(*views, {}, &std::string_view::size);
+  Fields fields;
+  for (const auto& view : *views) fields.emplace_back(&view == &*largest ? "" : view);
+  bytes.erase(0, largest->data() - bytes.data());
+  bytes.resize(largest->size());
+  fields[largest - views->begin()] = std::move(bytes);
+  return entry_of(std::move(fields));
 }
 
 }  // namespace cubinet::detail

@@ -36,6 +36,6 @@ struct Entry {
 std::string encode_entry(const Entry& entry);
 
 /// Nothing, if the bytes are damaged or of another format version.
-std::optional<Entry> decode_entry(std::string_view bytes);
+std::optional<Entry> decode_entry(std::string bytes);
 
 }  // namespace cubinet::detail

@@ -41,8 +41,8 @@ void RemoteTier::attempt(const Query& query, const std::function<void()>& call) 
 std::optional<Entry> RemoteTier::find(const Query& query) {
   Fields candidates;
   attempt(query, [&] { candidates = remote_->fetch(query.id.slot()); });
-  for (const auto& bytes : candidates) {
-    auto entry = decode_entry(bytes);
+  for (auto& bytes : candidates) {
+    auto entry = decode_entry(std::move(bytes));
     if (entry && entry->id == query.id_with(entry->includes)) return entry;
   }
   return std::nullopt;

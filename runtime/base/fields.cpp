@@ -24,18 +24,24 @@ std::string encode_fields(const Fields& fields) {
   return bytes;
 }
 
-std::optional<Fields> decode_fields(std::string_view bytes) {
-  Fields fields;
+std::optional<std::vector<std::string_view>> view_fields(std::string_view bytes) {
+  std::vector<std::string_view> fields;
   while (!bytes.empty()) {
     EncodedLength encoded{};
     if (bytes.copy(encoded.data(), encoded.size()) != encoded.size()) return std::nullopt;
     const std::uint64_t length = decode_length(encoded);
     bytes.remove_prefix(encoded.size());
     if (length > bytes.size()) return std::nullopt;
-    fields.emplace_back(bytes.substr(0, length));
+    fields.push_back(bytes.substr(0, length));
     bytes.remove_prefix(length);
   }
   return fields;
+}
+
+std::optional<Fields> decode_fields(std::string_view bytes) {
+  const auto views = view_fields(bytes);
+  if (!views) return std::nullopt;
+  return Fields(views->begin(), views->end());
 }
 
 }  // namespace cubinet::detail

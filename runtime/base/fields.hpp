@@ -20,5 +20,7 @@ std::string encode_fields(const Fields& fields);
 
 /// Nothing, if `bytes` ends in the middle of a field.
 std::optional<Fields> decode_fields(std::string_view bytes);
+/// The same, as views of `bytes`.
+std::optional<std::vector<std::string_view>> view_fields(std::string_view bytes);
 
 }  // namespace cubinet::detail

@@ -6,6 +6,7 @@
 
 #include "runtime/base/blockers.hpp"
 #include "runtime/base/platform/limits.hpp"
+#include "runtime/base/text.hpp"
 
 namespace cubinet::detail {
 namespace {
