@@ -122,6 +122,10 @@ class Registry:
         while self._libraries:
             # In an older torch, dropping the library does it.
             getattr(self._libraries.pop(), "_destroy", lambda: None)()
+        # An older torch would also go on calling what it has just freed.
+        for space, schema, _ in self._definitions:
+            name = schema.partition("(")[0].partition(".")[0].strip()
+            vars(getattr(torch.ops, space)).pop(name, None)
 
     def _library(self, space: str) -> Any:
         for library in self._libraries:
