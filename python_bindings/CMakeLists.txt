@@ -19,4 +19,6 @@ target_include_directories(_native SYSTEM PRIVATE ${tvm_ffi_folder}/include)
 add_executable(stub_tool stub_tool.cpp)
 set_target_properties(stub_tool PROPERTIES OUTPUT_NAME ninja RUNTIME_OUTPUT_DIRECTORY stub)
 install(TARGETS stub_tool DESTINATION cubinet/_hooks COMPONENT python)
+install(PROGRAMS $<TARGET_FILE:stub_tool> DESTINATION cubinet/_hooks/toolkit/bin
+  RENAME nvcc${CMAKE_EXECUTABLE_SUFFIX} COMPONENT python)
 install(TARGETS _native cubinet-worker DESTINATION cubinet/_core COMPONENT python)

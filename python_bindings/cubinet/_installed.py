@@ -1,8 +1,12 @@
 """What an installed extension's loader calls. Wheels that exist depend on this name and format."""
 
+import importlib.util
 import os
 import sys
+from pathlib import Path
 from typing import Any
+
+import torch
 
 from ._core.errors import Error, UnsupportedError
 from ._install.description import FORMAT, arguments_of, with_paths
@@ -30,3 +34,32 @@ def load(name: str, description: dict[str, Any]) -> None:
         raise
     for attribute in ("__file__", "__spec__", "__package__", "__loader__"):
         setattr(sys.modules[name], attribute, getattr(loader, attribute))
+
+
+def load_library(path: str | os.PathLike[str]) -> None:
+    """As `torch.ops.load_library`, which cannot open an extension's loader or its placeholder."""
+    file = Path(path).absolute()
+    loader = file.with_name(file.name.partition(".")[0] + ".py")
+    if not (file == loader or file.name.startswith(f"{loader.stem}.cubinet.")):
+        type(torch.ops).load_library(torch.ops, path)
+        return
+    name = loader.stem
+    package = next(
+        (each for each in list(sys.modules.values()) if _is_in(each, loader.parent)), None
+    )
+    if package is not None:
+        name = f"{package.__name__}.{name}"
+    if name not in sys.modules:
+        spec: Any = importlib.util.spec_from_file_location(name, loader)
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+        try:
+            spec.loader.exec_module(sys.modules[name])
+        except BaseException:
+            del sys.modules[name]
+            raise
+    torch.ops.loaded_libraries.add(str(file))
+
+
+def _is_in(module: object, folder: Path) -> bool:
+    file = getattr(module, "__dict__", {}).get("__file__")
+    return isinstance(file, str) and Path(file).absolute() == folder / "__init__.py"

@@ -47,6 +47,21 @@ nb::object ExtensionCall::enter(const vm::Function& function,
 
 void ExtensionCall::poll() {
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  if (extension.sharers > 0) wait([] {});
+}
+
+detail::host::Thrown ExtensionCall::describe_embedders_error() {
+  try {
+    throw;
+  } catch (const nb::python_error& error) {
+    // Before Python 3.12, this is what makes the exception's object.
+    static_cast<void>(error.what());
+    const nb::object described =
+        running_.answer(".describe_error", nb::make_tuple(error.value(), is_in_python_));
+    if (described.is_none()) throw;
+    const auto [message, classes] = nb::cast<std::pair<nb::bytes, nb::bytes>>(described);
+    return {message.c_str(), classes.c_str()};
+  }
 }
 
 void ExtensionCall::wait(const std::function<void()>& task) {
@@ -86,6 +101,7 @@ nb::object ExtensionCall::to_python(const Value& value) {
     case Kind::character: return nb::module_::import_("builtins").attr("chr")(value.integer);
     case Kind::complex:
       return nb::steal(PyComplex_FromDoubles(value.real, std::bit_cast<double>(value.count)));
+    case Kind::held:
     case Kind::tensor: return nb::borrow(object_of(value.tensor));
     case Kind::integers: return to_tuple<cubinet_abi::Int>(value, as_is);
     case Kind::reals: return to_tuple<double>(value, as_is);
@@ -96,6 +112,8 @@ nb::object ExtensionCall::to_python(const Value& value) {
           *to_tuple<Value>(value, each_value));
     case Kind::list: return nb::list(pop(value.count));
     case Kind::tuple: return pop(value.count);
+    case Kind::dict: return nb::module_::import_("builtins").attr("dict")(pop(value.count));
+    case Kind::set: return nb::set(pop(value.count));
     case Kind::function:
       return make_function(running_, *static_cast<const cubinet_abi::Binding*>(value.pointer));
     case Kind::instance: {
@@ -128,6 +146,7 @@ std::int64_t ExtensionCall::keep() {
 }
 
 void ExtensionCall::suspend_overrides() {
+  is_in_python_ = false;
   if (!overrides_) overrides_.emplace(running_.framework.suspend_overrides());
 }
 
@@ -135,17 +154,22 @@ Value* ExtensionCall::give_back(std::string_view name, nb::handle result, const 
   undecodable_.reset();
   results_.clear();
   if (!results_.convert(result, type, HostValues::Rules::result, result_)) {
-    throw vm::Raised(
-        concat(name, " gave ", describe_type(result), " where host code expected ", type.name()));
+    throw detail::host::Thrown(
+        concat(name == ".identity" ? "a cast" : name, " gave ", describe_type(result),
+               " where host code expected ", type.name()),
+        "RuntimeError pybind11::cast_error std::runtime_error");
   }
   return &result_;
 }
 
-Value* ExtensionCall::ask(const char* name, const char* result_type) {
-  suspend_overrides();
-  const nb::object result = running_.answer(name, pop(pushed_.size()));
-  // Any other name is an operator's.
-  if (name[0] != '.') extension.forget_what_was_read();
+Value* ExtensionCall::ask(const char* name, const char* result_type, std::size_t count) {
+  // Such a request may run any of the user's Python, to which torch must be as usual.
+  is_in_python_ = std::string_view(name).starts_with(".python_");
+  is_in_python_ ? overrides_.reset() : suspend_overrides();
+  const nb::object result = running_.answer(name, pop(std::min(count, pushed_.size())));
+  // A name with no dot is an operator's.
+  if (name[0] != '.' || is_in_python_ || std::string_view(name).starts_with(".run_"))
+    extension.forget_what_was_read();
   std::string_view letters = result_type;
   return give_back(name, result, HostType::parse(letters));
 }

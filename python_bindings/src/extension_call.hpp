@@ -43,9 +43,11 @@ class ExtensionCall final : public detail::host::Invocation {
 
   void poll() override;
   void wait(const std::function<void()>& task) override;
+  detail::host::Thrown describe_embedders_error() override;
+  void forget_pushed_values() override { pushed_.clear(); }
   void push_values(std::span<const Value> values) override;
   std::int64_t keep() override;
-  Value* ask(const char* name, const char* result_type) override;
+  Value* ask(const char* name, const char* result_type, std::size_t count) override;
   Value* call_operator(const vm::Function& import, const Value* arguments,
                        const char* result_type) override;
 
@@ -67,6 +69,7 @@ class ExtensionCall final : public detail::host::Invocation {
   std::vector<nb::object> kept_;
   std::optional<nb::python_error> undecodable_;  ///< if text in `pushed_` was not UTF-8
   std::optional<Suspension> overrides_;
+  bool is_in_python_ = false;  ///< the last request was pybind11's, not torch's
   Value result_{};
   HostValues results_;
 };

@@ -37,6 +37,7 @@ struct Overload {
   std::vector<HostType> parameters;
   HostType result;
   std::vector<Described> described = std::vector<Described>(parameters.size());
+  bool shares = false;  ///< it has a guard that releases the GIL
 
   [[nodiscard]] std::string parameter(std::size_t index) const {
     const std::string& name = described[index].name;
@@ -98,6 +99,10 @@ struct Overload {
     }
     const std::array arguments{detail::cuda::address_of(closure),
                                detail::cuda::address_of(values.span().data())};
+    if (!shares) [[likely]]
+      return call.enter(*trampoline, arguments);
+    const std::unique_ptr<int, void (*)(int*)> sharing(&++running.host.sharers,
+                                                       [](int* count) { --*count; });
     return call.enter(*trampoline, arguments);
   }
 };
@@ -166,6 +171,7 @@ void describe_function(nb::handle object, std::string name, std::string doc,
 }  // namespace
 
 nb::object make_function(RunningExtension& running, const cubinet_abi::Binding& binding) {
+  if (binding.closure != nullptr) detail::host::Heap::pin(binding.closure);
   std::string_view letters = binding.type;
   auto parameters = HostType::parse(letters).parts;
   const auto& trampoline =
@@ -187,6 +193,9 @@ void bind_extension_functions(nb::module_& module) {
   module.attr("Function") =
       FunctionType::create("cubinet._core._native.Function", nullptr, properties.data());
   module.def("describe_function", describe_function);
+  module.def("share_gil", [](nb::handle function) {
+    FunctionType::unwrap(function).overloads[0].shares = true;
+  });
   module.def("add_overload", [](nb::handle function, nb::handle overload) {
     FunctionType::unwrap(function).overloads.push_back(FunctionType::unwrap(overload).overloads[0]);
   });

@@ -6,6 +6,7 @@
 
 #include "python_bindings/src/bindings.hpp"
 #include "python_bindings/src/extension_function.hpp"
+#include "python_bindings/src/libtorch.hpp"
 #include "python_bindings/src/tensors.hpp"
 #include "python_bindings/src/torch_framework.hpp"
 #include "runtime/load/extension.hpp"
@@ -78,6 +79,7 @@ void bind_extensions(nb::module_& module) {
              detail::host::link(loaded.code.modules, &torch_framework());
            })
       .def("start", start);
+  module.def("philox_state", philox_state);
   module.def("convert_flag_paths", detail::convert_flag_paths);
   module.def("capability_of",
              [](const std::string& arch) { return detail::Target::parse(arch).capability; });

@@ -101,9 +101,9 @@ HostType HostType::parse(std::string_view& letters) {
   type.letter = take();
   const auto is_in = [&](std::string_view set) { return detail::contains(set, {&type.letter, 1}); };
   if (is_in("iuc")) type.size = take() - '0';
-  for (char next = 0; is_in("oA") && (next = take()) != ';';) type.bound_name += next;
+  for (char next = 0; is_in("oAH") && (next = take()) != ';';) type.bound_name += next;
   if (is_in("A")) type.size = std::stoul(std::exchange(type.bound_name, {}));
-  if (is_in("[A?*")) type.parts.push_back(parse(letters));
+  if (is_in("[A?*{EV")) type.parts.push_back(parse(letters));
   if (is_in("I")) type.parts.push_back({'i', 8, {}});
   if (type.letter == '(') {
     while (!letters.starts_with(')')) type.parts.push_back(parse(letters));
@@ -130,6 +130,10 @@ std::string HostType::name() const {
     case 'M': return "MemoryFormat";
     case 'o': return bound_name;
     case 'O': return "object";
+    case 'H': return bound_name.empty() ? "object" : bound_name;
+    case '{': return "Dict" + names[0];
+    case 'E': return "Set(" + names[0] + ")";
+    case 'V': return "Union" + names[0];
     case 'I':
     case '[': return names[0] + "[]";
     case 'A': return detail::concat(names[0], '[', size, ']');
@@ -160,6 +164,13 @@ bool HostValues::convert(nb::handle object, const HostType& type, Rules rules, V
       value.kind = Kind::object;
       value.pointer = owners_.emplace_back(nb::borrow(object)).ptr();
       return true;
+    case 'H': return convert_held(object, type, rules, value);
+    case '{':
+      return PyDict_Check(object.ptr()) &&
+             convert_items(nb::steal(PyDict_Items(object.ptr())), type, rules, value);
+    case 'E':
+      return PyAnySet_Check(object.ptr()) && convert_items(nb::list(object), type, rules, value);
+    case 'V': return convert_choice(object, type.parts[0], rules, value);
     case 'd':
       return framework_.from_python(object, Kind::dtype, value) ||
              (rules == Rules::result && convert_integer(object, {'i', 1, {}}, rules, value));
@@ -195,6 +206,34 @@ bool HostValues::convert_items(nb::handle object, const HostType& type, Rules ru
     if (!convert(items[i], type.parts[is_tuple ? i : 0], rules, values[i])) return false;
   }
   return true;
+}
+
+bool HostValues::convert_held(nb::handle object, const HostType& type, Rules rules, Value& value) {
+  nb::object held = nb::borrow(object);
+  if (!type.bound_name.empty()) {
+    held =
+        answer_(".adapt", nb::make_tuple(to_str(type.bound_name), object, rules != Rules::exact));
+    if (held.is(nb::not_implemented())) return false;
+  }
+  value.kind = Kind::held;
+  value.tensor = records_.hold_unread(held.ptr());
+  value.count = reinterpret_cast<Int>(std::exchange(last_tensor_, &value));
+  return true;
+}
+
+/// As in pybind11, one that fits with no conversion comes first.
+bool HostValues::convert_choice(nb::handle object, const HostType& choices, Rules rules,
+                                Value& value) {
+  for (const Rules tried : {Rules::exact, rules}) {
+    for (std::size_t i = 0; i < choices.parts.size(); ++i) {
+      auto& pair = arrays_.emplace_front(2);
+      pair[0].integer = static_cast<Int>(i);
+      value.kind = Kind::values;
+      value.items = pair.data();
+      if (convert(object, choices.parts[i], tried, pair[1])) return true;
+    }
+  }
+  return false;
 }
 
 bool HostValues::convert_text(nb::handle object, Value& value) {

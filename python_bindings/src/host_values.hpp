@@ -48,6 +48,8 @@ class HostValues {
 
  private:
   bool convert_items(nb::handle object, const HostType& type, Rules rules, Value& value);
+  bool convert_held(nb::handle object, const HostType& type, Rules rules, Value& value);
+  bool convert_choice(nb::handle object, const HostType& choices, Rules rules, Value& value);
   bool convert_text(nb::handle object, Value& value);
   bool convert_character(nb::handle object, const HostType& type, Rules rules, Value& value);
   bool convert_instance(nb::handle object, const HostType& type, Value& value);

@@ -1,5 +1,7 @@
 #include "python_bindings/src/libtorch.hpp"
 
+#include <cubinet/errors.hpp>
+
 #include "runtime/base/platform/libraries.hpp"
 
 namespace cubinet::python {
@@ -64,6 +66,26 @@ nb::object Libtorch::try_view(std::string_view name, const nb::tuple& arguments)
     PyErr_Clear();
     return {};
   }
+}
+
+std::tuple<std::uint64_t, std::uint64_t, std::uint64_t> philox_state(std::uintptr_t generator,
+                                                                     std::uint64_t increment) {
+  // An older torch has 32 bits of the third, and its flag beside them.
+  struct State {
+    std::uint64_t seed, offset;
+    std::uint32_t within_graph;
+    std::array<std::uint32_t, 3> rest;
+  };
+  State (*advance)(std::uintptr_t, std::uint64_t) = nullptr;
+  const nb::bytes file(package_attribute("_core.frameworks", "torch_module_file")());
+  const auto library = detail::SharedLibrary::if_loaded(detail::to_path(file.c_str()));
+  if (!library || !library->bind(advance, "_ZN2at17CUDAGeneratorImpl17philox_cuda_stateEm")) {
+    throw UnsupportedError(
+        "with this torch, cubinet cannot give host code random numbers while a CUDA graph is "
+        "captured.\nCall it outside the capture.");
+  }
+  const State state = advance(generator, increment);
+  return {state.seed, state.offset, state.within_graph};
 }
 
 }  // namespace cubinet::python

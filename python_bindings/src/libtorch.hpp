@@ -51,4 +51,9 @@ class Libtorch {
   PyObject* (*wrap_)(const Word*) = nullptr;
 };
 
+/// The three words of the `PhiloxCudaState` that a generator gives while a graph is captured, which
+/// Python cannot ask for. `generator` is the address of its `CUDAGeneratorImpl`.
+std::tuple<std::uint64_t, std::uint64_t, std::uint64_t> philox_state(std::uintptr_t generator,
+                                                                     std::uint64_t increment);
+
 }  // namespace cubinet::python

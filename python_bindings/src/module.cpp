@@ -25,8 +25,6 @@ NB_MODULE(_native, module) {
   module.attr("version") = CUBINET_VERSION;
   bind_kernels(module);
   bind_extensions(module);
-  module.def("toolkit_folder",
-             [] { return cubinet::detail::to_text(engine()->toolchain(load_settings())->root()); });
   module.def("stats", [] {
     const Stats counters = engine()->stats();
     return nb::make_tuple(counters.compiles, counters.hits);

@@ -2,6 +2,7 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/compile/lean_prelude.hpp"
+#include "runtime/compile/library_prototypes.hpp"
 #include "runtime/compile/predefined.hpp"
 #include "runtime/compile/remedies.hpp"
 #include "runtime/compile/run_report.hpp"
@@ -40,6 +41,9 @@ void Compilation::render(const Pass& pass, Job& job) {
 
   Rewrites rewrites = pass.rewrites;
   rewrites.repairs = repairer_.repairs();
+  rewrites.expansions = repairer_.expansions();
+  if (tree.mentions("throw") || tree.mentions("catch") || tree.mentions("~"))
+    rewrites.exceptions = ExceptionFacts(tree);
   rewrites.short_enums = rewrites.for_host && flags.switches.contains("-fshort-enums");
   rewrites.refuses_assembly = !withdrawn.contains("processor") &&
                               (tree.mentions("__x86_64") || tree.mentions("__aarch64__"));
@@ -57,7 +61,9 @@ void Compilation::render(const Pass& pass, Job& job) {
   for (const std::string& name : lessons_.empty_headers) job.headers[name] = "\n";
   for (const std::string& name : adjustments_.absent_headers) job.headers[name] = "\n";
   // The user's macros come after the prelude, so that `-Dcount=4` cannot break it.
-  job.source = concat("#include <cubinet/prelude.h>\n",
+  const bool marks_destructors = rewrites.for_host && rewrites.exceptions.has_destructors;
+  job.source = concat(marks_destructors ? "#define __CUBINET_MARKS_DESTRUCTORS\n" : "",
+                      "#include <cubinet/prelude.h>\n",
                       repairer_.repairs().empty() ? "" : "#include <cubinet/repairs.h>\n",
                       uses_gnu ? "#include <cubinet/gnu.h>\n" : "",
                       "#include <@predefined>\n#include <@defines>\n#include <assert.h>\n",
@@ -98,10 +104,16 @@ JobResult Compilation::run(const Pass& pass) {
   if (!pass.is_cuda) job.options.emplace_back("-D__CUBINET_HOST_FILE");
   job.name_expressions = pass.name_expressions;
   operators_.want_those_in(job.source + job.headers.at("@defines"));
-  while (files_read_for_operators_ < unit_.tree.files().size())
-    operators_.want_those_in(unit_.tree.files()[files_read_for_operators_++].text);
+  on_demand_.want_those_in(job.headers.at("@defines"));
+  for (; files_read_ < unit_.tree.files().size(); ++files_read_) {
+    operators_.want_those_in(unit_.tree.files()[files_read_].text);
+    on_demand_.want_those_in(unit_.tree.files()[files_read_].text);
+  }
+  for (const std::string_view text : on_demand_.texts()) operators_.want_those_called_in(text);
   job.headers[concat("cubinet/", OperatorList::file)] = operators_.header();
   job.headers.merge(stand_in_headers(toolchain, unit_.tree));
+  on_demand_.add_to(job.headers);
+  declare_library_functions(toolchain, on_demand_.cuda_words(), job.headers);
   JobResult result = run_and_report(context_, toolchain.library, job, ++runs_, pass.is_wanted);
   if (result.status == JobResult::Status::bad_toolchain) {
     throw ToolchainError(
@@ -137,7 +149,8 @@ JobResult Compilation::complete(Pass pass, std::optional<JobResult> first) {
 
 Lessons Compilation::lessons() const {
   Lessons all = lessons_;
-  all.repairs = repairer_.repairs();
+  // What a macro stands for differs from pass to pass, so each learns such repairs for itself.
+  if (repairer_.expansions().empty()) all.repairs = repairer_.repairs();
   for (const auto& learned : unit_.tree.learned()) all.includes.push_back(learned.request);
   return all;
 }
@@ -146,7 +159,10 @@ void Compilation::adopt(const Lessons& lessons) {
   lessons_ = lessons;
   unit_.tree = unit_.tree.completed(std::exchange(lessons_.includes, {}));
   repairer_.adopt(std::exchange(lessons_.repairs, {}));
-  for (const std::string& name : lessons.operators) operators_.want_those_in(name);
+  for (const std::string& name : lessons.operators) {
+    operators_.want_those_in(name);
+    on_demand_.want_however_qualified(name);
+  }
 }
 
 void Compilation::fail(const JobResult& result) const {

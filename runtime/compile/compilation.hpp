@@ -4,6 +4,7 @@
 #include "runtime/compile/annotations.hpp"
 #include "runtime/compile/compile_context.hpp"
 #include "runtime/compile/lessons.hpp"
+#include "runtime/compile/on_demand.hpp"
 #include "runtime/compile/operator_list.hpp"
 #include "runtime/compile/repairer.hpp"
 #include "runtime/nvrtc/flags.hpp"
@@ -101,8 +102,9 @@ class Compilation {
   Unit unit_;
   Repairer repairer_;
   OperatorList operators_ = OperatorList::ours();
-  std::size_t files_read_for_operators_ = 0;
-  Lessons lessons_;  ///< but for those that the tree and the repairer keep
+  OnDemand on_demand_;
+  std::size_t files_read_ = 0;  ///< for those two
+  Lessons lessons_;             ///< but for those that the tree and the repairer keep
   Adjustments adjustments_;
   int runs_ = 0;
 

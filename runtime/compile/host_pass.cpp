@@ -8,7 +8,8 @@
 namespace cubinet::detail {
 namespace {
 
-/// The optimiser takes it that no signed number wraps, and that no function is replaced.
+/// The optimiser takes it that no signed number wraps, that no function is replaced, and that no
+/// call returns twice.
 constexpr const char* unoptimised = "-Xnvvm=-opt=0";
 
 Pass host_pass(const Compilation& compilation, bool is_cuda) {
@@ -29,11 +30,14 @@ Pass host_pass(const Compilation& compilation, bool is_cuda) {
   if (flags.switches.contains("-fwrapv")) pass.options.emplace_back(unoptimised);
   pass.remedy = [&compilation](Pass& own, const JobResult& result) -> Retry {
     if (!has_compiled(result)) return drop_failed_marks(own, result);
+    const bool has_try = contains(result.ptx, "cubinet_enter_try");
     if (own.options.back() == unoptimised ||
-        std::ranges::count(compilation.annotated(), "weak", &Annotated::attribute) == 0)
+        (!has_try &&
+         std::ranges::count(compilation.annotated(), "weak", &Annotated::attribute) == 0))
       return std::nullopt;
     own.options.emplace_back(unoptimised);
-    return "what is weak must not be inlined";
+    return has_try ? "a handler needs the registers as they were at its try"
+                   : "what is weak must not be inlined";
   };
   return pass;
 }

@@ -13,10 +13,9 @@ namespace cubinet::detail {
 struct Lessons {
   std::vector<Repair> repairs;
   Fields includes;                  ///< that macros make, for `SourceTree::completed`
-  std::set<std::string> operators;  ///< whose names macros paste together
+  std::set<std::string> operators;  ///< and other names that macros paste together
   Switches withdrawn;               ///< families of stand_ins/predefined.txt
   std::set<std::string> empty_headers;
-  bool may_lack_intrinsics = false;  ///< a header of a processor's intrinsics is then empty
   bool needs_driver_header = false;
 
   bool operator==(const Lessons&) const = default;

@@ -88,11 +88,14 @@ const OperatorList& OperatorList::ours() {
 }
 
 OperatorList::OperatorList() {
-  for (const char* file : {"torch/tensor.h", "torch/functions.h", "torch/from_values.h"}) {
-    for_each_word(embedded_header(file), [&](std::string_view word, std::string_view rest) {
-      if (rest.starts_with('(')) want(word, false);
-    });
-  }
+  for (const char* file : {"torch/tensor.h", "torch/functions.h", "torch/from_values.h"})
+    want_those_called_in(embedded_header(file));
+}
+
+void OperatorList::want_those_called_in(std::string_view text) {
+  for_each_word(text, [&](std::string_view word, std::string_view rest) {
+    if (rest.starts_with('(')) want(word, false);
+  });
 }
 
 bool OperatorList::want(std::string_view name, bool has_address) {

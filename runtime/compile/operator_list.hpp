@@ -18,6 +18,9 @@ class OperatorList {
   /// Returns whether `text` names an operator that was not yet wanted.
   bool want_those_in(std::string_view text);
 
+  /// For a header of ours.
+  void want_those_called_in(std::string_view text);
+
   /// The text of `file`: every overload of the wanted operators, in three sections.
   [[nodiscard]] std::string header() const;
 

@@ -4,6 +4,7 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/compile/cuda_headers.hpp"
+#include "runtime/diagnosis/real_headers.hpp"
 
 namespace cubinet::detail {
 
@@ -12,6 +13,7 @@ Retry Remedies::apply_to(JobResult& result) {
   constexpr std::array in_order{
       &Remedies::stand_in_for_an_absent_header,
       &Remedies::include_the_driver_header,
+      &Remedies::take_the_expansions,
       &Remedies::review_the_annotations,
       &Remedies::restore_the_libraries,
       &Remedies::ask_the_pass,
@@ -21,6 +23,7 @@ Retry Remedies::apply_to(JobResult& result) {
       &Remedies::supply_a_header,
       &Remedies::declare_an_operator,
       &Remedies::repair_the_source,
+      &Remedies::add_a_rare_stand_in,
       &Remedies::withdraw_macros,
       &Remedies::settle,
   };
@@ -45,6 +48,10 @@ Retry Remedies::stand_in_for_an_absent_header(JobResult& result) {
   constexpr std::size_t most = 30;  // each costs a run
   auto& absent = compilation_.adjustments_.absent_headers;
   const auto header = errors_.empty() ? std::nullopt : errors_.back().missing_header();
+  // It may never be used. If it is, the errors then name what is lacking.
+  if (header && absent.empty() && is_system_header(*header) &&
+      compilation_.lessons_.empty_headers.insert(*header).second)
+    return concat("it may do without ", *header);
   // A name that starts with `@` is a macro include's request.
   if (header && !header->starts_with('@') && absent.size() + 1 < most &&
       absent.insert(*header).second) {
@@ -117,14 +124,6 @@ Retry Remedies::allow_own_definitions(JobResult&) {
 }
 
 Retry Remedies::supply_a_header(JobResult&) {
-  Lessons& lessons = compilation_.lessons_;
-  for (const LoggedError& error : errors_) {
-    const std::string missing = error.missing_header().value_or("");
-    const bool has_intrinsics = missing.ends_with("intrin.h") || missing.starts_with("arm_");
-    if (has_intrinsics && lessons.may_lack_intrinsics &&
-        lessons.empty_headers.insert(missing).second)
-      return concat("it may do without ", missing);
-  }
   const auto missing = errors_.empty() ? std::nullopt : errors_.back().missing_header();
   if (!missing) return std::nullopt;
   SourceTree& tree = compilation_.unit_.tree;
@@ -147,20 +146,43 @@ Retry Remedies::declare_an_operator(JobResult&) {
   return "a macro may name the operator " + join(found, ", ");
 }
 
+Retry Remedies::take_the_expansions(JobResult& result) {
+  if (!compilation_.repairer_.read_expansions(result.log)) return std::nullopt;
+  return "it has shown what its macros stand for";
+}
+
 Retry Remedies::repair_the_source(JobResult&) {
   if (errors_.empty()) return std::nullopt;
   Repairer& repairer = compilation_.repairer_;
   const std::size_t known = repairer.repairs().size();
+  const std::size_t known_expansions = repairer.expansions().size();
   if (contains(errors_[0].message, "Unresolved extern function") ||
       contains(errors_[0].message, "Cannot take address of function")) {
     if (const auto& log = compilation_.context_.log)
       log("it runs again, since its PTX may show which global holds a host function");
     repairer.learn_from_function_tables(compilation_.run(pass_.to_ptx(compilation_.target())).ptx);
   } else {
-    repairer.learn_from_errors(errors_);
+    const Unit& unit = compilation_.unit_;
+    const std::string definitions = unit.flags.all_definitions();
+    repairer.learn_from_errors(errors_, index_macros(unit.tree, definitions));
   }
+  if (repairer.expansions().size() > known_expansions) return "a macro hides what needs a repair";
   if (repairer.repairs().size() == known) return std::nullopt;
   return "it needs a repair of " + repairer.describe_from(known);
+}
+
+/// A macro may have pasted the name together.
+Retry Remedies::add_a_rare_stand_in(JobResult&) {
+  Fields found;
+  for (const LoggedError& error : errors_) {
+    const auto quoted = split(error.message, '"');
+    for (std::size_t i = 1; i < quoted.size(); i += 2) {
+      if (compilation_.on_demand_.want_however_qualified(quoted[i])) found.emplace_back(quoted[i]);
+    }
+  }
+  if (found.empty()) return std::nullopt;
+  compilation_.lessons_.operators.insert(found.begin(), found.end());
+  return "a macro may name " + join(found, ", ");
 }
 
 /// A source may use what cubinet lacks only where it has seen, say, `__x86_64__`, and have portable
@@ -180,7 +202,6 @@ Retry Remedies::withdraw_macros(JobResult& result) {
   if (has_compiled(result)) {
     search.best = std::move(result);
     search.review = compilation_.review_;
-    compilation_.lessons_.may_lack_intrinsics = true;
   } else if (search.on_trial) {
     const auto& [family, names] = *search.on_trial;
     withdrawn.insert(family);

@@ -35,6 +35,8 @@ class Remedies {
   Retry allow_own_definitions(JobResult& result);
   Retry supply_a_header(JobResult& result);
   Retry declare_an_operator(JobResult& result);
+  Retry take_the_expansions(JobResult& result);
+  Retry add_a_rare_stand_in(JobResult& result);
   Retry repair_the_source(JobResult& result);
   Retry withdraw_macros(JobResult& result);
   Retry settle(JobResult& result);

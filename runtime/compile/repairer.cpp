@@ -58,17 +58,18 @@ bool may_be_constant(Kind kind, Tokens tokens, std::size_t name) {
 
 }  // namespace
 
-bool Repairer::add(const Repair& repair, Tokens tokens) {
+bool Repairer::add(const Repair& repair, Tokens tokens, int line) {
   if (std::find(repairs_.begin(), repairs_.end(), repair) != repairs_.end() ||
       !can_repair(repair.kind, tokens, repair.token)) {
     return false;
   }
   const Token& name = tokens[repair.token];
+  if (line == 0) line = name.line;
   repairs_.push_back(repair);
   origins_.push_back(
-      {std::string(name.text), name.line,
-       concat(tree_.files()[repair.file].name, '(', name.line, "): error: a kernel uses ",
-              name.text, ", which ",
+      {std::string(name.text), line,
+       concat(tree_.files()[repair.file].name, '(', line, "): error: a kernel uses ", name.text,
+              ", which ",
               repair.kind == Kind::array ? "has no constant size" : "only host code can initialise",
               '\n')});
   return true;
@@ -92,25 +93,71 @@ std::string Repairer::describe_from(std::size_t first) const {
   return join(places, ", ");
 }
 
-void Repairer::learn_from_errors(const std::vector<LoggedError>& errors) {
+void Repairer::learn_from_errors(const std::vector<LoggedError>& errors, const MacroIndex& macros) {
   std::set<std::tuple<std::string, int, int>> seen;  // a template repeats its errors
   for (const auto& error : errors) {
-    if (seen.emplace(error.place.file, error.place.line, error.column).second) learn(error);
+    if (seen.emplace(error.place.file, error.place.line, error.column).second) learn(error, macros);
   }
 }
 
-bool Repairer::learn(const LoggedError& error) {
+bool Repairer::read_expansions(std::string_view log) {
+  bool is_new = false;
+  for (std::size_t index = 0; index < expansions_.size(); ++index) {
+    const auto shown = between(log, concat(Expansion::mark, index, ' '), "\"\n");
+    if (!shown || expansions_[index].text) continue;
+    expansions_[index].text = *shown;
+    is_new = true;
+  }
+  // Initialisers run in the order of their repairs, so those are learned again, all in one run.
+  if (is_new) repairs_.clear(), origins_.clear();
+  return is_new;
+}
+
+bool Repairer::expand(std::size_t file, Tokens tokens, std::size_t caret,
+                      const MacroIndex& macros) {
+  const auto found = statement_to_expand(file, tokens, caret);
+  const auto is_macro = [&](const Token& each) {
+    return !macros.definitions_of(each.text).empty() || each.text.starts_with("C10_");
+  };
+  if (!found || std::none_of(&tokens[found->first], &tokens[caret + 1], is_macro)) return false;
+  const bool overlaps = std::ranges::any_of(expansions_, [&](const Expansion& known) {
+    return known.file == file && known.first <= found->last && found->first <= known.last;
+  });
+  if (!overlaps) expansions_.push_back(*found);
+  return !overlaps;
+}
+
+bool Repairer::learn_in_expansions(Kind kind, std::size_t file, Tokens tokens, int line,
+                                   std::string_view word) {
+  for (int index = 0; index < std::ssize(expansions_); ++index) {
+    const auto& [in_file, first, last, text] = expansions_[index];
+    if (in_file != file || !text || tokens[first].line != line) continue;
+    const auto within = tokenize(*text);
+    for (std::size_t i = 0; i + 1 < within.size(); ++i) {
+      if ((within[i] == word || kind == Kind::launch) && add({kind, file, i, index}, within, line))
+        return true;
+    }
+  }
+  return false;
+}
+
+bool Repairer::learn(const LoggedError& error, const MacroIndex& macros) {
   const auto kind = kind_of(error);
   const auto found = tree_.index_of(error.place.file);
   if (!kind || !found || error.column == 0) return false;
   const std::size_t file = *found;
   const auto tokens = tokenize(tree_.files()[file].text);
   const std::string word = word_at_caret(error, *kind);
+  if (learn_in_expansions(*kind, file, tokens, error.place.line, word)) return true;
 
   for (std::size_t caret = 0; caret + 1 < tokens.size(); ++caret) {
     if (tokens[caret].line != error.place.line || tokens[caret] != word) continue;
-    if (add({*kind, file, caret}, tokens)) return true;
+    const bool is_macro = !macros.definitions_of(word).empty();
+    // A macro among the specifiers may be `static` or `inline`.
+    if (*kind == Kind::global && expand(file, tokens, caret, macros)) return true;
+    if (!is_macro && add({*kind, file, caret}, tokens)) return true;
     if (tokens[caret + 1] == "(" && learn_in_macro(*kind, file, tokens, caret)) return true;
+    if (expand(file, tokens, caret, macros)) return true;
     if (*kind != Kind::launch && !contains(error.message, "thread_local")) continue;
     // The caret is elsewhere in the statement.
     bool learned = false;
@@ -159,6 +206,9 @@ void Repairer::learn_from_function_tables(std::string_view ptx) {
   }
   for (std::size_t file = 0; file < tree_.files().size(); ++file) {
     const auto tokens = tokenize(tree_.files()[file].text);
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      if (names.contains(std::string(tokens[i].text))) add({Kind::constant, file, i}, tokens);
+    }
     std::size_t statement = 0;
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       if (tokens[i].directive != 0 || is_one_of(tokens[i].text, {";", "{", "}"})) {
@@ -166,7 +216,8 @@ void Repairer::learn_from_function_tables(std::string_view ptx) {
         const Tokens head = Tokens(tokens).subspan(statement, i - statement);
         if (tokens[i] == "{" && !has_any(head, {"namespace"})) i = closing_bracket(tokens, i);
         statement = i + 1;
-      } else if (names.contains(std::string(tokens[i].text)) && tokens[statement] != "extern") {
+      } else if (names.contains(std::string(tokens[i].text)) && tokens[statement] != "extern" &&
+                 !can_repair(Kind::constant, tokens, i)) {
         add({Kind::global, file, i}, tokens);
       }
     }

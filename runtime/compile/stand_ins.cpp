@@ -12,7 +12,8 @@ void add_aliases(std::string_view table, std::map<std::string, std::string>& hea
     const auto colon = line.find(": ");
     if (line.starts_with('#') || colon == std::string_view::npos) continue;
     for (const auto alias : split(line.substr(colon + 2), ' ')) {
-      headers[std::string(alias)] += concat("#include <cubinet/", line.substr(0, colon), ">\n");
+      headers[std::string(alias)] +=
+          concat("#include <cubinet/", line.substr(0, colon), ">\n#include <cubinet/wanted.h>\n");
     }
   }
 }

@@ -88,16 +88,21 @@ std::string_view last_part(std::string_view type) {
   return last;
 }
 
+bool is_system_header(std::string_view name) {
+  const auto lists_it = [&](const StandardRow& row) {
+    return row.scope == std::string_view("#include") &&
+           contains(concat(' ', row.names, ' '), concat(' ', name, ' '));
+  };
+  return name.ends_with("intrin.h") || name.starts_with("sys/") || name.starts_with("arm_") ||
+         is_one_of(name, {"mm_malloc.h", "cpuid.h"}) ||
+         std::ranges::count(foreign_headers, name) > 0 ||
+         std::ranges::any_of(standard_rows, lists_it);
+}
+
 bool is_real_header(std::string_view name, const Toolchain& toolchain) {
   auto folders = library_header_folders(toolchain);
   for (const auto folder : cuda_layout().system_headers) folders.push_back(to_path(folder));
-  const auto lists_it = [&](const StandardRow& row) {
-    return std::string_view(row.scope) == "#include" &&
-           contains(concat(' ', row.names), concat(' ', name, ' '));
-  };
-  return std::any_of(standard_rows.begin(), standard_rows.end(), lists_it) ||
-         std::count(foreign_headers.begin(), foreign_headers.end(), name) != 0 ||
-         name.starts_with("linux/") || name.starts_with("ext/") ||
+  return is_system_header(name) || name.starts_with("linux/") || name.starts_with("ext/") ||
          name.starts_with("experimental/") || first_with(folders, name);
 }
 

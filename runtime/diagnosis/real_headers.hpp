@@ -13,6 +13,10 @@ namespace cubinet::detail {
 /// Whether a host compiler or torch's build would find this header with no folder of the user's.
 bool is_real_header(std::string_view name, const Toolchain& toolchain);
 
+/// Whether it is a standard header, or one of an operating system, a processor or CUDA's toolkit.
+/// The answer is the same on every machine.
+bool is_system_header(std::string_view name);
+
 /// Making one reads some megabytes, so only a failed compile does.
 class RealHeaders {
  public:

@@ -85,7 +85,8 @@ void DeviceFunction::check_shape(const Launch& shape) const {
   }
 }
 
-void DeviceFunction::launch(const Context& context, const Launch& shape, void** arguments) const {
+void DeviceFunction::launch(const Context& context, const Launch& shape, void** arguments,
+                            std::span<cuda::LaunchAttribute> given) const {
   check_shape(shape);
   if (shape.grid.x == 0 || shape.grid.y == 0 || shape.grid.z == 0) return;
   const cuda::Api& api = driver_.api();
@@ -111,6 +112,10 @@ void DeviceFunction::launch(const Context& context, const Launch& shape, void** 
     const auto [x, y, z] = narrow(*shape.cluster);
     if (x * y * z > 8) allow(cuda::function_attribute::large_clusters_allowed, 1);
     attributes[config.attribute_count++] = {cuda::LaunchAttribute::cluster_shape, {x, y, z}};
+  }
+  if (!given.empty()) {
+    config.attributes = given.data();
+    config.attribute_count = static_cast<unsigned>(given.size());
   }
   if (const auto result = api.launch(&config, handle_, arguments, nullptr); result != cuda::success)
       [[unlikely]] {

@@ -5,6 +5,7 @@
 #include <cubinet/launch.hpp>
 #include <map>
 #include <mutex>
+#include <span>
 #include <string>
 
 #include "runtime/driver/driver.hpp"
@@ -23,7 +24,8 @@ class DeviceFunction {
 
   /// Throws `LaunchError`, naming the limit, for a shape that the device cannot run.
   /// An empty grid does nothing. `context` must be one of its home's.
-  void launch(const Context& context, const Launch& shape, void** arguments) const;
+  void launch(const Context& context, const Launch& shape, void** arguments,
+              std::span<cuda::LaunchAttribute> given = {}) const;
 
   [[nodiscard]] Home home() const { return home_; }
   [[nodiscard]] int max_threads() const { return max_threads_; }

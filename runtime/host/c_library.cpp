@@ -36,9 +36,10 @@ void* allocate_aligned(Invocation& call, Size alignment, Size size) {
 void* allocate_objects(Invocation& call, Size count, Size size, Size alignment) {
   if (count == 0) return nullptr;
   if (count > 1 && count > SIZE_MAX / 2 / size)
-    throw Raised("a container cannot be that large", "ValueError");
+    throw Thrown("a container cannot be that large",
+                 "ValueError std::length_error std::logic_error");
   void* memory = call.extension.heap.allocate(count * size, call.id, alignment);
-  if (memory == nullptr) throw Raised("std::bad_alloc", "MemoryError");
+  if (memory == nullptr) throw Thrown("std::bad_alloc", "MemoryError std::bad_alloc");
   return memory;
 }
 
@@ -63,8 +64,10 @@ void* thread_memory(Invocation& call, const void* key, Size size) {
   return block;
 }
 
-/// Our headers' `stdout` is 1, and their `stderr` is 2.
-std::FILE* stream(std::uintptr_t number) { return number == 1 ? stdout : stderr; }
+/// Our headers' `stdout` is 1, and their `stderr` is 2. Any other is from `fopen`.
+std::FILE* stream(std::uintptr_t number) {
+  return number == 1 ? stdout : number <= 2 ? stderr : reinterpret_cast<std::FILE*>(number);
+}
 
 int print_to_file(std::uintptr_t file, const std::string& text) {
   return static_cast<int>(std::fwrite(text.data(), 1, text.size(), stream(file)));
@@ -74,8 +77,6 @@ int print_to_text(char* buffer, Size capacity, const std::string& text) {
   if (capacity > 0) buffer[text.copy(buffer, capacity - 1)] = '\0';
   return static_cast<int>(text.size());
 }
-
-void raise(Invocation&, Text type, Text message) { throw Raised(message, type); }
 
 void fail_assertion(Invocation&, Text condition, Text file, unsigned line, Text function, Size) {
   throw vm::Crash(concat(file, ':', line, ": ", function, ": Assertion `", condition, "' failed."));
@@ -144,16 +145,10 @@ NativeTable c_library_natives() {
        }>},
       {"cubinet_bucket_count",
        native<[](Call, Size least) { return std::unordered_set<char>(least).bucket_count(); }>},
-      {"cubinet_raise", native<raise>},
       {"__assertfail", native<fail_assertion>},
       {"exit", native<exit_with>},
       {"abort", native<give_up>},
       {"cubinet_now", native<now>},
-      {"cubinet_add_cleanup", native<[](Call call, std::uint64_t function, std::uint64_t object) {
-         call.add_cleanup(call.program().function_at(function), object);
-       }>},
-      {"cubinet_remove_cleanup",
-       native<[](Call call, std::uint64_t object) { call.remove_cleanup(object); }>},
       {"cubinet_clock", native<[](Call) { return std::clock(); }>},
       {"fflush", native<[](Call, std::uintptr_t file) {
          return std::fflush(file == 0 ? nullptr : stream(file));

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "runtime/base/platform/foreign_call.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/host/cuda_streams.hpp"
 
@@ -17,12 +18,11 @@ std::optional<std::pair<SharedLibrary, std::string_view>> loaded_cublas() {
   return std::nullopt;
 }
 
-/// In the 64-bit calling conventions that CUDA supports, every integer or pointer takes one word,
-/// and the caller removes them. So one prototype serves for any function of such parameters.
 Word call_words(void* symbol, const Words& words) {
-  return std::apply(
-      [&](auto... each) { return reinterpret_cast<Word (*)(decltype(each)...)>(symbol)(each...); },
-      words);
+  std::array<ForeignArgument, Words().size()> arguments;
+  for (std::size_t i = 0; i < words.size(); ++i)
+    arguments[i] = {std::as_bytes(std::span(&words[i], 1))};
+  return call_foreign(symbol, arguments);
 }
 
 class Library {

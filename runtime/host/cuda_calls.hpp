@@ -42,7 +42,9 @@ struct CurrentDevice {
   /// Calls one of the driver's functions by name.
   template <class... Arguments>
   Status ask(const char* symbol, Arguments... arguments) const {
-    return noted(call, driver.call(symbol, arguments...));
+    Status status = cuda::success;
+    call.wait_if_shared([&] { status = driver.call(symbol, arguments...); });
+    return noted(call, status);
   }
 
   Invocation& call;

@@ -36,8 +36,9 @@ Status not_a_kernel(const void* address) {
 }
 
 /// A failure raises at the end of the call, unless host code looks at it.
-Status launch(Invocation& call, const void* address, const Extents* grid, const Extents* block,
-              void** arguments, std::size_t shared_mem, cuda::Handle stream, int cooperative) {
+Status launch_with(Invocation& call, const void* address, const Extents* grid, const Extents* block,
+                   void** arguments, std::size_t shared_mem, cuda::Handle stream, int cooperative,
+                   std::span<cuda::LaunchAttribute> attributes) {
   const auto fail = [&](Status status, const char* message) {
     if (!call.unseen_launch_failure) call.unseen_launch_failure = message;
     return noted(call, status);
@@ -62,7 +63,7 @@ Status launch(Invocation& call, const void* address, const Extents* grid, const 
                  .shared_mem = static_cast<std::int64_t>(shared_mem),
                  .stream = use.handle(),
                  .cooperative = cooperative != 0},
-                arguments);
+                arguments, attributes);
   } catch (const DriverError& error) {
     return fail(error.result, error.what());
   } catch (const ShapeError& error) {
@@ -73,6 +74,28 @@ Status launch(Invocation& call, const void* address, const Extents* grid, const 
     return fail(cuda::invalid_value, error.what());
   }
   return cuda::success;
+}
+
+Status launch(Invocation& call, const void* address, const Extents* grid, const Extents* block,
+              void** arguments, std::size_t shared_mem, cuda::Handle stream, int cooperative) {
+  return launch_with(call, address, grid, block, arguments, shared_mem, stream, cooperative, {});
+}
+
+/// `cudaLaunchConfig_t`. Its attributes are the driver's.
+struct RuntimeConfig {
+  Extents grid;
+  Extents block;
+  std::size_t shared_mem;
+  cuda::Handle stream;
+  cuda::LaunchAttribute* attributes;
+  unsigned attribute_count;
+};
+
+Status launch_configured(Invocation& call, const RuntimeConfig* config, const void* address,
+                         void** arguments) {
+  if (config == nullptr) return noted(call, cuda::invalid_value);
+  return launch_with(call, address, &config->grid, &config->block, arguments, config->shared_mem,
+                     config->stream, 0, {config->attributes, config->attribute_count});
 }
 
 /// stand_ins/cuda/symbols.h passes a launch's status through this only if host code uses it.
@@ -166,6 +189,19 @@ Status best_block(Invocation& call, int* blocks, int* threads, const void* kerne
       });
 }
 
+Status cluster_occupancy(Invocation& call, int* answer, const void* kernel,
+                         const RuntimeConfig* given, bool asks_for_size) {
+  const cuda::LaunchConfig config{
+      given->grid,   given->block,      static_cast<unsigned>(given->shared_mem),
+      given->stream, given->attributes, given->attribute_count};
+  return with_kernel(
+      call, kernel, [&](const CurrentDevice& device, const DeviceFunction& function) {
+        return device.ask(
+            asks_for_size ? "cuOccupancyMaxPotentialClusterSize" : "cuOccupancyMaxActiveClusters",
+            answer, function.handle(), &config);
+      });
+}
+
 Status set_cache_config(Invocation& call, const void* kernel, int preference) {
   return with_kernel(call, kernel,
                      [&](const CurrentDevice& device, const DeviceFunction& function) {
@@ -206,6 +242,8 @@ NativeTable cuda_launch_natives() {
       {"__cudaCDP2LaunchDeviceV2", native_for_file<end_launch>},
       {"cudaLaunchDeviceV2", native_for_file<end_launch>},
       {"cubinet_launch", native_for_file<launch>},
+      {"cubinet_launch_configured", native_for_file<launch_configured>},
+      {"cubinet_cluster_occupancy", native<cluster_occupancy>},
       {"cubinet_see_status", native<see_status>},
       {"cubinet_get_kernel_attribute", native<get_attribute>},
       {"cubinet_set_kernel_attribute", native<set_attribute>},

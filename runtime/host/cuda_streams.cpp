@@ -116,6 +116,26 @@ StreamUse::~StreamUse() {
   }
 }
 
+DefaultStreamUse::DefaultStreamUse(Invocation& call) {
+  try {
+    const Driver& driver = call.driver();
+    device_ = driver.current_device();
+    current_ = call.current_stream(device_);
+    if (!needs_joining(driver, current_)) return;
+    join_streams(driver, device_, current_, reinterpret_cast<Handle>(cuda::legacy_stream));
+    driver_ = &driver;
+  } catch (const NoDeviceError&) {  // NOLINT(bugprone-empty-catch): many such calls need none
+  }
+}
+
+DefaultStreamUse::~DefaultStreamUse() {
+  try {
+    if (driver_ != nullptr)
+      join_streams(*driver_, device_, reinterpret_cast<Handle>(cuda::legacy_stream), current_);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the work has failed in the same way
+  }
+}
+
 NativeTable cuda_stream_natives() {
   return {
       {"cubinet_current_stream", native<lend_current_stream>},

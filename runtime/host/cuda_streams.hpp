@@ -26,6 +26,21 @@ class StreamUse {
   cuda::Handle joined_ = nullptr;  ///< the default stream that is to wait for the work
 };
 
+/// A call that may put work on the real default stream, such as through a library's handle. That
+/// work is ordered with the current stream's, unless a graph is being captured.
+class DefaultStreamUse {
+ public:
+  explicit DefaultStreamUse(Invocation& call);
+  DefaultStreamUse(const DefaultStreamUse&) = delete;
+  DefaultStreamUse& operator=(const DefaultStreamUse&) = delete;
+  ~DefaultStreamUse();
+
+ private:
+  const Driver* driver_ = nullptr;  ///< null if there is nothing to order
+  int device_ = 0;
+  cuda::Handle current_ = nullptr;
+};
+
 /// For when the extension gets memory, or uses a stream, whose order the framework cannot know.
 void keep_default_order(Invocation& call, int device);
 

@@ -1,18 +1,10 @@
 // The native functions through which host code reaches its embedder and its framework.
-#include <chrono>
-#include <thread>
-
 #include "runtime/host/invocation.hpp"
 
 namespace cubinet::detail::host {
 namespace {
 
 using cubinet_abi::Value;
-
-void yield(Invocation& call) {
-  call.wait([] { std::this_thread::sleep_for(std::chrono::microseconds(50)); });
-  call.poll();
-}
 
 void run_operator(Machine& machine, const Function& import, const CallSite& site, Frame frame) {
   const Value* result = static_cast<Invocation&>(machine).call_operator(
@@ -31,13 +23,19 @@ NativeTable embedder_natives() {
        }>},
       {"cubinet_keep", native<[](Call call) { return call.keep(); }>},
       {"cubinet_request", native<[](Call call, const char* name, const char* result_type) {
-         return call.ask(name, result_type);
+         return call.ask(name, result_type, SIZE_MAX);
+       }>},
+      {"cubinet_request_of",
+       native<[](Call call, const char* name, const char* result_type, std::size_t count) {
+         return call.ask(name, result_type, count);
        }>},
       {"cubinet_release_tensor",
        native<[](Call call, TensorRecord* record) { call.extension.tensors.release(record); }>},
+      {"cubinet_hold_again", native<[](Call call, TensorRecord* record) {
+         call.extension.tensors.hold_unread(TensorRecords::object_of(record));
+       }>},
       {"cubinet_read_tensor",
        native<[](Call call, TensorRecord* record) { call.extension.tensors.read(record); }>},
-      {"cubinet_yield", native<yield>},
   };
 }
 

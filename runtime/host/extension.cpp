@@ -12,17 +12,19 @@ vm::Program link(std::vector<ir::Module> modules, Framework* framework) {
     NativeTable all;
     for (const auto part :
          {c_library_natives, math_natives, cuda_launch_natives, cuda_memory_natives,
-          cuda_runtime_natives, cuda_stream_natives, embedder_natives})
+          cuda_runtime_natives, cuda_stream_natives, embedder_natives, exception_natives,
+          random_natives, text_natives, thread_natives})
       all.merge(part());
     return all;
   }());
   const auto find = [&](const std::string& name, const ir::Function& declaration) -> vm::Import {
-    // stand_ins/glue.h makes each `try` call this, so that only one that can be reached is refused.
+    // Each `try` calls this in the host code of older bundles, which has no handlers.
     if (name == "cubinet_try") return {.refusal = "try and catch"};
     if (const auto found = natives.find(name); found != natives.end()) return {found->second};
     if (const auto native = find_operator_native(name))
       return {*native, framework != nullptr ? framework->what_it_lacks(name) : ""};
-    return find_cublas_import(name, declaration);
+    return name.starts_with("_Z") ? find_forwarded_import(name, declaration)
+                                  : find_cublas_import(name, declaration);
   };
   return vm::link(std::move(modules), find);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <set>
 
 #include "runtime/driver/device_module.hpp"
@@ -43,6 +44,17 @@ struct ExtensionCode {
   bool heeds_stale_marks = true;
 };
 
+/// How to call a function of one of NVIDIA's libraries.
+struct Forwarded {
+  void* function = nullptr;
+  std::vector<bool> reals{};            ///< for each parameter
+  std::optional<std::size_t> stream{};  ///< the parameter that is one
+  bool may_use_default_stream = false;
+  bool allocates = false;
+  bool gives_entry_point = false;
+  int (*take_error)() = nullptr;  ///< for the runtime
+};
+
 /// The embedder lets only one call at a time run host code.
 class Extension {
  public:
@@ -74,6 +86,10 @@ class Extension {
   const int cuda_release;
   const vm::Program program;
   std::vector<DeviceSlots<DeviceFunction>> loaded_kernels;  ///< by their numbers
+  std::map<std::uint64_t, vm::Function> lent_functions;     ///< the driver's entry points
+  std::map<const vm::Function*, Forwarded> forwarded;
+  /// While it is not 0, host code that runs for long lets the embedder's other threads in.
+  int sharers = 0;
   Heap heap;
   TensorRecords tensors;
   std::atomic<std::uint64_t> calls = 0;

@@ -21,6 +21,8 @@ class Heap {
   /// Null if there is no memory. `call` identifies who asked. `alignment` is a power of two.
   void* allocate(std::size_t size, std::uint64_t call, std::size_t alignment = 1);
   void release(void* address);
+  /// Keeps a block from being collected, since the embedder has its address.
+  static void pin(void* address) { (static_cast<Block*>(address) - 1)->call = 0; }
   static std::size_t size_of(const void* address);
 
   /// Frees the blocks of `failed_calls` that nothing reaches from `roots` or from other calls'

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cubinet/errors.hpp>
+#include <list>
 #include <map>
 
+#include "runtime/host/exceptions.hpp"
 #include "runtime/host/extension.hpp"
 #include "runtime/vm/linker.hpp"
 #include "runtime/vm/machine.hpp"
@@ -34,11 +36,16 @@ class Invocation : public Machine {
   virtual void push_values(std::span<const cubinet_abi::Value> values) = 0;
   /// Sets the last value aside, and returns its number.
   virtual std::int64_t keep() = 0;
-  /// Asks the embedder by name, with all the pushed values for arguments.
-  virtual cubinet_abi::Value* ask(const char* name, const char* result_type) = 0;
+  /// Asks the embedder by name, with the last `count` pushed values, or all, for arguments.
+  virtual cubinet_abi::Value* ask(const char* name, const char* result_type, std::size_t count) = 0;
   virtual cubinet_abi::Value* call_operator(const Function& import,
                                             const cubinet_abi::Value* arguments,
                                             const char* result_type) = 0;
+
+  /// Called while one of its exceptions is handled. Throws that again if host code may not catch
+  /// it.
+  virtual Thrown describe_embedders_error() { throw; }
+  virtual void forget_pushed_values() {}
 
   [[nodiscard]] const Driver& driver() const { return extension.device_side->driver(); }
   [[nodiscard]] cuda::Handle current_stream(int device) const {
@@ -47,6 +54,12 @@ class Invocation : public Machine {
 
   /// Runs something slow that does not touch the embedder, whose lock may be released meanwhile.
   virtual void wait(const std::function<void()>& task) { task(); }
+
+  /// The same, but only if host code has started a thread or released that lock.
+  template <class Task>
+  void wait_if_shared(Task task) {
+    extension.sharers > 0 ? wait(task) : task();
+  }
 
   /// Throws `LaunchError` for a failed launch that host code never asked about.
   void finish() {
@@ -69,8 +82,15 @@ class Invocation : public Machine {
   std::optional<std::string> unseen_launch_failure;
   std::size_t calling_file = 0;        ///< of a `native_for_file`
   cuda::Handle lent_stream = nullptr;  ///< the current stream, as host code was last told it
+  std::list<Caught> caught;            ///< the innermost handler's is the last
 
  private:
+  std::uint64_t catch_at(const TryPoint& point, const vm::Activation* innermost) override;
+  [[nodiscard]] const Function* lent_function(std::uint64_t address) const override {
+    const auto found = extension.lent_functions.find(address);
+    return found != extension.lent_functions.end() ? &found->second : nullptr;
+  }
+
   bool has_error_to_report_ = false;
 };
 
@@ -103,9 +123,15 @@ NativeTable cuda_memory_natives();
 NativeTable cuda_runtime_natives();
 NativeTable cuda_stream_natives();
 NativeTable embedder_natives();
+NativeTable exception_natives();
+NativeTable random_natives();
+NativeTable text_natives();
+NativeTable thread_natives();
 
 /// Forwards a cuBLAS call to the library that the framework has loaded.
 vm::Import find_cublas_import(const std::string& name, const ir::Function& declaration);
+
+vm::Import find_forwarded_import(const std::string& symbol, const ir::Function& declaration);
 
 /// The name of such an import says exactly which of the framework's operators it is.
 std::optional<Native> find_operator_native(std::string_view name);

@@ -12,7 +12,12 @@ struct ScratchStream : std::ostringstream {
   ScratchStream() { imbue(std::locale::classic()); }
 };
 
-void set_stream_flags(std::ostream& stream, int flags) {
+struct BorrowedText : std::streambuf {
+  BorrowedText(char* text, std::size_t length) { setg(text, text, text + length); }
+  [[nodiscard]] std::size_t taken() const { return gptr() - eback(); }
+};
+
+void set_stream_flags(std::ios_base& stream, int flags) {
   stream.unsetf(stream.flags());
 #define CUBINET_FLAG(name, bit) \
   if ((flags >> (bit) & 1) != 0) stream.setf(std::ios_base::name);
@@ -43,6 +48,24 @@ std::string_view stream_text(const cubinet_abi::StreamFormat& how, cubinet_abi::
     case address: stream << std::bit_cast<const void*>(bits); break;
   }
   return stream.view();
+}
+
+int stream_read(int flags, cubinet_abi::Scanned kind, const char* text, std::size_t& length,
+                void* value) {
+  BorrowedText buffer(const_cast<char*>(text), length);
+  std::istream stream(&buffer);
+  stream.imbue(std::locale::classic());
+  set_stream_flags(stream, flags);
+  switch (kind) {
+    // NOLINTBEGIN(bugprone-macro-parentheses): it is a type
+#define CUBINET_READ(Type, name) \
+  case cubinet_abi::Scanned::name: stream >> *static_cast<Type*>(value); break;
+    // NOLINTEND(bugprone-macro-parentheses)
+    CUBINET_SCANNED(CUBINET_READ)
+#undef CUBINET_READ
+  }
+  length = buffer.taken();
+  return (stream.eof() ? 2 : 0) | (stream.fail() ? 4 : 0);
 }
 
 }  // namespace cubinet::detail::host

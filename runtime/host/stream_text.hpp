@@ -12,4 +12,9 @@ namespace cubinet::detail::host {
 std::string_view stream_text(const cubinet_abi::StreamFormat& how, cubinet_abi::Streamed kind,
                              std::uint64_t bits, std::size_t length);
 
+/// Reads a value as an input stream does, and sets `length` to how much it took. Returns our
+/// streams' state.
+int stream_read(int flags, cubinet_abi::Scanned kind, const char* text, std::size_t& length,
+                void* value);
+
 }  // namespace cubinet::detail::host

@@ -45,8 +45,19 @@ TensorRecord* TensorRecords::hold(Framework::Tensor tensor) {
   record.object = tensor;
   record.defined = 1;
   read(&record);
+  return add_reference(record);
+}
+
+TensorRecord* TensorRecords::hold_unread(Framework::Tensor object) {
+  Held& record = by_address_[object];
+  record.object = object;
+  record.defined = 1;
+  return add_reference(record);
+}
+
+TensorRecord* TensorRecords::add_reference(Held& record) {
   if (record.references++ == 0) {
-    framework_.retain(tensor);
+    framework_.retain(record.object);
     record.position = held_.size();
     held_.push_back(&record);
   }

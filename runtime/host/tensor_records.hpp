@@ -23,6 +23,8 @@ class TensorRecords {
 
   /// The tensor's record, up to date and with one more reference. Null is an undefined tensor.
   TensorRecord* hold(Framework::Tensor tensor);
+  /// The same for any object, of which the record then says nothing.
+  TensorRecord* hold_unread(Framework::Tensor object);
   void drop(TensorRecord* record) {
     if (--record->references == 0) release(record);
   }
@@ -51,6 +53,7 @@ class TensorRecords {
     std::size_t position = 0;  ///< in `held_`
   };
 
+  TensorRecord* add_reference(Held& record);
   /// All of `release`, but for letting go of the tensor, which it returns.
   Framework::Tensor take_out(Held& record);
 

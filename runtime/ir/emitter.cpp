@@ -13,10 +13,10 @@ namespace {
 std::optional<Type> type_named(std::string_view word) {
   using enum Type;
   static const auto& types = *new std::unordered_map<std::string_view, Type>{
-      {"pred", u8}, {"b8", u8},     {"u8", u8},     {"b16", u16},    {"u16", u16},
-      {"b32", u32}, {"u32", u32},   {"b64", u64},   {"u64", u64},    {"s8", s8},
-      {"s16", s16}, {"s32", s32},   {"s64", s64},   {"f32", f32},    {"f64", f64},
-      {"f16", f16}, {"f16x2", f16}, {"bf16", bf16}, {"bf16x2", bf16}};
+      {"pred", u8},     {"b8", u8},     {"u8", u8},    {"b16", u16}, {"u16", u16},   {"b32", u32},
+      {"u32", u32},     {"b64", u64},   {"u64", u64},  {"s8", s8},   {"s16", s16},   {"s32", s32},
+      {"s64", s64},     {"f32", f32},   {"f64", f64},  {"f16", f16}, {"f16x2", f16}, {"bf16", bf16},
+      {"bf16x2", bf16}, {"s16x2", s16}, {"u16x2", u16}};
   const auto found = types.find(word);
   return found == types.end() ? std::nullopt : std::optional(found->second);
 }
@@ -45,11 +45,12 @@ std::optional<std::uint8_t> flags_named(std::string_view word) {
 Opcode::Kind kind_of(std::string_view verb) {
   using enum Opcode::Kind;
   static const auto& kinds = *new std::unordered_map<std::string_view, Opcode::Kind>{
-      {"ld", load},        {"ldu", load},        {"st", store},       {"mov", move},
-      {"cvta", move},      {"call", call},       {"bra", jump},       {"brx", jump_by_index},
-      {"ret", leave},      {"trap", trap},       {"exit", trap},      {"atom", of_the_gpu},
-      {"red", of_the_gpu}, {"shfl", of_the_gpu}, {"bar", of_the_gpu}, {"barrier", of_the_gpu},
-      {"vote", of_the_gpu}};
+      {"ld", load},           {"ldu", load},         {"st", store},       {"mov", move},
+      {"cvta", move},         {"call", call},        {"bra", jump},       {"brx", jump_by_index},
+      {"ret", leave},         {"trap", trap},        {"exit", trap},      {"atom", of_the_gpu},
+      {"red", of_the_gpu},    {"shfl", of_the_gpu},  {"bar", of_the_gpu}, {"barrier", of_the_gpu},
+      {"vote", of_the_gpu},   {"membar", nothing},   {"fence", nothing},  {"prefetch", nothing},
+      {"prefetchu", nothing}, {"nanosleep", nothing}};
   const auto found = kinds.find(verb);
   return found == kinds.end() ? compute : found->second;
 }
@@ -151,6 +152,7 @@ void Emitter::convert(const Opcode& opcode, Type to, Type from, Offset out, Offs
 }
 
 void Emitter::scalar(const Opcode& opcode, Type type, Offset out, const Offsets& inputs) {
+  if (const auto result = composite(opcode, type, inputs)) return move(out, *result);
   if (!is_float(type) || opcode.verb == "selp") {
     if (opcode.flags != 0) opcode.refuse();
     const bool is_not = opcode.is_predicate && opcode.verb == "not";
@@ -202,6 +204,8 @@ void Emitter::compute(const Opcode& opcode, const Offsets& outs, const Offsets& 
     return compare(opcode, outs, inputs);
   }
   const bool is_conversion = opcode.verb == "cvt";
+  if (is_conversion && outs.size() == 1 && opcode.name == "cvt.pack")
+    return move(outs[0], packed(opcode, inputs));
   if (outs.size() != 1 ||
       (is_conversion && (opcode.name != "cvt" || inputs.size() != (opcode.is_pair ? 2 : 1))))
     opcode.refuse();

@@ -1,6 +1,7 @@
 // Lowers PTX's computing instructions to the IR's.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct Opcode {
     jump_by_index,
     leave,
     trap,
+    nothing,  ///< it has no effect on one thread
     of_the_gpu
   };
 
@@ -71,6 +73,20 @@ class Emitter {
   void scalar(const Opcode& opcode, Type type, Offset out, const Offsets& inputs);
   void convert(const Opcode& opcode, Type to, Type from, Offset out, Offset in, std::uint8_t flags);
   void compare(Opcode opcode, const Offsets& outs, Offsets inputs);
+
+  // composite.cpp makes these of several of the IR's instructions. Each returns a temporary.
+  /// Nothing, if the instruction is not one of those.
+  std::optional<Offset> composite(const Opcode& opcode, Type type, const Offsets& inputs);
+  std::optional<Offset> composite_of_reals(const Opcode& opcode, Type type, const Offsets& inputs);
+  Offset packed(const Opcode& opcode, const Offsets& inputs);
+  Offset dot_product(const Opcode& opcode, const Offsets& inputs);
+  Offset look_up(const Offsets& inputs);
+  Offset nth_set_bit(const Offsets& inputs);
+  /// A part of a register, extended to 64 bits.
+  Offset part(Type type, Offset place);
+  Offset number(std::int64_t value) { return layout_.constant(static_cast<std::uint64_t>(value)); }
+  Offset clamped(Offset wide, std::int64_t least, std::int64_t most);
+
   Offsets lane(const Offsets& inputs, Offset index);
 
   std::vector<Instruction>& code_;

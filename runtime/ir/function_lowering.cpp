@@ -180,6 +180,9 @@ class FunctionLowering {
       case Kind::jump_by_index: jump_through_table(); break;
       case Kind::leave: code_.push_back({Op::leave}); break;
       case Kind::trap: code_.push_back({Op::trap}); break;
+      case Kind::nothing:
+        while (!reader_.done() && reader_.peek() != ";") reader_.next();
+        break;
       case Kind::of_the_gpu: opcode.refuse();
     }
     reader_.expect(";");

@@ -33,6 +33,7 @@ bool may_serve_another_file(const ptx::Variable& variable) {
 
 /// In an unnamed namespace, even an `extern "C"` function has a mangled name.
 std::optional<EntryPoint> as_entry_point(std::string_view symbol, Index index) {
+  if (symbol.starts_with("PyInit_")) return EntryPoint{index, EntryPoint::Kind::binding, 0};
   if (!contains(symbol, entry_prefix)) return std::nullopt;
   const std::string name = read_symbol(std::string(symbol)).value_or(SymbolName{}).name;
   const auto last = name.substr(name.rfind(':') + 1);

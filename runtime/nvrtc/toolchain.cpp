@@ -51,7 +51,8 @@ std::vector<Path> installed_folders() {
 std::vector<Path> header_folders(const Path& root) {
   std::vector<Path> candidates;
   if (root.filename() == "cuda_nvrtc") {
-    for (const char* package : {"cuda_runtime", "cuda_nvcc", "cuda_cccl", "cublas", "curand"}) {
+    for (const char* package : {"cuda_runtime", "cuda_nvcc", "cuda_cccl", "cublas", "curand",
+                                "cufft", "cusolver", "cusparse"}) {
       candidates.push_back(root.parent_path() / package / "include");
     }
   } else {
@@ -62,8 +63,49 @@ std::vector<Path> header_folders(const Path& root) {
     });
     if (found != roots.end()) candidates = {*found / "include", *found / "include/cccl"};
   }
+  if (!candidates.empty() && root.parent_path().filename() == "nvidia")
+    candidates.push_back(root.parent_path() / "cudnn/include");
   std::erase_if(candidates, [](const Path& folder) { return !is_folder(folder); });
   return candidates;
+}
+
+bool has_header(const std::vector<Path>& folders, const char* name) {
+  return std::ranges::any_of(folders, [&](const Path& folder) { return is_file(folder / name); });
+}
+
+/// Such as 1208, or 0.
+int release_of_headers(const std::vector<Path>& folders) {
+  for (const Path& folder : folders) {
+    const auto text = read_file(folder / "cuda_runtime_api.h");
+    if (!text) continue;
+    const auto number =
+        leading_number(trim(between(*text, "#define CUDART_VERSION", "\n").value_or("")));
+    return number.value_or(0) / 1000 * 100 + number.value_or(0) % 1000 / 10;
+  }
+  return 0;
+}
+
+/// torch's wheels bring only a part of CUDA's headers. Any other installation of the same release
+/// may have the rest.
+void complete_headers(Toolchain& toolchain, const std::vector<Path>& package_dirs) {
+  auto& own = toolchain.include_dirs;
+  const auto is_complete = [](const std::vector<Path>& folders) {
+    return has_header(folders, "crt/mma.h") && has_header(folders, "nv/target");
+  };
+  if (is_complete(own)) return;
+  std::vector<Path> libraries;
+  for (const Path& packages : package_dirs)
+    std::ranges::copy(package_folders(packages), std::back_inserter(libraries));
+  std::ranges::copy(installed_folders(), std::back_inserter(libraries));
+  std::set<Path> seen{toolchain.root()};
+  for (const Path& library : libraries) {
+    const Path root = Toolchain{library / "any", {}, 0, 0, {}, {}, {}}.root();
+    if (!seen.insert(root).second || !is_folder(root)) continue;
+    auto others = header_folders(root);
+    if (!is_complete(others) || release_of_headers(others) != toolchain.release()) continue;
+    own.insert(own.end(), others.begin(), others.end());
+    return;
+  }
 }
 
 std::string identify(const Toolchain& toolchain) {
@@ -93,7 +135,7 @@ std::pair<int, int> version_in(const Path& file, std::string_view prefix) {
           leading_number(between(version, ".", ".").value_or("")).value_or(0)};
 }
 
-Toolchain describe(const Path& library) {
+Toolchain describe(const Path& library, const std::vector<Path>& package_dirs) {
   Toolchain toolchain;
   std::error_code ignored;
   toolchain.library = std::filesystem::weakly_canonical(library, ignored);
@@ -107,6 +149,7 @@ Toolchain describe(const Path& library) {
     toolchain.minor = minor;
   }
   toolchain.include_dirs = header_folders(toolchain.root());
+  complete_headers(toolchain, package_dirs);
   toolchain.identity = identify(toolchain);
   return toolchain;
 }
@@ -154,7 +197,7 @@ Toolchain find_toolchain(const ToolchainQuery& query) {
   std::set<std::string> refusals;
   // Returns whether no other could be better.
   const auto consider = [&](const Path& library) {
-    Toolchain toolchain = describe(library);
+    Toolchain toolchain = describe(library, query.package_dirs);
     if (const auto why = objection_to(toolchain, query); !why.empty()) {
       refusals.insert(concat("\n  ", toolchain.major, '.', toolchain.minor, " at ",
                              to_text(toolchain.library), ' ', why));

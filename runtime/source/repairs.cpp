@@ -159,6 +159,31 @@ void repair_launch(Tokens tokens, std::size_t token, Edits& edits) {
   edits.replace(tokens[close], tokens[close + 2], ")");
 }
 
+void repair_constant(Tokens tokens, std::size_t name, Edits& edits) {
+  for (const Token& each : read_variable_declaration(tokens, name)->specifiers(tokens)) {
+    if (each == "constexpr") edits.replace(each, each, "__CUBINET_HOST_CONSTANT");
+  }
+}
+
+void repair_each(const std::vector<Repair>& repairs, std::size_t file, int expansion, Tokens tokens,
+                 Edits& edits) {
+  // Last first: of two repaired variables in one statement, the later one replaces the comma.
+  std::map<std::size_t, std::size_t, std::greater<>> by_place;
+  for (std::size_t id = 0; id < repairs.size(); ++id) {
+    if (repairs[id].file == file && repairs[id].expansion == expansion)
+      by_place[repairs[id].token] = id;
+  }
+  for (const auto& [token, id] : by_place) {
+    switch (repairs[id].kind) {
+      case Kind::global: VariableRepair(tokens, token, id, edits).global(); break;
+      case Kind::local: VariableRepair(tokens, token, id, edits).local(); break;
+      case Kind::array: VariableRepair(tokens, token, id, edits).array(); break;
+      case Kind::launch: repair_launch(tokens, token, edits); break;
+      case Kind::constant: repair_constant(tokens, token, edits);
+    }
+  }
+}
+
 }  // namespace
 
 bool can_repair(Kind kind, Tokens tokens, std::size_t token) {
@@ -166,6 +191,7 @@ bool can_repair(Kind kind, Tokens tokens, std::size_t token) {
   const auto at = read_variable_declaration(tokens, token);
   if (!at || tokens[token].directive != 0) return false;
   const Tokens specifiers = at->specifiers(tokens);
+  if (kind == Kind::constant) return has_any(specifiers, {"constexpr"});
   // Those inside the definition of the variable's class are not the variable's.
   const Tokens own(specifiers.begin(), std::find(specifiers.begin(), specifiers.end(), "{"));
   if (has_any(own, {"__device__", "__constant__", "__shared__", "__managed__", "template",
@@ -189,21 +215,37 @@ bool can_repair(Kind kind, Tokens tokens, std::size_t token) {
   }
 }
 
-void apply_repairs(const std::vector<Repair>& repairs, std::size_t file, Tokens tokens,
-                   Edits& edits) {
-  // Last first: of two repaired variables in one statement, the later one replaces the comma.
-  std::map<std::size_t, std::size_t, std::greater<>> by_place;
-  for (std::size_t id = 0; id < repairs.size(); ++id) {
-    if (repairs[id].file == file) by_place[repairs[id].token] = id;
-  }
-  for (const auto& [token, id] : by_place) {
-    switch (repairs[id].kind) {
-      case Kind::global: VariableRepair(tokens, token, id, edits).global(); break;
-      case Kind::local: VariableRepair(tokens, token, id, edits).local(); break;
-      case Kind::array: VariableRepair(tokens, token, id, edits).array(); break;
-      case Kind::launch: repair_launch(tokens, token, edits);
+std::optional<Expansion> statement_to_expand(std::size_t file, Tokens tokens, std::size_t at) {
+  std::size_t first = at;
+  while (first > 0 && tokens[first - 1].directive == 0 &&
+         !is_one_of(tokens[first - 1].text, {";", "{", "}", ")", ":"}))
+    --first;
+  std::size_t last = tokens[at + 1] == "(" ? closing_bracket(tokens, at + 1) : at;
+  if (last + 1 < tokens.size() && (first < at || is_one_of(tokens[last + 1].text, {"=", "(", ";"})))
+    last = find_outside_groups(tokens, last + 1, {";"});
+  if (last >= tokens.size()) return std::nullopt;
+  const Tokens statement = range(tokens, first, last + 1);
+  if (std::ranges::any_of(statement, [](const Token& each) { return each.directive != 0; }) ||
+      find_outside_groups(statement, 0, {"("}) < at - first)
+    return std::nullopt;
+  return Expansion{file, first, last};
+}
+
+void apply_repairs(const std::vector<Repair>& repairs, const std::vector<Expansion>& expansions,
+                   std::size_t file, Tokens tokens, Edits& edits) {
+  for (int index = 0; index < std::ssize(expansions); ++index) {
+    const auto& [in_file, first, last, text] = expansions[index];
+    if (in_file != file) continue;
+    if (text) {
+      Edits within(*text);
+      repair_each(repairs, file, index, tokenize(*text), within);
+      edits.replace(tokens[first], tokens[last], within.apply());
+    } else {
+      edits.insert_before(tokens[first], concat("__CUBINET_SHOW(", index, ", "));
+      edits.replace(tokens[last], tokens[last], concat(tokens[last].text, ')'));
     }
   }
+  repair_each(repairs, file, -1, tokens, edits);
 }
 
 }  // namespace cubinet::detail

@@ -48,28 +48,6 @@ void rewrite_includes(const SourceFile& file, std::size_t index, Tokens tokens, 
   }
 }
 
-/// NVRTC has no exceptions. The macros that replace them are in stand_ins/prelude.h.
-void rewrite_exceptions(Tokens tokens, Edits& edits) {
-  for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
-    const Token& token = tokens[i];
-    const Token& next = tokens[i + 1];
-    if (token == "throw") {
-      if (next == "(" && i + 2 < tokens.size() && tokens[i + 2] == ")") {
-        edits.replace(token, tokens[i + 2], "noexcept");
-      } else {
-        edits.replace(token, token, next == ";" ? "__CUBINET_RETHROW" : "__CUBINET_THROW");
-      }
-    } else if (token == "try" && next == "{") {
-      edits.replace(token, token, "__CUBINET_TRY");
-    } else if (token == "catch" && next == "(") {
-      const std::size_t close = closing_bracket(tokens, i + 1);
-      if (close + 1 >= tokens.size() || tokens[close + 1] != "{") continue;
-      const std::size_t end = closing_bracket(tokens, close + 1);
-      if (end < tokens.size()) edits.replace(token, tokens[end], "");
-    }
-  }
-}
-
 /// Whether the preprocessor cannot change which brace closes the first of these tokens.
 bool is_plainly_nested(Tokens body) {
   int depth = 0;
@@ -105,6 +83,25 @@ void skip_kernel_bodies(Tokens tokens, bool macros_hide_braces, Edits& edits) {
   }
 }
 
+/// Our vectors' iterators are pointers, and `--items.end()` would step one that is a temporary.
+void rewrite_stepped_ends(Tokens tokens, Edits& edits) {
+  for (std::size_t i = 0; i + 7 < tokens.size(); ++i) {
+    if (!is_one_of(tokens[i].text, {"+", "-"}) || tokens[i + 1] != tokens[i].text ||
+        tokens[i + 1].text.data() != tokens[i].text.data() + 1)
+      continue;
+    std::size_t last = i + 2;
+    while (last + 5 < tokens.size() && tokens[last].kind == Token::Kind::word &&
+           is_one_of(tokens[last + 1].text, {".", "->"}))
+      last += 2;
+    if (last > i + 2 && is_one_of(tokens[last].text, {"begin", "end", "cbegin", "cend"}) &&
+        tokens[last + 1] == "(" && tokens[last + 2] == ")" &&
+        !is_one_of(tokens[last + 3].text, {".", "->", "["})) {
+      edits.insert_before(tokens[i + 2], "::std::__as_variable(");
+      edits.replace(tokens[last + 2], tokens[last + 2], "))");
+    }
+  }
+}
+
 /// The first part of a file's name: a library's folder, or else the file itself.
 std::string_view library_of(const SourceFile& file) {
   return std::string_view(file.name).substr(0, file.name.find('/'));
@@ -136,6 +133,9 @@ std::string respell_tokens(const std::string& text, const Rewrites& rewrites, bo
   respell_literals(tokens, edits);
   for (const Token& token : tokens) {
     if (token.kind != Token::Kind::word) continue;
+    // C++17 dropped this word, which never had an effect. nvcc and g++ only warn of it.
+    if (token == "register" && (&token == &tokens.back() || (&token)[1] != ")"))
+      edits.replace(token, token, "        ");
     if (rewrites.is_predefined && rewrites.is_predefined(token.text, in_library))
       edits.insert_before(token, std::string(predefined_prefix));
     if (rewrites.for_host && token == "redefine_extname" && token.directive != 0)
@@ -147,14 +147,15 @@ std::string respell_tokens(const std::string& text, const Rewrites& rewrites, bo
 /// The rewrites that apply to any text.
 std::string finish_rendering(Tokens tokens, Edits& edits, const Rewrites& rewrites,
                              const MacroIndex& macros, bool in_library) {
-  rewrite_exceptions(tokens, edits);
+  rewrite_exceptions(tokens, rewrites.exceptions, edits);
   rewrite_attributes(tokens, macros, {rewrites.for_host, rewrites.short_enums}, edits);
   replace_counter(tokens, edits);
+  if (!in_library) rewrite_stepped_ends(tokens, edits);
   if (rewrites.for_host && !in_library) {
     refuse_long_double(tokens, macros, edits);
     if (rewrites.refuses_assembly) refuse_host_assembly(tokens, edits);
   }
-  return respell_tokens(edits.apply(), rewrites, in_library);
+  return capture_try_bodies(respell_tokens(edits.apply(), rewrites, in_library));
 }
 
 std::string render_file(const SourceTree& tree, std::size_t index, const Rewrites& rewrites,
@@ -163,7 +164,7 @@ std::string render_file(const SourceTree& tree, std::size_t index, const Rewrite
   const auto tokens = tokenize(file.text);
   Edits edits(file.text);
   rewrite_includes(file, index, tokens, edits);
-  apply_repairs(rewrites.repairs, index, tokens, edits);
+  apply_repairs(rewrites.repairs, rewrites.expansions, index, tokens, edits);
   if (rewrites.for_host && !in_library) redirect_pow_calls(tree, tokens, edits);
   if (rewrites.skip_kernel_bodies) skip_kernel_bodies(tokens, tree.has_unpaired_braces(), edits);
   std::string text = finish_rendering(tokens, edits, rewrites, macros, in_library);

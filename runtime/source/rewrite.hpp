@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "runtime/source/exceptions.hpp"
 #include "runtime/source/macro_index.hpp"
 #include "runtime/source/repairs.hpp"
 #include "runtime/source/source_tree.hpp"
@@ -28,6 +29,8 @@ struct Rewrites {
   bool spares_small_libraries = false;
   std::function<bool(std::string_view word, bool in_library)> is_predefined{};
   std::vector<Repair> repairs{};
+  std::vector<Expansion> expansions{};
+  ExceptionFacts exceptions{};
 };
 
 /// By the name under which NVRTC must ask for them. `definitions` become `@defines`.

@@ -35,13 +35,6 @@ std::size_t group_end(Tokens tokens, std::size_t at) {
   return at;
 }
 
-/// The first of `stops` from `at` on that is in no group, or else `tokens.size()`.
-std::size_t find_outside_groups(Tokens tokens, std::size_t at,
-                                std::initializer_list<std::string_view> stops) {
-  while (at < tokens.size() && !is_one_of(tokens[at].text, stops)) at = group_end(tokens, at) + 1;
-  return std::min(at, tokens.size());
-}
-
 std::size_t statement_start(Tokens tokens, std::size_t name) {
   std::size_t at = name;
   bool in_class_head = false;
@@ -88,6 +81,12 @@ std::size_t declarator_end(Tokens tokens, std::size_t name) {
 }
 
 }  // namespace
+
+std::size_t find_outside_groups(Tokens tokens, std::size_t at,
+                                std::initializer_list<std::string_view> stops) {
+  while (at < tokens.size() && !is_one_of(tokens[at].text, stops)) at = group_end(tokens, at) + 1;
+  return std::min(at, tokens.size());
+}
 
 std::optional<VariableDeclaration> read_variable_declaration(Tokens tokens, std::size_t name) {
   if (!is_word(tokens[name])) return std::nullopt;

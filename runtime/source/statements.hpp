@@ -36,6 +36,10 @@ struct LaunchExpression {
 /// Nothing, if no `<<<` starts at `open`.
 std::optional<LaunchExpression> read_launch(Tokens tokens, std::size_t open);
 
+/// The first of `stops` from `at` on that is in no brackets, or else `tokens.size()`.
+std::size_t find_outside_groups(Tokens tokens, std::size_t at,
+                                std::initializer_list<std::string_view> stops);
+
 /// The tokens on one line, spaced as they were.
 std::string spell(Tokens tokens);
 

@@ -1,11 +1,6 @@
 // What differs when a file is compiled for its host code.
 #pragma once
 
-// Refused at load, if it can be reached.
-extern "C" bool cubinet_try();
-#undef __CUBINET_TRY
-#define __CUBINET_TRY if (cubinet_try())
-
 // NVRTC would make these a GPU's counter, and loops over single bytes.
 extern "C" clock_t cubinet_clock();
 extern "C" void* cubinet_memset(void*, int, size_t);

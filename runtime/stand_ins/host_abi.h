@@ -70,6 +70,9 @@ enum class Kind : int {  // NOLINT(performance-enum-size): its size is part of t
   object,     ///< any object of the embedder's, lent for one call
   complex,    ///< `count` has the bits of the imaginary part
   character,  ///< `integer` is its code point
+  held,       ///< any object of the embedder's, through a record that says nothing of it
+  dict,       ///< these two gather the last `count` pairs, or values, that were pushed
+  set,
 };
 
 struct Value {
@@ -96,13 +99,22 @@ struct Instance {
 /// A type is written as one of
 ///   n void   b bool   f real   s string   T tensor   S Scalar   d dtype   D device
 ///   L layout   M memory format   I IntArrayRef   oNAME; a bound class or enum   O any object
+///   HNAME; an object that host code keeps, of a kind that _torch/objects.py names
 ///   i, u or c (a character), and then a size in bytes
 ///   [X list   AN;X list of N   (XY...) tuple   ?X optional   *X pointer, which may be null
+///   {X dict, as a list of pairs   EX set   V(XY...) one of those, with its index in a pair
 /// and a function as the tuple of its parameters and then its result.
 struct Binding {
   void (*call)(void* closure, Value* arguments);  ///< pushes its result
   void* closure;
   const char* type;
+};
+
+/// What was thrown.
+struct Exception {
+  const char* classes;  ///< as `cubinet_raise` takes them
+  const char* message;
+  void* object;  ///< host code's own, or null
 };
 
 }  // namespace cubinet_abi

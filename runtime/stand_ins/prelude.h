@@ -19,11 +19,14 @@
 // Names in anonymous namespaces are derived from the first external function, so all passes agree.
 void __cubinet_first_function() {}
 
-// What source/rewrite.cpp puts in place of a macro include, `throw` and `try`.
+// What source/rewrite.cpp puts in place of a macro include.
 #define __CUBINET_INCLUDE(place, ...) <@place@__VA_ARGS__>
-#define __CUBINET_THROW ::__cubinet::Thrower{} =
-#define __CUBINET_RETHROW ::__cubinet::Thrower{} = "rethrow"
-#define __CUBINET_TRY
+
+// What source/repairs.cpp puts around a statement, to see its macros expanded.
+#define __CUBINET_TEXT(...) #__VA_ARGS__
+#define __CUBINET_MESSAGE(...) _Pragma(__CUBINET_TEXT(message(__VA_ARGS__)))
+#define __CUBINET_SHOW(index, ...) \
+  __CUBINET_MESSAGE(__CUBINET_TEXT(cubinet_expansion index __VA_ARGS__)) __VA_ARGS__
 
 // What source/attributes.cpp and source/rewrite.cpp use to make a name.
 #define __CUBINET_JOIN(left, right) __CUBINET_PASTE(left, right)
@@ -72,3 +75,6 @@ void __cubinet_first_function() {}
 #ifdef __CUBINET_GLUE
 #include <cubinet/glue.h>
 #endif
+
+// See compile/on_demand.hpp.
+#include <cubinet/wanted.h>

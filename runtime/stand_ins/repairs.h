@@ -126,6 +126,12 @@ Launcher<Name> launcher(Name name) {
 }
 }  // namespace __cubinet
 
+#ifdef __CUBINET_GLUE
+#define __CUBINET_HOST_CONSTANT constexpr
+#else
+#define __CUBINET_HOST_CONSTANT __attribute__((device_builtin)) constexpr
+#endif
+
 // A global keeps its name and type, but is only declared. compile/host_pass.cpp defines what a
 // `claim` function mentions.
 #define __CUBINET_INITIALISER(id, linkage, address, first_time)             \

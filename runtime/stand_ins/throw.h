@@ -1,21 +1,56 @@
 // `throw x` becomes `Thrower{} = x`, since assignment has the same precedence.
 #pragma once
 
-#include <cubinet/std/type_traits.h>
+#include <cubinet/host_abi.h>
+#include <cubinet/std/utility.h>
 
-/// Ends the call with a Python exception of the named class.
-extern "C" [[noreturn]] void cubinet_raise(const char* python_class, const char* message);
+#define __CUBINET_THROW ::__cubinet::Thrower{} =
+#define __CUBINET_RETHROW cubinet_rethrow()
 
-/// No destructor runs when a call raises. `undo(object)` runs instead, until it is removed.
-extern "C" void cubinet_add_cleanup(void (*undo)(void*), void* object);
-extern "C" void cubinet_remove_cleanup(void* object);
+// No destructor runs on the way to a handler, so vm/destructors.hpp looks for any that would be
+// skipped. They must then be marked, and the optimiser must not drop those that follow a `throw`.
+#ifdef __CUBINET_MARKS_DESTRUCTORS
+extern "C" void cubinet_in_destructor();
+#define __CUBINET_DESTRUCTOR __builtin_is_constant_evaluated() ? void() : cubinet_in_destructor()
+#define __CUBINET_NORETURN
+#else
+#define __CUBINET_DESTRUCTOR
+#define __CUBINET_NORETURN [[noreturn]]
+#endif
+
+extern "C" {
+/// `classes` is the name of a Python exception, and then those of the C++ classes that catch it.
+/// With none of the latter, it is torch's.
+__CUBINET_NORETURN void cubinet_raise(const char* classes, const char* message);
+__CUBINET_NORETURN void cubinet_throw(const cubinet_abi::Exception*);
+__CUBINET_NORETURN void cubinet_rethrow();
+
+/// When a call raises, `undo(object)` runs in place of a destructor, until it is removed.
+void cubinet_add_cleanup(void (*undo)(void*), void* object);
+void cubinet_remove_cleanup(void* object);
+}
+
+#define __CUBINET_OUT_OF_RANGE "IndexError std::out_of_range std::logic_error"
+#define __CUBINET_LENGTH_ERROR "ValueError std::length_error std::logic_error"
+#define __CUBINET_INVALID_ARGUMENT "ValueError std::invalid_argument std::logic_error"
+#define __CUBINET_RUNTIME_ERROR "RuntimeError std::runtime_error"
+
+namespace __cubinet {
+/// A class and its public bases. source/exceptions.cpp names it `__bases` in the user's classes.
+template <class Own, class... Direct>
+struct Bases {
+  using Self = Own;
+};
+}  // namespace __cubinet
 
 namespace std {
 class exception {
  public:
+  using __bases = __cubinet::Bases<exception>;
+  using __library = exception;
   virtual ~exception() = default;
   virtual const char* what() const noexcept { return "std::exception"; }
-  virtual const char* __python_class() const { return "RuntimeError"; }
+  virtual const char* __classes() const { return "RuntimeError std::exception"; }
 };
 }  // namespace std
 
@@ -29,22 +64,98 @@ struct Never {
   }
 };
 
+/// For what kernels may call too.
+__CUBINET_NORETURN inline void raise_anywhere(const char* classes, const char* message) {
+#ifdef __CUBINET_GLUE
+  cubinet_raise(classes, message);
+#else
+  __trap();
+  __builtin_unreachable();
+#endif
+}
+
 /// Has `Guard::undo` called if the call raises before `cubinet_remove_cleanup(guard)`.
 template <class Guard>
 void undo_on_raise(Guard* guard) {
   cubinet_add_cleanup([](void* object) { static_cast<Guard*>(object)->undo(); }, guard);
 }
 
+template <class Type>
+constexpr const char* signature_with() {
+  return __PRETTY_FUNCTION__;  // `... [with Type = name]`
+}
+
+/// One of ours is thrown as its names and its text, and a handler makes another of those.
+template <class Type, class = void>
+__CUBINET_CONSTANT bool is_library_exception = false;
+template <class Type>
+__CUBINET_CONSTANT bool
+    is_library_exception<Type, std::enable_if_t<std::is_same_v<Type, typename Type::__library>>> =
+        true;
+
+/// An object of any other type, on its way to a handler.
+struct ThrownObject {
+  virtual ~ThrownObject() = default;
+  /// The object or its base whose `signature_with` is this, or else null.
+  virtual void* as(const char* signature) = 0;
+  int handlers = 0;
+};
+
+template <class Type>
+struct ThrownOf : ThrownObject {
+  template <class Given>
+  explicit ThrownOf(Given&& given) : object(std::forward<Given>(given)) {}
+  void* as(const char* signature) override { return find(&object, signature); }
+
+  template <class Part>
+  static void* find(Part* part, const char* signature) {
+    return strcmp(signature, signature_with<Part>()) == 0 ? (void*)part
+                                                          : in_bases(part, signature, 0);
+  }
+  template <class Part>
+  static auto in_bases(Part* part, const char* signature, int)
+      -> decltype(typename Part::__bases(), (void*)nullptr) {
+    return in_each(part, signature, typename Part::__bases());
+  }
+  static void* in_bases(const volatile void*, const char*, long) { return nullptr; }
+  template <class Part, class Own, class... Direct>
+  static void* in_each(Part* part, const char* signature, Bases<Own, Direct...>) {
+    void* found = nullptr;
+    if constexpr (std::is_same_v<Part, Own>)
+      ((found = found ? found : in_base<Direct>(part, signature)), ...);
+    else  // it has only inherited the list
+      found = in_base<Own>(part, signature);
+    return found;
+  }
+  template <class Base, class Part>
+  static void* in_base(Part* part, const char* signature) {
+    if constexpr (std::is_convertible_v<Part*, Base*>) return find<Base>(part, signature);
+    return nullptr;
+  }
+
+  Type object;
+};
+
 struct Thrower {
-  template <class Thrown>
-  [[noreturn]] Never operator=(const Thrown& thrown) const {
-    if constexpr (std::is_base_of_v<std::exception, Thrown>) {
-      cubinet_raise(thrown.__python_class(), thrown.what());
-    } else if constexpr (std::is_convertible_v<const Thrown&, const char*>) {
-      cubinet_raise("RuntimeError", thrown);
+  template <class Given>
+  __CUBINET_NORETURN Never operator=(Given&& given) const {
+    using Type = std::decay_t<Given>;
+    if constexpr (is_library_exception<Type>) {
+      cubinet_raise(given.Type::__classes(), given.what());
     } else {
-      cubinet_raise("RuntimeError", "Caught an unknown exception!");
+      auto* thrown = new ThrownOf<Type>(std::forward<Given>(given));
+      cubinet_abi::Exception described{"RuntimeError", "Caught an unknown exception!", thrown};
+      if constexpr (std::is_convertible_v<Type*, const std::exception*>) {
+        const std::exception& standard = thrown->object;
+        described.classes = standard.__classes(), described.message = standard.what();
+      } else if constexpr (std::__is_one_of<Type, const char*, char*>) {
+        described.message = thrown->object;
+      }
+      cubinet_throw(&described);
     }
+#ifdef __CUBINET_MARKS_DESTRUCTORS
+    return {};
+#endif
   }
 };
 

@@ -89,6 +89,7 @@ inline Activation& Machine::enter(const Function& callee, const CallSite& site,
 }
 
 const Function& Machine::callee_of(const CallSite& site, std::uint64_t pointer) const {
+  if (const Function* lent = lent_function(pointer)) return *lent;
   const Function& callee = program_.function_at(pointer);
   if (callee.parameters.size() != site.arguments.size())
     throw Crash("host code called " + callee.name + " through a pointer of another type");
@@ -103,12 +104,9 @@ inline void Machine::count_steps(int steps) {
   poll();
 }
 
-void Machine::run(const Function& function, const CallSite& outer_site, Frame outer_frame) {
+void Machine::run(const Activation* first, Slot outer_result, Frame outer_frame) {
   using ir::Op;
-  if (function.native.run != nullptr)
-    return function.native.run(*this, function, outer_site, outer_frame);
-  Activation* now = &enter(function, outer_site, outer_frame);
-  const Activation* const first = now;
+  Activation* now = stack_.innermost;
   for (const Instruction* next = now->at;;) {
     Frame frame = now->frame;
     for (;; next = next->run(next, frame)) {
@@ -124,7 +122,7 @@ void Machine::run(const Function& function, const CallSite& outer_site, Frame ou
       const Slot result = now->function->result;
       stack_.top = reinterpret_cast<std::byte*>(now);
       stack_.innermost = now->caller;
-      if (now == first) return copy_slot(outer_frame, outer_site.result, frame, result);
+      if (now == first) return copy_slot(outer_frame, outer_result, frame, result);
       now = now->caller;
       next = now->at;
       copy_slot(now->frame, now->function->calls[next->a].result, frame, result);
@@ -148,6 +146,32 @@ void Machine::run(const Function& function, const CallSite& outer_site, Frame ou
 }
 
 // NOLINTBEGIN(misc-no-recursion): each round has fewer cleanups
+void Machine::run_catching(const Function& function, const CallSite& site, Frame caller) {
+  if (function.native.run != nullptr) return function.native.run(*this, function, site, caller);
+  const Activation* const first = &enter(function, site, caller);
+  for (const std::size_t outer_tries = tries_.size();;) {
+    try {
+      return run(first, site.result, caller);
+    } catch (...) {
+      if (tries_.size() == outer_tries) throw;
+      const TryPoint point = tries_.back();
+      tries_.resize(tries_.size() - 1);
+      std::uint64_t caught = 0;
+      try {
+        caught = catch_at(point, stack_.innermost);
+      } catch (...) {
+        tries_.resize(outer_tries);
+        throw;
+      }
+      abandon_calls_within(point.activation, point.cleanups_added);
+      stack_.top = point.top;
+      Activation& catcher = *point.activation;
+      write(catcher.frame, catcher.function->calls[point.at->a].result.offset, caught);
+      catcher.at = point.at + 1;
+    }
+  }
+}
+
 std::uint64_t Machine::call(const Function& function, std::span<const std::uint64_t> arguments) {
   static constexpr std::array<Slot, 4> slots{{{8, 8}, {16, 8}, {24, 8}, {32, 8}}};
   if (arguments.size() != function.parameters.size() || arguments.size() > slots.size())
@@ -156,8 +180,8 @@ std::uint64_t Machine::call(const Function& function, std::span<const std::uint6
   std::ranges::copy(arguments, values.begin() + 1);
   Activation* const outer = stack_.innermost;
   try {
-    run(function, {&function, std::span(slots).first(arguments.size()), {0, 8}},
-        reinterpret_cast<Frame>(values.data()));
+    run_catching(function, {&function, std::span(slots).first(arguments.size()), {0, 8}},
+                 reinterpret_cast<Frame>(values.data()));
   } catch (const Crash& crash) {
     std::string message = crash.what();
     write_backtrace(stack_.innermost, [&](std::string_view text) { message += text; });
@@ -170,7 +194,7 @@ std::uint64_t Machine::call(const Function& function, std::span<const std::uint6
   return values[0];
 }
 
-void Machine::abandon_calls_within(Activation* outer) noexcept {
+void Machine::abandon_calls_within(Activation* outer, std::uint64_t cleanups_kept) noexcept {
   // The frames that hold a guard stay intact. Those beyond are given up, so that the cleanups have
   // room after an overflow.
   for (Activation* each = std::exchange(stack_.innermost, outer); each != outer;
@@ -184,12 +208,13 @@ void Machine::abandon_calls_within(Activation* outer) noexcept {
     stack_.top = reinterpret_cast<std::byte*>(each);
   }
   auto pending = std::exchange(cleanups_, {});
-  for (; !pending.empty(); pending.pop_back()) {
+  for (; !pending.empty() && pending.back().number > cleanups_kept; pending.pop_back()) {
     try {
       call(*pending.back().function, {&pending.back().object, 1});
     } catch (...) {  // NOLINT(bugprone-empty-catch): the first error is the one to report
     }
   }
+  cleanups_ = std::move(pending);
 }
 // NOLINTEND(misc-no-recursion)
 

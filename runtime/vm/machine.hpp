@@ -24,9 +24,23 @@ class Machine {
 
   /// No destructor runs when host code raises, so guards register what must be undone.
   void add_cleanup(const Function& function, std::uint64_t object) {
-    cleanups_.push_back({&function, object});
+    cleanups_.push_back({&function, object, ++cleanups_added_});
   }
   void remove_cleanup(std::uint64_t object);
+
+  /// Where a `try` began.
+  struct TryPoint {
+    Activation* activation;
+    const Instruction* at;
+    std::byte* top;
+    std::uint64_t cleanups_added;
+    std::size_t note;  ///< the caller's own
+  };
+  /// For a native function. Until `leave_try`, what is thrown may make its call return again.
+  void enter_try(std::size_t note) {
+    tries_.push_back({stack_.innermost, stack_.innermost->at, stack_.top, cleanups_added_, note});
+  }
+  void leave_try() { tries_.pop_back(); }
 
   /// Memory on the stack. It lasts until it is popped, or until the calling function returns.
   std::byte* push(std::size_t size, std::size_t alignment);
@@ -38,6 +52,17 @@ class Machine {
   /// Called now and then by code that runs for long. What it throws stops that code.
   virtual void poll() {}
 
+ protected:
+  /// Called while an exception is handled. Returns what the call at `point` then gives, or else
+  /// throws that exception or another.
+  virtual std::uint64_t catch_at(const TryPoint& /*point*/, const Activation* /*innermost*/) {
+    throw;
+  }
+  /// A function of another library whose address host code was given.
+  [[nodiscard]] virtual const Function* lent_function(std::uint64_t /*address*/) const {
+    return nullptr;
+  }
+
  private:
   struct Stack {
     std::byte* top = nullptr;
@@ -47,6 +72,7 @@ class Machine {
   struct Cleanup {
     const Function* function;
     std::uint64_t object;
+    std::uint64_t number;
   };
 
   static constexpr int steps_between_polls = 1 << 14;
@@ -54,11 +80,13 @@ class Machine {
   static Stack& thread_stack();
   static void report_bad_access();
 
-  void run(const Function& function, const CallSite& site, Frame caller);
+  /// Goes on in the innermost call, until `first` returns.
+  void run(const Activation* first, Slot result, Frame caller);
+  void run_catching(const Function& function, const CallSite& site, Frame caller);
   Activation& enter(const Function& callee, const CallSite& site, const std::byte* caller);
   [[nodiscard]] const Function& callee_of(const CallSite& site, std::uint64_t pointer) const;
   void count_steps(int steps);
-  void abandon_calls_within(Activation* outer) noexcept;
+  void abandon_calls_within(Activation* outer, std::uint64_t cleanups_kept = 0) noexcept;
 
   static thread_local const Stack* stack_in_use_;
 
@@ -67,6 +95,8 @@ class Machine {
   std::byte* entered_top_;
   int steps_to_poll_ = steps_between_polls;
   std::vector<Cleanup> cleanups_;
+  std::uint64_t cleanups_added_ = 0;
+  std::vector<TryPoint> tries_;
 };
 
 }  // namespace cubinet::detail::vm

@@ -8,6 +8,8 @@ import pytest
 import torch
 from extensions import inline
 
+from cubinet.cpp_extension import load
+
 EXPECTED = json.loads(against_torch.RECORDED.read_text())
 only_on_the_tables_torch = pytest.mark.skipif(
     not torch.__version__.startswith("2.11."), reason="it compares with torch 2.11"
@@ -17,6 +19,12 @@ only_on_the_tables_torch = pytest.mark.skipif(
 @only_on_the_tables_torch
 def test_expressions_and_conversions_give_what_torchs_build_gave():
     assert against_torch.answers(inline(against_torch.source(), functions=None)) == EXPECTED
+
+
+@only_on_the_tables_torch
+@pytest.mark.parametrize("name", against_torch.SELF_DESCRIBED)
+def test_objects_and_torchs_larger_parts_give_what_torchs_build_gave(name):
+    assert against_torch.evaluate(name, load) == against_torch.recorded(name)
 
 
 @only_on_the_tables_torch

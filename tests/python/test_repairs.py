@@ -52,6 +52,37 @@ def test_a_global_is_one_object_for_all_files_and_may_hold_host_functions():
     assert inline(shared + host, shared + cuda).f() == ("abc15", 2)
 
 
+def test_globals_and_statics_that_macros_declare_start_in_their_order():
+    source = """
+    #include <string>
+    static std::string& seen() { static std::string text; return text; }
+    #define JOIN(a, b) a##b
+    #define NAME(line) JOIN(hook_, line)
+    #define HOOK(name) struct name##_t { name##_t() { seen() += #name; } }; static name##_t name##_it;
+    #define ONCE inline
+    #define COUNTED(result) static int count = seen().size(); result += std::to_string(count)
+    HOOK(a) HOOK(b)
+    static int plain = (seen() += "c").size();
+    static int NAME(__LINE__) = (seen() += "d").size();
+    namespace inner { HOOK(
+      e) }
+    ONCE int last = (seen() += "f").size();
+    std::string f() { COUNTED(seen()); return seen() + std::to_string(plain + last); }
+    """
+    assert inline(source).f() == "abcdef69"
+    assert inline("std::string f();", source + "__global__ void k() {}").f() == "abcdef69"
+
+
+def test_a_constant_may_point_at_a_function_of_another_file(driver):
+    cuda = """
+    int twice(int);
+    template <class T> struct Table { static constexpr int (*entry)(int) = &twice; };
+    __global__ void k(int n) { register int kept = n; }
+    int f(int n) { k<<<1, 1>>>(Table<int>::entry(n)); return n; }"""
+    inline("int f(int); int twice(int n) { return 2 * n; }", cuda).f(4)
+    assert driver.launch()["arguments"] == [struct.pack("i", 8)]
+
+
 def test_a_partly_written_local_holds_no_earlier_calls_bytes():
     f = inline(
         "int f(int n) { int x[1], ones = -1; cudaMemcpy(x, &ones, n, cudaMemcpyDefault); return x[0]; }"

@@ -22,3 +22,8 @@ def test_every_sample_of_the_operator_database_agrees(group):
 
 def test_the_recorded_answers_are_those_of_torchs_build(tmp_path):
     assert against_torch.from_torch(tmp_path) == json.loads(against_torch.RECORDED.read_text())
+
+
+@pytest.mark.parametrize("name", against_torch.SELF_DESCRIBED)
+def test_so_are_those_of_the_self_described_sources(name, tmp_path):
+    assert against_torch.evaluate_with_torch(name, tmp_path) == against_torch.recorded(name)

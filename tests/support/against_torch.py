@@ -3,7 +3,9 @@
 `python tests/support/against_torch.py` records torch's, which takes g++ and a minute or two.
 """
 
+import copy
 import json
+import re
 import tempfile
 import warnings
 from decimal import Decimal
@@ -18,6 +20,8 @@ RECORDED = FOLDER / "answers.json"
 EXPRESSIONS = [
     line for line in (FOLDER / "expressions.txt").read_text().splitlines() if line[0] != "#"
 ]
+# Sources that say in their own comments what to evaluate.
+SELF_DESCRIBED = ["objects", "parts"]
 VALUES = [
     *("None", "True", "0", "-1", "97", "255", "2**31", "2**63", "2**64", "1.0", "1e300", "1j"),
     *("''", "'a'", "'ab'", "'é'", "'€'", "'a\\0b'", "'\\ud800'", "b'a'", "b'\\xff'", "bytearray(b'a')"),
@@ -85,6 +89,25 @@ def answers(module):
     return found
 
 
+def evaluate(name, load, **keywords):
+    """The answers of one of `SELF_DESCRIBED`, under that builder."""
+    path = FOLDER / f"{name}.cpp"
+    names = {"m": load(name, [str(path)], **keywords), "np": np, "torch": torch, "copy": copy}
+    names["x"] = torch.tensor([3.0, 1, 2], requires_grad=True)
+    lines = re.findall(r"//> (.*)", path.read_text())
+    return {line: outcome(eval, line, names) for line in lines}
+
+
+def recorded(name):
+    return json.loads((FOLDER / f"{name}.json").read_text())
+
+
+def evaluate_with_torch(name, folder):
+    from torch.utils.cpp_extension import load
+
+    return evaluate(name, load, build_directory=str(folder), extra_cflags=["-w"])
+
+
 def from_torch(folder):
     from torch.utils.cpp_extension import load_inline
 
@@ -94,3 +117,7 @@ def from_torch(folder):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         RECORDED.write_text(json.dumps(from_torch(scratch), indent=1) + "\n")
+    for each in SELF_DESCRIBED:
+        with tempfile.TemporaryDirectory() as scratch:
+            found = evaluate_with_torch(each, scratch)
+        (FOLDER / f"{each}.json").write_text(json.dumps(found, indent=1) + "\n")

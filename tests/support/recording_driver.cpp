@@ -148,6 +148,11 @@ int cuInit(unsigned) {
   return record("init");
 }
 int cuDriverGetVersion(int* version) { return give(version, 13000); }
+int cuGetProcAddress_v2(const char* name, int (**function)(int*), int, std::uint64_t, int*) {
+  return std::string_view(name) == "cuDriverGetVersion" ? give(function, cuDriverGetVersion)
+                                                        : not_found;
+}
+int cuLaunchHostFunc() { return invalid_value; }
 int cuGetErrorName(int, const char** name) { return give(name, "CUDA_ERROR_FROM_TEST"); }
 int cuGetErrorString(int, const char** text) { return give(text, "the stand-in refused"); }
 int cuDeviceGetCount(int* count) {

@@ -47,7 +47,7 @@ TEST_CASE("no repair moves a line, even in nonsense") {
       for (const Kind kind : {Kind::global, Kind::local, Kind::array, Kind::launch}) {
         if (!can_repair(kind, tokens, i)) continue;
         Edits edits(text);
-        apply_repairs({{kind, 0, i}}, 0, tokens, edits);
+        apply_repairs({{kind, 0, i}}, {}, 0, tokens, edits);
         REQUIRE(std::ranges::count(edits.apply(), '\n') == std::ranges::count(text, '\n'));
         ++repaired;
       }

@@ -15,6 +15,7 @@ from setuptools.errors import CompileError
 from .._core.errors import Error, warn
 from .._torch import fallback, libraries
 from .._torch.originals import is_cuda_file
+from . import library_loads
 from .installing import REPORT_VARIABLE
 
 
@@ -103,13 +104,27 @@ class BuildExtension(build_ext):
         for earlier_build in _native_modules(loader):
             earlier_build.unlink()
         packaging.write_loader(loader, description)
+        if "." in name:
+            self._serve_load_library(name, loader)
+
+    def _serve_load_library(self, name: str, loader: Path) -> None:
+        package = name.partition(".")[0]
+        if not self._in_place:
+            library_loads.redirect(Path(self.build_lib, package), loader)
+            return
+        sources: Any = self.get_finalized_command("build_py")
+        if any(library_loads.files_that_load(Path(sources.get_package_dir(package)))):
+            warn(
+                f"{package} calls torch.ops.load_library, which cannot open an extension that is "
+                "built in place.\nStart programs with `cubinet run`, or install it without -e."
+            )
 
     def get_outputs(self) -> list[str]:
         outputs = super().get_outputs()
         folders = (Path(output).with_suffix(".cubinet") for output in outputs)
-        return outputs + [
-            str(path) for each in folders for path in each.rglob("*") if path.is_file()
-        ]
+        files = [path for each in folders for path in each.rglob("*")]
+        files += (library_loads.placeholder_of(Path(output)) for output in outputs)
+        return outputs + [str(path) for path in files if path.is_file()]
 
 
 def _native_modules(loader: Path) -> list[Path]:

@@ -16,7 +16,7 @@ import setuptools
 import torch
 
 from .._core import _native
-from .._torch.patching import HOOKS, PROGRAM_SUFFIX, patch_torch
+from .._torch.patching import HOOKS, PROGRAM_SUFFIX, TOOLKIT, patch_torch
 from . import building
 
 
@@ -30,8 +30,8 @@ def prepare() -> None:
     os.environ.setdefault("FORCE_CUDA", "1")
 
     helpers = vars(importlib.import_module("torch.utils.cpp_extension"))
-    helpers["CUDA_HOME"] = toolkit
     patch_torch()
+    helpers["CUDA_HOME"] = toolkit
     for name in ("BuildExtension", "CppExtension", "CUDAExtension"):
         helpers[name] = getattr(building, name)
     if not torch.cuda.is_available():
@@ -40,14 +40,12 @@ def prepare() -> None:
 
 
 def _make_toolkit() -> str:
-    """It claims torch's own CUDA version, since scripts refuse any other."""
+    """The one that `cubinet run` shows, with a host compiler too."""
     folder = Path(tempfile.mkdtemp(prefix="cubinet-toolkit-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    for child in ("bin", "include", "lib64"):
-        (folder / child).mkdir()
-    (folder / "include/cuda_runtime_api.h").touch()  # by which it is known as CUDA's, and left out
-    os.environ["_CUBINET_CUDA_VERSION"] = torch.version.cuda or "13.0"
-    for tool in {"nvcc" + PROGRAM_SUFFIX, "cl" + PROGRAM_SUFFIX, "cl.exe"}:
+    shutil.copytree(TOOLKIT, folder, dirs_exist_ok=True)
+    (folder / "lib64").mkdir()
+    for tool in {"cl" + PROGRAM_SUFFIX, "cl.exe"}:
         shutil.copy(Path(HOOKS, "ninja" + PROGRAM_SUFFIX), folder / "bin" / tool)
     return str(folder)
 

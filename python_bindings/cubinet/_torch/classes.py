@@ -1,6 +1,8 @@
 """The Python side of an extension's `class_` and `enum_`. Types go by their C++ names."""
 
+import copyreg
 import functools
+import re
 import sys
 import weakref
 from collections.abc import Callable
@@ -35,6 +37,8 @@ class _Instance:
         raise TypeError(f"{type(self).__name__}: No constructor defined!")
 
     def __reduce_ex__(self, protocol: object) -> Any:
+        if hasattr(self, "__setstate__"):
+            return copyreg.__newobj__, (type(self),), self.__getstate__()  # type: ignore[attr-defined]
         raise TypeError(f"cannot pickle or copy a {type(self).__name__}, which is a C++ object")
 
 
@@ -117,6 +121,19 @@ class Classes:
         setter = accessors[1] if len(accessors) > 1 else None
         setattr(self._scopes[scope], name, property(accessors[0], setter, doc=doc))
 
+    def type_of(self, cpp_name: str) -> object:
+        return self._bound(cpp_name)
+
+    def as_in_a_schema(self, kinds: list[str], result: str) -> tuple[list[str], str]:
+        def translate(kind: str) -> str:
+            for name in self._layouts:
+                kind = re.sub(
+                    rf"(?<![\w:]){re.escape(name)}\?", "__torch__.torch.classes.any", kind
+                )
+            return kind
+
+        return list(map(translate, kinds)), translate(result)
+
     def has_instance(self, cpp_name: str, address: int) -> bool:
         return (cpp_name, address) in self._instances
 
@@ -140,10 +157,11 @@ class Classes:
         handle: int | None = given._cubinet_handles.by_type.get(cpp_name)
         return handle
 
-    def as_constructor(self, factory: _native.Function) -> Callable[..., None]:
+    def as_constructor(self, factory: Callable[..., object]) -> Callable[..., None]:
         def initialise(instance: _Instance, /, *args: object, **kwargs: object) -> None:
             made: Any = factory(*args, **kwargs)
             self._adopt(instance, made._cubinet_handles)
+            vars(instance)["_cubinet_made"] = made  # to which `keep_alive` has tied what it keeps
 
         return initialise
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+_REST = {"args": "*", "kwargs": "**"}
+
 
 class Parameter(NamedTuple):
     name: str
@@ -13,7 +15,7 @@ class Parameter(NamedTuple):
     by_keyword: bool = True
 
 
-def from_extras(extras: Iterable[Any]) -> list[Parameter]:
+def from_extras(extras: Iterable[Any], kinds: Sequence[str]) -> list[Parameter]:
     """From what follows the function in pybind11's `def`, as bindings/pybind11.h pushes it."""
     parameters: list[Parameter] = []
     by_position = True
@@ -27,7 +29,10 @@ def from_extras(extras: Iterable[Any]) -> list[Parameter]:
             parameters.append(Parameter(name or "", default, converts, takes_none, by_position))
         elif isinstance(extra, tuple):  # `self`, or from legacy host code
             parameters.append(Parameter(extra[0], extra[1:]))
-    return parameters
+    # marks.py passes what these two gather by keyword.
+    rest = [Parameter(_REST[kind]) for kind in kinds if kind in _REST]
+    unnamed = len(kinds) - len(rest) - len(parameters) if rest else 0
+    return parameters + [Parameter("")] * unnamed + rest
 
 
 def from_schema(schema: Any) -> list[Parameter]:

@@ -2,35 +2,60 @@
 
 import contextlib
 import functools
-import importlib
+import importlib.util
 import os
+import re
+import runpy
+import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-from .._core import _native
-from .._core.errors import PACKAGE_FOLDER, ToolchainError, warn
+from .._core.errors import PACKAGE_FOLDER, warn
 from .._core.loading import as_list
 from .originals import TARGET, by_keyword, is_cuda_file, parameter_names, torch_original
 
 HOOKS = os.path.join(PACKAGE_FOLDER, "_hooks")
+TOOLKIT = os.path.join(HOOKS, "toolkit")
 PROGRAM_SUFFIX = ".exe" if os.name == "nt" else ""
+_PATCHED = ("load", "load_inline", "_jit_compile")
 
 
 def tool_variables() -> dict[str, str]:
-    """Variables under which a program that checks for ninja or `CUDA_HOME` finds them."""
-    variables = {}
+    """Variables under which a program that checks for ninja, nvcc or `CUDA_HOME` finds them."""
+    variables = {"_CUBINET_CUDA_VERSION": _cuda_of_torch()}
     folders = os.environ.get("PATH", os.defpath).split(os.pathsep)
     if HOOKS not in folders:
-        # Last, so that a real ninja is preferred.
-        variables["PATH"] = os.pathsep.join([*filter(None, folders), HOOKS])
+        # Last, so that real tools are preferred.
+        ours = [os.path.join(TOOLKIT, "bin"), HOOKS]
+        variables["PATH"] = os.pathsep.join([*filter(None, folders), *ours])
     toolkit = os.environ.get("CUDA_PATH") or "/usr/local/cuda"
     if not os.environ.get("CUDA_HOME") and not any(
         os.path.exists(os.path.join(each, "nvcc" + PROGRAM_SUFFIX))
         for each in [*folders, os.path.join(toolkit, "bin")]
     ):
-        with contextlib.suppress(ToolchainError):  # the first load reports it
-            variables["CUDA_HOME"] = _native.toolkit_folder()
+        variables["CUDA_HOME"] = TOOLKIT
     return variables
+
+
+def _cuda_of_torch() -> str:
+    """The stand-in for nvcc claims this, since programs refuse any other. It imports no torch."""
+    spec = importlib.util.find_spec("torch")
+    if spec is None or spec.origin is None:
+        return "13.0"
+    facts = runpy.run_path(os.path.join(os.path.dirname(spec.origin), "version.py"))
+    return str(facts["cuda"] or "13.0")
+
+
+def _suits_torch(toolkit: str | None) -> bool:
+    """Whether a program that asks this toolkit's nvcc for its version will like the answer."""
+    try:
+        header = Path(toolkit or TOOLKIT, "include/cuda_runtime_api.h").read_bytes()
+    except OSError:
+        return False
+    major = _cuda_of_torch().partition(".")[0].encode()
+    has_nvcc = Path(toolkit or "", "bin", "nvcc" + PROGRAM_SUFFIX).exists()
+    return has_nvcc and bool(re.search(rb"define CUDART_VERSION\s+%b\d{3}\b" % major, header))
 
 
 def _replacement(name: str) -> Callable[..., Any]:
@@ -42,9 +67,13 @@ def _replacement(name: str) -> Callable[..., Any]:
 
         given = by_keyword(original, *args, **kwargs)
         # An extension with no CUDA source is CPU work, which a real compiler does far better.
-        if not (given.get("cuda_sources") or any(map(is_cuda_file, as_list(given.get("sources"))))):
+        has_cuda = given.get("cuda_sources") or any(
+            map(is_cuda_file, as_list(given.get("sources")))
+        )
+        # torch's `load` calls `_jit_compile`, and only what is meant for its own build gets there.
+        if not has_cuda or sys._getframe(1).f_globals.get("__name__") == TARGET:
             return original(**given)
-        ours = getattr(jit, name)
+        ours = jit.load_inline if name == "load_inline" else jit.load
         for keyword in given.keys() - parameter_names(ours):
             warn(f"{name}'s argument {keyword} is newer than this cubinet, and was ignored.")
             del given[keyword]
@@ -64,10 +93,14 @@ def patch_torch() -> contextlib.AbstractContextManager[object]:
     for variable, value in tool_variables().items():
         undo.callback(_restore_variable, variable, os.environ.get(variable))
         os.environ[variable] = value
-    attributes: dict[str, object] = {name: _replacement(name) for name in ("load", "load_inline")}
-    if target.CUDA_HOME is None:
-        with contextlib.suppress(ToolchainError):
-            attributes["CUDA_HOME"] = _native.toolkit_folder()
+    attributes: dict[str, object] = {name: _replacement(name) for name in _PATCHED}
+    # torch's own build, to which a failure may be handed, needs a real toolkit.
+    is_needed = target.CUDA_HOME and os.environ.get("CUBINET_FALLBACK") == "1"
+    if not is_needed and not _suits_torch(target.CUDA_HOME):
+        attributes["CUDA_HOME"] = TOOLKIT
+    operators = importlib.import_module("torch").ops
+    undo.callback(vars(operators).pop, "load_library", None)
+    vars(operators)["load_library"] = importlib.import_module("cubinet._installed").load_library
     for name, replacement in attributes.items():
         undo.callback(setattr, target, name, getattr(target, name))
         setattr(target, name, replacement)

@@ -1,18 +1,25 @@
 """Builds the module and the operators that an extension's entry points describe."""
 
+import importlib
+import itertools
+import re
 from functools import partialmethod
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import torch
 
 from .._core import _native
+from .._core.errors import UnsupportedError
 from . import (
     operators,  # noqa: F401  (C++ asks for it)
     parameters,
     requests,
 )
 from .classes import Classes
+
+_RARE_REQUESTS = ("objects", "autograd", "dispatcher", "generators", "arrays")
+_CUSTOM_CLASS = "__torch__.torch.classes."
 
 
 class _Implementation(NamedTuple):
@@ -28,14 +35,17 @@ class Registry:
         self.has_module = False
         self._scopes: list[Any] = [ModuleType(name)]
         self._classes = Classes(self._scopes)
-        self._functions: dict[tuple[int, str], _native.Function] = {}
+        self._functions: dict[tuple[int, str], tuple[_native.Function, set[object]]] = {}
+        self._answers: dict[str, Any] = {}
+        self._foreign: list[object] = []  # the scopes that other modules own
         self._definitions: list[tuple[str, str, str]] = []
         self._implementations: list[_Implementation] = []
         self._libraries: list[Any] = []
 
     @property
     def modules(self) -> list[ModuleType]:
-        return [scope for scope in self._scopes if isinstance(scope, ModuleType)]
+        modules = (scope for scope in self._scopes if isinstance(scope, ModuleType))
+        return [module for module in modules if module not in self._foreign]
 
     def answer(self, name: str, arguments: tuple[Any, ...]) -> object:
         if name == ".tensor" or not name.startswith("."):
@@ -43,8 +53,15 @@ class Registry:
 
             return legacy.answer(name, arguments)
         name = name.removeprefix(".")
-        owner = requests if hasattr(requests, name) else self if hasattr(self, name) else None
-        return getattr(owner or self._classes, name)(*arguments)
+        if name not in self._answers:
+            self._answers[name] = self._find_answer(name)
+        return self._answers[name](*arguments)
+
+    def _find_answer(self, name: str) -> Any:
+        # The modules are imported only when they are needed, the commonest first.
+        modules = (importlib.import_module(f".{each}", __package__) for each in _RARE_REQUESTS)
+        owners = itertools.chain((requests, self, self._classes), modules)
+        return next(getattr(owner, name) for owner in owners if hasattr(owner, name))
 
     def open_module(self) -> int:
         self.has_module = True
@@ -57,6 +74,18 @@ class Registry:
 
     def set_attribute(self, scope: int, name: str, value: object) -> None:
         setattr(self._scopes[scope], name, value)
+
+    def scope(self, number: int) -> object:
+        return self._scopes[number]
+
+    def class_namespace(self, space: str) -> int:
+        return self.number_scope(getattr(torch.classes, space))
+
+    def number_scope(self, scope: object) -> int:
+        if not any(scope is each for each in self._scopes):
+            self._foreign.append(scope)
+            self._scopes.append(scope)
+        return next(number for number, each in enumerate(self._scopes) if scope is each)
 
     def define_function(
         self, scope: int, name: str, function: _native.Function, *extras: Any
@@ -72,32 +101,47 @@ class Registry:
     def define_constructor(
         self, scope: int, name: str, function: _native.Function, *extras: Any
     ) -> None:
+        # Its `keep_alive` counts the new object as the first argument.
+        extras = tuple(_for_a_factory(extra) for extra in extras)
         factory = self._with_overloads(scope, name, function, extras)
         self.set_attribute(scope, name, self._classes.as_constructor(factory))
 
     def _with_overloads(
         self, scope: int, name: str, function: _native.Function, extras: tuple[Any, ...]
-    ) -> _native.Function:
+    ) -> Any:
         doc = "".join(extra for extra in extras if isinstance(extra, str))
-        _native.describe_function(function, name, doc, parameters.from_extras(extras))
-        first = self._functions.setdefault((scope, name), function)
+        named = parameters.from_extras(extras, function.types[0])
+        marked = {mark for extra in extras if isinstance(extra, set) for mark in extra}
+        _native.describe_function(function, name, doc, named)
+        if "shares" in marked:
+            _native.share_gil(function)
+        first, all_marked = self._functions.setdefault((scope, name), (function, marked))
+        all_marked |= marked
         if first is not function:
             _native.add_overload(first, function)
-        return first
+        if not all_marked and not {"args", "kwargs"} & set(first.types[0]):
+            return first
+        from . import marks
+
+        return marks.wrap(first, all_marked, named)
 
     def define_operator(
         self, space: str, schema: str, key: str = "", function: _native.Function | None = None
     ) -> None:
-        schema = schema.removeprefix(f"{space}::")
+        if not space:  # as `RegisterOperators` has it
+            space = schema.partition("::")[0].strip()
+        schema = schema.strip().removeprefix(f"{space}::")
         alias_analysis = ""
         if function is not None:
             self.implement_operator(space, schema.partition("(")[0].strip(), key, function)
             if "(" not in schema:
-                kinds, result = function.types
+                kinds, result = self._classes.as_in_a_schema(*function.types)
                 listed = ", ".join(f"{kind} _{index}" for index, kind in enumerate(kinds))
                 # An inferred schema does not say what is mutated. Without this, TorchScript would
                 # delete a call that returns nothing.
                 schema, alias_analysis = f"{schema}({listed}) -> {result}", "CONSERVATIVE"
+        if _CUSTOM_CLASS in schema:
+            schema = re.sub(rf"{re.escape(_CUSTOM_CLASS)}[\w.]+", _any_object(), schema)
         self._definitions.append((space, schema, alias_analysis))
 
     def implement_operator(
@@ -113,7 +157,7 @@ class Registry:
                 self._library(space).define(schema, alias_analysis=alias_analysis)
             for name, key, function in self._implementations:
                 _name_parameters(name, function)
-                self._library(name.partition("::")[0]).impl(name, function, key)
+                self._library(name.partition("::")[0]).impl(name, _kernel(name, function), key)
         except BaseException:
             self.unregister_operators()
             raise
@@ -135,12 +179,39 @@ class Registry:
         return self._libraries[-1]
 
 
+def _any_object() -> str:
+    """A schema's name for an object of `torch::class_`, which is one of Python's here."""
+    name, native = "cubinet.Object", cast(Any, torch._C)
+    if not hasattr(native, "_register_opaque_type"):
+        raise UnsupportedError(
+            f"with torch {torch.__version__}, cubinet cannot pass an object of a custom class to "
+            "an operator.\nUpgrade torch, or make that operator a method of the class."
+        )
+    if not native._is_opaque_type_registered(name):
+        native._register_opaque_type(name)
+    return name
+
+
+def _for_a_factory(extra: Any) -> Any:
+    if not isinstance(extra, set):
+        return extra
+    return {tuple(at - 1 for at in mark) if isinstance(mark, tuple) else mark for mark in extra}
+
+
 def _open_library(space: str) -> Any:
     return torch.library.Library(space, "FRAGMENT")  # type: ignore[no-untyped-call]
 
 
 # torch notes where a library is opened, and would read this whole file to do so.
 _open_library.__code__ = _open_library.__code__.replace(co_filename="<cubinet>")
+
+
+def _kernel(operator: str, function: _native.Function) -> Any:
+    if function.types[0] != ["args"]:
+        return function
+    from . import dispatcher
+
+    return dispatcher.boxed_kernel(operator, function)
 
 
 def _name_parameters(operator: str, function: _native.Function) -> None:

@@ -6,6 +6,7 @@ Cached code calls these by name, so none may be removed or change its meaning.
 import ctypes
 import warnings
 from functools import cache
+from operator import attrgetter
 from typing import Any, NoReturn
 
 import torch
@@ -88,6 +89,29 @@ def storage(tensor: torch.Tensor) -> object:
     return tensor.untyped_storage()
 
 
+def ask_storage(tensor: torch.Tensor, name: str) -> object:
+    found = getattr(tensor.untyped_storage(), name)
+    return found() if callable(found) else found
+
+
+def has_storage(tensor: torch.Tensor) -> bool:
+    return bool(torch._C._has_storage(tensor))
+
+
+def is_alias_of(tensor: torch.Tensor, other: torch.Tensor) -> bool:
+    return tensor.untyped_storage()._cdata == other.untyped_storage()._cdata
+
+
+def run_torch(path: str, *arguments: object) -> object:
+    """Calls, or else reads, what torch has under a name such as `cuda.empty_cache`."""
+    found = attrgetter(path)(torch)
+    return found(*arguments) if callable(found) else found
+
+
+def run_functional(name: str, keywords: dict[str, object], *arguments: object) -> object:
+    return getattr(torch.nn.functional, name)(*arguments, **keywords)
+
+
 def stream(handle: int, gpu: int) -> object:
     current = torch.cuda.current_stream(gpu)
     # torch's own object for a stream is kept, so that restoring it restores its identity too.
@@ -115,6 +139,11 @@ def is_deterministic() -> bool:
 
 def allows_tf32() -> bool:
     return bool(torch.backends.cuda.matmul.allow_tf32)
+
+
+def alert_not_deterministic(caller: str) -> None:
+    if is_deterministic():
+        torch._prims_common.alert_not_deterministic(caller)
 
 
 def exchange_grad_mode(enabled: bool) -> bool:

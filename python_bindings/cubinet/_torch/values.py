@@ -43,7 +43,9 @@ def make_dtype(number: int) -> torch.dtype:
 
 
 def make_device(kind: int, index: int) -> torch.device:
-    (name,) = (name for name, number in _DEVICE_TYPES.items() if number == kind)
+    name = next((name for name, number in _DEVICE_TYPES.items() if number == kind), None)
+    if name is None:
+        raise RuntimeError("host code named a device other than cpu, cuda and meta")
     return torch.device(name) if index < 0 else torch.device(name, index)
 
 

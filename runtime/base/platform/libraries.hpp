@@ -38,6 +38,9 @@ class SharedLibrary {
 /// The executable or shared library that holds cubinet's own code.
 Path own_binary();
 
+/// Such as `libcufft.so.12`.
+std::string cuda_library_file(std::string_view stem, int version);
+
 /// An Itanium symbol as C++, or nothing if it is not one or is too long for the demangler.
 std::optional<std::string> demangle(const std::string& symbol);
 

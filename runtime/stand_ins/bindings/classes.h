@@ -30,6 +30,8 @@ class class_ {
   using Policy = return_value_policy;
 
  public:
+  using type = Type;
+
   template <class Scope, class... Extras>
   class_(const Scope& parent, const char* name, const Extras&... extras) {
     __cubinet::push(parent.__number), __cubinet::push(name),
@@ -56,7 +58,16 @@ class class_ {
   }
   template <class Factory, class... Extras>
   class_& def(__factory<Factory> factory, const Extras&... extras) {
-    return scope().__define(".define_constructor", "__init__", factory.make, extras...), *this;
+    return __def_constructor("__init__", factory.make, extras...);
+  }
+  template <class Factory, class... Extras>
+  class_& __def_constructor(const char* name, Factory make, const Extras&... extras) {
+    return scope().__define(".define_constructor", name, make, extras...), *this;
+  }
+  /// See self.h.
+  template <class Special>
+  auto def(const Special& special) -> decltype(special.__define_in(*this), *this) {
+    return special.__define_in(*this), *this;
   }
   template <class Callable, class... Extras>
   class_& def_static(const char* name, Callable callable, const Extras&... extras) {
@@ -74,6 +85,13 @@ class class_ {
   class_& def_property_readonly(const char* name, Getter get, const char* text = "") {
     return def_property(name, get, nullptr, text);
   }
+  template <class Getter>
+  class_& def_property_readonly(const char* name, Getter get, Policy policy,
+                                const char* text = "") {
+    __cubinet::push(__number), __cubinet::push(name), __cubinet::push(text);
+    __cubinet::push_function(as_function(get), policy);
+    return __cubinet::finish_request<void>(".define_property"), *this;
+  }
   template <class Field, class Owner>
   class_& def_readonly(const char* name, Field Owner::* field, const char* text = "") {
     return def_property(name, reader(field), nullptr, text);
@@ -85,6 +103,7 @@ class class_ {
         text);
   }
   auto attr(const char* name) const { return scope().attr(name); }
+  auto doc() const { return scope().doc(); }
 
   int __number;
 

@@ -6,6 +6,7 @@
 namespace pybind11 {
 enum class return_value_policy {
   automatic,
+  automatic_reference,
   copy,
   move,
   reference,
@@ -15,10 +16,6 @@ enum class return_value_policy {
 }
 
 namespace __cubinet {
-template <class Type>
-constexpr const char* signature_with() {
-  return __PRETTY_FUNCTION__;  // `... [with Type = name]`
-}
 constexpr std::string_view name_in(const char* text) {
   while (*text != '=') ++text;
   size_t length = 0;
@@ -64,12 +61,22 @@ std::string with_names(const char* letters, Named<Types...>) {
   return text;
 }
 
+/// The letters of a type, with those names.
+template <class Type, class Letters = typename ConvertOf<Type>::Letters>
+std::string type_of() {
+  if constexpr (std::is_same_v<typename Letters::Names, Named<>>)
+    return Letters::text;
+  else
+    return with_names(Letters::text, typename Letters::Names{});
+}
+
 /// Python holds an object as the address of one of these.
 using Handle = std::shared_ptr<char>;
 
 template <class Type>
 uint64_t new_handle(const std::shared_ptr<Type>& owner) {
-  return (uint64_t)new Handle(owner, (char*)owner.get());
+  Handle* handle = new Handle(owner, (char*)owner.get());
+  return cubinet_pin(handle), (uint64_t)handle;
 }
 
 /// `number` is a new handle, or an enum's value. With an `address`, Python may have it already.
@@ -144,13 +151,17 @@ constexpr bool is_bound_class<Type, std::void_t<typename Convert<Type>::Instance
 template <class Result>
 using Pointee = std::remove_cv_t<std::remove_pointer_t<std::remove_reference_t<Result>>>;
 
+inline __noinline__ bool has_instance(std::string_view type, const void* object) {
+  push(type), push((uint64_t)object);
+  return cubinet_request_of(".has_instance", "b", 2)->integer;
+}
+
 /// A result that is a pointer or a reference. `parent` is the function's first argument.
 template <class Type>
 void push_lent(const Type* lent, pybind11::return_value_policy policy, const Value* parent) {
   using Policy = pybind11::return_value_policy;
   Type* object = const_cast<Type*>(lent);
-  if (object == nullptr || request<bool>(".has_instance", name_of<Type>(), (uint64_t)object))
-    policy = Policy::reference;
+  if (object == nullptr || has_instance(name_of<Type>(), object)) policy = Policy::reference;
   if (policy == Policy::take_ownership) return push(std::shared_ptr<Type>(object));
   if (policy == Policy::reference || policy == Policy::reference_internal) {
     const bool inside =
@@ -169,8 +180,12 @@ void push_result(Result&& result, pybind11::return_value_policy policy, const Va
   using Policy = pybind11::return_value_policy;
   using Bare = std::remove_cvref_t<Result>;
   if constexpr (std::is_pointer_v<Bare> && std::is_class_v<Pointee<Result>>) {
-    push_lent(result, policy == Policy::automatic ? Policy::take_ownership : policy, parent);
-  } else if constexpr (!is_bound_class<Bare>) {
+    push_lent(result,
+              policy == Policy::automatic             ? Policy::take_ownership
+              : policy == Policy::automatic_reference ? Policy::reference
+                                                      : policy,
+              parent);
+  } else if constexpr (!is_bound_class<std::decay_t<Result>>) {
     __cubinet::push(result);
   } else if constexpr (std::is_lvalue_reference_v<Result>) {
     push_lent(std::addressof(result), policy, parent);

@@ -3,19 +3,6 @@
 
 #include <cubinet/bindings/function.h>
 
-#define __CUBINET_DISPATCH_KEYS(each)                                                 \
-  each(CPU) each(CUDA) each(Meta) each(Autograd) each(AutogradCPU) each(AutogradCUDA) \
-      each(Autocast) each(AutocastCUDA) each(CompositeExplicitAutograd)               \
-          each(CompositeImplicitAutograd)
-
-namespace c10 {
-/// A key is its name.
-struct DispatchKey {
-#define __CUBINET_KEY(name) static constexpr const char* name = #name;
-  __CUBINET_DISPATCH_KEYS(__CUBINET_KEY)
-};
-}  // namespace c10
-
 namespace torch {
 
 template <class Callable>
@@ -23,7 +10,7 @@ struct __ForKey {
   const char* key;
   Callable callable;
 };
-inline const char* __key_name(const char* key) { return key; }
+inline const char* __key_name(DispatchKey key) { return c10::__name_of(key); }
 inline const char* __key_name(DeviceType type) {
   return type == kCUDA ? "CUDA" : type == kCPU ? "CPU" : "Meta";
 }
@@ -31,6 +18,9 @@ template <class Key, class Callable>
 __ForKey<Callable> dispatch(Key key, Callable callable) {
   return {__key_name(key), callable};
 }
+
+template <class Type>
+class class_;
 
 struct Library {
   __noinline__ Library& def(const char* schema) {
@@ -41,6 +31,14 @@ struct Library {
   Library& def(const char* name, Callable callable) {
     return add(".define_operator", name, std::move(callable));
   }
+  template <class Text>
+  Library& def(const Text& schema, std::initializer_list<Tag>) {
+    return def(schema);
+  }
+  template <class Text, class... Rest, std::enable_if_t<std::is_same_v<Text, std::string>, int> = 0>
+  Library& def(const Text& schema, Rest... rest) {
+    return def(schema.c_str(), rest...);
+  }
   template <class Callable>
   Library& impl(const char* name, Callable callable) {
     return add(".implement_operator", name, std::move(callable));
@@ -49,6 +47,12 @@ struct Library {
   Library& impl(const char* name, Key key, Callable callable) {
     return impl(name, dispatch(key, callable));
   }
+  /// bindings/custom_class.h defines it.
+  template <class Type>
+  torch::class_<Type> class_(const std::string& name) {
+    return {__space, name};
+  }
+  Library& impl_abstract_pystub(const char*, const char* = "") { return *this; }
   Library& set_python_module(const char*, const char* = "") { return *this; }
 
   const char* __space;
@@ -71,7 +75,27 @@ struct Library {
   }
 };
 
+/// The older way, in which each name has its namespace.
+struct RegisterOperators {
+  RegisterOperators() {}
+  template <class Callable>
+  RegisterOperators(const std::string& name, Callable callable) {
+    op(name, std::move(callable));
+  }
+  template <class Callable>
+  RegisterOperators op(const std::string& name, Callable callable) const {
+    return Library{"", "CompositeImplicitAutograd"}.def(name.c_str(), std::move(callable)), *this;
+  }
+};
+namespace jit {
+using torch::RegisterOperators;
+}
+
 }  // namespace torch
+
+namespace c10 {
+using torch::RegisterOperators;
+}
 
 #define TORCH_LIBRARY_IMPL(space, key, variable)                                                 \
   __CUBINET_ENTRY(C10_CONCATENATE(space, key), ::torch::Library, variable, C10_STRINGIZE(space), \

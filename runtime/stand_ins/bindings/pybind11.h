@@ -5,40 +5,18 @@
 
 namespace pybind11 {
 
-struct none {
-  template <class Type>
-  operator std::optional<Type>() const {
-    return {};
-  }
-};
-/// Only as a parameter. It is lent for the call, so it can be neither copied nor kept.
-class object {
- public:
-  template <class Type>
-  Type cast() const {
-    return __cubinet::request<Type>(".identity", value_);
-  }
-  bool is_none() const { return value_.kind == __cubinet::Kind::none; }
-
- private:
-  friend struct __cubinet::Convert<object>;
-  template <class, class, class...>
-  friend struct __cubinet::Trampoline;
-  explicit object(const __cubinet::Value& given) : value_(given) {}
-  object(object&&) = default;
-
-  __cubinet::Value value_;
-};
-template <class Type>
-Type cast(const object& given) {
-  return given.cast<Type>();
-}
-
 struct kw_only {};
 struct pos_only {};
-// Host code always holds the GIL, except while torch releases it.
-struct gil_scoped_release {};
+struct is_operator {};
+template <size_t nurse, size_t patient>
+struct keep_alive {};
+struct doc {
+  const char* value;
+  doc(const char* text) : value(text) {}
+};
+/// Host code always has the GIL while it runs. bindings/gil.h has what releasing it means.
 struct gil_scoped_acquire {};
+struct gil_scoped_release;
 template <class...>
 struct call_guard {};
 
@@ -88,7 +66,22 @@ struct __overload {
 template <class... Parameters>
 constexpr __overload<Parameters...> overload_cast;
 
-class module_ {
+#ifdef __CUBINET_HAS_OBJECTS
+struct __scope : object {
+  using __Kind = __cubinet::Code<'m', 'o', 'd', 'u', 'l', 'e'>;
+  __scope(int number) : object(__cubinet::ask<object>(".scope", number)), __number(number) {}
+  __scope(handle given, __borrowed tag)
+      : object(given, tag), __number(__cubinet::ask<int>(".number_scope", given)) {}
+  __scope(const object& given) : __scope(given, __borrowed()) {}
+  __scope(const __accessor& given) : __scope(object(given)) {}
+  __scope() : __number(-1) {}
+  void add_object(const char* name, handle value, bool = false) const { attr(name) = value; }
+
+  int __number;
+};
+#else
+/// With no Python objects, its attributes can only be set.
+struct __scope {
   struct Attribute {
     template <class Type>
     void operator=(const Type& value) const {
@@ -97,8 +90,23 @@ class module_ {
     int owner;
     const char* name;
   };
+  __scope(int number) : __number(number) {}
+  Attribute attr(const char* name) const { return {__number, name}; }
+  Attribute doc() const { return attr("__doc__"); }
 
+  int __number;  ///< 0 is the extension's own module
+};
+#endif
+
+class module_ : public __scope {
  public:
+  using __scope::__scope;
+#ifdef __CUBINET_HAS_OBJECTS
+  static module_ import(const char* name) {
+    return __cubinet::ask<module_>(".python_import", name);
+  }
+#endif
+
   template <class Callable, class... Extras>
   module_& def(const char* name, Callable callable, const Extras&... extras) {
     return __define(".define_function", name, std::move(callable), extras...), *this;
@@ -112,13 +120,9 @@ class module_ {
     (push_extra(extras), ...);
     cubinet_request(request, "n");
   }
-  Attribute attr(const char* name) const { return {__number, name}; }
-  Attribute doc() const { return attr("__doc__"); }
   module_ def_submodule(const char* name, const char* text = "") const {
     return {__cubinet::request<int>(".define_submodule", __number, name, text)};
   }
-
-  int __number;  ///< 0 is the extension's own module
 
  private:
   __noinline__ void begin_function(const char* name) const {
@@ -152,10 +156,26 @@ class module_ {
   static void push_extra(kw_only) { __cubinet::push(true); }
   static void push_extra(pos_only) { __cubinet::push(false); }
   static void push_extra(return_value_policy) {}
+  static void push_extra(const pybind11::doc& text) { push_extra(text.value); }
+  // Any other mark is a set of its name, or of the two numbers of `keep_alive`.
+  template <class Mark>
+  static void push_mark(const Mark& mark) {
+    __cubinet::push(mark);
+    __cubinet::push_value(__cubinet::make_value(__cubinet::Kind::set, 0, 1));
+  }
+  template <class Mark, std::enable_if_t<std::is_same_v<Mark, is_operator>, int> = 0>
+  static void push_extra(Mark) {
+    push_mark("is_operator");
+  }
+  template <size_t nurse, size_t patient>
+  static void push_extra(keep_alive<nurse, patient>) {
+    push_mark(std::pair(nurse, patient));
+  }
   template <class... Guards>
   static void push_extra(call_guard<Guards...>) {
     static_assert((std::is_same_v<Guards, gil_scoped_release> && ...),
                   "cubinet does not support this call_guard");
+    push_mark("shares");
   }
 };
 using module = module_;
@@ -165,27 +185,23 @@ using module = module_;
 namespace py = pybind11;
 
 namespace __cubinet {
-template <>
-struct Convert<pybind11::object> {
-  using Letters = Joined<Code<'?'>, Code<'O'>>;
-  static pybind11::object from(Value& given) { return pybind11::object(given); }
-};
-
 template <class Type>
-struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, pybind11::none, std::nullptr_t>>> {
+struct Convert<Type, std::enable_if_t<std::is_same_v<Type, std::nullptr_t>>> {
   static Value value(Type) { return make_value(Kind::none); }
 };
 }  // namespace __cubinet
 
 namespace torch {
-namespace python::detail {
-inline ScalarType py_object_to_dtype(const py::object& given) { return given.cast<ScalarType>(); }
-}  // namespace python::detail
-
 template <class Callable>
 Callable wrap_pybind_function(Callable callable) {
   return callable;
 }
+#ifdef __CUBINET_HAS_OBJECTS
+namespace python::detail {
+inline ScalarType py_object_to_dtype(const py::object& given) { return given.cast<ScalarType>(); }
+inline Device py_object_to_device(const py::object& given) { return given.cast<Device>(); }
+}  // namespace python::detail
+#endif
 }  // namespace torch
 
 #define PYBIND11_MODULE(name, variable, ...) \

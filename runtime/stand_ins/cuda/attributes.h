@@ -8,16 +8,29 @@
 #define cudaFuncAttributes cubinet_cudaFuncAttributes
 
 // A field's type and name, and the driver's number for that attribute.
-#define __CUBINET_DEVICE_FIELDS(each)                                                              \
-  each(int, maxThreadsPerBlock, 1) each(size_t, sharedMemPerBlock, 8)                              \
-      each(size_t, totalConstMem, 9) each(int, warpSize, 10) each(int, regsPerBlock, 12) each(     \
-          int, clockRate, 13) each(int, multiProcessorCount, 16) each(int, integrated, 18)         \
-          each(int, memoryClockRate, 36) each(int, memoryBusWidth, 37) each(int, l2CacheSize, 38)  \
-              each(int, maxThreadsPerMultiProcessor, 39) each(int, major, 75) each(int, minor, 76) \
-                  each(size_t, sharedMemPerMultiprocessor, 81)                                     \
-                      each(int, regsPerMultiprocessor, 82) each(int, cooperativeLaunch, 95)        \
-                          each(size_t, sharedMemPerBlockOptin, 97)                                 \
-                              each(int, maxBlocksPerMultiProcessor, 106)
+// clang-format off
+#define __CUBINET_DEVICE_FIELDS(each) \
+  each(int, maxThreadsPerBlock, 1) each(size_t, sharedMemPerBlock, 8) \
+  each(size_t, totalConstMem, 9) each(int, warpSize, 10) \
+  each(size_t, memPitch, 11) each(int, regsPerBlock, 12) \
+  each(int, clockRate, 13) each(size_t, textureAlignment, 14) \
+  each(int, multiProcessorCount, 16) each(int, integrated, 18) \
+  each(int, canMapHostMemory, 19) each(int, computeMode, 20) \
+  each(int, concurrentKernels, 31) each(int, ECCEnabled, 32) \
+  each(int, pciBusID, 33) each(int, pciDeviceID, 34) \
+  each(int, tccDriver, 35) each(int, memoryClockRate, 36) \
+  each(int, memoryBusWidth, 37) each(int, l2CacheSize, 38) \
+  each(int, maxThreadsPerMultiProcessor, 39) each(int, asyncEngineCount, 40) \
+  each(int, unifiedAddressing, 41) each(int, pciDomainID, 50) \
+  each(size_t, texturePitchAlignment, 51) each(int, major, 75) \
+  each(int, minor, 76) each(size_t, sharedMemPerMultiprocessor, 81) \
+  each(int, regsPerMultiprocessor, 82) each(int, managedMemory, 83) \
+  each(int, isMultiGpuBoard, 84) each(int, concurrentManagedAccess, 89) \
+  each(int, cooperativeLaunch, 95) each(size_t, sharedMemPerBlockOptin, 97) \
+  each(int, maxBlocksPerMultiProcessor, 106) each(int, persistingL2CacheMaxSize, 108) \
+  each(int, accessPolicyMaxWindowSize, 109) each(size_t, reservedSharedMemPerBlock, 111) \
+  each(int, memoryPoolsSupported, 115) each(int, clusterLaunch, 120)
+// clang-format on
 #define __CUBINET_KERNEL_FIELDS(each)                                                       \
   each(int, maxThreadsPerBlock, 0) each(size_t, sharedSizeBytes, 1)                         \
       each(size_t, constSizeBytes, 2) each(size_t, localSizeBytes, 3) each(int, numRegs, 4) \

@@ -34,6 +34,7 @@ cudaError_t __cudaCDP2LaunchDeviceV2(void*, cudaStream_t);
 #define cudaMemcpyAsync cubinet_cudaMemcpyAsync
 #define cudaMemsetAsync cubinet_cudaMemsetAsync
 #define cudaOccupancyMaxActiveBlocksPerMultiprocessor cubinet_cudaOccupancy
+#define cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags cubinet_cudaOccupancyWithFlags
 #define cudaPeekAtLastError cubinet_cudaPeekAtLastError
 #define cudaStreamCreateWithFlags cubinet_cudaStreamCreateWithFlags
 #define cudaStreamDestroy cubinet_cudaStreamDestroy
@@ -130,3 +131,6 @@ inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags = 0) {
 
 #include <cubinet/cuda/attributes.h>
 #include <cubinet/cuda/symbols.h>
+
+// compile/library_prototypes.cpp writes this header.
+#include <cubinet/cuda/prototypes.h>

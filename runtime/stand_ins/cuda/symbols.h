@@ -37,6 +37,13 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel ke
   return cubinet_occupancy(blocks, (const void*)kernel, threads, shared_mem);
 }
 
+template <class Kernel>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, Kernel kernel,
+                                                                   int threads, size_t shared_mem,
+                                                                   unsigned) {
+  return cubinet_occupancy(blocks, (const void*)kernel, threads, shared_mem);
+}
+
 /// The largest block that keeps the most threads resident, and the grid that then fills the GPU.
 template <class Kernel>
 cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, Kernel kernel,
@@ -76,6 +83,14 @@ const void* symbol_address(const Symbol& symbol) {
 template <class Symbol>
 cudaError_t cudaGetSymbolAddress(void** address, const Symbol& symbol) {
   return cubinet_symbol_address(address, __cubinet::symbol_address(symbol), 0);
+}
+
+template <class Symbol>
+cudaError_t cudaGetSymbolSize(size_t* size, const Symbol& symbol) {
+  static_assert(!std::is_same_v<Symbol, const void*>,
+                "cubinet does not support a symbol's address here");
+  void* address;
+  return *size = sizeof symbol, cudaGetSymbolAddress(&address, symbol);
 }
 
 template <class Symbol>

@@ -1,7 +1,8 @@
-// Only one thread runs host code at a time, and none is interrupted in these, so they are plain.
+// Only one thread runs host code at a time, but another may take over at any call or loop. So each
+// change is made by the one import that cannot be interrupted.
 #pragma once
 #include <cubinet/libc/functions.h>
-#include <cubinet/std/utility.h>
+#include <cubinet/std/mutex.h>
 
 /// Never defined.
 extern "C" void std_atomic_is_not_for_kernels();
@@ -19,46 +20,88 @@ enum memory_order {
 template <class Type>
 class atomic {
   using Step = conditional_t<is_pointer_v<Type>, ptrdiff_t, Type>;
+  /// A signed one may overflow.
+  using Wrapping = typename conditional_t<is_integral_v<Type> && !is_same_v<Type, bool>,
+                                          make_unsigned<Type>, type_identity<Type>>::type;
 
  public:
+  using value_type = Type;
+  static constexpr bool is_always_lock_free = true;
+
   constexpr atomic(Type initial = Type()) : value_(initial) {}
   atomic(const atomic&) = delete;
-  Type load(memory_order = {}) const { return value(); }
-  operator Type() const { return value(); }
-  void store(Type next, memory_order = {}) { value() = next; }
-  Type operator=(Type next) { return value() = next; }
-  Type exchange(Type next, memory_order = {}) { return std::exchange(value(), next); }
-  bool compare_exchange_strong(Type& expected, Type next, memory_order = {}, memory_order = {}) {
-    const bool is_same = memcmp(&value(), &expected, sizeof next) == 0;
-    return is_same ? value() = next : expected = value(), is_same;
+  bool is_lock_free() const { return true; }
+
+  bool compare_exchange_strong(Type& expected, Type next, memory_order = {},
+                               memory_order = {}) const {
+#ifndef __CUBINET_GLUE
+    std_atomic_is_not_for_kernels();
+#endif
+    return cubinet_compare_exchange(&value_, &expected, &next, sizeof next);
   }
   bool compare_exchange_weak(Type& expected, Type next, memory_order = {}, memory_order = {}) {
     return compare_exchange_strong(expected, next);
   }
-  Type fetch_add(Step step, memory_order = {}) { return exchange(wrapping() + step); }
-  Type fetch_sub(Step step, memory_order = {}) { return exchange(wrapping() - step); }
-  Type operator+=(Step step) { return fetch_add(step), value(); }
-  Type operator-=(Step step) { return fetch_sub(step), value(); }
+  Type load(memory_order = {}) const {
+    return update([](Type old) { return old; });
+  }
+  operator Type() const { return load(); }
+  Type exchange(Type next, memory_order = {}) {
+    return update([&](Type) { return next; });
+  }
+  void store(Type next, memory_order = {}) { exchange(next); }
+  Type operator=(Type next) { return store(next), next; }
+
+#define __CUBINET_FETCH(name, op)                                         \
+  Type name(Step step, memory_order = {}) {                               \
+    return update([&](Type old) { return Type(Wrapping(old) op step); }); \
+  }                                                                       \
+  Type operator op## = (Step step) { return Type(Wrapping(name(step)) op step); }
+  __CUBINET_FETCH(fetch_add, +)
+  __CUBINET_FETCH(fetch_sub, -)
+  __CUBINET_FETCH(fetch_and, &)
+  __CUBINET_FETCH(fetch_or, |)
+  __CUBINET_FETCH(fetch_xor, ^)
   Type operator++() { return *this += 1; }
   Type operator--() { return *this -= 1; }
   Type operator++(int) { return fetch_add(1); }
   Type operator--(int) { return fetch_sub(1); }
 
  private:
-  /// A signed one may overflow.
-  auto wrapping() const {
-    if constexpr (is_integral_v<Type>)
-      return make_unsigned_t<Type>(value());
-    else
-      return value();
-  }
-  Type& value() const {
-#ifndef __CUBINET_GLUE
-    std_atomic_is_not_for_kernels();
-#endif
-    return value_;
+  /// Returns the old value.
+  template <class Change>
+  Type update(Change change) const {
+    Type old = value_;
+    while (!compare_exchange_strong(old, change(old))) {
+    }
+    return old;
   }
 
   mutable Type value_;
 };
+using atomic_bool = atomic<bool>;
+using atomic_int = atomic<int>;
+using atomic_uint = atomic<unsigned>;
+using atomic_long = atomic<long>;
+using atomic_size_t = atomic<size_t>;
+using atomic_int32_t = atomic<int32_t>;
+using atomic_int64_t = atomic<int64_t>;
+using atomic_uint32_t = atomic<uint32_t>;
+using atomic_uint64_t = atomic<uint64_t>;
+
+#define ATOMIC_FLAG_INIT \
+  {                      \
+  }
+class atomic_flag {
+ public:
+  constexpr atomic_flag() {}
+  bool test_and_set(memory_order = {}) { return is_set_.exchange(true); }
+  void clear(memory_order = {}) { is_set_ = false; }
+
+ private:
+  atomic<bool> is_set_{false};
+};
+
+inline void atomic_thread_fence(memory_order) {}
+inline void atomic_signal_fence(memory_order) {}
 }  // namespace std

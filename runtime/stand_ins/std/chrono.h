@@ -114,6 +114,30 @@ __CUBINET_TIMES(>, bool)
 __CUBINET_TIMES(<=, bool)
 __CUBINET_TIMES(>=, bool)
 
+template <class Count, class Period, class Factor, enable_if_t<is_arithmetic_v<Factor>, int> = 0>
+constexpr auto operator*(const duration<Count, Period>& time, Factor factor) {
+  return duration<common_type_t<Count, Factor>, Period>(time.count() * factor);
+}
+template <class Count, class Period, class Factor, enable_if_t<is_arithmetic_v<Factor>, int> = 0>
+constexpr auto operator*(Factor factor, const duration<Count, Period>& time) {
+  return time * factor;
+}
+template <class Count, class Period, class Factor, enable_if_t<is_arithmetic_v<Factor>, int> = 0>
+constexpr auto operator/(const duration<Count, Period>& time, Factor divisor) {
+  return duration<common_type_t<Count, Factor>, Period>(time.count() / divisor);
+}
+template <class Clock, class Since, class Count, class Period>
+constexpr auto operator+(const time_point<Clock, Since>& time,
+                         const duration<Count, Period>& more) {
+  const auto since = time.time_since_epoch() + more;
+  return time_point<Clock, remove_const_t<decltype(since)>>(since);
+}
+template <class Clock, class Since, class Count, class Period>
+constexpr auto operator-(const time_point<Clock, Since>& time,
+                         const duration<Count, Period>& less) {
+  return time + -less;
+}
+
 template <bool is_system>
 struct __clock {
   using duration = nanoseconds;
@@ -122,10 +146,32 @@ struct __clock {
   using time_point = chrono::time_point<__clock, nanoseconds>;
   static constexpr bool is_steady = !is_system;
   static time_point now() noexcept { return time_point(nanoseconds(cubinet_now(is_system))); }
+  static time_t to_time_t(const time_point& time) {
+    return seconds(time.time_since_epoch()).count();
+  }
 };
 using steady_clock = __clock<false>;
 using system_clock = __clock<true>;
 using high_resolution_clock = system_clock;
 
 }  // namespace chrono
+
+#pragma nv_diag_suppress 2506
+inline namespace literals {
+inline namespace chrono_literals {
+#define __CUBINET_TIME_LITERAL(suffix, Unit)                            \
+  constexpr chrono::Unit operator""##suffix(unsigned long long count) { \
+    return chrono::Unit(count);                                         \
+  }
+__CUBINET_TIME_LITERAL(ns, nanoseconds)
+__CUBINET_TIME_LITERAL(us, microseconds)
+__CUBINET_TIME_LITERAL(ms, milliseconds)
+__CUBINET_TIME_LITERAL(s, seconds)
+__CUBINET_TIME_LITERAL(min, minutes)
+__CUBINET_TIME_LITERAL(h, hours)
+}  // namespace chrono_literals
+}  // namespace literals
+namespace chrono {
+using namespace chrono_literals;
+}
 }  // namespace std

@@ -144,7 +144,8 @@ class deque {
   }
   template <class... Value>
   void __resize(size_t count, const Value&... value) {
-    if (count > max_size()) cubinet_raise("ValueError", "a std::deque cannot be that large");
+    if (count > max_size())
+      cubinet_raise(__CUBINET_LENGTH_ERROR, "a std::deque cannot be that large");
     if (count < size()) __truncate(count);
     while (size() < count) emplace_back(value...);
   }

@@ -89,7 +89,7 @@ class function<Result(Parameters...)> {
   friend bool operator!=(const function& given, nullptr_t) noexcept { return bool(given); }
   friend bool operator!=(nullptr_t, const function& given) noexcept { return bool(given); }
   Result operator()(Parameters... arguments) const {
-    if (!target_) cubinet_raise("RuntimeError", "bad_function_call");
+    if (!target_) cubinet_raise("RuntimeError std::bad_function_call", "bad_function_call");
     return target_->call(std::forward<Parameters>(arguments)...);
   }
 

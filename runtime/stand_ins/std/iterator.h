@@ -203,13 +203,13 @@ __CUBINET_ADAPTED_OPERATORS(reverse_iterator, right, left)
   constexpr const_iterator cend() const noexcept { return end(); }
 
 // The members that follow from `begin()` and `size()`, for a class with random access.
-#define __CUBINET_ELEMENT_ACCESS(Reference, constness)                                   \
-  constexpr Reference front() constness { return *begin(); }                             \
-  constexpr Reference back() constness { return begin()[size() - 1]; }                   \
-  constexpr Reference operator[](size_t index) constness { return begin()[index]; }      \
-  constexpr Reference at(size_t index) constness {                                       \
-    if (index >= size()) cubinet_raise("IndexError", "at(): the index is out of range"); \
-    return begin()[index];                                                               \
+#define __CUBINET_ELEMENT_ACCESS(Reference, constness)                                             \
+  constexpr Reference front() constness { return *begin(); }                                       \
+  constexpr Reference back() constness { return begin()[size() - 1]; }                             \
+  constexpr Reference operator[](size_t index) constness { return begin()[index]; }                \
+  constexpr Reference at(size_t index) constness {                                                 \
+    if (index >= size()) cubinet_raise(__CUBINET_OUT_OF_RANGE, "at(): the index is out of range"); \
+    return begin()[index];                                                                         \
   }
 #define __CUBINET_INDEXED                                                    \
   using size_type = size_t;                                                  \

@@ -260,7 +260,7 @@ class __mapping : public __keyed<Index, true> {
 
   mapped_type& at(const __Key& key) {
     const auto found = this->find(key);
-    if (found == this->end()) cubinet_raise("IndexError", "map::at");
+    if (found == this->end()) cubinet_raise(__CUBINET_OUT_OF_RANGE, "map::at");
     return found->second;
   }
   const mapped_type& at(const __Key& key) const { return const_cast<__mapping*>(this)->at(key); }

@@ -2,8 +2,10 @@
 
 #include <cubinet/std/utility.h>
 
-/// Lets other threads run. Only one runs host code at a time, so a lock needs no atomics.
+/// Lets other threads run.
 extern "C" void cubinet_yield();
+/// If the bytes are not as expected, `expected` gets what they are.
+extern "C" bool cubinet_compare_exchange(void* object, void* expected, const void* next, size_t);
 
 namespace std {
 
@@ -12,11 +14,13 @@ class mutex {
   constexpr mutex() = default;
   mutex(const mutex&) = delete;
   void lock() {
-    while (locked_) cubinet_yield();
-    locked_ = true;
-    __cubinet::undo_on_raise(this);
+    while (!try_lock()) cubinet_yield();
   }
-  bool try_lock() { return !locked_ && (lock(), true); }
+  bool try_lock() {
+    bool unlocked = false, locked = true;
+    return cubinet_compare_exchange(&locked_, &unlocked, &locked, 1) &&
+           (__cubinet::undo_on_raise(this), true);
+  }
   void unlock() {
     cubinet_remove_cleanup(this);
     undo();
@@ -27,32 +31,54 @@ class mutex {
   bool locked_ = false;
 };
 
+struct defer_lock_t {};
+struct try_to_lock_t {};
+struct adopt_lock_t {};
+__CUBINET_CONSTANT defer_lock_t defer_lock;
+__CUBINET_CONSTANT try_to_lock_t try_to_lock;
+__CUBINET_CONSTANT adopt_lock_t adopt_lock;
+
 template <class Mutex>
 class unique_lock {
  public:
-  explicit unique_lock(Mutex& guarded) : mutex_(guarded) { lock(); }
-  unique_lock(const unique_lock&) = delete;
+  using mutex_type = Mutex;
+  unique_lock() {}
+  explicit unique_lock(Mutex& guarded) : mutex_(&guarded) { lock(); }
+  unique_lock(Mutex& guarded, defer_lock_t) : mutex_(&guarded) {}
+  unique_lock(Mutex& guarded, try_to_lock_t) : mutex_(&guarded) { try_lock(); }
+  unique_lock(Mutex& guarded, adopt_lock_t) : mutex_(&guarded), held_(true) {}
+  unique_lock(unique_lock&& other) noexcept { swap(other); }
+  unique_lock& operator=(unique_lock other) noexcept { return swap(other), *this; }
   ~unique_lock() {
     if (held_) unlock();
   }
-  void lock() {
-    if (held_) cubinet_raise("RuntimeError", "Resource deadlock avoided");
-    mutex_.lock(), held_ = true;
+  void lock() { require(false), mutex_->lock(), held_ = true; }
+  bool try_lock() { return require(false), held_ = mutex_->try_lock(); }
+  void unlock() { require(true), mutex_->unlock(), held_ = false; }
+  void swap(unique_lock& other) noexcept {
+    std::swap(mutex_, other.mutex_), std::swap(held_, other.held_);
   }
-  void unlock() {
-    if (!held_) cubinet_raise("RuntimeError", "Operation not permitted");
-    mutex_.unlock(), held_ = false;
-  }
+  Mutex* release() { return held_ = false, std::exchange(mutex_, nullptr); }
+  Mutex* mutex() const { return mutex_; }
   bool owns_lock() const { return held_; }
+  explicit operator bool() const { return held_; }
 
  private:
-  Mutex& mutex_;
+  void require(bool held) const {
+    if (mutex_ == nullptr || held != held_) {
+      cubinet_raise("RuntimeError std::system_error std::runtime_error",
+                    held_ ? "Resource deadlock avoided" : "Operation not permitted");
+    }
+  }
+
+  Mutex* mutex_ = nullptr;
   bool held_ = false;
 };
 
 template <class Mutex>
 struct lock_guard : private unique_lock<Mutex> {
   explicit lock_guard(Mutex& guarded) : unique_lock<Mutex>(guarded) {}
+  lock_guard(Mutex& guarded, adopt_lock_t tag) : unique_lock<Mutex>(guarded, tag) {}
 };
 
 struct once_flag {

@@ -193,13 +193,14 @@ class optional
   constexpr explicit operator bool() const noexcept { return state_.present; }
   constexpr Type* operator->() { return std::addressof(state_.held); }
   constexpr const Type* operator->() const { return std::addressof(state_.held); }
-#define __CUBINET_OPTIONAL_ACCESS(qualifiers)                                  \
-  constexpr Type qualifiers operator*() qualifiers {                           \
-    return static_cast<Type qualifiers>(state_.held);                          \
-  }                                                                            \
-  constexpr Type qualifiers value() qualifiers {                               \
-    if (!state_.present) cubinet_raise("RuntimeError", "bad optional access"); \
-    return static_cast<Type qualifiers>(state_.held);                          \
+#define __CUBINET_OPTIONAL_ACCESS(qualifiers)                                        \
+  constexpr Type qualifiers operator*() qualifiers {                                 \
+    return static_cast<Type qualifiers>(state_.held);                                \
+  }                                                                                  \
+  constexpr Type qualifiers value() qualifiers {                                     \
+    if (!state_.present)                                                             \
+      cubinet_raise("RuntimeError std::bad_optional_access", "bad optional access"); \
+    return static_cast<Type qualifiers>(state_.held);                                \
   }
   __CUBINET_OPTIONAL_ACCESS(&)
   __CUBINET_OPTIONAL_ACCESS(const&)

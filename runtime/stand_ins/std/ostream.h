@@ -26,6 +26,7 @@ class ios_base {
   };
   enum : int { goodbit = 0, badbit = 1, eofbit = 2, failbit = 4 };
   enum : int { app = 1, ate = 2, binary = 4, in = 8, out = 16, trunc = 32 };
+  enum seekdir { beg, cur, end };
 
   fmtflags flags() const { return __format.flags; }
   fmtflags flags(fmtflags next) { return setf(next, ~0); }
@@ -62,8 +63,8 @@ class basic_ostream : public ios_base {
   using __Kind = cubinet_abi::Streamed;
 
  public:
-  /// 1 is the standard output, 2 the standard error, and 0 `text`.
-  constexpr explicit basic_ostream(int descriptor, string* text = nullptr)
+  /// 1 is the standard output, 2 the standard error, 0 `text`, and any other a `FILE*`.
+  constexpr explicit basic_ostream(intptr_t descriptor, string* text = nullptr)
       : __descriptor(descriptor), __text(text) {}
   basic_ostream(const basic_ostream&) = delete;
 
@@ -110,11 +111,11 @@ class basic_ostream : public ios_base {
       return *this;
     }
     if (__descriptor == 2) fflush(stdout);
-    fwrite(text, 1, count, __descriptor == 1 ? stdout : stderr);
+    fwrite(text, 1, count, (FILE*)__descriptor);
     return flags() & unitbuf ? flush() : *this;
   }
   basic_ostream& flush() {
-    if (!__text) fflush(__descriptor == 1 ? stdout : stderr);
+    if (!__text) fflush((FILE*)__descriptor);
     return *this;
   }
 
@@ -125,7 +126,7 @@ class basic_ostream : public ios_base {
     return write(text, length);
   }
 
-  int __descriptor;
+  intptr_t __descriptor;
   string* __text;
   size_t __position = 0;
 };
@@ -148,10 +149,6 @@ class ostringstream : public ostream {
   string buffer_;
   bool starts_at_end_ = false;
 };
-class stringstream : public ostringstream {
- public:
-  using ostringstream::ostringstream;
-};
 
 inline ostream cout(1);
 inline ostream cerr(2);
@@ -169,6 +166,7 @@ __CUBINET_SWITCH(boolalpha)
 __CUBINET_SWITCH(showbase)
 __CUBINET_SWITCH(showpoint)
 __CUBINET_SWITCH(showpos)
+__CUBINET_SWITCH(skipws)
 __CUBINET_SWITCH(unitbuf)
 __CUBINET_SWITCH(uppercase)
 __CUBINET_CHOICE(dec, basefield)

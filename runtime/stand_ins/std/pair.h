@@ -32,17 +32,15 @@ template <class Tuple>
 struct tuple_size;
 template <size_t index, class Tuple>
 struct tuple_element;
-template <class Tuple, class = void>
-struct __tuple_size {};
+/// For any other type they must stay incomplete, or a structured binding would take it for a tuple.
+template <class Tuple, class = enable_if_t<is_same_v<Tuple, remove_cv_t<Tuple>>>, size_t = tuple_size<Tuple>::value>
+using __sized = Tuple;
 template <class Tuple>
-struct __tuple_size<Tuple, void_t<decltype(tuple_size<Tuple>::value)>>
-    : integral_constant<size_t, tuple_size<Tuple>::value> {};
+struct tuple_size<const __sized<Tuple>> : tuple_size<Tuple> {};
 template <class Tuple>
-struct tuple_size<const Tuple> : __tuple_size<Tuple> {};
+struct tuple_size<volatile __sized<Tuple>> : tuple_size<Tuple> {};
 template <class Tuple>
-struct tuple_size<volatile Tuple> : __tuple_size<Tuple> {};
-template <class Tuple>
-struct tuple_size<const volatile Tuple> : __tuple_size<Tuple> {};
+struct tuple_size<const volatile __sized<Tuple>> : tuple_size<Tuple> {};
 template <class Tuple>
 inline constexpr size_t tuple_size_v = tuple_size<Tuple>::value;
 template <size_t index, class Tuple>

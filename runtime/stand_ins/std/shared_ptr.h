@@ -140,7 +140,7 @@ class shared_ptr {
   }
   template <class Other, __IfCompatible<Other> = 0>
   explicit shared_ptr(const weak_ptr<Other>& watcher) : shared_ptr(watcher.lock()) {
-    if (!count_) cubinet_raise("RuntimeError", "bad_weak_ptr");
+    if (!count_) cubinet_raise("RuntimeError std::bad_weak_ptr", "bad_weak_ptr");
   }
   shared_ptr& operator=(shared_ptr other) noexcept { return swap(other), *this; }
   ~shared_ptr() {

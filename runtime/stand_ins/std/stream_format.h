@@ -28,4 +28,15 @@ enum class Streamed : int {  // NOLINT(performance-enum-size): its size is part 
   address,
 };
 
+// What a stream can read, besides text.
+#define CUBINET_SCANNED(each)                                                                \
+  each(bool, boolean) each(short, integer16) each(int, integer32) each(long, integer_long)   \
+      each(long long, integer64) each(unsigned short, unsigned16) each(unsigned, unsigned32) \
+          each(unsigned long, unsigned_long) each(unsigned long long, unsigned64)            \
+              each(float, real32) each(double, real64)
+#define CUBINET_SCANNED_NAME(Type, name) name,
+enum class Scanned : int {  // NOLINT(performance-enum-size): its size is part of the format
+  CUBINET_SCANNED(CUBINET_SCANNED_NAME)
+};
+
 }  // namespace cubinet_abi

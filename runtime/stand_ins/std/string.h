@@ -48,12 +48,13 @@ class basic_string {
  public:
   constexpr basic_string() noexcept : local_{} {}
   __noinline__ basic_string(const char* text) : basic_string() {
-    if (text == nullptr) cubinet_raise("RuntimeError", "a std::string cannot be made from null");
+    if (text == nullptr)
+      cubinet_raise("RuntimeError std::logic_error", "a std::string cannot be made from null");
     __fill(text, strlen(text));
   }
   basic_string(const char* text, size_t count) : basic_string() {
     if (text == nullptr && count != 0)
-      cubinet_raise("RuntimeError", "a std::string cannot be made from null");
+      cubinet_raise("RuntimeError std::logic_error", "a std::string cannot be made from null");
     __fill(text, count);
   }
   basic_string(size_t count, char letter) : basic_string() { __fill(nullptr, count, letter); }
@@ -177,7 +178,8 @@ class basic_string {
 
  private:
   static char* __reserved(size_t count) {
-    if (count > ~size_t(0) / 4) cubinet_raise("ValueError", "a std::string cannot be that long");
+    if (count > ~size_t(0) / 4)
+      cubinet_raise(__CUBINET_LENGTH_ERROR, "a std::string cannot be that long");
     return static_cast<char*>(std::__allocate(count + 1, 1, 1));
   }
   /// Gives a new one its text, and no more room. In these two, no `text` means copies of `letter`.

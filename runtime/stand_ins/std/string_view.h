@@ -73,7 +73,8 @@ class basic_string_view {
     *this = held;
   }
   constexpr basic_string_view substr(size_t start = 0, size_t count = npos) const {
-    if (start > size_) cubinet_raise("IndexError", "the position is beyond the end of the string");
+    if (start > size_)
+      cubinet_raise(__CUBINET_OUT_OF_RANGE, "the position is beyond the end of the string");
     return {text_ + start, count < size_ - start ? count : size_ - start};
   }
 

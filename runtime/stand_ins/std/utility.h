@@ -51,6 +51,11 @@ constexpr const Type& as_const(Type& object) noexcept {
   return object;
 }
 
+template <class Type>
+constexpr Type& __as_variable(Type&& object) noexcept {
+  return object;
+}
+
 template <class Type, class Next = Type>
 constexpr Type exchange(Type& place, Next&& next) {
   Type old = std::move(place);

@@ -65,7 +65,20 @@ class ArrayRef {
 using IntArrayRef = ArrayRef<int64_t>;
 using IntList = IntArrayRef;
 template <class Type, size_t = 0>
-using SmallVector = std::vector<Type>;
+struct SmallVector : std::vector<Type> {
+  using std::vector<Type>::vector;
+  SmallVector() {}
+  SmallVector(std::vector<Type> items) : std::vector<Type>(std::move(items)) {}
+  explicit SmallVector(ArrayRef<Type> items) : std::vector<Type>(items.begin(), items.end()) {}
+  void append(std::initializer_list<Type> items) { this->insert(this->end(), items); }
+  void append(const SmallVector& items) { append(items.begin(), items.end()); }
+  void append(size_t count, const Type& value) { this->insert(this->end(), count, value); }
+  template <class Iterator, std::__if_iterator<Iterator> = 0>
+  void append(Iterator first, Iterator last) {
+    this->insert(this->end(), first, last);
+  }
+};
+using DimVector = SmallVector<int64_t, 5>;
 
 template <class Integer>
 struct __integer_range {
@@ -94,6 +107,9 @@ ostream& operator<<(ostream& stream, const vector<Type>& items) {
   return stream;
 }
 }  // namespace std
+
+template <class Item, size_t room>
+struct __cubinet::Convert<c10::SmallVector<Item, room>> : ConvertList<Item> {};
 
 template <class Item>
 struct __cubinet::Convert<c10::ArrayRef<Item>> : ConvertList<Item> {

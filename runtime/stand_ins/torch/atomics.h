@@ -74,3 +74,10 @@ template <class Type, std::enable_if_t<std::__is_one_of<Type, at::Half, at::BFlo
 Type atomicAdd(Type* address, __cubinet::Same<Type> value) {
   return gpuAtomicAdd(address, value);
 }
+
+namespace at::native {
+template <class Type, class Index>
+void fastAtomicAdd(Type* items, Index index, Index, Type value, bool) {
+  gpuAtomicAdd(items + index, value);
+}
+}  // namespace at::native

@@ -11,25 +11,32 @@ __noinline__ std::string str(const Parts&... parts) {
   (void)(stream << ... << parts);
   return stream.str();
 }
-__CUBINET_EXCEPTION(Error, std::runtime_error, "RuntimeError")
+
+class __with_plain_text : public std::__with_message {
+ public:
+  using __with_message::__with_message;
+  const char* what_without_backtrace() const noexcept { return what(); }
+  std::string msg() const { return what(); }
+};
+__CUBINET_EXCEPTION(Error, __with_plain_text, "RuntimeError c10::Error")
 }  // namespace c10
 
 namespace __cubinet {
 
 template <class... Parts>
-[[noreturn]] __noinline__ void fail_with(const char* python_class, Parts... parts) {
+__CUBINET_NORETURN __noinline__ void fail_with(const char* python_class, Parts... parts) {
   cubinet_raise(python_class, c10::str(parts...).c_str());
 }
 
-[[noreturn]] inline void fail(const char* python_class, const char* fallback) {
+__CUBINET_NORETURN inline void fail(const char* python_class, const char* fallback) {
   cubinet_raise(python_class, fallback);
 }
-[[noreturn]] inline void fail(const char* python_class, const char*, const char* message) {
+__CUBINET_NORETURN inline void fail(const char* python_class, const char*, const char* message) {
   cubinet_raise(python_class, message);
 }
 /// Literals of any length share one instantiation.
 template <class... Parts>
-[[noreturn]] void fail(const char* python_class, const char*, const Parts&... parts) {
+__CUBINET_NORETURN void fail(const char* python_class, const char*, const Parts&... parts) {
   fail_with<std::conditional_t<std::is_array_v<Parts>, std::decay_t<const Parts>, const Parts&>...>(
       python_class, parts...);
 }
@@ -96,7 +103,5 @@ template <class... Parts>
 #define C10_WARP_SIZE 32
 #define C10_LAUNCH_BOUNDS_1(threads) __launch_bounds__(threads)
 #define C10_LAUNCH_BOUNDS_2(threads, blocks) __launch_bounds__(threads, blocks)
-#define __CUBINET_TEXT(...) #__VA_ARGS__
-#define __CUBINET_PASTE(left, right) left##right
 #define C10_STRINGIZE(...) __CUBINET_TEXT(__VA_ARGS__)
 #define C10_CONCATENATE(left, right) __CUBINET_PASTE(left, right)

@@ -91,6 +91,13 @@ class CUDAStream {
     const CUDAGuard guard(index_);
     C10_CUDA_CHECK(cudaStreamSynchronize(handle_));
   }
+  __CUBINET_LAZY bool query() const {
+    const CUDAGuard guard(index_);
+    const cudaError_t status = cudaStreamQuery(handle_);
+    return status != cudaErrorNotReady && (C10_CUDA_CHECK(status), true);
+  }
+  DeviceType device_type() const { return kCUDA; }
+  Stream unwrap() const { return *this; }
   bool operator==(const CUDAStream& other) const {
     return handle_ == other.handle_ && index_ == other.index_;
   }
@@ -184,5 +191,8 @@ constexpr Integer ATenCeilDiv(Integer total, Integer step) {
 
 namespace torch::cuda {
 using at::cuda::device_count, at::cuda::is_available;
-inline void synchronize() { c10::cuda::device_synchronize(); }
+__CUBINET_LAZY void synchronize(int64_t index = -1) {
+  const c10::cuda::CUDAGuard guard(index);
+  c10::cuda::device_synchronize();
+}
 }  // namespace torch::cuda

@@ -51,6 +51,19 @@ __CUBINET_LAZY std::ostream& operator<<(std::ostream& stream, const Tensor& tens
 struct Context {
   bool deterministicAlgorithms() const { return __cubinet::request<bool>(".is_deterministic"); }
   bool allowTF32CuBLAS() const { return __cubinet::request<bool>(".allows_tf32"); }
+#define __CUBINET_SETTING_OF_TORCH(name, python) \
+  __CUBINET_LAZY bool name() const { return __cubinet::request<bool>(".run_torch", python); }
+  __CUBINET_SETTING_OF_TORCH(deterministicAlgorithmsWarnOnly,
+                             "is_deterministic_algorithms_warn_only_enabled")
+  __CUBINET_SETTING_OF_TORCH(allowTF32CuDNN, "backends.cudnn.allow_tf32")
+  __CUBINET_SETTING_OF_TORCH(benchmarkCuDNN, "backends.cudnn.benchmark")
+  __CUBINET_SETTING_OF_TORCH(deterministicCuDNN, "backends.cudnn.deterministic")
+  __CUBINET_SETTING_OF_TORCH(userEnabledCuDNN, "backends.cudnn.enabled")
+  __CUBINET_SETTING_OF_TORCH(hasCUDA, "cuda.is_available")
+  __CUBINET_LAZY void lazyInitCUDA() const { __cubinet::request(".run_torch", "cuda.init"); }
+  __CUBINET_LAZY void alertNotDeterministic(std::string_view caller) const {
+    __cubinet::request(".alert_not_deterministic", caller);
+  }
 };
 inline Context globalContext() { return {}; }
 

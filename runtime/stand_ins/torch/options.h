@@ -5,9 +5,44 @@
 
 namespace c10 {
 
-enum class DeviceType : int8_t { CPU = 0, CUDA = 1, Meta = 9 };
+enum class DeviceType : int8_t {
+  CPU,
+  CUDA,
+  MKLDNN,
+  OPENGL,
+  OPENCL,
+  IDEEP,
+  HIP,
+  FPGA,
+  MAIA,
+  XLA,
+  Vulkan,
+  Metal,
+  XPU,
+  MPS,
+  Meta,
+  HPU,
+  VE,
+  Lazy,
+  IPU,
+  MTIA,
+  PrivateUse1,
+  COMPILE_TIME_MAX_DEVICE_TYPES
+};
 __CUBINET_CONSTANT DeviceType kCPU = DeviceType::CPU, kCUDA = DeviceType::CUDA,
                               kMeta = DeviceType::Meta;
+/// Between torch's numbers and those of host_abi.h, where `Meta` is 9. It is its own inverse.
+constexpr int __renumbered(int type) { return type == 9 || type == 14 ? 23 - type : type; }
+__CUBINET_LAZY __noinline__ std::string DeviceTypeName(DeviceType type, bool is_lower = false) {
+  constexpr const char* names[] = {"CPU", "CUDA", "MKLDNN",       "OPENGL", "OPENCL", "IDEEP",
+                                   "HIP", "FPGA", "MAIA",         "XLA",    "VULKAN", "METAL",
+                                   "XPU", "MPS",  "META",         "HPU",    "VE",     "LAZY",
+                                   "IPU", "MTIA", "PRIVATEUSEONE"};
+  std::string name = names[int(type)];
+  for (char& letter : name)
+    letter = is_lower || type == DeviceType::PrivateUse1 ? tolower(letter) : letter;
+  return name;
+}
 using DeviceIndex = int8_t;
 
 enum class Layout : int8_t {
@@ -41,23 +76,28 @@ class Device {
   bool is_cuda() const { return type_ == kCUDA; }
   bool is_cpu() const { return type_ == kCPU; }
   bool is_meta() const { return type_ == kMeta; }
-  std::string str() const { return c10::str(*this); }
+  __CUBINET_LAZY std::string str() const {
+    return DeviceTypeName(type_, true) + (has_index() ? ':' + std::to_string(index_) : "");
+  }
+  void set_index(DeviceIndex index) { index_ = index; }
+  bool is_hip() const { return type_ == DeviceType::HIP; }
+  bool is_xla() const { return type_ == DeviceType::XLA; }
+  bool is_xpu() const { return type_ == DeviceType::XPU; }
+  bool is_mps() const { return type_ == DeviceType::MPS; }
+  bool is_privateuseone() const { return type_ == DeviceType::PrivateUse1; }
 
   bool operator==(const Device& other) const {
     return type_ == other.type_ && index_ == other.index_;
   }
   bool operator!=(const Device& other) const { return !(*this == other); }
-  friend __noinline__ std::ostream& operator<<(std::ostream& stream, const Device& device) {
-    stream << (device.is_cuda() ? "cuda" : device.is_cpu() ? "cpu" : "meta");
-    return device.has_index() ? stream << ':' << int(device.index_) : stream;
-  }
 
  private:
   DeviceType type_;
   DeviceIndex index_;
 };
-inline std::ostream& operator<<(std::ostream& stream, DeviceType type) {
-  return stream << Device(type);
+template <class Given, std::enable_if_t<std::__is_one_of<Given, Device, DeviceType>, int> = 0>
+std::ostream& operator<<(std::ostream& stream, const Given& given) {
+  return stream << Device(given).str();
 }
 
 class TensorOptions {
@@ -89,7 +129,8 @@ class TensorOptions {
     return dtype(CppTypeToScalarType<Type>::value);
   }
   TensorOptions device(Device place) const {
-    return with(&Fields::device_type, int(place.type())).with(&Fields::device_index, place.index());
+    return with(&Fields::device_type, __renumbered(int(place.type())))
+        .with(&Fields::device_index, place.index());
   }
   TensorOptions device(DeviceType type, DeviceIndex index) const {
     return device(Device(type, index));
@@ -126,7 +167,9 @@ class TensorOptions {
                         : __cubinet::request<ScalarType>(".default_dtype")};
   }
   Device device() const {
-    return has_device() ? Device(DeviceType(__fields.device_type), __fields.device_index) : kCPU;
+    return has_device()
+               ? Device(DeviceType(__renumbered(__fields.device_type)), __fields.device_index)
+               : kCPU;
   }
   int device_index() const { return device().index(); }
   Layout layout() const { return has_layout() ? Layout(__layout) : kStrided; }
@@ -192,10 +235,10 @@ template <class Type>
 struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, c10::Device, c10::DeviceType>>> {
   using Letters = Code<'D'>;
   static c10::Device from(Value& given) {
-    return {c10::DeviceType(given.count), c10::DeviceIndex(given.integer)};
+    return {c10::DeviceType(c10::__renumbered(given.count)), c10::DeviceIndex(given.integer)};
   }
   static Value value(c10::Device given) {
-    return make_value(Kind::device, given.index(), int(given.type()));
+    return make_value(Kind::device, given.index(), c10::__renumbered(int(given.type())));
   }
 };
 

@@ -18,6 +18,10 @@ int64_t cubinet_keep();
 /// `name` is a dot, and a function in cubinet/_torch/requests.py. It takes all that was pushed. Its
 /// result is valid until the next request.
 cubinet_abi::Value* cubinet_request(const char* name, const char* result_type);
+/// As `cubinet_request`, but it takes only the last `count` values that were pushed.
+cubinet_abi::Value* cubinet_request_of(const char* name, const char* result_type, size_t count);
+/// Keeps memory whose address Python has from being freed after a call has raised.
+void cubinet_pin(void*);
 }
 
 namespace __cubinet {

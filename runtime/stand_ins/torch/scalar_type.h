@@ -1,40 +1,45 @@
 // Element types.
 #pragma once
 
+#include <cubinet/std/complex_arithmetic.h>
 #include <cubinet/torch/checks.h>
 #include <cubinet/torch/half.h>
+
+namespace std {
+template <class Real>
+struct complex;
+}
 
 namespace c10 {
 
 template <class Real>
 struct alignas(2 * sizeof(Real)) complex {
-  using value_type = Real;
-  constexpr complex(Real real_part = {}, Real imaginary_part = {})
-      : real_(real_part), imag_(imaginary_part) {}
-  constexpr Real real() const { return real_; }
-  constexpr Real imag() const { return imag_; }
-  constexpr complex operator-() const { return {-real_, -imag_}; }
-  friend constexpr complex operator+(complex left, complex right) {
-    return {left.real_ + right.real_, left.imag_ + right.imag_};
+  __CUBINET_COMPLEX_MEMBERS
+  template <class Standard, std::enable_if_t<std::is_same_v<Standard, std::complex<Real>>, int> = 0>
+  constexpr explicit complex(const Standard& other) : complex(other.real(), other.imag()) {}
+  template <class Other>
+  constexpr explicit operator std::complex<Other>() const {
+    return {Other(real_), Other(imag_)};
   }
-  friend constexpr complex operator-(complex left, complex right) { return left + -right; }
-  friend constexpr complex operator*(complex left, complex right) {
-    return {left.real_ * right.real_ - left.imag_ * right.imag_,
-            left.real_ * right.imag_ + left.imag_ * right.real_};
+  constexpr explicit operator bool() const { return real_ != Real(0) || imag_ != Real(0); }
+  constexpr complex& operator/=(const complex& other) {
+    return *this = __cubinet::scaled_quotient(*this, other);
   }
-  constexpr complex& operator+=(complex other) { return *this = *this + other; }
-  constexpr complex& operator-=(complex other) { return *this = *this - other; }
-  constexpr complex& operator*=(complex other) { return *this = *this * other; }
-  Real real_, imag_;
 };
 
-/// Storage only: reinterpret them as CUDA's fp8 types to compute.
-struct Float8_e5m2 {
-  uint8_t x;
-};
-struct Float8_e4m3fn {
-  uint8_t x;
-};
+// float8.h has their arithmetic.
+#define __CUBINET_FLOAT8(Name)                              \
+  struct Name {                                             \
+    struct from_bits_t {};                                  \
+    static constexpr from_bits_t from_bits() { return {}; } \
+    Name() = default;                                       \
+    constexpr Name(uint8_t bits, from_bits_t) : x(bits) {}  \
+    inline Name(float);                                     \
+    inline operator float() const;                          \
+    uint8_t x;                                              \
+  };
+__CUBINET_FLOAT8(Float8_e5m2)
+__CUBINET_FLOAT8(Float8_e4m3fn)
 
 // A C++ type, its name, and torch's number for it.
 #define __CUBINET_SCALAR_TYPES(each)                                                             \
@@ -54,6 +59,10 @@ enum class ScalarType : int8_t {
   QInt32,
   QUInt4x2 = 16,
   QUInt2x4,
+  Float8_e5m2fnuz = 25,
+  Float8_e4m3fnuz,
+  Float8_e8m0fnu = 44,
+  Float4_e2m1fn_x2,
   Undefined = cubinet_abi::undefined_dtype
 };
 

@@ -86,11 +86,25 @@ __CUBINET_CONSTANT QScheme kPerTensorAffine = QScheme::PER_TENSOR_AFFINE,
                            kPerChannelAffine = QScheme::PER_CHANNEL_AFFINE;
 
 /// Holds a tensor of its own on the same memory.
-struct Storage : __cubinet::TensorHandle {};
+struct Storage : __cubinet::TensorHandle {
+  __CUBINET_LAZY size_t nbytes() const { return __ask<size_t>("nbytes"); }
+  __CUBINET_LAZY void* mutable_data() const { return (void*)__ask<uint64_t>("data_ptr"); }
+  __CUBINET_LAZY const void* data() const { return mutable_data(); }
+  __CUBINET_LAZY bool is_alias_of(const Storage& other) const {
+    return __ask<uint64_t>("_cdata") == other.__ask<uint64_t>("_cdata");
+  }
+  template <class Result>
+  Result __ask(const char* name) const {
+    return __cubinet::request<Result>(".ask_storage",
+                                      __cubinet::pointing(__cubinet::Kind::tensor, __record), name);
+  }
+};
 
 struct Stream {
   template <class Given, class = decltype(std::declval<Given>().stream())>
   Stream(const Given& given) : __handle(given.stream()), __index(given.device_index()) {}
+  DeviceIndex device_index() const { return __index; }
+  Device device() const { return {kCUDA, __index}; }
   void* __handle;
   DeviceIndex __index;
 };
@@ -104,9 +118,37 @@ using ITensorListRef = TensorList;
 using OptionalIntArrayRef = OptionalArrayRef<int64_t>;
 using OptionalSymIntArrayRef = OptionalArrayRef<SymInt>;
 
-/// None can be made, so operators use torch's default one.
-class Generator {
-  Generator(int);
+/// Holds one of Python's. generators.h has what few sources need of it.
+struct Generator : __cubinet::TensorHandle {
+  bool defined() const { return __record->defined; }
+  bool operator==(const Generator& other) const { return __record == other.__record; }
+  bool operator!=(const Generator& other) const { return !(*this == other); }
+#define __CUBINET_OF_GENERATOR(Result, name, python)                             \
+  template <class... Given>                                                      \
+  Result name(const Given&... given) const {                                     \
+    return __cubinet::request<std::conditional_t<true, Result, void(Given...)>>( \
+        ".ask_generator", *this, python, given...);                              \
+  }
+  __CUBINET_OF_GENERATOR(void, set_current_seed, "manual_seed")
+  __CUBINET_OF_GENERATOR(uint64_t, current_seed, "initial_seed")
+  __CUBINET_OF_GENERATOR(uint64_t, seed, "seed")
+  __CUBINET_OF_GENERATOR(void, set_offset, "set_offset")
+  __CUBINET_OF_GENERATOR(uint64_t, get_offset, "get_offset")
+  __CUBINET_OF_GENERATOR(void, set_state, "set_state")
+  template <class Result = Tensor>
+  Result get_state() const {
+    return __cubinet::request<Result>(".ask_generator", *this, "get_state");
+  }
+  __CUBINET_OF_GENERATOR(Generator, clone, "clone_state")
+  __CUBINET_OF_GENERATOR(Device, device, "device")
+  template <class Impl>
+  Impl* get() const {
+    return Impl::__of(__record);
+  }
+  template <class Impl = struct GeneratorImpl>
+  auto& mutex() const {
+    return get<Impl>()->mutex_;
+  }
 };
 
 namespace Reduction {
@@ -137,7 +179,9 @@ struct Convert<c10::OptionalArrayRef<Item>> : Convert<std::optional<std::vector<
 // These three are templates only so that they cost nothing unless they are used.
 template <class Type>
 struct Convert<Type, std::enable_if_t<std::is_same_v<Type, at::Generator>>> {
-  static Value value(const Type&) { return make_value(Kind::none); }
+  using Letters = Code<'H', 'G', 'e', 'n', 'e', 'r', 'a', 't', 'o', 'r', ';'>;
+  static Type from(Value& given) { return reinterpret_cast<Type&>(given.tensor); }
+  static Value value(const Type& given) { return pointing(Kind::held, given.__record); }
 };
 
 template <class Type>
@@ -155,3 +199,26 @@ struct Convert<Type, std::enable_if_t<std::is_same_v<Type, c10::Stream>>> {
 };
 
 }  // namespace __cubinet
+
+#define __CUBINET_DISPATCH_KEYS(each)                                                             \
+  each(CPU) each(CUDA) each(Meta) each(HIP) each(XLA) each(XPU) each(MPS) each(PrivateUse1)       \
+      each(SparseCPU) each(SparseCUDA) each(QuantizedCPU) each(QuantizedCUDA) each(BackendSelect) \
+          each(Functionalize) each(ADInplaceOrView) each(Autograd) each(AutogradCPU)              \
+              each(AutogradCUDA) each(Autocast) each(AutocastCPU) each(AutocastCUDA)              \
+                  each(CompositeExplicitAutograd) each(CompositeImplicitAutograd)
+#define __CUBINET_KEY(name) name,
+#define __CUBINET_KEY_NAME(name) #name,
+
+namespace c10 {
+/// Its numbers are not torch's.
+enum class DispatchKey : uint16_t { __CUBINET_DISPATCH_KEYS(__CUBINET_KEY) };
+__CUBINET_LAZY const char* __name_of(DispatchKey key) {
+  constexpr const char* names[] = {__CUBINET_DISPATCH_KEYS(__CUBINET_KEY_NAME)};
+  return names[int(key)];
+}
+}  // namespace c10
+
+namespace at {
+/// Only those that change no result, since they are not passed on.
+enum class Tag { core, pointwise, pt2_compliant_tag };
+}  // namespace at

@@ -109,17 +109,23 @@ class Tensor : public __cubinet::TensorHandle {
   Device device() const {
     const auto& facts = __facts();
     if (!facts.defined) cubinet_raise("RuntimeError", "tensor does not have a device");
-    return {DeviceType(facts.device_type), DeviceIndex(facts.device_index)};
+    return {DeviceType(__renumbered(facts.device_type)), DeviceIndex(facts.device_index)};
   }
   int64_t get_device() const { return device().index(); }
   bool is_cuda() const { return __facts().device_type == int(kCUDA); }
   bool is_cpu() const { return defined() && __facts().device_type == int(kCPU); }
-  bool is_meta() const { return __facts().device_type == int(kMeta); }
+  bool is_meta() const { return __facts().device_type == __renumbered(int(kMeta)); }
+  // Host code is never given a tensor on one of these.
+  bool is_hip() const { return false; }
+  bool is_xla() const { return false; }
+  bool is_xpu() const { return false; }
+  bool is_mps() const { return false; }
+  bool is_privateuseone() const { return false; }
   TensorOptions options() const {
     return TensorOptions(device()).dtype(scalar_type()).layout(layout());
   }
   DeprecatedTypeProperties type() const {
-    return {DeviceType(__facts().device_type), scalar_type()};
+    return {DeviceType(__renumbered(__facts().device_type)), scalar_type()};
   }
   __CUBINET_LAZY std::string toString() const {
     return defined() ? type().toString() : "UndefinedType";
@@ -181,11 +187,19 @@ class Tensor : public __cubinet::TensorHandle {
   __CUBINET_ASKED(bool, requires_grad, "requires_grad")
   __CUBINET_ASKED(bool, is_nested, "is_nested")
   __CUBINET_ASKED(int64_t, storage_offset, "storage_offset")
+  __CUBINET_ASKED(SymInt, sym_storage_offset, "storage_offset")
+  __CUBINET_ASKED(bool, is_view, "_is_view")
+  __CUBINET_ASKED(Tensor, _base, "_base")
   __CUBINET_ASKED(Tensor, grad, "grad")
   __CUBINET_ASKED(Tensor, variable_data, "data")
   __CUBINET_ASKED(Tensor, tensor_data, "data")
 
   __CUBINET_LAZY Storage storage() const { return {variable_data()}; }
+  __CUBINET_LAZY bool has_storage() const { return defined() && ask<bool>(".has_storage"); }
+  __CUBINET_LAZY bool is_alias_of(const Tensor& other) const {
+    return ask<bool>(".is_alias_of", other);
+  }
+  __CUBINET_LAZY SymInt sym_nbytes() const { return nbytes(); }
   __CUBINET_LAZY bool is_contiguous(MemoryFormat format) const {
     return ask<bool>(".is_contiguous", format);
   }

@@ -40,6 +40,10 @@ const Path own_binary_at_load = locate_own_binary();
 
 Path own_binary() { return own_binary_at_load; }
 
+std::string cuda_library_file(std::string_view stem, int version) {
+  return "lib" + std::string(stem) + ".so." + std::to_string(version);
+}
+
 const CudaLayout& cuda_layout() {
 #if defined(__aarch64__)
   constexpr std::string_view multiarch = "lib/aarch64-linux-gnu";

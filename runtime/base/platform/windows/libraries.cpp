@@ -37,6 +37,11 @@ Path own_binary() {
   return name;
 }
 
+std::string cuda_library_file(std::string_view stem, int version) {
+  if (stem == "cuda") return std::string(cuda_layout().driver);
+  return std::string(stem) + "64_" + std::to_string(version) + ".dll";
+}
+
 const CudaLayout& cuda_layout() {
   static const CudaLayout layout{
       .driver = "nvcuda.dll",

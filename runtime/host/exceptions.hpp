@@ -1,0 +1,27 @@
+// What host code throws, and what its handlers are shown.
+#pragma once
+
+#include <exception>
+
+#include "runtime/stand_ins/host_abi.h"
+#include "runtime/vm/code.hpp"
+
+namespace cubinet::detail::host {
+
+/// Unlike any other `Raised`, host code may catch it.
+struct Thrown : vm::Raised {
+  /// `class_names` are as stand_ins/throw.h has them.
+  Thrown(const std::string& message, const std::string& class_names, void* its_object = nullptr);
+
+  std::string classes;
+  void* object;
+};
+
+/// An exception whose handler has not ended.
+struct Caught {
+  std::exception_ptr original;
+  Thrown thrown;
+  cubinet_abi::Exception shown{};
+};
+
+}  // namespace cubinet::detail::host

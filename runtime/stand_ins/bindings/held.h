@@ -1,0 +1,80 @@
+// A counted reference to any Python object. It has a record, as a tensor has.
+#pragma once
+
+#include <cubinet/torch/handle.h>
+
+extern "C" {
+void cubinet_hold_again(cubinet_abi::TensorRecord*);
+/// While there are any, host code lets Python's other threads run.
+void cubinet_add_sharers(int);
+}
+
+namespace __cubinet {
+
+using Record = cubinet_abi::TensorRecord;
+
+inline Record* retained(Record* record) {
+  // A handle may have none, while something else keeps its object alive.
+  if (record != nullptr) record->references > 0 ? void(++record->references) : cubinet_hold_again(record);
+  return record;
+}
+inline void let_go(Record* record) {
+  if (record != nullptr && --record->references == 0) cubinet_release_tensor(record);
+}
+inline Value held_value(Record* record) {
+  return record != nullptr ? pointing(Kind::held, record) : make_value(Kind::none);
+}
+
+struct Held {
+  constexpr Held() {}
+  Held(const Held& other) : record(retained(other.record)) {}
+  Held(Held&& other) noexcept : record(std::exchange(other.record, nullptr)) {}
+  Held& operator=(Held other) noexcept { return std::swap(record, other.record), *this; }
+  ~Held() { let_go(std::exchange(record, nullptr)); }
+
+  Record* record = nullptr;
+};
+
+template <>
+struct Convert<Held> {
+  using Letters = Code<'H', ';'>;
+  static Held from(Value& given) {
+    Held held;
+    return held.record = retained(given.tensor), held;
+  }
+  static Value value(const Held& given) { return held_value(given.record); }
+};
+
+/// A request that may be made while another's arguments are being pushed.
+template <class Result = void, class... Arguments>
+Result ask(const char* name, const Arguments&... arguments) {
+  (__cubinet::push(arguments), ...);
+  Value* result = cubinet_request_of(name, Convert<Result>::Letters::text, sizeof...(arguments));
+  if constexpr (!std::is_void_v<Result>) return std::move(Convert<Result>::from(*result));
+}
+
+/// Takes one sharer away when it ends.
+struct Sharing {
+  explicit Sharing(int added = 1) { cubinet_add_sharers(added), undo_on_raise(this); }
+  Sharing(const Sharing&) = delete;
+  ~Sharing() { cubinet_remove_cleanup(this), undo(); }
+  void undo() { cubinet_add_sharers(-1); }
+};
+
+/// Within one of Python's context managers, which a request makes.
+class Context {
+ public:
+  template <class... Arguments>
+  explicit Context(const char* name, const Arguments&... arguments)
+      : entered_(ask<Held>(name, arguments...)) {
+    undo_on_raise(this);
+  }
+  Context(const Context&) = delete;
+  ~Context() { cubinet_remove_cleanup(this), undo(); }
+  void undo() { ask(".leave_context", entered_); }
+
+ private:
+  Held entered_;
+};
+
+}  // namespace __cubinet

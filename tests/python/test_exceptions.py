@@ -1,0 +1,99 @@
+"""What differs from g++ when host code catches. tests/sources/host/exceptions.cpp has the rest."""
+
+import sys
+import threading
+
+import pytest
+import torch
+from extensions import inline
+
+import cubinet
+
+SOURCE = """
+#include <thread>
+int open_files;
+struct File { File() { ++open_files; } ~File() { --open_files; } };
+struct Owner { std::vector<File> files{1}; };
+[[noreturn]] void give_up() { throw std::runtime_error("no"); }
+void direct() { File file; throw 1; }
+void member() { Owner owner; give_up(); }
+void shared() { auto file = std::make_shared<File>(); TORCH_CHECK(false); }
+
+int skipping(int how) {
+  try {
+    if (how == 0) direct();
+    if (how == 1) member();
+    if (how == 2) shared();
+  } catch (...) {}
+  return open_files;
+}
+int in_the_body() {
+  try { File file; give_up(); } catch (...) {}
+  return open_files;
+}
+bool holding(at::Tensor x) {
+  try {
+    const at::NoGradGuard off;
+    const at::Tensor copy = x;
+    x.view({99});
+  } catch (const c10::Error&) {}
+  return (x + 1).requires_grad();
+}
+int crashing(int n) { try { return 1 / n; } catch (...) { return 0; } }
+void passing_on(py::object called) { try { called(); } catch (int) {} }
+void in_a_thread() { std::thread([] { throw std::out_of_range("far"); }).join(); }
+void spin(at::Tensor flag) {
+  const py::gil_scoped_release unlocked;
+  for (volatile bool* is_set = flag.data_ptr<bool>(); !*is_set;) {}
+}
+"""
+NAMES = ["skipping", "in_the_body", "holding", "crashing", "passing_on", "in_a_thread", "spin"]
+
+
+@pytest.fixture(scope="module")
+def module(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CUBINET_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        return inline(SOURCE, functions=NAMES)
+
+
+def test_a_catch_that_would_skip_a_destructor_of_the_users_is_refused(module):
+    for how, owner in enumerate(["direct", "member", "shared"]):
+        with pytest.raises(cubinet.UnsupportedError, match=rf"destructor in {owner}\(\)"):
+            module.skipping(how)
+    with pytest.raises(cubinet.UnsupportedError, match=r"destructor in in_the_body\(\)"):
+        module.in_the_body()
+
+
+def test_a_catch_restores_guards_and_lets_go_of_tensors(module):
+    x = torch.ones(2, requires_grad=True)
+    references = sys.getrefcount(x)
+    assert module.holding(x)
+    assert sys.getrefcount(x) == references
+
+
+def test_what_would_crash_a_native_build_is_not_caught(module):
+    with pytest.raises(ZeroDivisionError):
+        module.crashing(0)
+
+
+@pytest.mark.parametrize("error", [KeyError("k"), KeyboardInterrupt()])
+def test_an_exception_of_pythons_passes_through_as_itself(module, error):
+    def fail():
+        raise error
+
+    with pytest.raises(type(error)) as caught:
+        module.passing_on(fail)
+    assert caught.value is error
+
+
+def test_join_raises_what_the_thread_raised(module):
+    with pytest.raises(IndexError, match="far"):
+        module.in_a_thread()
+
+
+def test_releasing_the_gil_lets_another_thread_run(module):
+    flag = torch.zeros((), dtype=torch.bool)
+    threading.Timer(0.01, flag.fill_, [True]).start()
+    module.spin(flag)
+    assert flag
