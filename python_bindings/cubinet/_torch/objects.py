@@ -24,7 +24,7 @@ class _Capsule:
 
 
 _KINDS: dict[str, Any] = {
-    **{kind.__name__: kind for kind in (bool, int, float, str, bytes, slice, type)},
+    **{kind.__name__: kind for kind in (bool, int, float, str, bytes, bytearray, slice, type)},
     **{kind.__name__: kind for kind in (list, tuple, set, dict)},
     "": object,
     "None": types.NoneType,

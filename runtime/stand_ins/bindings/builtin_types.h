@@ -71,6 +71,12 @@ struct bytes : object {
   operator std::string() const { return cast<std::string>(); }
   operator std::string_view() const { return cast<std::string_view>(); }
 };
+struct bytearray : object {
+  __CUBINET_PYTHON_TYPE(bytearray, "bytearray", 'b', 'y', 't', 'e', 'a', 'r', 'r', 'a', 'y')
+  __CUBINET_PYTHON_SIZE
+  bytearray(const char* text, size_t length) : bytearray(object(bytes(text, length))) {}
+  explicit operator std::string() const { return cast<std::string>(); }
+};
 struct iterable : object {
   __CUBINET_PYTHON_TYPE(iterable, "", 'i', 't', 'e', 'r', 'a', 'b', 'l', 'e')
 };

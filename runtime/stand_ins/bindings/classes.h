@@ -6,6 +6,7 @@ namespace pybind11 {
 struct dynamic_attr {};
 struct module_local {};
 struct arithmetic {};
+struct multiple_inheritance {};
 struct __const_method {};
 constexpr __const_method const_;
 
@@ -152,6 +153,7 @@ class class_ {
   static void push_extra(const char* text) { __cubinet::push(text); }
   static void push_extra(dynamic_attr) {}
   static void push_extra(module_local) {}
+  static void push_extra(multiple_inheritance) {}
 };
 
 template <class Type>

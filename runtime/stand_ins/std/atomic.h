@@ -80,14 +80,43 @@ class atomic {
   mutable Type value_;
 };
 using atomic_bool = atomic<bool>;
+using atomic_char = atomic<char>;
+using atomic_short = atomic<short>;
 using atomic_int = atomic<int>;
 using atomic_uint = atomic<unsigned>;
 using atomic_long = atomic<long>;
+using atomic_ulong = atomic<unsigned long>;
+using atomic_llong = atomic<long long>;
+using atomic_ullong = atomic<unsigned long long>;
 using atomic_size_t = atomic<size_t>;
+using atomic_intptr_t = atomic<intptr_t>;
+using atomic_uintptr_t = atomic<uintptr_t>;
+using atomic_int8_t = atomic<int8_t>;
+using atomic_int16_t = atomic<int16_t>;
 using atomic_int32_t = atomic<int32_t>;
 using atomic_int64_t = atomic<int64_t>;
+using atomic_uint8_t = atomic<uint8_t>;
+using atomic_uint16_t = atomic<uint16_t>;
 using atomic_uint32_t = atomic<uint32_t>;
 using atomic_uint64_t = atomic<uint64_t>;
+
+#define __CUBINET_OF_ATOMIC(name)                                             \
+  template <class Type, class... Given>                                       \
+  auto atomic_##name(const atomic<Type>* object, Given... given) {            \
+    return const_cast<atomic<Type>*>(object)->name(given...);                 \
+  }                                                                           \
+  template <class Type, class... Given>                                       \
+  auto atomic_##name##_explicit(const atomic<Type>* object, Given... given) { \
+    return atomic_##name(object, given...);                                   \
+  }
+__CUBINET_OF_ATOMIC(load)
+__CUBINET_OF_ATOMIC(store)
+__CUBINET_OF_ATOMIC(exchange)
+__CUBINET_OF_ATOMIC(fetch_add)
+__CUBINET_OF_ATOMIC(fetch_sub)
+__CUBINET_OF_ATOMIC(fetch_and)
+__CUBINET_OF_ATOMIC(fetch_or)
+__CUBINET_OF_ATOMIC(fetch_xor)
 
 #define ATOMIC_FLAG_INIT \
   {                      \

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cubinet/libc/functions.h>
+#include <cubinet/std/limits.h>
 #include <cubinet/std/numeric.h>
 
 namespace std {
@@ -16,11 +17,19 @@ struct ratio {
 using nano = ratio<1, 1000000000>;
 using micro = ratio<1, 1000000>;
 using milli = ratio<1, 1000>;
+using centi = ratio<1, 100>;
+using deci = ratio<1, 10>;
+using kilo = ratio<1000>;
+using mega = ratio<1000000>;
+using giga = ratio<1000000000>;
 
 template <class Left, class Right, intmax_t above = std::gcd(Left::num, Right::num),
           intmax_t below = std::gcd(Left::den, Right::den)>
 using ratio_divide = typename ratio<Left::num / above*(Right::den / below),
                                     Left::den / below*(Right::num / above)>::type;
+
+template <class Left, class Right>
+using ratio_multiply = ratio_divide<Left, ratio<Right::den, Right::num>>;
 
 namespace chrono {
 template <class Count, class Period = ratio<1>>
@@ -61,6 +70,8 @@ class duration {
 
   constexpr Count count() const { return ticks_; }
   static constexpr duration zero() { return duration(0); }
+  static constexpr duration min() { return duration(numeric_limits<Count>::lowest()); }
+  static constexpr duration max() { return duration(numeric_limits<Count>::max()); }
   constexpr duration operator-() const { return duration(-ticks_); }
   constexpr duration& operator+=(const duration& other) { return ticks_ += other.ticks_, *this; }
   constexpr duration& operator-=(const duration& other) { return ticks_ -= other.ticks_, *this; }
@@ -136,6 +147,31 @@ template <class Clock, class Since, class Count, class Period>
 constexpr auto operator-(const time_point<Clock, Since>& time,
                          const duration<Count, Period>& less) {
   return time + -less;
+}
+
+template <class Result, class Count, class Period>
+constexpr Result floor(const duration<Count, Period>& time) {
+  const Result cut = chrono::duration_cast<Result>(time);
+  return cut > time ? cut - Result(1) : cut;
+}
+template <class Result, class Count, class Period>
+constexpr Result ceil(const duration<Count, Period>& time) {
+  return -chrono::floor<Result>(-time);
+}
+template <class Result, class Count, class Period>
+constexpr Result round(const duration<Count, Period>& time) {
+  const Result below = chrono::floor<Result>(time), above = below + Result(1);
+  return time - below < above - time || (time - below == above - time && below.count() % 2 == 0)
+             ? below
+             : above;
+}
+template <class Count, class Period>
+constexpr duration<Count, Period> abs(duration<Count, Period> time) {
+  return time.count() < 0 ? -time : time;
+}
+template <class Result, class Clock, class Since>
+constexpr time_point<Clock, Result> time_point_cast(const time_point<Clock, Since>& time) {
+  return time_point<Clock, Result>(chrono::duration_cast<Result>(time.time_since_epoch()));
 }
 
 template <bool is_system>

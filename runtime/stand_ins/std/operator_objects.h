@@ -16,6 +16,18 @@ __CUBINET_OPERATOR_OBJECT(bit_and, Type, &)
 __CUBINET_OPERATOR_OBJECT(bit_or, Type, |)
 __CUBINET_OPERATOR_OBJECT(bit_xor, Type, ^)
 
+template <class Argument, class Result>
+struct unary_function {
+  using argument_type = Argument;
+  using result_type = Result;
+};
+template <class First, class Second, class Result>
+struct binary_function {
+  using first_argument_type = First;
+  using second_argument_type = Second;
+  using result_type = Result;
+};
+
 #define __CUBINET_PREFIX_OBJECT(name, Result, operation)                             \
   template <class Type = void>                                                       \
   struct name {                                                                      \

@@ -63,6 +63,8 @@ class OptionalCUDAGuard {
     }
     if (index >= 0 && !(is_first && index == original_.index)) cuda::set_device(index);
   }
+  Device original_device() const { return {kCUDA, DeviceIndex(original_.index)}; }
+  Device current_device() const { return {kCUDA, cuda::current_device()}; }
   void reset() {
     if (original_.index < 0) return;
     cubinet_remove_cleanup(this);

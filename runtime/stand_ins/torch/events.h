@@ -77,6 +77,20 @@ inline void stream_synchronize(cudaStream_t stream) {
   C10_CUDA_CHECK(cudaStreamSynchronize(stream));
 }
 
+inline void memcpy_and_sync(void* to, const void* from, int64_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+  C10_CUDA_CHECK(cudaMemcpyAsync(to, from, bytes, kind, stream)), stream_synchronize(stream);
+}
+inline cudaError_t GetDeviceCount(int* total) { return cudaGetDeviceCount(total); }
+inline cudaError_t GetDevice(DeviceIndex* index) { return *index = current_device(), cudaSuccess; }
+inline cudaError_t SetDevice(DeviceIndex index) {
+  return index == current_device() ? cudaSuccess : cudaSetDevice(index);
+}
+inline DeviceIndex ExchangeDevice(DeviceIndex index) {
+  const DeviceIndex old = current_device();
+  return set_device(index), old;
+}
+
 enum class CaptureStatus { None, Active, Invalidated };
 inline CaptureStatus currentStreamCaptureStatusMayInitCtx() {
   return CaptureStatus(__cubinet::request<bool>(".run_torch", "cuda.is_current_stream_capturing"));

@@ -152,6 +152,57 @@ __CUBINET_FUNCTIONAL(MaxPool3d, max_pool3d, 1, "kernel_size",
     __CUBINET_OPTION(ceil_mode))
 __CUBINET_FUNCTIONAL(AdaptiveAvgPool3d, adaptive_avg_pool3d, 1, "output_size",
     )
+__CUBINET_FUNCTIONAL(ReLU6, relu6, 1, "inplace",
+    __CUBINET_OPTION(inplace))
+__CUBINET_FUNCTIONAL(SELU, selu, 1, "inplace",
+    __CUBINET_OPTION(inplace))
+__CUBINET_FUNCTIONAL(CELU, celu, 1, "",
+    __CUBINET_OPTION(alpha) __CUBINET_OPTION(inplace))
+__CUBINET_FUNCTIONAL(Hardtanh, hardtanh, 1, "",
+    __CUBINET_OPTION(min_val) __CUBINET_OPTION(max_val) __CUBINET_OPTION(inplace))
+__CUBINET_FUNCTIONAL(Softmin, softmin, 1, "dim",
+    __CUBINET_OPTION(dtype))
+__CUBINET_FUNCTIONAL(GumbelSoftmax, gumbel_softmax, 1, "",
+    __CUBINET_OPTION(tau) __CUBINET_OPTION(hard) __CUBINET_OPTION(dim))
+__CUBINET_FUNCTIONAL(Dropout2d, dropout2d, 1, "",
+    __CUBINET_OPTION(p) __CUBINET_OPTION(training) __CUBINET_OPTION(inplace))
+__CUBINET_FUNCTIONAL(Dropout3d, dropout3d, 1, "",
+    __CUBINET_OPTION(p) __CUBINET_OPTION(training) __CUBINET_OPTION(inplace))
+__CUBINET_FUNCTIONAL(PixelShuffle, pixel_shuffle, 1, "upscale_factor",
+    )
+__CUBINET_FUNCTIONAL(PixelUnshuffle, pixel_unshuffle, 1, "downscale_factor",
+    )
+__CUBINET_FUNCTIONAL(PairwiseDistance, pairwise_distance, 2, "",
+    __CUBINET_OPTION(p) __CUBINET_OPTION(eps) __CUBINET_OPTION(keepdim))
+__CUBINET_FUNCTIONAL(InstanceNorm, instance_norm, 1, "",
+    __CUBINET_OPTION(running_mean) __CUBINET_OPTION(running_var) __CUBINET_OPTION(weight)
+    __CUBINET_OPTION(bias) __CUBINET_OPTION(use_input_stats) __CUBINET_OPTION(momentum)
+    __CUBINET_OPTION(eps))
+__CUBINET_FUNCTIONAL(NLLLoss, nll_loss, 2, "",
+    __CUBINET_OPTION(weight) __CUBINET_OPTION(ignore_index) __CUBINET_OPTION(reduction))
+__CUBINET_FUNCTIONAL(SmoothL1Loss, smooth_l1_loss, 2, "reduction",
+    __CUBINET_OPTION(reduction) __CUBINET_OPTION(beta))
+__CUBINET_FUNCTIONAL(HuberLoss, huber_loss, 2, "reduction",
+    __CUBINET_OPTION(reduction) __CUBINET_OPTION(delta))
+__CUBINET_FUNCTIONAL(BinaryCrossEntropy, binary_cross_entropy, 2, "",
+    __CUBINET_OPTION(weight) __CUBINET_OPTION(reduction))
+__CUBINET_FUNCTIONAL(BinaryCrossEntropyWithLogits, binary_cross_entropy_with_logits, 2, "",
+    __CUBINET_OPTION(weight) __CUBINET_OPTION(reduction) __CUBINET_OPTION(pos_weight))
+__CUBINET_FUNCTIONAL(ConvTranspose1d, conv_transpose1d, 2, "",
+    __CUBINET_OPTION(bias) __CUBINET_OPTION(stride) __CUBINET_OPTION(padding)
+    __CUBINET_OPTION(output_padding) __CUBINET_OPTION(groups) __CUBINET_OPTION(dilation))
+__CUBINET_FUNCTIONAL(AdaptiveMaxPool1d, adaptive_max_pool1d, 1, "output_size",
+    )
+__CUBINET_FUNCTIONAL(ConvTranspose2d, conv_transpose2d, 2, "",
+    __CUBINET_OPTION(bias) __CUBINET_OPTION(stride) __CUBINET_OPTION(padding)
+    __CUBINET_OPTION(output_padding) __CUBINET_OPTION(groups) __CUBINET_OPTION(dilation))
+__CUBINET_FUNCTIONAL(AdaptiveMaxPool2d, adaptive_max_pool2d, 1, "output_size",
+    )
+__CUBINET_FUNCTIONAL(ConvTranspose3d, conv_transpose3d, 2, "",
+    __CUBINET_OPTION(bias) __CUBINET_OPTION(stride) __CUBINET_OPTION(padding)
+    __CUBINET_OPTION(output_padding) __CUBINET_OPTION(groups) __CUBINET_OPTION(dilation))
+__CUBINET_FUNCTIONAL(AdaptiveMaxPool3d, adaptive_max_pool3d, 1, "output_size",
+    )
 // clang-format on
 
 __CUBINET_LAZY Tensor linear(const Tensor& input, const Tensor& weight, const Tensor& bias = {}) {
@@ -164,6 +215,17 @@ __CUBINET_LAZY Tensor silu(const Tensor& input) { return __Options().__run("silu
 __CUBINET_LAZY Tensor mish(const Tensor& input) { return __Options().__run("mish", input); }
 __CUBINET_LAZY Tensor logsigmoid(const Tensor& input) {
   return __Options().__run("logsigmoid", input);
+}
+
+__CUBINET_LAZY Tensor softsign(const Tensor& input) { return __Options().__run("softsign", input); }
+__CUBINET_LAZY Tensor tanhshrink(const Tensor& input) {
+  return __Options().__run("tanhshrink", input);
+}
+__CUBINET_LAZY Tensor prelu(const Tensor& input, const Tensor& weight) {
+  return __Options().__run("prelu", input, weight);
+}
+__CUBINET_LAZY Tensor affine_grid(const Tensor& theta, IntArrayRef sizes, bool aligns = false) {
+  return __Options().__run("affine_grid", theta, sizes, aligns);
 }
 
 }  // namespace torch::nn::functional

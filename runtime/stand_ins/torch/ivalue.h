@@ -15,6 +15,11 @@ class Dict {
     void setValue(Item item) { this->second = std::move(item); }
   };
 
+  using key_type = Key;
+  using mapped_type = Item;
+  using size_type = size_t;
+  using iterator = Entry*;
+
   Dict() {}
   template <class Iterator>
   Dict(Iterator first, Iterator last) {
@@ -41,6 +46,13 @@ class Dict {
   std::pair<Entry*, bool> insert_or_assign(Key key, Item item) const {
     const auto placed = insert(std::move(key), item);
     return placed.first->setValue(std::move(item)), placed;
+  }
+  size_t erase(const Key& key) const {
+    if (!contains(key)) return 0;
+    Dict rest;
+    for (const Entry& each : *this)
+      if (&each != find(key)) rest.insert(each.first, each.second);
+    return *state_ = std::move(*rest.state_), 1;
   }
   void reserve(size_t) const {}
   void clear() const { *state_ = {}; }
@@ -103,6 +115,8 @@ class IValue {
   __CUBINET_IVALUE_AS(DoubleVector, "DoubleList", std::vector<double>)
   __CUBINET_IVALUE_AS(TensorVector, "TensorList", std::vector<at::Tensor>)
   __CUBINET_LAZY ScalarType toScalarType() const { return to<ScalarType>(); }
+  __CUBINET_LAZY Layout toLayout() const { return to<Layout>(); }
+  __CUBINET_LAZY MemoryFormat toMemoryFormat() const { return to<MemoryFormat>(); }
   /// An undefined tensor is None here.
   __CUBINET_LAZY at::Tensor toTensor() const { return to<at::Tensor>(); }
   bool isTensor() const { return __is("Tensor"); }

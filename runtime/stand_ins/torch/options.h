@@ -176,6 +176,17 @@ class TensorOptions {
   bool requires_grad() const { return __fields.requires_grad > 0; }
   bool pinned_memory() const { return __fields.pinned > 0; }
 
+  bool is_sparse() const { return layout() == kSparse; }
+#define __CUBINET_IF_SET(name)                                  \
+  __CUBINET_LAZY auto name##_opt() const {                      \
+    return has_##name() ? std::optional(name()) : std::nullopt; \
+  }
+  __CUBINET_IF_SET(dtype)
+  __CUBINET_IF_SET(device)
+  __CUBINET_IF_SET(layout)
+  __CUBINET_IF_SET(requires_grad)
+  __CUBINET_IF_SET(pinned_memory)
+
   cubinet_abi::Options __fields;
   int __layout = -1;
 

@@ -54,6 +54,7 @@ class Scalar {
 
   bool isFloatingPoint() const { return __value.kind == Kind::real; }
   bool isComplex() const { return __value.kind == Kind::complex; }
+  bool isSymbolic() const { return false; }
   bool isBoolean() const { return __value.kind == Kind::boolean; }
   bool isIntegral(bool with_bool = false) const {
     return isBoolean() ? with_bool : !isFloatingPoint() && !isComplex();
@@ -91,6 +92,9 @@ class Scalar {
   __CUBINET_SCALAR_AS(int16_t, Short)
   __CUBINET_SCALAR_AS(int, Int)
   __CUBINET_SCALAR_AS(int64_t, Long)
+  __CUBINET_SCALAR_AS(uint16_t, UInt16)
+  __CUBINET_SCALAR_AS(uint32_t, UInt32)
+  __CUBINET_SCALAR_AS(uint64_t, UInt64)
   __CUBINET_SCALAR_AS(Half, Half)
   __CUBINET_SCALAR_AS(BFloat16, BFloat16)
   __CUBINET_SCALAR_AS(float, Float)

@@ -45,6 +45,9 @@ class List {
 
  public:
   using value_type = Item;
+  using size_type = size_t;
+  using iterator = typename Items::iterator;
+  using const_iterator = iterator;
   List() {}
   List(std::initializer_list<Item> items) { items_->assign(items.begin(), items.end()); }
   explicit List(ArrayRef<Item> items) { items_->assign(items.begin(), items.end()); }
@@ -65,6 +68,14 @@ class List {
   template <class... Parts>
   void emplace_back(Parts&&... parts) const {
     items_->emplace_back(std::forward<Parts>(parts)...);
+  }
+  void append(const List& more) const { items_->insert(end(), more.begin(), more.end()); }
+  iterator insert(iterator place, Item item) const {
+    return items_->insert(place, std::move(item));
+  }
+  template <class... Range>
+  iterator erase(Range... range) const {
+    return items_->erase(range...);
   }
   void pop_back() const { items_->pop_back(); }
   void reserve(size_t total) const { items_->reserve(total); }

@@ -44,6 +44,11 @@ inline __noinline__ int64_t checked_axis(cubinet_abi::TensorRecord* record, int6
 }
 }  // namespace __cubinet
 
+namespace c10 {
+template <class Type>
+struct MaybeOwned;
+}
+
 namespace at {
 
 class Tensor : public __cubinet::TensorHandle {
@@ -212,6 +217,12 @@ class Tensor : public __cubinet::TensorHandle {
   }
   __CUBINET_LAZY Tensor contiguous(MemoryFormat format) const {
     return __dispatch_contiguous(format);
+  }
+
+  /// It needs helpers.h, which its name brings.
+  template <class Self = Tensor>
+  MaybeOwned<Self> expect_contiguous(MemoryFormat format = {}) const {
+    return {contiguous(format)};
   }
 
   __CUBINET_LAZY const Tensor& set_requires_grad(bool wanted) const {

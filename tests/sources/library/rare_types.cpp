@@ -1,9 +1,12 @@
 #include <any>
 #include <bitset>
+#include <chrono>
 #include <complex>
 #include <iomanip>
+#include <iterator>
 #include <list>
 #include <variant>
+#include <vector>
 
 APART static void edit(std::ostream& out, std::list<Watched>& items, std::list<Watched>& other) {
   const auto place = std::next(items.begin(), draw(items.size() + 1));
@@ -93,6 +96,15 @@ void exercise(std::ostream& out) {
 
   for (const char* text : {"12 -3.5e1,ff x", "", "  7", "a,b\n99999999999 1", "1,2,3,"})
     scan(out, text), scan(out, text);
+  std::istringstream listed("3 1 2 x");
+  const std::vector<int> read{std::istream_iterator<int>(listed), std::istream_iterator<int>()};
+  std::copy(std::rbegin(read), std::rend(read), std::ostream_iterator<int>(out, ","));
+  SEE(std::empty(read)), SEE(*std::data(read)), SEE(std::div(-7, 2).rem),
+      SEE(std::isnormal(1e-40f));
+  const std::chrono::milliseconds time(draw(9) * 500 - 2000);
+  SEE(std::chrono::floor<std::chrono::seconds>(time).count()),
+      SEE(std::chrono::ceil<std::chrono::seconds>(time).count());
+  SEE(std::chrono::round<std::chrono::seconds>(time).count());
   std::stringstream both;
   int number = 0;
   both << 41 << " left", both >> number, SEE(number), SEE(both.str());

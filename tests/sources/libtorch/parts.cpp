@@ -146,20 +146,42 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
   //> m.functional(torch.arange(6.).view(1, 1, 2, 3))
   m.def("functional", [](const at::Tensor& x) {
     namespace F = torch::nn::functional;
-    return std::vector{F::pad(x, F::PadFuncOptions({1, 0, 0, 1}).mode(torch::kReflect)),
-                       F::pad(x, F::PadFuncOptions({0, 1}).value(9)),
-                       F::interpolate(x, F::InterpolateFuncOptions()
-                                             .size(std::vector<int64_t>{1, 5})
-                                             .mode(torch::kBilinear)
-                                             .align_corners(true)),
-                       F::normalize(x, F::NormalizeFuncOptions().dim(-1)),
-                       F::softmax(x, F::SoftmaxFuncOptions(3)),
-                       F::relu(x - 2),
-                       F::gelu(x),
-                       F::conv2d(x, x, F::Conv2dFuncOptions().padding({0, 1}).stride(2)),
-                       F::max_pool2d(x, F::MaxPool2dFuncOptions(2).stride(1)),
-                       F::layer_norm(x, F::LayerNormFuncOptions({3})),
-                       F::mse_loss(x, x * 2, F::MSELossFuncOptions(torch::kSum))};
+    return std::vector{
+        F::pad(x, F::PadFuncOptions({1, 0, 0, 1}).mode(torch::kReflect)),
+        F::pad(x, F::PadFuncOptions({0, 1}).value(9)),
+        F::interpolate(x, F::InterpolateFuncOptions()
+                              .size(std::vector<int64_t>{1, 5})
+                              .mode(torch::kBilinear)
+                              .align_corners(true)),
+        F::normalize(x, F::NormalizeFuncOptions().dim(-1)),
+        F::softmax(x, F::SoftmaxFuncOptions(3)),
+        F::relu(x - 2),
+        F::relu6(x * 2),
+        F::hardtanh(x),
+        F::celu(x - 3),
+        F::instance_norm(x),
+        F::smooth_l1_loss(x, x * x),
+        F::huber_loss(x, x * x),
+        F::conv_transpose2d(x, x),
+        F::adaptive_max_pool2d(x, F::AdaptiveMaxPool2dFuncOptions({1, 2})),
+        F::avg_pool2d(x, F::AvgPool2dFuncOptions(2)),
+        F::pixel_shuffle(x.repeat({1, 4, 1, 1}), 2),
+        F::pairwise_distance(x, x * x),
+        F::cosine_similarity(x, x + 1),
+        F::unfold(x, F::UnfoldFuncOptions(2)),
+        F::leaky_relu(x - 2),
+        F::softplus(x),
+        F::group_norm(x, F::GroupNormFuncOptions(1)),
+        F::normalize(x),
+        F::grid_sample(
+            x, F::affine_grid(torch::eye(2, 3).unsqueeze(0) * 0.7, {1, 1, 2, 2}),
+            F::GridSampleFuncOptions().padding_mode(torch::kBorder).align_corners(false)),
+        F::cross_entropy(x[0][0], torch::tensor({0, 2})),
+        F::gelu(x),
+        F::conv2d(x, x, F::Conv2dFuncOptions().padding({0, 1}).stride(2)),
+        F::max_pool2d(x, F::MaxPool2dFuncOptions(2).stride(1)),
+        F::layer_norm(x, F::LayerNormFuncOptions({3})),
+        F::mse_loss(x, x * 2, F::MSELossFuncOptions(torch::kSum))};
   });
   //> m.elementwise(torch.arange(6.).view(2, 3).t(), torch.tensor([1., 10.]))
   //> m.elementwise(torch.ones(2), torch.ones(2).long())
