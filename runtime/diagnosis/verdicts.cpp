@@ -13,8 +13,8 @@ constexpr std::string_view runs_as_device_code =
 /// Errors that nvcc would not give, and what to do about each.
 constexpr auto limits = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"dynamic initialization is not supported",
-     "cubinet runs the initialiser of a plain host variable, but not of a reference, a template, "
-     "an inline member or one that a macro declares. Make it a static in a function."},
+     "cubinet runs the initialiser of a plain host variable, but not of a reference, a template "
+     "or an inline member. Make it a static in a function."},
     {"inline specifier allowed on function declarations only",
      "cubinet cannot run the initialiser of a variable that a macro makes inline. Write inline."},
     {"cannot use thread_local",
@@ -24,7 +24,6 @@ constexpr auto limits = std::to_array<std::pair<std::string_view, std::string_vi
     {"Cannot take address of function",
      "In a file with kernels, cubinet cannot keep the address of a function that is defined "
      "elsewhere in a constant. Take it inside a function."},
-    {"\"register\" storage class", "Remove the word register, which has no effect."},
     {"cudaGetParameterBuffer", "cubinet does not run a kernel that launches another."},
     {"cudaCDP", "cubinet does not run a kernel that launches another."},
     {"cubinet does not support", ""},

@@ -57,6 +57,15 @@ void refuse_host_assembly(Tokens tokens, Edits& edits) {
   }
 }
 
+void drop_symbol_versions(Tokens tokens, Edits& edits) {
+  for (std::size_t i = 0; i + 3 < tokens.size(); ++i) {
+    if (is_one_of(tokens[i].text, {"asm", "__asm", "__asm__"}) && tokens[i + 1] == "(" &&
+        tokens[i + 2].text.starts_with("\".symver") &&
+        closing_bracket(tokens, i + 1) < tokens.size())
+      edits.replace(tokens[i], tokens[closing_bracket(tokens, i + 1)], "static_assert(true, \"\")");
+  }
+}
+
 void replace_counter(Tokens tokens, Edits& edits) {
   std::size_t start = 0;  // of the directive
   for (std::size_t i = 0; i < tokens.size(); ++i) {

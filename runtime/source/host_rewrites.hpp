@@ -17,4 +17,7 @@ void refuse_host_assembly(Tokens tokens, Edits& edits);
 /// serves to make a name. A test of whether it is defined stays false.
 void replace_counter(Tokens tokens, Edits& edits);
 
+/// `asm(".symver ...")` chooses among the versions of a library's function, for a linker.
+void drop_symbol_versions(Tokens tokens, Edits& edits);
+
 }  // namespace cubinet::detail

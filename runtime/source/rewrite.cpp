@@ -150,6 +150,7 @@ std::string finish_rendering(Tokens tokens, Edits& edits, const Rewrites& rewrit
   rewrite_exceptions(tokens, rewrites.exceptions, edits);
   rewrite_attributes(tokens, macros, {rewrites.for_host, rewrites.short_enums}, edits);
   replace_counter(tokens, edits);
+  drop_symbol_versions(tokens, edits);
   if (!in_library) rewrite_stepped_ends(tokens, edits);
   if (rewrites.for_host && !in_library) {
     refuse_long_double(tokens, macros, edits);

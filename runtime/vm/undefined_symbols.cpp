@@ -61,7 +61,7 @@ Blocker explain_undefined(std::string_view symbol) {
   return {{{}, 0, 0, readable(symbol) + " is declared, but none of the sources defines it"},
           Fault::user,
           "Add the file that defines it to the sources, or make its declaration match its "
-          "definition. cubinet links no other library."};
+          "definition. cubinet links no library but NVIDIA's."};
 }
 
 }  // namespace cubinet::detail::vm

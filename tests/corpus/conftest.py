@@ -90,3 +90,29 @@ def install(unpack, patch, tmp_path_factory):
         return target
 
     return with_cubinet
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    """For a package that has each operator for both."""
+    torch.manual_seed(0)
+    if request.param == "cuda":
+        request.getfixturevalue("gpu")
+
+
+@pytest.fixture(scope="module")
+def run(patch, tmp_path_factory):
+    """`cubinet run` in a project's folder, where no toolkit is to be seen."""
+    empty = str(tmp_path_factory.mktemp("empty"))
+    variables = {**os.environ, "CUDA_PATH": empty, "TORCH_EXTENSIONS_DIR": empty}
+    variables.pop("CUDA_HOME", None)
+    if DRIVER is not None:
+        variables["CUBINET_ARCH"] = "sm_90"
+
+    def with_cubinet(project, *words):
+        command = [sys.executable, "-m", "cubinet", "run", *words]
+        result = subprocess.run(command, cwd=project, env=variables, capture_output=True, text=True)
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
+
+    return with_cubinet

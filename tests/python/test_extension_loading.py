@@ -208,6 +208,28 @@ def test_the_patch_takes_cuda_extensions_and_leaves_the_rest(torchs_build, monke
     assert (theirs.load, theirs.CUDA_HOME, os.environ["PATH"]) == (original, None, "")
 
 
+def test_the_patch_shows_an_nvcc_of_torchs_version_where_there_is_none(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv("CUDA_PATH", str(tmp_path))
+    monkeypatch.delenv("CUDA_HOME", raising=False)
+    monkeypatch.setattr(theirs, "CUDA_HOME", None)
+    with cubinet.patch_torch():
+        for home in (theirs.CUDA_HOME, os.environ["CUDA_HOME"]):
+            answer = subprocess.check_output([os.path.join(home, "bin", "nvcc"), "-V"], text=True)
+            assert f"release {torch.version.cuda or '13.0'}," in answer
+        assert subprocess.check_output(["nvcc", "-V"], text=True) == answer
+
+
+def test_the_patch_takes_a_call_of_torchs_private_step(tree):
+    source = '#include <torch/extension.h>\nPYBIND11_MODULE(direct, m) { m.attr("n") = N; }'
+    root = tree({"a.cu": source})
+    given = {"name": "direct", "sources": [str(root / "a.cu")], "extra_cuda_cflags": ["-DN=3"]}
+    given |= {"is_python_module": True, "is_standalone": False, "keep_intermediates": True}
+    names = inspect.signature(theirs._jit_compile).parameters
+    with cubinet.patch_torch():
+        assert theirs._jit_compile(*map(given.get, names)).n == 3
+
+
 SCRIPT = """
 import os, subprocess, sys
 print("torch" in sys.modules, sys.argv[1:], os.environ.get("SITE"), flush=True)

@@ -127,14 +127,22 @@ source = "#include <ATen/ATen.h>\\n#include <cuda_fp8.h>\\n__global__ void k(at:
 print(*cubinet.compile_kernel(source, arch="sm_90").kernels.values())
 try:
     cubinet.compile_kernel("#include <mma.h>\\n", arch="sm_90")
+    print("found")
 except cubinet.ToolchainError as error:
     print(str(error).splitlines()[-1])
 """
-    result = run(sys.executable, "-ISc", program, env={"PATH": "", "HOME": str(tmp_path)})
-    assert result.stdout.splitlines() == [
-        "k(c10::Half* x)",
-        'It is one of CUDA\'s headers. Run: pip install "cubinet[cu13]"',
-    ], result.stderr
+    variables = {"PATH": "", "HOME": str(tmp_path)}
+    result = run(sys.executable, "-ISc", program, env=variables)
+    # A toolkit in one of the usual places cannot be hidden.
+    toolkits = (
+        Path(each, "include/crt/mma.h") for each in ("/usr/local/cuda", "/opt/cuda", "/usr")
+    )
+    answers = ['It is one of CUDA\'s headers. Run: pip install "cubinet[cu13]"']
+    answers += ["found"] * any(map(Path.exists, toolkits))
+    assert result.stdout.splitlines() in [["k(c10::Half* x)", a] for a in answers], result.stderr
+
+    result = run(sys.executable, "-ISc", program, env={**variables, "VIRTUAL_ENV": sys.prefix})
+    assert result.stdout.splitlines()[-1] == "found", result.stderr
 
 
 def test_the_example_runs_with_no_gpu():

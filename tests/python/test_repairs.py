@@ -118,3 +118,8 @@ def test_a_static_whose_initialiser_raised_is_initialised_again():
 def test_a_kernel_cannot_use_what_only_host_code_can_make(source):
     with pytest.raises(cubinet.CompileError, match=r"<source>:2.*a kernel uses scale"):
         cubinet.compile_kernel(source, "k")
+
+
+def test_a_choice_among_the_c_librarys_versions_is_harmless():
+    source = '__asm__(".symver powf,powf@GLIBC_2.2.5");\nfloat f(float x) { return powf(x, 3); }'
+    assert inline("float f(float);", source).f(2) == 8

@@ -173,3 +173,30 @@ def test_an_extension_that_was_installed_in_format_1_imports(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "tests/formats/installed-1")
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     assert __import__("sample_extension").answer() == 42
+
+
+@pytest.mark.parametrize(
+    "search",
+    [
+        "importlib.machinery.PathFinder().find_spec('_ops', [here]).origin",
+        "glob.glob(here + '/_ops*.so')[0]",
+    ],
+    ids=["by name", "by pattern"],
+)
+def test_a_package_that_finds_its_library_loads_it_under_plain_python(tree, python, search):
+    script = """
+import setuptools, torch.utils.cpp_extension as helpers
+setuptools.setup(name="finder", packages=["finder"], ext_modules=[helpers.CppExtension("finder._ops", ["a.cpp"])], cmdclass={"build_ext": helpers.BuildExtension})
+"""
+    package = f"""
+import glob, importlib.machinery, os, torch
+here = os.path.dirname(__file__)
+torch.ops.load_library({search})
+"""
+    files = {"a.cpp": SOURCES["csrc/operators.cpp"], "finder/__init__.py": package}
+    root = tree({"setup.py": script, **files})
+    python("-m", "cubinet", "install", root)
+    assert (root / "finder/__init__.py").read_text().strip() == package.strip()
+    assert python("-c", "import finder, torch; print(torch.ops.demo.one())", gpu=True) == "1"
+    python("-m", "pip", "uninstall", "-y", "finder")
+    assert [path.name for path in python.packages.iterdir()] == ["outer.pth"]

@@ -73,3 +73,44 @@ TEST_CASE("no jumble of attributes and pragmas moves a line, or upsets the reade
     REQUIRE(review_annotations(log, tree, {}, true).annotated.size() <= 1);
   }
 }
+
+TEST_CASE("no jumble of handlers, classes and destructors moves a line") {
+  int rewritten = 0;
+  for (unsigned seed = 0; seed < 4000; ++seed) {
+    cubinet::Source source{Path()};
+    source.text = Dice(seed).jumble({"try {",
+                                     "} catch (...) {",
+                                     "} catch (const A& a) {",
+                                     "catch (",
+                                     "throw ",
+                                     "throw;",
+                                     "A(",
+                                     "struct A : ",
+                                     "public B<int, 2>",
+                                     "~A() {",
+                                     "std::exception ",
+                                     "{",
+                                     "}",
+                                     "}",
+                                     "(",
+                                     ")",
+                                     ";",
+                                     ",",
+                                     "\n",
+                                     "\\\n",
+                                     "// c\n",
+                                     "\n#define M ",
+                                     "\n#if 1\n",
+                                     "R\"(\n)\"",
+                                     "--v.end()"},
+                                    16) +
+                  "\n";
+    CAPTURE(source.text);
+    const SourceTree tree(source, {});
+    const std::string text =
+        render_headers(tree, {.for_host = true, .exceptions = ExceptionFacts(tree)}).at("@0");
+    REQUIRE(split(text, '\n').size() == split(source.text, '\n').size() + 3);
+    rewritten += contains(text, "cubinet_enter_try") ? 1 : 0;
+  }
+  CHECK(rewritten > 50);
+}

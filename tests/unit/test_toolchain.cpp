@@ -72,3 +72,22 @@ TEST_CASE("an earlier NVRTC is passed over if it is too old for us or the GPU, o
   CHECK(major_for(120) == 13);
   CHECK_THROWS_AS(find_toolchain({too_old, {}, 13, 86}), cubinet::ToolchainError);
 }
+
+TEST_CASE("headers that torch's wheels lack come from another installation of the same release") {
+  const ScratchFolder torchs;
+  add_nvrtc(torchs, "nvidia/cu13", 13, 42);
+  torchs.write("nvidia/cu13/include/cuda_fp16.h");
+  const ScratchFolder other;
+  for (const char* header : {"cuda_fp16.h", "crt/mma.h", "cccl/nv/target", "cuda_runtime_api.h"})
+    other.write(Path("nvidia/cu13/include") / header);
+  const auto folders_with = [&](const std::string& version) {
+    write_by_rename(other.path / "nvidia/cu13/include/cuda_runtime_api.h",
+                    "#define CUDART_VERSION  " + version + "\n");
+    return find_toolchain({{}, {torchs.path, other.path}, 13}).include_dirs;
+  };
+  CHECK(folders_with("13410").size() == 1);
+  const auto folders = folders_with("13420");
+  REQUIRE(folders.size() == 3);
+  CHECK(std::filesystem::equivalent(folders[0], torchs.path / "nvidia/cu13/include"));
+  CHECK(std::filesystem::equivalent(folders[2], other.path / "nvidia/cu13/include/cccl"));
+}

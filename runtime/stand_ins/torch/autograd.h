@@ -109,6 +109,13 @@ __CUBINET_LAZY void backward(const variable_list& outputs, const variable_list& 
   __cubinet::ask(".python_backward", outputs, seeds, retain_graph, create_graph, inputs);
 }
 
+inline bool any_variable_requires_grad(const variable_list& variables) {
+  for (const Variable& each : variables) {
+    if (each.defined() && each.requires_grad()) return true;
+  }
+  return false;
+}
+
 inline void increment_version(const Tensor& tensor) {
   __cubinet::ask(".run_torch", "autograd.graph.increment_version", tensor);
 }

@@ -90,6 +90,14 @@ inline DeviceIndex ExchangeDevice(DeviceIndex index) {
   const DeviceIndex old = current_device();
   return set_device(index), old;
 }
+// torch's own may put off making a context on the device, which nothing can observe.
+inline cudaError_t MaybeSetDevice(DeviceIndex index) { return SetDevice(index); }
+inline DeviceIndex MaybeExchangeDevice(DeviceIndex index) { return ExchangeDevice(index); }
+inline void SetTargetDevice() {}
+inline DeviceIndex device_count_ensure_non_zero() {
+  TORCH_CHECK(device_count() > 0, "No CUDA GPUs are available");
+  return device_count();
+}
 
 enum class CaptureStatus { None, Active, Invalidated };
 inline CaptureStatus currentStreamCaptureStatusMayInitCtx() {

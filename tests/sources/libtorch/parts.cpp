@@ -5,6 +5,7 @@
 #include <ATen/native/cpu/Loops.h>
 #include <torch/csrc/stable/library.h>
 #include <torch/csrc/stable/ops.h>
+#include <torch/csrc/utils/tensor_flatten.h>
 #include <torch/extension.h>
 
 using torch::autograd::AutogradContext;
@@ -204,6 +205,15 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
       z[0] = z[0] / z[1] + std::abs(z[1]), z[1] = std::exp(std::conj(z[1])) * std::sqrt(z[0]);
     });
     return result;
+  });
+  //> m.flat([torch.ones(2, 2), torch.arange(3.)])
+  m.def("flat", [](const std::vector<at::Tensor>& parts) {
+    const at::Tensor flat = torch::utils::flatten_dense_tensors(parts) * 2;
+    return torch::utils::unflatten_dense_tensors(flat, parts);
+  });
+  //> m.any_requires_grad(torch.ones(1)), m.any_requires_grad(torch.ones(1, requires_grad=True))
+  m.def("any_requires_grad", [](const at::Tensor& x) {
+    return torch::autograd::any_variable_requires_grad({at::Tensor(), x});
   });
   //> m.small(torch.ones(2, 3, device="meta"))
   m.def("small", [](const at::Tensor& x) {

@@ -7,15 +7,15 @@
 #include <thread>
 #include <vector>
 
-namespace functional = torch::nn::functional;  // here
+namespace init = torch::nn::init;  // here
 #define DEVICE_OF_ENGINE() at::globalContext().qEngine()
 
 void tensor_member(at::Tensor x) { x.unsafeReleaseIntrusivePtr(); }  // here
 void options_member() { at::TensorOptions().computeDispatchKey(); }  // here
-void function() { at::init_num_threads(); }                          // here
+void function() { at::set_num_interop_threads(2); }                  // here
 void pasted_name() { (void)at::kBits2x4; }                           // here
 void nested_namespace() { torch::nn::Linear layer(2, 3); }           // here
-void class_as_scope() { c10::Dispatcher::singleton(); }              // here
+void class_as_scope() { c10::ThreadLocalDebugInfo::current(); }      // here
 void in_a_macro() { DEVICE_OF_ENGINE(); }                            // here
 void macro() { C10_LOG_API_USAGE_ONCE("x"); }                        // here
 void pybind(py::module_& m) { py::memoryview::from_memory(&m, 1); }  // here
