@@ -48,6 +48,8 @@ void Compilation::render(const Pass& pass, Job& job) {
   rewrites.refuses_assembly = !withdrawn.contains("processor") &&
                               (tree.mentions("__x86_64") || tree.mentions("__aarch64__"));
   rewrites.spares_small_libraries = withdrawn.contains(host_view);
+  lessons_.hides_nvrtc |= rewrites.for_host && needs_hidden_host_code(tree);
+  rewrites.hides_nvrtc = lessons_.hides_nvrtc;
   rewrites.is_predefined = std::bind_front(&Predefined::claim, &predefined);
   job.headers = render_headers(tree, rewrites, flags.all_definitions());
   families_ = predefined.families();

@@ -66,6 +66,7 @@ std::string keep_needed_cub(const std::string& text, const SourceTree& tree) {
 std::string show_cub_host_code(std::string text) {
   constexpr auto changes = std::to_array<std::pair<const char*, const char*>>({
       {"!_CCCL_COMPILER(NVRTC)", "1"},
+      {"_CCCL_HOSTED()", "1"},
       {"#  include <cuda/std/__cuda/ensure_current_device.h>", "//"},
       {"::cuda::__ensure_current_device", "::__cubinet::DeviceSwitch"},
       // Statics with dynamic initialisers.
@@ -138,6 +139,7 @@ constexpr auto adjustments = std::to_array<Adjustment>({
     {"cuda/std/__tuple_dir/tuple_size.h", declare_standard_tuple_traits, has_variadic_tuple_traits},
     {"cuda/std/__cmath/fpclassify.h", scope_float_classes, has_float_class_macros},
     {"cuda/__stream/stream_ref.h", replace_hidden_streams, hides_host_code, true},
+    {"cub/detail/cc_dispatch.cuh", show_cub_host_code, hides_host_code, true},
     {"cub/util_device.cuh", show_cub_host_code, hides_host_code, true},
     {"thrust/system/cuda/detail/core/triple_chevron_launch.h", launch_from_host,
      launches_from_device, true},
@@ -165,6 +167,8 @@ std::map<std::string, std::string> adjusted_cuda_headers(const Toolchain& toolch
       if (is_needed && has_missed(adjusted))
         adjusted.insert(0, concat("#warning ", missed_mark, header, "\n#line 1\n"));
       headers.emplace(header, std::move(adjusted));
+      // CUTLASS asks for it by this name under CUDA 13.
+      headers.emplace(concat("cccl/", header), concat("#include <", header, ">\n"));
     }
   }
   return headers;

@@ -17,6 +17,7 @@ struct Lessons {
   Switches withdrawn;               ///< families of stand_ins/predefined.txt
   std::set<std::string> empty_headers;
   bool needs_driver_header = false;
+  bool hides_nvrtc = false;  ///< as in `Rewrites`
 
   bool operator==(const Lessons&) const = default;
 };

@@ -24,6 +24,7 @@ Retry Remedies::apply_to(JobResult& result) {
       &Remedies::declare_an_operator,
       &Remedies::repair_the_source,
       &Remedies::add_a_rare_stand_in,
+      &Remedies::show_hidden_host_code,
       &Remedies::withdraw_macros,
       &Remedies::settle,
   };
@@ -183,6 +184,24 @@ Retry Remedies::add_a_rare_stand_in(JobResult&) {
   if (found.empty()) return std::nullopt;
   compilation_.lessons_.operators.insert(found.begin(), found.end());
   return "a macro may name " + join(found, ", ");
+}
+
+/// A library keeps most of its host code from NVRTC, and is quicker to compile so. If showing it
+/// does not help, the shorter list of errors is likelier to be about the source.
+Retry Remedies::show_hidden_host_code(JobResult& result) {
+  if (errors_.empty() || !pass_.rewrites.for_host || search_) return std::nullopt;
+  bool& hides_nvrtc = compilation_.lessons_.hides_nvrtc;
+  if (as_nvrtc_) {
+    if (hides_nvrtc && read_errors(as_nvrtc_->log).size() <= errors_.size()) {
+      result = *as_nvrtc_;
+      hides_nvrtc = false;
+    }
+    return std::nullopt;
+  }
+  if (!has_large_libraries(compilation_.unit_.tree) || std::exchange(hides_nvrtc, true))
+    return std::nullopt;
+  as_nvrtc_ = result;
+  return "it may need the host code that a library hides from NVRTC";
 }
 
 /// A source may use what cubinet lacks only where it has seen, say, `__x86_64__`, and have portable

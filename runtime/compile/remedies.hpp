@@ -38,6 +38,7 @@ class Remedies {
   Retry take_the_expansions(JobResult& result);
   Retry add_a_rare_stand_in(JobResult& result);
   Retry repair_the_source(JobResult& result);
+  Retry show_hidden_host_code(JobResult& result);
   Retry withdraw_macros(JobResult& result);
   Retry settle(JobResult& result);
 
@@ -50,6 +51,7 @@ class Remedies {
   bool may_be_mended_ = false;
   std::string earlier_logs_;  ///< of the runs that each named an absent header
   std::optional<MacroSearch> search_;
+  std::optional<JobResult> as_nvrtc_;  ///< the failure for which libraries were shown as by nvcc
 };
 
 }  // namespace cubinet::detail

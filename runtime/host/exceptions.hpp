@@ -3,7 +3,7 @@
 
 #include <exception>
 
-#include "runtime/stand_ins/host_abi.h"
+#include "runtime/stand_ins/exception_abi.h"
 #include "runtime/vm/code.hpp"
 
 namespace cubinet::detail::host {

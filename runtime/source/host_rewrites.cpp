@@ -66,6 +66,15 @@ void drop_symbol_versions(Tokens tokens, Edits& edits) {
   }
 }
 
+void respell_pragma_macros(Tokens tokens, Edits& edits) {
+  for (const Tokens line : directives(tokens)) {
+    if (line.size() > 5 && line[1] == "define" && line[3] == "#" && line[4] == "pragma") {
+      edits.replace(line[3], line[4], "__CUBINET_PRAGMA(");
+      edits.replace(line.back(), line.back(), concat(line.back().text, ')'));
+    }
+  }
+}
+
 void replace_counter(Tokens tokens, Edits& edits) {
   std::size_t start = 0;  // of the directive
   for (std::size_t i = 0; i < tokens.size(); ++i) {

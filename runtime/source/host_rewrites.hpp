@@ -20,4 +20,7 @@ void replace_counter(Tokens tokens, Edits& edits);
 /// `asm(".symver ...")` chooses among the versions of a library's function, for a linker.
 void drop_symbol_versions(Tokens tokens, Edits& edits);
 
+/// `#define UNROLL #pragma unroll` works under nvcc, which preprocesses twice.
+void respell_pragma_macros(Tokens tokens, Edits& edits);
+
 }  // namespace cubinet::detail

@@ -136,7 +136,12 @@ std::string respell_tokens(const std::string& text, const Rewrites& rewrites, bo
     // C++17 dropped this word, which never had an effect. nvcc and g++ only warn of it.
     if (token == "register" && (&token == &tokens.back() || (&token)[1] != ")"))
       edits.replace(token, token, "        ");
-    if (rewrites.is_predefined && rewrites.is_predefined(token.text, in_library))
+    // A library that spells it by a macro does without it under NVRTC.
+    if (rewrites.hides_nvrtc && in_library && token == "thread_local" && token.directive != 0)
+      edits.replace(token, token, "");
+    if ((rewrites.hides_nvrtc && token == "__CUDACC_RTC__") ||
+        (rewrites.is_predefined &&
+         rewrites.is_predefined(token.text, in_library && !rewrites.hides_nvrtc)))
       edits.insert_before(token, std::string(predefined_prefix));
     if (rewrites.for_host && token == "redefine_extname" && token.directive != 0)
       edits.insert_before(token, std::string(reported_prefix));
@@ -151,6 +156,7 @@ std::string finish_rendering(Tokens tokens, Edits& edits, const Rewrites& rewrit
   rewrite_attributes(tokens, macros, {rewrites.for_host, rewrites.short_enums}, edits);
   replace_counter(tokens, edits);
   drop_symbol_versions(tokens, edits);
+  respell_pragma_macros(tokens, edits);
   if (!in_library) rewrite_stepped_ends(tokens, edits);
   if (rewrites.for_host && !in_library) {
     refuse_long_double(tokens, macros, edits);
@@ -190,6 +196,24 @@ std::string declare_standard_tuple_traits(std::string text) {
 bool has_small_libraries(const SourceTree& tree) {
   const auto libraries = libraries_for_nvrtc(tree);
   return std::any_of(libraries.begin(), libraries.end(), is_small_library);
+}
+
+bool has_large_libraries(const SourceTree& tree) {
+  return !std::ranges::all_of(libraries_for_nvrtc(tree), is_small_library);
+}
+
+bool needs_hidden_host_code(const SourceTree& tree) {
+  // CuTe would leave its tensor maps empty.
+  const auto makes_maps = [](const SourceFile& file) {
+    return contains(file.text, "make_tma_") || contains(file.text, "make_im2col_tma_") ||
+           contains(file.text, "to_underlying_arguments");
+  };
+  if (std::ranges::none_of(tree.files(), makes_maps)) return false;
+  auto libraries = libraries_for_nvrtc(tree);
+  std::erase_if(libraries, is_small_library);
+  return !libraries.empty() && std::ranges::any_of(tree.files(), [&](const SourceFile& file) {
+    return !libraries.contains(library_of(file)) && makes_maps(file);
+  });
 }
 
 MacroIndex index_macros(const SourceTree& tree, std::string_view definitions) {

@@ -27,6 +27,8 @@ struct Rewrites {
   bool refuses_assembly = false;
   /// Otherwise a library of a few files is treated as the user's own code.
   bool spares_small_libraries = false;
+  /// Shows each library as nvcc would, so that it does not hide its host code.
+  bool hides_nvrtc = false;
   std::function<bool(std::string_view word, bool in_library)> is_predefined{};
   std::vector<Repair> repairs{};
   std::vector<Expansion> expansions{};
@@ -38,6 +40,9 @@ std::map<std::string, std::string> render_headers(const SourceTree& tree, const 
                                                   std::string_view definitions = {});
 
 bool has_small_libraries(const SourceTree& tree);
+bool has_large_libraries(const SourceTree& tree);
+/// Whether the user's own files call what a library, under NVRTC, silently leaves undone.
+bool needs_hidden_host_code(const SourceTree& tree);
 
 /// Both arguments must outlive the result.
 MacroIndex index_macros(const SourceTree& tree, std::string_view definitions);

@@ -110,11 +110,4 @@ struct Binding {
   const char* type;
 };
 
-/// What was thrown.
-struct Exception {
-  const char* classes;  ///< as `cubinet_raise` takes them
-  const char* message;
-  void* object;  ///< host code's own, or null
-};
-
 }  // namespace cubinet_abi

@@ -28,6 +28,9 @@ void __cubinet_first_function() {}
 #define __CUBINET_SHOW(index, ...) \
   __CUBINET_MESSAGE(__CUBINET_TEXT(cubinet_expansion index __VA_ARGS__)) __VA_ARGS__
 
+// What source/host_rewrites.cpp puts in place of a macro's `#pragma`.
+#define __CUBINET_PRAGMA(...) _Pragma(__CUBINET_TEXT(__VA_ARGS__))
+
 // What source/attributes.cpp and source/rewrite.cpp use to make a name.
 #define __CUBINET_JOIN(left, right) __CUBINET_PASTE(left, right)
 #define __CUBINET_PASTE(left, right) left##right

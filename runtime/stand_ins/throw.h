@@ -1,7 +1,7 @@
 // `throw x` becomes `Thrower{} = x`, since assignment has the same precedence.
 #pragma once
 
-#include <cubinet/host_abi.h>
+#include <cubinet/exception_abi.h>
 #include <cubinet/std/utility.h>
 
 #define __CUBINET_THROW ::__cubinet::Thrower{} =

@@ -11,9 +11,18 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
-def module(unpack):
-    headers = unpack("nvidia_cutlass") / "cutlass_library/source/include"
-    return load("gemm", ROOT / "tests/sources/extensions/gemm.cu", extra_include_paths=[headers])
+def headers(unpack):
+    return [unpack("nvidia_cutlass") / "cutlass_library/source/include"]
+
+
+@pytest.fixture(scope="module")
+def module(headers):
+    return load("gemm", ROOT / "tests/sources/extensions/gemm.cu", extra_include_paths=headers)
+
+
+def load_for_hopper(headers, *flags):
+    source = ROOT / "tests/sources/extensions/gemm_sm90.cu"
+    return load("gemm_sm90", source, extra_include_paths=headers, extra_cuda_cflags=list(flags))
 
 
 def test_a_gemm_is_one_launch_with_a_block_for_each_tile(driver, module):
@@ -30,3 +39,23 @@ def test_a_gemm_is_one_launch_with_a_block_for_each_tile(driver, module):
 def test_gemm(gpu, module, dtype):
     a, b = (torch.randn(rows, 264, dtype=getattr(torch, dtype)) for rows in (300, 136))
     assert_all_near([getattr(module, dtype)(a, b)], [a.double() @ b.double().T], 1e-5)
+
+
+def test_a_hopper_gemm_gets_its_tensor_maps(driver, headers):
+    # It would otherwise ask libcudart for the driver's function, and that needs a real driver.
+    hopper = load_for_hopper(headers, "-DCUTLASS_ENABLE_DIRECT_CUDA_DRIVER_CALL")
+    a, b = (torch.zeros(rows, 264).half() for rows in (300, 136))
+    product = hopper.multiply(a, b)
+    launch = driver.launch()
+    assert launch["block"] == [384, 1, 1]  # one group of warps loads, and two multiply
+    (parameters,) = launch["arguments"]
+    assert struct.pack("3i", 300, 136, 264) in parameters
+    assert all(address_of(each) in parameters for each in (a, b, product))
+
+
+def test_hopper_gemm(gpu, headers):
+    if torch.cuda.get_device_capability() != (9, 0):
+        pytest.skip("needs sm_90")
+    a, b = (torch.randn(rows, 264).half() for rows in (300, 136))
+    product = load_for_hopper(headers).multiply(a, b)
+    assert_all_near([product], [a.double() @ b.double().T], 1e-5)

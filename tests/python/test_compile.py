@@ -29,9 +29,12 @@ def test_cuda_libraries_compile_beside_the_standard_headers(arch):
 def test_every_stand_in_header_compiles_under_common_macros():
     table = (ROOT / "runtime/stand_ins/aliases.txt").read_text().splitlines()
     names = [name for line in table if line[0] != "#" for name in line.split()[1:]]
-    source = "".join(f"#include <{name}>\n" for name in names) + EMPTY
+    rows = (ROOT / "runtime/stand_ins/on_demand.txt").read_text().splitlines()
+    names += [f"cubinet/{row.split()[0]}" for row in rows if " after " in row and row[0] != "#"]
+    # Thrust's own headers use those names.
+    source = "".join(f"#include <{name}>\n" for name in names if "thrust/" not in name) + EMPTY
     defines = dict.fromkeys(["N", "C", "B", "H", "BLOCK", "SIZE", "n"], 4)
-    binary = cubinet.compile_kernel(source, defines=defines)
+    binary = cubinet.compile_kernel("using namespace std;\n" + source, defines=defines)
     assert list(binary.kernels) == ["k"]
     assert "warning" not in binary.log
 

@@ -86,7 +86,10 @@ def test_the_current_folder_is_never_searched(tree, monkeypatch):
 
 @pytest.mark.parametrize(
     ("source", "construct"),
-    [("#include <filesystem>", "filesystem"), ("#include <random>\nstd::mt19937 f();", "mt19937")],
+    [
+        ("#include <filesystem>\nstd::filesystem::path f();", "filesystem"),
+        ("#include <random>\nstd::knuth_b f();", "knuth_b"),
+    ],
 )
 def test_what_nvcc_would_accept_is_unsupported_not_wrong(source, construct):
     assert construct in str(failure(source, kind=cubinet.UnsupportedError))

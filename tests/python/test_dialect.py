@@ -223,3 +223,35 @@ def test_a_call_whose_result_only_gives_an_address_is_still_made(tmp_path):
     std::string three() {{ return plain() + constant; }}
     std::string run() {{ return "1" + one() + "2" + two() + "3" + three(); }}"""
     assert_as_under_gcc(source, [], tmp_path)
+
+
+def test_a_macro_may_stand_for_a_pragma():
+    source = """#define UNROLL #pragma unroll 2
+    __global__ void k(int* x) {
+      UNROLL
+      for (int i = 0; i < x[0]; ++i) x[i + 1] += i;
+    }"""
+    direct = source.replace("      UNROLL", "#pragma unroll 2")
+    plain = source.replace("unroll 2", "unroll 1")
+    ours, expected, other = (cubinet.compile_kernel(each).cubin for each in (source, direct, plain))
+    assert len(ours) == len(expected) != len(other)
+
+
+@pytest.mark.parametrize("call", ["hidden()", "make_tma_map()"])
+def test_a_library_shows_the_host_code_that_it_hides_from_nvrtc(tree, call):
+    library = {f"lib/{name}.h": "" for name in "abcd"}
+    library["lib/all.h"] = (
+        "".join(f"#include <lib/{name}.h>\n" for name in "abcd")
+        + """
+    #ifndef __CUDACC_RTC__
+    inline int hidden() { return 7; }
+    #endif
+    inline int make_tma_map() {
+    #if !defined(__CUDACC_RTC__) && !defined(__CUDA_ARCH__)
+      return 7;
+    #endif
+      return 0;
+    }"""
+    )
+    source = f"#include <lib/all.h>\nint f() {{ return {call}; }}"
+    assert inline("int f();", source, extra_include_paths=[tree(library)]).f() == 7

@@ -141,7 +141,6 @@ def test_the_cache_holds_no_kernel_ptx(cache):
 @pytest.mark.parametrize(
     ("body", "construct"),
     [
-        ("try { return n; } catch (...) { return 0; }", "try and catch"),
         ("long double x = n; return x / 3;", "long double"),
         ("return n * 0.1L;", "long double"),
         ("return threadIdx.x + n;", "register %tid.x"),
@@ -166,10 +165,7 @@ def test_what_cannot_run_is_refused_at_load_with_its_place(tree, body, construct
 
 def test_what_no_binding_can_reach_is_not_refused():
     assert (
-        inline(
-            "int missing(); int unused() { try { return missing(); } catch (...) { throw; } }\nint f() { return 1; }"
-        ).f()
-        == 1
+        inline("int missing(); int unused() { return missing(); }\nint f() { return 1; }").f() == 1
     )
 
 

@@ -109,18 +109,16 @@ def blockers_of(tree, source, kind):
 
 def test_all_that_cannot_run_is_told_at_once_at_its_line(tree):
     source = """extern "C" int getppid();
-    __noinline__ int other(int n) { try { return n; } catch (...) { return 0; } }
+    __noinline__ int other(int n) { return __ballot_sync(1, n); }
     int run(int n) {
       n += threadIdx.x * blockIdx.y;
       n += getppid();
-      try { n += other(n); } catch (...) {}
+      n += other(n);
       return __shfl_sync(1, n, 0);
     }"""
     found = blockers_of(tree, source, cubinet.UnsupportedError)
-    assert [line for line, _ in found] == [2, 4, 5, 6, 7]
-    for (_, message), word in zip(
-        found, ["try", "register", "getppid", "try", "shfl"], strict=True
-    ):
+    assert [line for line, _ in found] == [2, 4, 5, 7]
+    for (_, message), word in zip(found, ["vote", "register", "getppid", "shfl"], strict=True):
         assert word in message
 
 

@@ -72,12 +72,10 @@ def test_a_typo_in_a_bound_lambda_is_not_blamed_on_the_bindings(tree):
 @pytest.mark.parametrize(
     ("source", "kind"),
     [
-        ("void f() { cudaGraphicsUnregisterResource(0); }", cubinet.UnsupportedError),
+        ("void f() { getloadavg(0, 0); }", cubinet.UnsupportedError),
         ("void f() { cudaGraphicsUnregisterResourse(0); }", cubinet.CompileError),
         ("__global__ void k() { __syncthread(); }", cubinet.CompileError),
         ("__global__ void k(int* x) { x[index] = 1; }", cubinet.CompileError),
-        ("#include <sys/epoll.h>", cubinet.UnsupportedError),
-        ("#include <sys/epol.h>", cubinet.CompileError),
         ("#include <vectr>", cubinet.CompileError),
         ("#include <fmt/format.h>", cubinet.UnsupportedError),
     ],
@@ -94,9 +92,9 @@ def test_every_missing_header_and_every_file_is_told_at_once(tree, monkeypatch):
     monkeypatch.setenv("MAX_JOBS", "1")
     root = tree(
         {
-            "a.cpp": "#include <sys/epoll.h>\n#if 0\n#include <unused.h>\n#endif\n"
-            "#include <sys/inotify.h>\nint f() { return epoll_create(1) + getloadavg(0, 0); }",
-            "b.cu": "\nvoid g() { cudaGraphicsUnregisterResource(0); }",
+            "a.cpp": "#include <fmt/format.h>\n#if 0\n#include <unused.h>\n#endif\n"
+            "#include <fmt/core.h>\nint f() { return getloadavg(0, 0); }",
+            "b.cu": "\nvoid g() { getloadavg(0, 0); }",
             "c.cu": "template <class T> __global__ void k(T) { T::nothing; }\n"
             "template __global__ void k(dim3);",
         }

@@ -152,6 +152,8 @@ int cuGetProcAddress_v2(const char* name, int (**function)(int*), int, std::uint
   return std::string_view(name) == "cuDriverGetVersion" ? give(function, cuDriverGetVersion)
                                                         : not_found;
 }
+/// The map then starts with its tensor's address.
+int cuTensorMapEncodeTiled(void** map, int, unsigned, void* address) { return give(map, address); }
 int cuLaunchHostFunc() { return invalid_value; }
 int cuGetErrorName(int, const char** name) { return give(name, "CUDA_ERROR_FROM_TEST"); }
 int cuGetErrorString(int, const char** text) { return give(text, "the stand-in refused"); }

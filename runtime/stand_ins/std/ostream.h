@@ -130,6 +130,12 @@ class basic_ostream : public ios_base {
   string* __text;
   size_t __position = 0;
 };
+
+/// For those who name it. The member is otherwise preferred.
+template <class Letter>
+basic_ostream<Letter>& operator<<(basic_ostream<Letter>& stream, const Letter* text) {
+  return stream.operator<<(text);
+}
 using ostream = basic_ostream<char>;
 
 /// It writes over its first text, unless it was opened at the end.

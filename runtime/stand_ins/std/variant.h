@@ -23,7 +23,7 @@ template <size_t index>
 struct in_place_index_t {};
 template <size_t index>
 inline constexpr in_place_index_t<index> in_place_index{};
-inline constexpr size_t variant_npos = -1;
+inline constexpr size_t variant_npos = size_t(-1);
 
 template <class Variant>
 struct variant_size : variant_size<remove_cv_t<Variant>> {};

@@ -174,13 +174,13 @@ namespace at {
 template <class Type>
 using opmath_type = std::conditional_t<
     std::__is_one_of<Type, Half, BFloat16, Float8_e5m2, Float8_e4m3fn>, float,
-    std::conditional_t<std::is_same_v<Type, complex<Half>>, complex<float>, Type>>;
+    std::conditional_t<std::is_same_v<Type, c10::complex<Half>>, c10::complex<float>, Type>>;
 template <class Type, bool is_cuda>
 using acc_type = std::conditional_t<
     std::is_integral_v<Type> && !std::is_same_v<Type, bool>, int64_t,
     std::conditional_t<!is_cuda && std::is_same_v<Type, float>, double,
-                       std::conditional_t<!is_cuda && std::is_same_v<Type, complex<float>>,
-                                          complex<double>, opmath_type<Type>>>>;
+                       std::conditional_t<!is_cuda && std::is_same_v<Type, c10::complex<float>>,
+                                          c10::complex<double>, opmath_type<Type>>>>;
 }  // namespace at
 
 namespace torch {

@@ -101,6 +101,7 @@ void exercise(std::ostream& out) {
   std::copy(std::rbegin(read), std::rend(read), std::ostream_iterator<int>(out, ","));
   SEE(std::empty(read)), SEE(*std::data(read)), SEE(std::div(-7, 2).rem),
       SEE(std::isnormal(1e-40f));
+  for (const float each : {0.f, -1e-40f, 2.f, -HUGE_VALF, NAN}) SEE(std::fpclassify(each));
   const std::chrono::milliseconds time(draw(9) * 500 - 2000);
   SEE(std::chrono::floor<std::chrono::seconds>(time).count()),
       SEE(std::chrono::ceil<std::chrono::seconds>(time).count());
