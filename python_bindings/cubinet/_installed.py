@@ -41,7 +41,7 @@ def load_library(path: str | os.PathLike[str]) -> None:
     file = Path(path).absolute()
     loader = file.with_name(file.name.partition(".")[0] + ".py")
     if not (file == loader or file.name.startswith(f"{loader.stem}.cubinet.")):
-        type(torch.ops).load_library(torch.ops, path)
+        type(torch.ops).load_library(torch.ops, path)  # type: ignore[no-untyped-call]
         return
     name = loader.stem
     package = next(

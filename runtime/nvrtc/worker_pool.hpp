@@ -12,11 +12,13 @@
 
 namespace cubinet::detail {
 
-/// These turn off two of the optimiser's passes for targets before sm_100. One deletes a call whose
-/// result is its own argument, as `*this` is, if that serves only to compute an address. The other
-/// moves a load past a store to the same place. NVRTC keeps them off for the rest of its process.
-inline constexpr std::array<std::string_view, 4> host_code_options{
-    "-Xnvvm=-Xopt", "-Xnvvm=-do-scev-cgp=0", "-Xnvvm=-Xopt", "-Xnvvm=-disable-ProcessRestrictPass"};
+/// These turn off three of the optimiser's passes. One deletes a call whose result is its own
+/// argument, as `*this` is, if that serves only to compute an address. One moves a load past a
+/// store to the same place. The last gives the memory of a local variable to another while it still
+/// lives. NVRTC keeps them off for the rest of its process.
+inline constexpr auto host_code_options = std::to_array<std::string_view>(
+    {"-Xnvvm=-Xopt", "-Xnvvm=-do-scev-cgp=0", "-Xnvvm=-Xopt", "-Xnvvm=-disable-ProcessRestrictPass",
+     "-Xnvvm=-Xllc", "-Xnvvm=-no-stack-coloring"});
 
 /// Runs jobs in worker processes, which start on demand, are reused, and exit when idle. A worker
 /// is reused only between jobs that are known to leave nothing behind in NVRTC.

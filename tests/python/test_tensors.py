@@ -189,3 +189,29 @@ def test_factories_and_views_mean_what_they_do_in_cpp():
         ([1, 1, 1], torch.float64, True),
         (5, torch.float64, False),
     ]
+
+
+def test_a_local_keeps_its_memory_while_operators_run():
+    # NVRTC's optimiser put `flatten`'s arguments over `sizes`, in just these surroundings.
+    source = """at::Tensor f(at::Tensor x, at::Tensor ends, std::optional<at::Tensor> given) {
+      auto shape = ends.sizes().vec();
+      ends = ends.expand(shape);
+      auto axis = ends.dim() - 1;
+      x = x.contiguous();
+      at::Tensor out;
+      if (given) {
+        out = given.value().contiguous();
+      } else {
+        auto sizes = x.sizes().vec();
+        if (x.numel() > 0) sizes[axis] = *ends.flatten()[-1].data_ptr<int64_t>();
+        else sizes[axis] = 0;
+        out = torch::empty(sizes, x.options());
+      }
+      if (x.numel() == 0) { if (!given) out.fill_(0); return out; }
+      AT_DISPATCH_ALL_TYPES(x.scalar_type(), "f", [&] {
+        std::vector<scalar_t> row(x.numel());
+        for (int i = 0; i < out.numel(); i++) out.data_ptr<scalar_t>()[i] = row[0];
+      });
+      return out;
+    }"""
+    assert inline(source).f(torch.ones(2), torch.tensor([0, 1, 3]), None).tolist() == [0, 0, 0]

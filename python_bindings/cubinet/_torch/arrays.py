@@ -21,14 +21,14 @@ def is_kind(kind: str, given: Any) -> bool:
         return isinstance(given, np.dtype)
     if not isinstance(given, np.ndarray) or kind == "array":
         return isinstance(given, np.ndarray)
-    element, order, _ = kind.removeprefix("array:")
+    element, order, _ = list(kind.removeprefix("array:"))
     return given.dtype == element and (order == "K" or given.flags[order])  # type: ignore[index]
 
 
 def python_as_array(kind: str, given: Any) -> Any:
     if kind == "array":
         return np.asanyarray(given)
-    element, order, force = kind.removeprefix("array:")
+    element, order, force = list(kind.removeprefix("array:"))
     if force != "!" and isinstance(given, np.ndarray) and not np.can_cast(given.dtype, element):
         raise TypeError(f"Cannot cast array data from {given.dtype} to {np.dtype(element)}")
     return np.asarray(given, dtype=element, order=order)  # type: ignore[call-overload]

@@ -99,7 +99,7 @@ def has_storage(tensor: torch.Tensor) -> bool:
 
 
 def is_alias_of(tensor: torch.Tensor, other: torch.Tensor) -> bool:
-    return tensor.untyped_storage()._cdata == other.untyped_storage()._cdata
+    return bool(tensor.untyped_storage()._cdata == other.untyped_storage()._cdata)
 
 
 def run_torch(path: str, *arguments: object) -> object:
