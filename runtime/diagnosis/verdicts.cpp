@@ -24,6 +24,8 @@ constexpr auto limits = std::to_array<std::pair<std::string_view, std::string_vi
     {"Cannot take address of function",
      "In a file with kernels, cubinet cannot keep the address of a function that is defined "
      "elsewhere in a constant. Take it inside a function."},
+    {"__cubinet_unpaired_try",
+     "cubinet needs the braces of a try in one place, and not in two macros."},
     {"cudaGetParameterBuffer", "cubinet does not run a kernel that launches another."},
     {"cudaCDP", "cubinet does not run a kernel that launches another."},
     {"cubinet does not support", ""},

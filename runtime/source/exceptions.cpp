@@ -158,7 +158,7 @@ std::string capture_try_bodies(std::string text) {
     const auto open = static_cast<std::size_t>(tokens.rend() - mark);
     const std::size_t close = closing_bracket(tokens, open);
     std::string start = "__cubinet_unpaired_try";
-    if (close < tokens.size()) {
+    if (close < tokens.size() && tokens[close].directive == mark->directive) {
       const Tokens body = Tokens(tokens).subspan(open, close + 1 - open);
       const bool has_directives = std::ranges::any_of(
           body, [&](const Token& each) { return each.directive != mark->directive; });
@@ -167,7 +167,7 @@ std::string capture_try_bodies(std::string text) {
                  has_directives
                      ? concat(std::string_view(body.front().text.begin(), body.back().text.end()),
                               "\n#line ", mark->line, '\n')
-                     : spell(body),
+                     : replace_all(replace_all(spell(body), "\\\n", ""), "\n", " "),
                  " __CUBINET_TRY_END");
     }
     text.replace(static_cast<std::size_t>(mark->text.data() - text.data()), try_mark.size(), start);

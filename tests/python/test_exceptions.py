@@ -97,3 +97,11 @@ def test_releasing_the_gil_lets_another_thread_run(module):
     threading.Timer(0.01, flag.fill_, [True]).start()
     module.spin(flag)
     assert flag
+
+
+def test_a_try_that_two_macros_make_is_refused():
+    source = """#define BEGIN try {
+    #define END } catch (...) { return 1; } return 0;
+    int f() { BEGIN throw 1; END }"""
+    with pytest.raises(cubinet.UnsupportedError, match="two macros"):
+        inline(source)

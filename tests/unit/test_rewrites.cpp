@@ -101,7 +101,7 @@ TEST_CASE("no jumble of handlers, classes and destructors moves a line") {
                                      "// c\n",
                                      "\n#define M ",
                                      "\n#if 1\n",
-                                     "R\"(\n)\"",
+                                     "try { R\"(\n)\"",
                                      "--v.end()"},
                                     16) +
                   "\n";
@@ -109,8 +109,11 @@ TEST_CASE("no jumble of handlers, classes and destructors moves a line") {
     const SourceTree tree(source, {});
     const std::string text =
         render_headers(tree, {.for_host = true, .exceptions = ExceptionFacts(tree)}).at("@0");
-    REQUIRE(split(text, '\n').size() == split(source.text, '\n').size() + 3);
-    rewritten += contains(text, "cubinet_enter_try") ? 1 : 0;
+    std::size_t next = 0;
+    for (const auto line : split(text, '\n'))
+      next = line.starts_with("#line ") ? std::stoul(std::string(line.substr(6))) : next + 1;
+    REQUIRE(next == split(source.text, '\n').size() + 3);
+    rewritten += contains(text, "__CUBINET_TRY_BEGIN") ? 1 : 0;
   }
   CHECK(rewritten > 50);
 }

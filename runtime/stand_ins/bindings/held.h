@@ -15,7 +15,8 @@ using Record = cubinet_abi::TensorRecord;
 
 inline Record* retained(Record* record) {
   // A handle may have none, while something else keeps its object alive.
-  if (record != nullptr) record->references > 0 ? void(++record->references) : cubinet_hold_again(record);
+  if (record != nullptr)
+    record->references > 0 ? void(++record->references) : cubinet_hold_again(record);
   return record;
 }
 inline void let_go(Record* record) {

@@ -33,7 +33,8 @@ struct tuple_size;
 template <size_t index, class Tuple>
 struct tuple_element;
 /// For any other type they must stay incomplete, or a structured binding would take it for a tuple.
-template <class Tuple, class = enable_if_t<is_same_v<Tuple, remove_cv_t<Tuple>>>, size_t = tuple_size<Tuple>::value>
+template <class Tuple, class = enable_if_t<is_same_v<Tuple, remove_cv_t<Tuple>>>,
+          size_t = tuple_size<Tuple>::value>
 using __sized = Tuple;
 template <class Tuple>
 struct tuple_size<const __sized<Tuple>> : tuple_size<Tuple> {};

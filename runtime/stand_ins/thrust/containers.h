@@ -55,7 +55,8 @@ class device_ptr {
   using pointer = device_ptr;
   using raw_pointer = Item*;
   using reference = device_reference<Item>;
-  using iterator_category = detail::iterator_category_with_system_and_traversal<random_access_host_iterator_tag, device_system_tag, random_access_traversal_tag>;
+  using iterator_category = detail::iterator_category_with_system_and_traversal<
+      random_access_host_iterator_tag, device_system_tag, random_access_traversal_tag>;
 
   constexpr device_ptr(std::nullptr_t = nullptr) {}
   template <class Other>
