@@ -144,7 +144,7 @@ def test_the_cache_holds_no_kernel_ptx(cache):
         ("long double x = n; return x / 3;", "long double"),
         ("return n * 0.1L;", "long double"),
         ("return threadIdx.x + n;", "register %tid.x"),
-        ('asm volatile("nanosleep.u32 %0;" :: "r"(n)); return 0;', "nanosleep.u32"),
+        ('asm volatile("bar.sync %0;" :: "r"(n)); return 0;', "bar.sync"),
         ("return at::ones(n).weak_use_count();", "weak_use_count"),
         ("return at::native::relu(at::ones(n)).numel();", "native"),
         ("py::memoryview* view; return n;", "memoryview"),
