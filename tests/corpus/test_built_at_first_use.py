@@ -46,7 +46,9 @@ print("same")
 
 
 DEEPSPEED = """
-import torch
+import os, torch
+if not torch.cuda.is_available():  # it would choose its operators for the CPU
+    os.environ.update(DS_ACCELERATOR="cuda", TORCH_CUDA_ARCH_LIST="9.0")
 from deepspeed.ops import op_builder
 adam, quantizer, inference = (
     getattr(op_builder, name + "Builder")().load() for name in ("FusedAdam", "Quantizer", "Inference")
