@@ -33,13 +33,13 @@ void construct(ExtensionRequest* self, std::string name,
   }
 }
 
-LoadedExtension build(const ExtensionRequest& request, bool spare_cuda) {
+LoadedExtension build(const ExtensionRequest& request, bool spare_cuda, bool all_kernels) {
   const Settings settings = load_settings();
   const auto position = torch_position();
   const nb::gil_scoped_release unlocked;
-  return detail::load_extension(engine(), request, settings,
-                                position ? std::optional(position->first) : std::nullopt,
-                                spare_cuda);
+  return detail::load_extension(
+      engine(), request, settings,
+      {position ? std::optional(position->first) : std::nullopt, spare_cuda, all_kernels});
 }
 
 auto survey(const ExtensionRequest& request) {
@@ -69,7 +69,7 @@ void bind_extensions(nb::module_& module) {
   bind_extension_functions(module);
   nb::class_<ExtensionRequest>(module, "ExtensionRequest")
       .def("__init__", construct)
-      .def("build", build, nb::arg("spare_cuda") = false)
+      .def("build", build, nb::arg("spare_cuda") = false, nb::arg("all_kernels") = false)
       .def("survey", survey);
   nb::class_<LoadedExtension>(module, "Extension")
       .def_ro("digest", &LoadedExtension::digest)

@@ -48,10 +48,16 @@ void translate() {
   }
 }
 
+void write_status(const std::string& text) {
+  const nb::gil_scoped_acquire gil;
+  package_attribute("_core.status", "write")(to_str(text));
+}
+
 }  // namespace
 
 const std::shared_ptr<detail::Engine>& engine() {
-  static const auto* const shared = new std::shared_ptr(detail::make_engine(make_remote()));
+  static const auto* const shared =
+      new std::shared_ptr(detail::make_engine(make_remote(), write_status));
   return *shared;
 }
 

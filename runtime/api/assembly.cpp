@@ -5,9 +5,10 @@
 
 namespace cubinet::detail {
 
-std::shared_ptr<Engine> make_engine(std::shared_ptr<Remote> remote) {
-  return std::make_shared<Engine>(
-      Engine::Services{std::move(remote), legacy::find_in_older_bundles, record});
+std::shared_ptr<Engine> make_engine(std::shared_ptr<Remote> remote,
+                                    StatusLine::Write write_status) {
+  return std::make_shared<Engine>(Engine::Services{std::move(remote), legacy::find_in_older_bundles,
+                                                   record, std::move(write_status)});
 }
 
 }  // namespace cubinet::detail

@@ -24,6 +24,9 @@ void declare(CLI::App& app, PrewarmCommand& command) {
       ->delimiter(',')
       ->allow_extra_args(false);
   app.add_option("--bundle", command.bundle, "Also write everything to this file");
+  app.add_option("--kernels", command.kernels,
+                 "Of a large extension: all, or those that CUBINET_RECORD saw launched")
+      ->check(CLI::IsMember({"all", "recorded"}));
 }
 
 void declare(CLI::App& app, CacheCommand& command) {

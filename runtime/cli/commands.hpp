@@ -28,6 +28,7 @@ struct PrewarmCommand {
   std::string manifest;
   std::vector<std::string> archs;
   std::string bundle;
+  std::string kernels = "all";
 
   [[nodiscard]] int run(const CommandContext& context) const;
 };

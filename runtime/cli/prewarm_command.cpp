@@ -19,15 +19,7 @@ int PrewarmCommand::run(const CommandContext& context) const {
   for (const Target target : targets)
     contexts.push_back(context.engine->context(context.settings, target));
 
-  const bool on_terminal = errors_go_to_a_terminal();
-  std::size_t shown = SIZE_MAX;
-  const auto progress = [&](std::size_t done, std::size_t total) {
-    if (on_terminal && std::exchange(shown, done) != done)
-      print_error(concat('\r', done, " of ", total, " loads"));
-  };
-  const Prewarmed result = prewarm(contexts, loads, !bundle.empty(), progress);
-  if (on_terminal) print_error(concat('\r', std::string(32, ' '), '\r'));
-
+  const Prewarmed result = prewarm(contexts, loads, {!bundle.empty(), kernels == "recorded"});
   print(concat(result.compiled, " passes compiled, ", result.cached, " already cached\n"));
   if (!result.failures.empty()) {
     throw Error(concat(result.failures.size(), " of ", loads.size() * targets.size(),

@@ -126,6 +126,15 @@ JobResult Compilation::run(const Pass& pass) {
   return result;
 }
 
+JobResult Compilation::run_bare(std::string source, Fields options) {
+  Job job;
+  job.builtins = to_text(context_.toolchain->builtins);
+  job.capability = context_.target.capability;
+  job.source = std::move(source);
+  job.options = std::move(options);
+  return run_and_report(context_, context_.toolchain->library, job, ++runs_, nullptr);
+}
+
 JobResult Compilation::attempt(Pass pass, std::optional<JobResult> first) {
   std::string refusals;
   for (const std::string& flag : unit_.flags.switches) {

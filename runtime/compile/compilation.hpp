@@ -17,8 +17,9 @@ using Sections = std::map<std::string, std::string>;
 
 /// A source with its headers read and its flags understood.
 struct Unit {
-  Unit(const Source& source, Flags read_flags)
-      : flags(std::move(read_flags)), tree(source, flags.search) {}
+  Unit(const Source& source, Flags read_flags,
+       std::shared_ptr<FileShelf> shelf = std::make_shared<FileShelf>())
+      : flags(std::move(read_flags)), tree(source, flags.search, std::move(shelf)) {}
 
   Flags flags;
   SourceTree tree;
@@ -67,6 +68,8 @@ class Compilation {
   JobResult complete(Pass pass, std::optional<JobResult> first = std::nullopt);
   /// One run, from which nothing is learned.
   JobResult run(const Pass& pass);
+  /// One run of other text, with no header.
+  JobResult run_bare(std::string source, Fields options);
 
   /// Throws the error of a failed attempt.
   [[noreturn]] void fail(const JobResult& result) const;

@@ -20,7 +20,7 @@ Pass host_pass(const Compilation& compilation, bool is_cuda) {
                         "-D__CUBINET_GLUE"},
             .rewrites = {.skip_kernel_bodies = true, .for_host = true},
             .is_cuda = is_cuda};
-  if (is_cuda) mark_kernels(pass, *compilation.context().toolchain);
+  if (is_cuda && can_mark_kernels(*compilation.context().toolchain)) mark_kernels(pass);
   pass.options.insert(pass.options.end(), host_code_options.begin(), host_code_options.end());
   // NVRTC takes its front end's options as nvcc does.
   if (flags.switches.contains("-funsigned-char"))
@@ -69,6 +69,19 @@ void define_claimed_variables(ptx::Outline& outline) {
   }
 }
 
+void add_roll(const KernelRoll& roll, Sections& sections) {
+  Fields fields;
+  for (const auto& [symbol, hash] : roll.hashes)
+    fields.insert(fields.end(), {symbol, hash ? concat(*hash) : ""});
+  if (!fields.empty()) sections["roll"] = encode_fields(fields);
+  if (roll.groups != 0) sections["groups"] = concat(roll.groups);
+}
+
+bool is_extern_variable(const ir::Symbol& symbol) {
+  const auto* variable = std::get_if<ir::Variable>(&symbol.value);
+  return variable != nullptr && !symbol.is_defined && !variable->is_constant_memory;
+}
+
 }  // namespace
 
 Sections compile_host_code(Compilation& compilation, bool is_cuda) {
@@ -84,9 +97,8 @@ Sections compile_host_code(Compilation& compilation, bool is_cuda) {
   sections["log"] = std::move(result.log);
   if (const Lessons lessons = compilation.lessons(); lessons != Lessons())
     sections["lessons"] = encode(lessons);
-  Fields groups;
-  for (const Fields& symbols : group_kernels(outline)) groups.push_back(encode_fields(symbols));
-  if (!groups.empty()) sections["groups"] = encode_fields(groups);
+  add_roll(read_roll(outline), sections);
+  if (is_cuda && std::ranges::any_of(module.symbols, is_extern_variable)) sections["externs"] = "";
   return sections;
 }
 
@@ -98,12 +110,19 @@ Lessons lessons_in(const Sections& host) {
   return host.contains("lessons") ? decode_lessons(host.at("lessons")) : Lessons();
 }
 
-KernelGroups groups_in(const Sections& host) {
-  KernelGroups groups;
-  if (!host.contains("groups")) return groups;
-  for (const std::string& symbols : decode_fields(host.at("groups")).value_or(Fields()))
-    groups.push_back(decode_fields(symbols).value_or(Fields()));
-  return groups;
+KernelRoll roll_in(const Sections& host) {
+  KernelRoll roll;
+  if (!host.contains("roll")) return roll;
+  Fields fields = decode_fields(host.at("roll")).value_or(Fields());
+  for (std::size_t i = 0; i + 1 < fields.size(); i += 2) {
+    roll.hashes.emplace_hint(roll.hashes.end(), std::move(fields[i]),
+                             leading_number<std::size_t>(fields[i + 1]));
+  }
+  if (host.contains("groups"))
+    roll.groups = leading_number<std::size_t>(host.at("groups")).value_or(0);
+  return roll;
 }
+
+bool has_extern_variables(const Sections& host) { return host.contains("externs"); }
 
 }  // namespace cubinet::detail

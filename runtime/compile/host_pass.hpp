@@ -8,12 +8,15 @@ namespace cubinet::detail {
 
 Sections compile_host_code(Compilation& compilation, bool is_cuda);
 
-/// An entry's sections, with no lessons and no groups.
+/// An entry's sections, with no lessons and no kernels.
 Sections host_sections(const ir::Module& module);
 
 // What those sections hold.
 ir::Module module_in(const Sections& host);
 Lessons lessons_in(const Sections& host);
-KernelGroups groups_in(const Sections& host);
+KernelRoll roll_in(const Sections& host);
+/// Whether it uses a variable that it only declares. Only its kernels can show whether that is one
+/// on the device.
+bool has_extern_variables(const Sections& host);
 
 }  // namespace cubinet::detail

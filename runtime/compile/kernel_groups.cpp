@@ -1,14 +1,15 @@
 #include "runtime/compile/kernel_groups.hpp"
 
 #include "runtime/base/text.hpp"
-#include "runtime/compile/kernel_pass.hpp"
+#include "runtime/compile/device_code.hpp"
 
 namespace cubinet::detail {
 namespace {
 
 constexpr std::size_t least_to_split = 64;  // kernels
 constexpr std::size_t kernels_per_group = 14;
-constexpr std::size_t most_groups = 16;  // each reads all the headers again
+constexpr std::size_t most_groups = 16;     // each reads all the headers again
+constexpr std::size_t hash_limit = 720720;  // from stand_ins/groups.h
 
 void keep_only_group(Pass& pass, std::size_t index, std::size_t count) {
   pass.rewrites.skip_kernel_bodies = true;
@@ -16,56 +17,64 @@ void keep_only_group(Pass& pass, std::size_t index, std::size_t count) {
                       {concat("-D__CUBINET_GROUP=", index), concat("-D__CUBINET_GROUPS=", count)});
 }
 
-/// Each kernel's symbol, with the hash that picks its group if its body was left out.
-using Roll = std::map<std::string_view, std::optional<std::size_t>>;
-
-Roll read_roll(const ptx::Outline& outline) {
-  constexpr std::string_view mark = "// in another group: ";  // from stand_ins/groups.h
-  Roll roll;
-  for (const auto& function : outline.functions) {
-    if (!function.is_kernel || !function.body) continue;
-    const auto hash = between(*function.body, mark, "\n").value_or("");
-    roll.emplace(function.name, leading_number<std::size_t>(hash));
-  }
-  return roll;
-}
-
 /// PTX does not say which are constant, so only the compiler's own are left out: literals, the
 /// initialisers of local arrays, and its tables.
-std::set<std::string> used_variables(const ptx::Outline& outline) {
-  std::set<std::string_view> variables;
-  for (const auto& variable : outline.variables) {
-    const auto name = variable.storage.name;
-    if (variable.space != ".shared" && !name.starts_with("$str") &&
+std::set<std::string> shared_variables(const ptx::Outline& outline) {
+  std::set<std::string> names;
+  for (const ptx::Variable* variable : ptx::used_variables(outline)) {
+    const auto name = variable->storage.name;
+    if (variable->space != ".shared" && !name.starts_with("$str") &&
         !name.starts_with("__unnamed") && !name.starts_with("__const") &&
         !name.starts_with("__cudart"))
-      variables.insert(name);
+      names.emplace(name);
   }
-  std::set<std::string> used;
-  for (const auto& function : outline.functions) {
-    for (ptx::Reader reader(variables.empty() ? "" : function.body.value_or("")); !reader.done();) {
-      if (const auto word = reader.next(); word[0] != '%' && variables.contains(word))
-        used.emplace(word);
-    }
-  }
-  return used;
+  return names;
 }
 
-bool stands_alone(const ptx::Outline& outline, const Fields& symbols) {
-  const Roll roll = read_roll(outline);
-  const auto has_its_body = [&](const std::string& symbol) {
-    return roll.contains(symbol) && !roll.at(symbol);
-  };
-  // Each group would have its own copy of a variable.
-  return used_variables(outline).empty() && std::ranges::all_of(symbols, has_its_body);
+/// A function's address means nothing in another cubin.
+bool uses_function_pointers(const ptx::Outline& outline) {
+  std::set<std::string_view> names;
+  for (const auto& function : outline.functions) {
+    if (!function.is_kernel) names.insert(function.name);
+  }
+  return std::ranges::any_of(outline.functions, [&](const ptx::Function& function) {
+    const std::string_view body = function.body.value_or("");
+    // In a direct call, the arguments follow the name.
+    return contains(body, ".callprototype") || contains(body, ".calltargets") ||
+           std::ranges::any_of(names, [&](auto name) { return contains(body, concat(name, ';')); });
+  });
 }
 
 }  // namespace
 
-void mark_kernels(Pass& pass, const Toolchain& toolchain) {
-  // Before this, a function's name is not a constant.
-  if (toolchain.release() > 1201) keep_only_group(pass, 1, 1);
+std::size_t KernelRoll::count() const {
+  return std::ranges::count_if(hashes, [](const auto& each) { return each.second.has_value(); });
 }
+
+std::size_t KernelRoll::group_of(const std::string& symbol) const {
+  return hashes.at(symbol).value_or(0) % groups;
+}
+
+Selection KernelRoll::group(std::size_t index) const {
+  Selection selection{index, groups, {}};
+  for (const auto& [symbol, hash] : hashes) {
+    if (group_of(symbol) == index) selection.symbols.push_back(symbol);
+  }
+  return selection;
+}
+
+std::optional<Selection> KernelRoll::alone(const std::string& symbol) const {
+  const auto found = hashes.find(symbol);
+  const auto hash = found != hashes.end() ? found->second : std::nullopt;
+  if (!hash) return std::nullopt;
+  return Selection{*hash, hash_limit, {symbol}};
+}
+
+bool can_mark_kernels(const Toolchain& toolchain) {
+  return toolchain.release() > 1201;  // before, a function's name is not a constant
+}
+
+void mark_kernels(Pass& pass) { keep_only_group(pass, 1, 1); }
 
 Retry drop_failed_marks(Pass& pass, const JobResult& result) {
   const auto is_in_a_mark = [](const LoggedError& error) {
@@ -79,35 +88,40 @@ Retry drop_failed_marks(Pass& pass, const JobResult& result) {
   return "a kernel's name may be too long to hash, so the file will not be split";
 }
 
-KernelGroups group_kernels(const ptx::Outline& marked) {
-  const Roll roll = read_roll(marked);
-  const std::size_t count =
-      std::ranges::count_if(roll, [](const auto& each) { return each.second.has_value(); });
-  if (count < least_to_split) return {};
-  KernelGroups groups(std::min(count / kernels_per_group, most_groups));
-  for (const auto& [symbol, hash] : roll)
-    groups[hash.value_or(0) % groups.size()].emplace_back(symbol);
-  return groups;
+KernelRoll read_roll(const ptx::Outline& marked) {
+  constexpr std::string_view mark = "// in another group: ";  // from stand_ins/groups.h
+  KernelRoll roll;
+  for (const auto& function : marked.functions) {
+    if (!function.is_kernel || !function.body) continue;
+    const auto hash = between(*function.body, mark, "\n").value_or("");
+    roll.hashes.emplace(function.name, leading_number<std::size_t>(hash));
+  }
+  if (const std::size_t count = roll.count(); count >= least_to_split)
+    roll.groups = std::min(count / kernels_per_group, most_groups);
+  return roll;
 }
 
-std::optional<Sections> compile_group(Compilation& compilation, const KernelGroups& groups,
-                                      std::size_t index, std::function<bool()> is_wanted) {
-  Pass pass = kernel_pass(compilation);
-  keep_only_group(pass, index, groups.size());
-  pass.may_withdraw_macros = false;
-  pass.is_wanted = std::move(is_wanted);
+void keep_only(Pass& pass, const Selection& selection) {
+  keep_only_group(pass, selection.remainder, selection.divisor);
   // The assembler leaves out the empty kernels, each of which would cost the driver time at a load.
-  for (const std::string& symbol : groups[index])
+  for (const std::string& symbol : selection.symbols)
     pass.options.push_back("--ptxas-options=--entry=" + symbol);
-  JobResult result = compilation.attempt(pass);
-  if (!has_compiled(result) || !stands_alone(ptx::read_outline(result.ptx), groups[index]))
-    return std::nullopt;
-  return group_sections(std::move(result.cubin), groups[index]);
+}
+
+bool stands_alone(const JobResult& result, const Selection& selection) {
+  const ptx::Outline outline = ptx::read_outline(result.ptx);
+  const auto hashes = read_roll(outline).hashes;
+  const auto has_its_body = [&](const std::string& symbol) {
+    return hashes.contains(symbol) && !hashes.at(symbol);
+  };
+  // Each cubin would have its own copy of a variable.
+  return std::ranges::all_of(selection.symbols, has_its_body) &&
+         shared_variables(outline).empty() && !uses_function_pointers(outline);
 }
 
 Sections sections_of_whole(JobResult result) {
   DeviceCode code;
-  code.used_variables = used_variables(ptx::read_outline(result.ptx));
+  code.used_variables = shared_variables(ptx::read_outline(result.ptx));
   code.binary.cubin = std::move(result.cubin);
   code.binary.log = std::move(result.log);
   return to_sections(code);

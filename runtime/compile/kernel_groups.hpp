@@ -1,5 +1,5 @@
-// NVRTC optimises on one core, and some files instantiate a thousand kernels. Such a file is
-// compiled several times side by side, each time with the bodies of only one group of its kernels.
+// NVRTC optimises on one core, and some files instantiate a thousand kernels. So a pass may keep
+// the bodies of only some: of one kernel, or of one of the groups into which a file is split.
 #pragma once
 
 #include "runtime/compile/compilation.hpp"
@@ -7,22 +7,43 @@
 
 namespace cubinet::detail {
 
-/// The symbols of each group's kernels. It is empty for a file that is compiled whole.
-using KernelGroups = std::vector<Fields>;
+/// The kernels to compile: those whose hash leaves this remainder.
+struct Selection {
+  std::size_t remainder = 0;
+  std::size_t divisor = 1;
+  Fields symbols;
+};
 
-/// Makes a pass keep no kernel's body, and mark each kernel so that it can be put in a group.
-void mark_kernels(Pass& pass, const Toolchain& toolchain);
+/// A file's kernels. It depends on the source alone, and never on the machine.
+struct KernelRoll {
+  /// By symbol. A kernel whose body cannot be left out has none.
+  std::map<std::string, std::optional<std::size_t>> hashes;
+  std::size_t groups = 0;  ///< 0 for a file that is not split
 
-/// A remedy for such a pass. A kernel with no mark is in no group's count.
+  /// Of the kernels whose bodies can be left out.
+  [[nodiscard]] std::size_t count() const;
+  [[nodiscard]] std::size_t group_of(const std::string& symbol) const;
+  [[nodiscard]] Selection group(std::size_t index) const;
+  /// Nothing, unless that is a kernel with a hash.
+  [[nodiscard]] std::optional<Selection> alone(const std::string& symbol) const;
+};
+
+bool can_mark_kernels(const Toolchain& toolchain);
+/// Makes a pass keep no kernel's body, and mark each kernel with its hash.
+void mark_kernels(Pass& pass);
+
+/// A remedy for such a pass.
 Retry drop_failed_marks(Pass& pass, const JobResult& result);
 
-/// From the PTX of such a pass. The groups depend on the source alone, and never on the machine.
-KernelGroups group_kernels(const ptx::Outline& marked);
+/// From the PTX of such a pass.
+KernelRoll read_roll(const ptx::Outline& marked);
 
-/// Nothing, if the group cannot stand alone, or is no longer wanted. The file must then be compiled
-/// whole, which also gives the errors to report.
-std::optional<Sections> compile_group(Compilation& compilation, const KernelGroups& groups,
-                                      std::size_t index, std::function<bool()> is_wanted);
+/// Makes a pass to a cubin leave out the other kernels.
+void keep_only(Pass& pass, const Selection& selection);
+
+/// Whether the result of that pass behaves as it would among the file's other kernels. If not, the
+/// file must be compiled whole.
+bool stands_alone(const JobResult& result, const Selection& selection);
 
 /// For a file that is compiled whole, from the result of `kernel_pass`.
 Sections sections_of_whole(JobResult result);

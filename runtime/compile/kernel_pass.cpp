@@ -5,8 +5,10 @@
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/compile/probes.hpp"
+#include "runtime/compile/trimming.hpp"
 #include "runtime/ir/ptx_outline.hpp"
 #include "runtime/nvrtc/compiler_log.hpp"
+#include "runtime/source/kernel_bodies.hpp"
 #include "runtime/source/kernel_declarations.hpp"
 
 namespace cubinet::detail {
@@ -112,12 +114,61 @@ KernelInfo describe_kernel(const ptx::Function& function, std::string name,
                      {{{}, 0, 0, cause}});
 }
 
+/// As far as the tokens tell. A template that is named twice may have other instances.
+bool may_have_other_kernels(const Unit& unit, const std::string& expression) {
+  const std::string definitions = unit.flags.all_definitions();
+  const MacroIndex macros = index_macros(unit.tree, definitions);
+  const KernelBodies bodies(macros, false);
+  std::string_view name = without_arguments(expression);
+  const bool is_template = name.size() != expression.size();
+  name.remove_prefix(name.rfind(':') + 1);
+  std::size_t kernels = 0;
+  std::size_t mentions = 0;
+  for (const auto& file : unit.tree.files()) {
+    const auto tokens = tokenize(file.text);
+    // A macro that holds a whole kernel may be used many times.
+    for (const auto& body : bodies.find(tokens))
+      kernels += tokens[body.open].directive != 0 ? 2 : 1;
+    mentions += std::count(tokens.begin(), tokens.end(), name);
+  }
+  return kernels > 1 || (is_template && mentions > 1);
+}
+
+/// The result of `pass` with only the kernel that it names first. A pass with no bodies finds which
+/// that is. Nothing, if the whole file must be compiled.
+std::optional<JobResult> attempt_alone(Compilation& compilation, Pass pass) {
+  CompileContext context = compilation.context();
+  if (!context.dump.empty()) context.dump /= "listing";
+  Compilation listing(std::move(context), compilation.unit());
+  Pass marking = pass.to_ptx(compilation.target());
+  mark_kernels(marking);
+  JobResult marked = listing.attempt(marking);
+  if (!has_compiled(marked)) return std::nullopt;
+  compilation.adopt(listing.lessons());
+  const auto kernel = read_roll(ptx::read_outline(marked.ptx)).alone(marked.lowered_names.at(0));
+  if (!kernel) return std::nullopt;
+
+  if (const auto& say = compilation.context().log)
+    say("it runs again, since it is now known which kernel to keep");
+  keep_only(pass, *kernel);
+  pass.name_expressions.resize(1);
+  JobResult result = compilation.complete(pass);
+  if (!stands_alone(result, *kernel)) return std::nullopt;
+  drop_unused_variables(compilation, pass, result);
+  result.lowered_names = std::move(marked.lowered_names);
+  return result;
+}
+
 DeviceCode compile_one(Compilation& compilation, const std::string& wanted) {
   const std::string expression = qualify(wanted, declarations_in(compilation.unit().tree));
   Pass pass = kernel_pass(compilation);
   pass.epilogue = headers_for(expression);
   pass.name_expressions = {expression, probe_expression(concat("decltype(", expression, ')'))};
-  JobResult result = compilation.attempt(pass);
+  auto alone = can_mark_kernels(*compilation.context().toolchain) &&
+                       may_have_other_kernels(compilation.unit(), expression)
+                   ? attempt_alone(compilation, pass)
+                   : std::nullopt;
+  JobResult result = alone ? std::move(*alone) : compilation.attempt(pass);
   const Declarations declarations = declarations_in(compilation.unit().tree);
   if (!has_compiled(result)) {
     const auto errors = read_errors(result.log);
@@ -141,6 +192,7 @@ DeviceCode compile_one(Compilation& compilation, const std::string& wanted) {
                            "Name a __global__ function that the source defines.",
                        result.log);
   }
+  if (!alone) drop_unused_variables(compilation, pass, result);
   code.binary.cubin = std::move(result.cubin);
   code.binary.log = std::move(result.log);
   return code;
@@ -288,6 +340,27 @@ Pass kernel_pass(const Compilation& compilation) {
   pass.options.insert(pass.options.end(),
                       {compilation.target().option("sm"), "--ptxas-options=-v"});
   return pass;
+}
+
+std::optional<Sections> compile_group(Compilation& compilation, const Selection& group,
+                                      std::function<bool()> is_wanted) {
+  Pass pass = kernel_pass(compilation);
+  keep_only(pass, group);
+  pass.may_withdraw_macros = false;
+  pass.is_wanted = std::move(is_wanted);
+  JobResult result = compilation.attempt(pass);
+  if (!has_compiled(result) || !stands_alone(result, group)) return std::nullopt;
+  drop_unused_variables(compilation, pass, result);
+  return group_sections(std::move(result.cubin), group.symbols);
+}
+
+std::optional<Sections> compile_alone(Compilation& compilation, const Selection& kernel) {
+  Pass pass = kernel_pass(compilation);
+  keep_only(pass, kernel);
+  JobResult result = compilation.complete(pass);
+  if (!stands_alone(result, kernel)) return std::nullopt;
+  drop_unused_variables(compilation, pass, result);
+  return group_sections(std::move(result.cubin), kernel.symbols);
 }
 
 Sections compile_kernels(Compilation& compilation, const std::string& expression) {

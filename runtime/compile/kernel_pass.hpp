@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/compile/device_code.hpp"
+#include "runtime/compile/kernel_groups.hpp"
 
 namespace cubinet::detail {
 
@@ -14,6 +15,14 @@ std::string kernel_expression(const Unit& unit, std::string name,
 
 /// Describes the kernel that `expression` names or, if that is empty, every kernel and variable.
 Sections compile_kernels(Compilation& compilation, const std::string& expression);
+
+// These give nothing if their kernels cannot stand alone.
+
+/// It also gives nothing after an error, which the whole file's compile then reports, or once it is
+/// no longer wanted.
+std::optional<Sections> compile_group(Compilation& compilation, const Selection& group,
+                                      std::function<bool()> is_wanted);
+std::optional<Sections> compile_alone(Compilation& compilation, const Selection& kernel);
 
 /// The pass that makes a cubin, with the user's flags.
 Pass kernel_pass(const Compilation& compilation);

@@ -148,7 +148,7 @@ void add_kernel_loads(const Node& node, std::vector<Request>& loads) {
 
 ExtensionRequest read_extension(const Node& node) {
   node.allow_keys({"extension", "sources", "extra_cflags", "extra_cuda_cflags",
-                   "extra_include_paths", "torch"});
+                   "extra_include_paths", "torch", "kernels"});
   ExtensionRequest request{node["extension"].text(),
                            {},
                            node["extra_cflags"].flags(true),
@@ -167,6 +167,14 @@ ExtensionRequest read_extension(const Node& node) {
   }
   if (request.sources.empty())
     node["sources"].refuse("has no files.\nList the extension's sources");
+  for (const Node& item : node["kernels"].items()) {
+    item.allow_keys({"source", "symbol"});
+    const Node source = item["source"];
+    source.expect(source->is_number_unsigned(), "the index of one of the sources");
+    if (source->get<std::size_t>() >= request.sources.size())
+      source.refuse("is past the end of the sources.\nThey are counted from 0");
+    request.used.push_back({source->get<std::size_t>(), item["symbol"].text()});
+  }
   return request;
 }
 
@@ -188,8 +196,8 @@ std::vector<Request> read_manifest(std::string_view text, const Path& file) {
   const Node root(document, "", file);
   root.expect(document.is_object(), R"(an object, such as {"version": 1, "loads": []})");
   const Node version = root["version"];
-  version.expect(version->is_number_unsigned() && version->get<std::uint64_t>() != 0, "1");
-  if (version->get<std::uint64_t>() > 1) root.refuse("is from a newer cubinet.\nUpgrade cubinet");
+  version.expect(version->is_number_unsigned() && version->get<std::uint64_t>() != 0, "1 or 2");
+  if (version->get<std::uint64_t>() > 2) root.refuse("is from a newer cubinet.\nUpgrade cubinet");
   root.allow_keys({"version", "loads"});
   root["loads"].expect(root["loads"]->is_array(), "a list");
 

@@ -1,6 +1,9 @@
 #include "runtime/deploy/prewarm.hpp"
 
+#include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/compile/host_pass.hpp"
+#include "runtime/load/deferred_file.hpp"
 #include "runtime/load/extension.hpp"
 #include "runtime/load/scheduler.hpp"
 
@@ -18,23 +21,62 @@ std::string title_of(const KernelRequest& load) {
 
 std::string title_of(const ExtensionRequest& request) { return "the extension " + request.name; }
 
+/// The device code of the symbols that the request lists, in the files that were deferred.
+std::vector<Built> obtain_recorded(const LoadContext& context, const ExtensionRequest& request,
+                                   const Plan& plan, const Products& products) {
+  std::mutex mutex;
+  std::map<std::pair<std::size_t, Fields>, Built> found;
+  const auto obtain_one = [&](const UsedSymbol& used, const LoadContext& own) {
+    const auto turn = WorkerPool::wait_for_a_core(own.poll);
+    const Entry& host = products.files[used.source].host.value().entry;
+    if (std::ranges::count(module_in(host.sections).symbols, used.symbol, &ir::Symbol::name) == 0) {
+      return own.warn(concat(request.name, " has no ", readable(used.symbol), " for ",
+                             own.target.name(), ", so that was left out. Record it again."));
+    }
+    auto [kind, built] = DeferredFile(own, plan.files[used.source], host).obtain(used.symbol);
+    const std::lock_guard lock(mutex);
+    const bool is_cached = built.from_cache;
+    Built& kept = found.try_emplace({used.source, kind}, std::move(built)).first->second;
+    kept.from_cache &= is_cached;
+  };
+  std::vector<Task> tasks;
+  for (const UsedSymbol& used : request.used) {
+    if (products.files[used.source].is_deferred)
+      tasks.push_back({std::bind_front(obtain_one, used)});
+  }
+  if (tasks.empty() && std::ranges::any_of(products.files, &Products::File::is_deferred)) {
+    context.warn(concat("no kernel of ", request.name,
+                        " is recorded, so none was compiled. Record a run that launches them."));
+  }
+  run_side_by_side(context, tasks);
+  std::vector<Built> all;
+  for (auto& [place, built] : found) all.push_back(std::move(built));
+  return all;
+}
+
 }  // namespace
 
 Prewarmed prewarm(const std::vector<LoadContext>& contexts, const std::vector<Request>& loads,
-                  bool keep_entries,
-                  const std::function<void(std::size_t, std::size_t)>& progress) {
+                  const PrewarmRules& rules) {
   Prewarmed result;
   std::mutex mutex;
   std::map<std::size_t, std::string> failures;
   std::atomic<std::size_t> done = 0;
 
-  const auto carry_out = [&](const LoadContext& context, const Plan& plan) {
+  const auto carry_out = [&](const LoadContext& context, const Request& load) {
+    Plan plan = std::visit([](const auto& each) { return plan_of(each); }, load);
+    const auto* extension = std::get_if<ExtensionRequest>(&load);
+    if (extension != nullptr && rules.only_recorded) plan.deferring = Plan::Deferring::if_large;
     Products products = obtain(context, plan, nullptr);
+    std::vector<Built> recorded;
+    if (extension != nullptr) recorded = obtain_recorded(context, *extension, plan, products);
+    auto all = products.all();
+    for (const Built& each : recorded) all.push_back(&each);
     {
       const std::lock_guard lock(mutex);
-      for (const Built* each : products.all()) {
+      for (const Built* each : all) {
         ++(each->from_cache ? result.cached : result.compiled);
-        if (keep_entries) result.entries.push_back(each->entry);
+        if (rules.keeps_entries) result.entries.push_back(each->entry);
       }
     }
     check_link(context, plan, std::move(products));
@@ -47,7 +89,7 @@ Prewarmed prewarm(const std::vector<LoadContext>& contexts, const std::vector<Re
         own.target = chosen.target;
         own.toolchain = chosen.toolchain;
         try {
-          carry_out(own, std::visit([](const auto& each) { return plan_of(each); }, load));
+          carry_out(own, load);
         } catch (const Error& error) {
           const auto title = std::visit([](const auto& each) { return title_of(each); }, load);
           const std::lock_guard lock(mutex);
@@ -62,8 +104,16 @@ Prewarmed prewarm(const std::vector<LoadContext>& contexts, const std::vector<Re
   LoadContext context = contexts.at(0);
   context.is_compiling_forbidden = false;
   context.cache.bundles = nullptr;
+  Progress progress;
+  StatusLine line(context.write_status);
+  context.progress = &progress;
+  context.warn = [&, warn = context.warn](const std::string& warning) {
+    line.show({});
+    warn(warning);
+  };
   context.poll = [&, poll = context.poll] {
-    progress(done, tasks.size());
+    const std::string more = progress.describe();
+    line.show(concat(done.load(), " of ", tasks.size(), " loads", more.empty() ? "" : ", ", more));
     poll();
   };
   run_side_by_side(context, tasks);

@@ -5,6 +5,11 @@
 
 namespace cubinet::detail {
 
+struct PrewarmRules {
+  bool keeps_entries = false;
+  bool only_recorded = false;  ///< of a large extension's kernels
+};
+
 struct Prewarmed {
   std::size_t compiled = 0;  ///< this and the next count passes
   std::size_t cached = 0;
@@ -13,8 +18,8 @@ struct Prewarmed {
 };
 
 /// `contexts` has one for each target. Carries out the plan of every load side by side, links it,
-/// and goes on past a failure. `progress(done, total)` is called on this thread.
+/// and goes on past a failure. It shows its progress.
 Prewarmed prewarm(const std::vector<LoadContext>& contexts, const std::vector<Request>& loads,
-                  bool keep_entries, const std::function<void(std::size_t, std::size_t)>& progress);
+                  const PrewarmRules& rules);
 
 }  // namespace cubinet::detail

@@ -74,6 +74,19 @@ class Describer {
   Path folder_;
 };
 
+/// Returns whether any was new.
+bool add_symbols(const std::vector<UsedSymbol>& used, OrderedJson& load) {
+  bool has_added = false;
+  for (const auto& [source, symbol] : used) {
+    const OrderedJson item{{"source", source}, {"symbol", symbol}};
+    OrderedJson& known = load["kernels"];
+    if (std::find(known.begin(), known.end(), item) != known.end()) continue;
+    known.push_back(item);
+    has_added = true;
+  }
+  return has_added;
+}
+
 }  // namespace
 
 std::optional<std::string> add_to_manifest(std::string_view text, const Path& file,
@@ -83,8 +96,20 @@ std::optional<std::string> add_to_manifest(std::string_view text, const Path& fi
   OrderedJson document = OrderedJson::parse(decode_source(std::string(text), to_text(file)));
   OrderedJson& loads = document.at("loads");
   const OrderedJson described = std::visit(Describer(file), load);
-  if (std::find(loads.begin(), loads.end(), described) != loads.end()) return std::nullopt;
-  loads.push_back(described);
+  const auto is_this_load = [&](OrderedJson known) {
+    known.erase("kernels");
+    return known == described;
+  };
+  const auto index = static_cast<std::size_t>(
+      std::find_if(loads.begin(), loads.end(), is_this_load) - loads.begin());
+  const bool is_new = index == loads.size();
+  if (is_new) loads.push_back(described);
+  const auto* extension = std::get_if<ExtensionRequest>(&load);
+  if (extension != nullptr && add_symbols(extension->used, loads[index])) {
+    document["version"] = 2;
+  } else if (!is_new) {
+    return std::nullopt;
+  }
   return document.dump(2) + '\n';
 }
 

@@ -39,12 +39,13 @@ class SymbolPrinter {
   }
 
   [[nodiscard]] std::string comment_on(Index position) const {
+    constexpr std::size_t longest_name = 120;  // that of a nested lambda can fill pages
     const Sources& sources = module_.sources;
     std::string text;
     for (; position != none; position = sources.positions[position].inlined_at) {
       const Position& each = sources.positions[position];
       text += concat(text.empty() ? "  ; " : ", from ", sources.files[each.file], ':', each.line,
-                     " in ", sources.functions[each.function]);
+                     " in ", sources.functions[each.function].substr(0, longest_name));
     }
     return text;
   }

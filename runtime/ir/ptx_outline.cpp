@@ -103,4 +103,24 @@ Outline read_outline(std::string_view text) {
   return outline;
 }
 
+std::vector<const Variable*> used_variables(const Outline& outline) {
+  std::multimap<std::string_view, const Variable*> unused;
+  for (const Variable& variable : outline.variables)
+    unused.emplace(variable.storage.name, &variable);
+  std::vector<std::string_view> texts;
+  for (const Function& function : outline.functions) texts.push_back(function.body.value_or(""));
+  std::vector<const Variable*> used;
+  while (!texts.empty() && !unused.empty()) {
+    Reader reader(texts.back());
+    texts.pop_back();
+    while (!reader.done()) {
+      const std::string_view word = reader.next();
+      if (word[0] == '%') continue;
+      while (const auto node = unused.extract(word))
+        texts.push_back(used.emplace_back(node.mapped())->initializer);
+    }
+  }
+  return used;
+}
+
 }  // namespace cubinet::detail::ptx

@@ -50,6 +50,9 @@ struct Outline {
 /// Throws `Unreadable`.
 Outline read_outline(std::string_view text);
 
+/// Those that a function names, and those that their initialisers lead to.
+std::vector<const Variable*> used_variables(const Outline& outline);
+
 /// Reads a declaration from after its state space: `.align 8 .b8 name[16]`.
 Storage read_storage(Reader& reader);
 

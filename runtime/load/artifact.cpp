@@ -60,7 +60,7 @@ std::optional<Sections> run_compile(const Compile& compile, Compilation& compila
 }  // namespace
 
 std::string Artifact::label() const {
-  return concat(unit->tree.files()[0].name, ' ', trim(join(kind, " ")));
+  return concat(unit->tree.files()[0].name, ' ', trim(shown_kind));
 }
 
 int revision_of(const Entry& entry) {
@@ -82,9 +82,18 @@ std::optional<Built> find_artifact(const LoadContext& context, const Artifact& a
   return serve(context, artifact, std::move(*found));
 }
 
+std::optional<Built> fetch_artifact(const LoadContext& context, const Artifact& artifact,
+                                    const std::string& builder) {
+  auto found = context.cache.find(query_for(context, artifact, builder));
+  if (!found) return std::nullopt;
+  return serve(context, artifact, std::move(*found));
+}
+
 std::optional<Built> build_artifact(const LoadContext& context, const Artifact& artifact,
                                     const Compile& compile) {
   const Query query = query_for(context, artifact, context.own_builder());
+  const auto under_way =
+      context.progress != nullptr ? context.progress->begin(artifact.label()) : nullptr;
   Cache::Turn turn = context.is_compiling_forbidden ? Cache::Turn{context.cache.find(query), {}}
                                                     : context.cache.lease(query, context.poll);
   if (turn.found) return serve(context, artifact, std::move(*turn.found));

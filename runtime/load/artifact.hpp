@@ -1,6 +1,7 @@
 // One result of the compiler, which is one entry of the cache.
 #pragma once
 
+#include "runtime/base/text.hpp"
 #include "runtime/compile/compilation.hpp"
 #include "runtime/load/load_context.hpp"
 
@@ -10,6 +11,7 @@ struct Artifact {
   std::shared_ptr<const Unit> unit;
   Fields kind;  ///< the pass, and whatever else besides the unit decides its result
   Fields dialect = unit->flags.dialect();
+  std::string shown_kind = join(kind, " ");
 
   /// For people.
   [[nodiscard]] std::string label() const;
@@ -29,6 +31,10 @@ Fields bundled_builders(const LoadContext& context, const Artifact& artifact);
 /// Looks only on this machine, so it never waits.
 std::optional<Built> find_artifact(const LoadContext& context, const Artifact& artifact,
                                    const std::string& builder);
+
+/// The same, but it asks the remote too.
+std::optional<Built> fetch_artifact(const LoadContext& context, const Artifact& artifact,
+                                    const std::string& builder);
 
 /// It gives nothing if the artifact has turned out to be of no use.
 using Compile = std::function<std::optional<Sections>(Compilation&)>;

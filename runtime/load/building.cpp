@@ -3,6 +3,7 @@
 #include <atomic>
 #include <deque>
 #include <future>
+#include <thread>
 
 #include "runtime/compile/device_link.hpp"
 #include "runtime/compile/host_pass.hpp"
@@ -16,17 +17,40 @@ namespace {
 struct Findings {
   bool has_compiled = false;
   Lessons lessons{};
-  KernelGroups groups{};
+  KernelRoll roll{};
+  bool has_extern_variables = false;
 
-  [[nodiscard]] bool are_none() const { return lessons == Lessons() && groups.empty(); }
+  [[nodiscard]] bool are_none() const { return lessons == Lessons() && roll.groups == 0; }
+};
+
+/// Counts an extension's kernels as its host passes end, to tell whether they are deferred.
+class Census {
+ public:
+  explicit Census(const Plan& plan) : plan_(plan), left_(plan.files.size()) {}
+
+  void add_file(std::size_t kernels) {
+    kernels_ += kernels;
+    --left_;
+  }
+
+  /// Once it is true, it stays so.
+  [[nodiscard]] bool defers() const { return plan_.defers(kernels_); }
+  [[nodiscard]] bool is_settled() const {
+    return left_ == 0 || defers() || !plan_.defers(SIZE_MAX);
+  }
+
+ private:
+  const Plan& plan_;
+  std::atomic<std::size_t> left_;
+  std::atomic<std::size_t> kernels_ = 0;
 };
 
 /// Builds the artifacts of one of an extension's files. Its two steps may run side by side, as long
-/// as the host's does not start second.
+/// as no file's host step starts after a device step.
 class FileBuild {
  public:
-  FileBuild(const Plan& plan, std::size_t index, Products::File& products)
-      : plan_(plan), index_(index), products_(products) {
+  FileBuild(const Plan& plan, std::size_t index, Products::File& products, Census& census)
+      : plan_(plan), index_(index), products_(products), census_(census) {
     if (products.host) publish_findings();
   }
 
@@ -38,9 +62,10 @@ class FileBuild {
   }
 
   void build_device_code(const LoadContext& context) {
-    if (build_whole(context, false)) return;
-    const Findings& findings = await_findings(context);
-    if (!findings.groups.empty() && !build_groups(context, findings)) build_whole(context, true);
+    if (census_.defers() && is_deferred(context)) return;
+    if (build_whole(context, false) || is_deferred(context)) return;
+    const Findings& findings = findings_.get();
+    if (findings.roll.groups != 0 && !build_groups(context, findings)) build_whole(context, true);
   }
 
  private:
@@ -48,9 +73,10 @@ class FileBuild {
     Findings findings;
     if (products_.host) {
       const Sections& sections = products_.host->entry.sections;
-      findings = {true, lessons_in(sections),
-                  plan_.links_device_code() ? KernelGroups() : groups_in(sections)};
+      findings = {true, lessons_in(sections), roll_in(sections), has_extern_variables(sections)};
+      if (plan_.links_device_code()) findings.roll.groups = 0;
     }
+    census_.add_file(findings.roll.count());
     promise_.set_value(std::move(findings));
   }
 
@@ -58,9 +84,12 @@ class FileBuild {
     return findings_.wait_for(patience) == std::future_status::ready;
   }
 
-  [[nodiscard]] const Findings& await_findings(const CompileContext& context) const {
+  /// Waits for this file's host pass, and for as many others as it takes to know.
+  [[nodiscard]] bool is_deferred(const CompileContext& context) const {
     while (!has_findings(std::chrono::milliseconds(20))) context.poll();
-    return findings_.get();
+    for (; !census_.is_settled(); context.poll())
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    return census_.defers() && !findings_.get().has_extern_variables;
   }
 
   bool build_whole(const LoadContext& context, bool despite_groups) {
@@ -77,13 +106,17 @@ class FileBuild {
     // Most host passes find nothing, so the first run need not wait for one. It is used only if it
     // is what would have been run afterwards.
     std::optional<JobResult> first;
-    if (!has_findings()) {
+    if (!has_findings() || !census_.is_settled()) {
       Pass early = pass;
-      early.is_wanted = [&] { return !has_findings() || findings_.get().are_none(); };
+      early.is_wanted = [&] {
+        return !census_.defers() && (!has_findings() || findings_.get().are_none());
+      };
       first = compilation.run(early);
+      if (first->status == JobResult::Status::unwanted) first.reset();
     }
-    const Findings& findings = await_findings(compilation.context());
-    if (!findings.groups.empty() && !despite_groups) return std::nullopt;
+    if (is_deferred(compilation.context())) return std::nullopt;
+    const Findings& findings = findings_.get();
+    if (findings.roll.groups != 0 && !despite_groups) return std::nullopt;
     if (!findings.are_none()) {
       if (const auto& log = compilation.context().log; log && first)
         log("it runs again, since the host pass has learned what the file needs");
@@ -98,7 +131,7 @@ class FileBuild {
   }
 
   bool build_groups(const LoadContext& context, const Findings& findings) {
-    const std::size_t count = findings.groups.size();
+    const std::size_t count = findings.roll.groups;
     std::vector<Built> groups(count);
     std::atomic<bool> all_stand_alone = true;
     const auto build_group = [&](std::size_t group, const LoadContext& own) {
@@ -107,7 +140,7 @@ class FileBuild {
       auto built =
           build_artifact(own, plan_.group(index_, group, count), [&](Compilation& compilation) {
             compilation.adopt(findings.lessons);
-            return compile_group(compilation, findings.groups, group,
+            return compile_group(compilation, findings.roll.group(group),
                                  [&] { return all_stand_alone.load(); });
           });
       if (built) groups[group] = std::move(*built);
@@ -124,25 +157,29 @@ class FileBuild {
   const Plan& plan_;
   std::size_t index_;
   Products::File& products_;
+  Census& census_;
   std::promise<Findings> promise_;
   std::shared_future<Findings> findings_ = promise_.get_future();
 };
 
 void build_files(const LoadContext& context, const Plan& plan, Products& products) {
+  Census census(plan);
   std::deque<FileBuild> builds;
   std::vector<Task> tasks;
-  // Kernels can take minutes. They come after the C++ files, which are quick and hold most of what
-  // may be refused.
+  std::vector<Task> device_tasks;
+  // The C++ files come first, since they are quick and hold most of what may be refused.
   for (const bool is_cuda : {false, true}) {
     for (std::size_t i = 0; i < plan.files.size(); ++i) {
       if (plan.files[i].is_cuda != is_cuda) continue;
-      FileBuild* build = &builds.emplace_back(plan, i, products.files[i]);
+      FileBuild* build = &builds.emplace_back(plan, i, products.files[i], census);
       if (!products.files[i].host)
         tasks.push_back({std::bind_front(&FileBuild::build_host_code, build)});
       if (is_cuda && products.files[i].device.empty())
-        tasks.push_back({std::bind_front(&FileBuild::build_device_code, build), true});
+        device_tasks.push_back({std::bind_front(&FileBuild::build_device_code, build), true});
     }
   }
+  if (context.progress != nullptr) context.progress->expect(tasks.size());
+  tasks.insert(tasks.end(), device_tasks.begin(), device_tasks.end());
   run_side_by_side(context, tasks);
 }
 

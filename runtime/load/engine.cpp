@@ -43,6 +43,7 @@ LoadContext Engine::context(const Settings& settings, Target target) {
   context.timeout = timeout_setting(settings);
   context.is_compiling_forbidden = !may_compile_setting();
   context.poll = settings.poll ? settings.poll : [] {};
+  context.write_status = services_.write_status;
   context.warn = [this, settings](const std::string& warning) {
     if (is_new_warning(warning)) warn(settings, warning);
   };

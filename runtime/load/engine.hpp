@@ -25,6 +25,7 @@ class Engine {
     std::shared_ptr<Remote> remote;  ///< used while `CUBINET_REMOTE` is set; it may be null
     FindOlder find_older;
     std::function<void(const Request&, const LoadContext&)> record;  ///< told of each load
+    StatusLine::Write write_status;
   };
 
   explicit Engine(Services services) : services_(std::move(services)) {}
@@ -54,6 +55,8 @@ class Engine {
     services_.record(request, context);
   }
 
+  /// For one at a kernel's first launch.
+  void count_compile() { ++compiles_; }
   [[nodiscard]] Stats stats() const { return {compiles_, hits_}; }
 
  private:

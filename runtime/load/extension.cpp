@@ -5,7 +5,8 @@
 #include "runtime/compile/host_pass.hpp"
 #include "runtime/compile/run_report.hpp"
 #include "runtime/ir/printer.hpp"
-#include "runtime/load/loaded_module.hpp"
+#include "runtime/load/deferred_module.hpp"
+#include "runtime/load/variables.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -14,15 +15,38 @@ struct LoadedModules final : host::DeviceSide {
   const Driver& driver() override { return engine->driver(); }
   const DeviceFunction& function(const Context& context, const vm::Kernel& kernel,
                                  const std::string& name) override {
-    return of_file.at(kernel.file)->function(context, kernel.symbol, name, kernel.file);
+    const auto& found =
+        of_file.at(kernel.file)->function(context, kernel.symbol, name, kernel.file);
+    if (on_use) on_use({kernel.file, kernel.symbol});
+    return found;
   }
   cuda::Address address(const Context& context, const vm::Variable& variable) override {
-    return of_file.at(variable.file)->address(context, variable.symbol, variable.file);
+    const auto found = of_file.at(variable.file)->address(context, variable.symbol, variable.file);
+    if (on_use) on_use({variable.file, variable.symbol});
+    return found;
   }
 
   std::shared_ptr<Engine> engine;
-  std::vector<std::shared_ptr<LoadedModule>> of_file;  ///< null for one that is not CUDA
+  std::vector<std::shared_ptr<DeviceSymbols>> of_file;  ///< null for one that is not CUDA
+  std::function<void(const UsedSymbol&)> on_use;        ///< it may be empty
 };
+
+/// Adds each symbol to the manifest when it is first used.
+auto recorder_of_uses(const Engine& engine, const ExtensionRequest& request,
+                      const LoadContext& context) {
+  struct Seen {
+    std::mutex mutex;
+    std::set<std::pair<std::size_t, std::string>> symbols;
+  };
+  return [&engine, request, context, seen = std::make_shared<Seen>()](const UsedSymbol& used) {
+    if (const std::lock_guard lock(seen->mutex);
+        !seen->symbols.emplace(used.source, used.symbol).second)
+      return;
+    ExtensionRequest with_it = request;
+    with_it.used = {used};
+    engine.record(with_it, context);
+  };
+}
 
 bool has_per_thread_stream(const Flags& flags) {
   const std::string& lines = flags.search.definitions;
@@ -33,12 +57,13 @@ bool has_per_thread_stream(const Flags& flags) {
 
 /// Defines the file's `extern` device variables as its own, and returns them. `__device__` leaves
 /// no mark in host code, so such a variable is known by its use in the file's kernels.
-std::set<std::string> keep_device_variables_private(ir::Module& module, const DeviceCode& kernels) {
+std::set<std::string> keep_device_variables_private(ir::Module& module,
+                                                    const std::set<std::string>& used_by_kernels) {
   std::set<std::string> names;
   for (ir::Symbol& symbol : module.symbols) {
     const auto* variable = std::get_if<ir::Variable>(&symbol.value);
     if (variable == nullptr || symbol.is_defined ||
-        (!variable->is_constant_memory && !kernels.used_variables.contains(symbol.name)))
+        (!variable->is_constant_memory && !used_by_kernels.contains(symbol.name)))
       continue;
     symbol.is_defined = true;
     symbol.linkage = ir::Linkage::internal;
@@ -49,7 +74,7 @@ std::set<std::string> keep_device_variables_private(ir::Module& module, const De
 
 struct UnpackedFiles {
   host::ExtensionCode code;
-  std::vector<std::optional<DeviceCode>> device;  ///< of each file, unless they are linked
+  std::vector<std::optional<DeviceCode>> device;  ///< of each file, unless linked or deferred
 };
 
 UnpackedFiles unpack(const LoadContext& context, const Plan& plan, Products& products) {
@@ -69,8 +94,9 @@ UnpackedFiles unpack(const LoadContext& context, const Plan& plan, Products& pro
     code.files.push_back({is_cuda, has_per_thread_stream(unit->flags)});
     auto& device = unpacked.device.emplace_back();
     if (!is_cuda || products.linked) continue;
-    device = take_device_code(products, i, context.target);
-    code.files.back().unlinked_variables = keep_device_variables_private(module, *device);
+    if (!products.files[i].is_deferred) device = take_device_code(products, i, context.target);
+    code.files.back().unlinked_variables = keep_device_variables_private(
+        module, device ? device->used_variables : std::set<std::string>());
   }
   return unpacked;
 }
@@ -89,10 +115,11 @@ std::string digest_of_load(const Products& products, const host::ExtensionCode& 
 
 LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
                                const ExtensionRequest& request, const Settings& settings,
-                               std::optional<int> device, bool spare_cuda) {
-  const Plan plan = plan_of(request);
+                               const LoadRules& rules) {
+  Plan plan = plan_of(request);
+  if (!all_kernels_setting() && !rules.all_kernels) plan.deferring = Plan::Deferring::if_large;
   warn_of_unknown_flags(settings, plan);
-  const Choice choice = engine->choose_target(settings, device, spare_cuda);
+  const Choice choice = engine->choose_target(settings, rules.device, rules.spare_cuda);
   const LoadContext context = engine->context(settings, choice.target);
   Products products = engine->carry_out(context, plan);
   UnpackedFiles unpacked = unpack(context, plan, products);
@@ -109,7 +136,13 @@ LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
     modules->of_file.push_back(linked);
     if (auto& own = unpacked.device[i])
       modules->of_file.back() = make_module(Plan{{plan.files[i]}, {}}, std::move(own).value());
+    if (const Products::File& file = products.files[i]; file.is_deferred) {
+      modules->of_file.back() = std::make_shared<DeferredModule>(
+          engine, settings, choice.follows_device, context, plan.files[i], file.host.value().entry);
+    }
   }
+  if (environment("CUBINET_RECORD") && products.count_kernels() >= Plan::kernels_of_a_large_one)
+    modules->on_use = recorder_of_uses(*engine, request, context);
   unpacked.code.device_side = modules;
   engine->record(request, context);
   std::string digest = digest_of_load(products, unpacked.code, choice.follows_device);

@@ -12,11 +12,15 @@ struct LoadedExtension {
   bool from_cache = true;
 };
 
-/// `device` is the GPU to compile for, if not the thread's current one. With `spare_cuda`, CUDA is
-/// not initialised.
+struct LoadRules {
+  std::optional<int> device;  ///< the GPU to compile for, if not the thread's current one
+  bool spare_cuda = false;    ///< CUDA is not initialised
+  bool all_kernels = false;   ///< as with `CUBINET_KERNELS=all`
+};
+
 LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
                                const ExtensionRequest& request, const Settings& settings,
-                               std::optional<int> device, bool spare_cuda = false);
+                               const LoadRules& rules);
 
 /// Throws what a load of these products would when it links, but for an operator that its
 /// framework lacks.

@@ -2,6 +2,7 @@
 
 #include "cache/cache.hpp"
 #include "runtime/compile/compile_context.hpp"
+#include "runtime/load/progress.hpp"
 
 namespace cubinet::detail {
 
@@ -12,12 +13,19 @@ struct LoadContext : CompileContext {
   std::string why_no_toolchain;
   bool is_compiling_forbidden = false;  ///< by `CUBINET_COMPILE=never`
   std::optional<int> driver_major;
+  StatusLine::Write write_status = write_to_a_terminal;
+  Progress* progress = nullptr;  ///< set while someone shows it
 
   /// The name of this cubinet with this toolchain, in an entry's id. Empty if there is none.
   [[nodiscard]] std::string own_builder() const;
   /// A driver cannot load a cubin from a later major release of CUDA.
   [[nodiscard]] bool driver_can_load(const std::string& builder) const;
 };
+
+/// Calls `build` with a context whose `poll` shows its progress, unless that is being shown
+/// already.
+void with_progress(const LoadContext& context,
+                   const std::function<void(const LoadContext&)>& build);
 
 /// The major release of the NVRTC in a builder's name.
 int cuda_release_of(const std::string& builder);

@@ -133,7 +133,7 @@ void LoadedModule::copy(const VariableInfo& variable, std::span<const std::byte>
   }
   const Driver& driver = engine_->driver();
   const Context context = driver.context_for(choose_device(driver, stream, device), stream);
-  const cuda::Address there = address(context, variable.symbol);
+  const cuda::Address there = address(context, variable.symbol, 0);
   const cuda::Address here = cuda::address_of(host.data());
   const ContextScope scope(driver, context);
   const std::string what = "copy " + pointer.name;
@@ -153,7 +153,7 @@ bool LoadedKernel::launch(const Launch& shape, std::span<const Argument> argumen
   const DeviceFunction* function = functions_.find(context.home);
   if (function == nullptr) [[unlikely]] {
     if (!may_load) return false;
-    function = &module_->function(context, info_.symbol, info_.signature.name);
+    function = &module_->function(context, info_.symbol, info_.signature.name, 0);
     functions_.remember(function);
   }
   function->launch(context, shape, packed.addresses());

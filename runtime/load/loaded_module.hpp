@@ -12,9 +12,18 @@
 
 namespace cubinet::detail {
 
+/// These load the code that has the symbol, if the context does not have it yet. `name` is for
+/// messages. `file` is the one that defines the symbol, where several were linked.
+struct DeviceSymbols {
+  virtual ~DeviceSymbols() = default;
+  virtual const DeviceFunction& function(const Context& context, std::string symbol,
+                                         const std::string& name, std::size_t file) = 0;
+  virtual cuda::Address address(const Context& context, std::string symbol, std::size_t file) = 0;
+};
+
 /// Compiled once for the first target. A GPU of another architecture gets its own compile, from the
 /// same text, when it is first used.
-class LoadedModule {
+class LoadedModule final : public DeviceSymbols {
  public:
   struct Rules {
     bool follows_device = false;  ///< otherwise every GPU gets the same code
@@ -33,14 +42,12 @@ class LoadedModule {
   [[nodiscard]] const DeviceCode& code() const { return code_; }
   [[nodiscard]] Engine& engine() const { return *engine_; }
 
-  // These load the code that has the symbol, if the context does not have it yet. `name` is for
-  // messages. `file` is the one that defines the symbol, where several were linked.
   const DeviceFunction& function(const Context& context, std::string symbol,
-                                 const std::string& name, std::size_t file = 0) {
+                                 const std::string& name, std::size_t file) override {
     DeviceModule& module = on(context, symbol, file);
     return module.function(symbol, name);
   }
-  cuda::Address address(const Context& context, std::string symbol, std::size_t file = 0) {
+  cuda::Address address(const Context& context, std::string symbol, std::size_t file) override {
     const DeviceModule& module = on(context, symbol, file);
     return module.variable(symbol);
   }

@@ -33,8 +33,8 @@ Fields differences(Inputs now, Inputs then) {
 
 Inputs inputs_of(const SourceTree& tree, const Artifact& artifact) {
   const Flags& flags = artifact.unit->flags;
-  Inputs inputs{{"the request", std::string(trim(join(artifact.kind, " ")))}};
-  for (const auto& file : tree.files()) inputs["the file " + file.name] = file.digest;
+  Inputs inputs{{"the request", std::string(trim(artifact.shown_kind))}};
+  for (const auto& file : tree.files()) inputs["the file " + file.name] = file.contents->digest;
   for (const auto& option : flags.nvrtc_options()) {
     std::string& value = inputs["the flag " + option.substr(0, option.find('='))];
     value += concat(value.empty() ? "" : " ", between(option, "=", "\n").value_or("given"));

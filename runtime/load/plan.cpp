@@ -1,6 +1,7 @@
 #include "runtime/load/plan.hpp"
 
 #include "runtime/base/digest.hpp"
+#include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/compile/host_pass.hpp"
 #include "runtime/compile/kernel_pass.hpp"
@@ -17,7 +18,7 @@ std::optional<Miss> find_device_code(const LoadContext& context, const Plan& pla
     return std::nullopt;
   }
   const std::size_t count =
-      found.host && !plan.links_device_code() ? groups_in(found.host->entry.sections).size() : 0;
+      found.host && !plan.links_device_code() ? roll_in(found.host->entry.sections).groups : 0;
   if (count == 0) return Miss{plan.whole(file), builder};
   for (std::size_t index = 0; index < count; ++index) {
     auto group = find_artifact(context, plan.group(file, index, count), builder);
@@ -38,6 +39,12 @@ bool Plan::links_device_code() const {
   });
 }
 
+bool Plan::defers(std::size_t kernels) const {
+  return deferring == Deferring::always ||
+         (deferring == Deferring::if_large && kernels >= kernels_of_a_large_one &&
+          !links_device_code());
+}
+
 Artifact Plan::host(std::size_t file) const {
   return {files[file].unit, {"host", files[file].is_cuda ? "cuda" : "c++"}};
 }
@@ -51,6 +58,12 @@ Artifact Plan::group(std::size_t file, std::size_t index, std::size_t count) con
   return {files[file].unit, {"group", concat(index + 1, " of ", count)}};
 }
 
+Artifact Plan::alone(std::size_t file, const std::string& symbol) const {
+  return {.unit = files[file].unit,
+          .kind = {"kernel", symbol},
+          .shown_kind = "kernel " + read_symbol(symbol).value_or(SymbolName{symbol, {}}).name};
+}
+
 Plan plan_of(const KernelRequest& request) {
   auto unit = std::make_shared<const Unit>(request.source, read_options(request.options));
   return {{{unit, true}}, kernel_expression(*unit, request.name, request.options.template_args)};
@@ -58,8 +71,10 @@ Plan plan_of(const KernelRequest& request) {
 
 Plan plan_of(const ExtensionRequest& request) {
   Plan plan;
+  const auto shelf = std::make_shared<FileShelf>();
   for (const ExtensionSource& file : request.sources)
-    plan.files.push_back({std::make_shared<const Unit>(read_unit(request, file)), file.is_cuda});
+    plan.files.push_back(
+        {std::make_shared<const Unit>(read_unit(request, file, shelf)), file.is_cuda});
   return plan;
 }
 
@@ -75,6 +90,14 @@ std::vector<const Built*> Products::all() const {
 
 bool Products::from_cache() const { return std::ranges::all_of(all(), &Built::from_cache); }
 
+std::size_t Products::count_kernels() const {
+  std::size_t kernels = 0;
+  for (const File& file : files) {
+    if (file.host) kernels += roll_in(file.host->entry.sections).count();
+  }
+  return kernels;
+}
+
 Artifact link_artifact(const Plan& plan, const Products& products) {
   Fields inputs;
   for (const Products::File& file : products.files) {
@@ -89,13 +112,18 @@ Artifact link_artifact(const Plan& plan, const Products& products) {
 std::optional<Miss> find_products(const LoadContext& context, const Plan& plan,
                                   const std::string& builder, Products& products) {
   std::optional<Miss> first;
+  for (std::size_t i = 0; i < plan.files.size() && !plan.kernel; ++i) {
+    auto& host = products.files[i].host;
+    if (!host) host = find_artifact(context, plan.host(i), builder);
+    if (!host && !first) first = {plan.host(i), builder};
+  }
+  const bool defers = plan.defers(products.count_kernels());
   for (std::size_t i = 0; i < plan.files.size(); ++i) {
     Products::File& file = products.files[i];
-    if (!plan.kernel && !file.host) {
-      file.host = find_artifact(context, plan.host(i), builder);
-      if (!file.host && !first) first = {plan.host(i), builder};
-    }
-    if (!plan.files[i].is_cuda || !file.device.empty()) continue;
+    if (!plan.files[i].is_cuda) continue;
+    file.is_deferred = defers && file.host && !has_extern_variables(file.host->entry.sections);
+    if (file.is_deferred) file.device.clear();
+    if (file.is_deferred || !file.device.empty()) continue;
     if (auto miss = find_device_code(context, plan, i, builder, file); !first)
       first = std::move(miss);
   }
@@ -126,7 +154,7 @@ Products obtain(const LoadContext& context, const Plan& plan, const FindOlder& f
   Products products(plan);
   auto miss = find_products(context, plan, context.own_builder(), products);
   if (miss && context.toolchain) {
-    build_misses(context, plan, products);
+    with_progress(context, [&](const LoadContext& shown) { build_misses(shown, plan, products); });
     miss = find_products(context, plan, context.own_builder(), products);
   }
   if (miss) refuse_miss(context, blamed ? *blamed : *miss);

@@ -10,6 +10,13 @@ namespace cubinet::detail {
 /// CUDA file also has its device code, whole or in the groups that its host code names. With
 /// `-rdc`, that is PTX, and one more artifact links all the files'.
 struct Plan {
+  /// An extension with this many kernels is large. A later release must not raise it, since a
+  /// bundle of a large extension may lack some.
+  static constexpr std::size_t kernels_of_a_large_one = 64;
+
+  /// When kernels are left for their first launches.
+  enum class Deferring : std::uint8_t { never, if_large, always };
+
   struct File {
     std::shared_ptr<const Unit> unit;
     bool is_cuda;
@@ -17,12 +24,16 @@ struct Plan {
 
   std::vector<File> files;
   std::optional<std::string> kernel;  ///< for a kernel's load, its expression, which may be empty
+  Deferring deferring = Deferring::never;
 
   [[nodiscard]] bool links_device_code() const;
+  /// For an extension with so many kernels.
+  [[nodiscard]] bool defers(std::size_t kernels) const;
 
   [[nodiscard]] Artifact host(std::size_t file) const;
   [[nodiscard]] Artifact whole(std::size_t file) const;
   [[nodiscard]] Artifact group(std::size_t file, std::size_t index, std::size_t count) const;
+  [[nodiscard]] Artifact alone(std::size_t file, const std::string& symbol) const;
 };
 
 Plan plan_of(const KernelRequest& request);
@@ -34,12 +45,15 @@ struct Products {
   struct File {
     std::optional<Built> host;
     std::vector<Built> device;  ///< the whole, or every group, or nothing yet
+    bool is_deferred = false;   ///< then it has none of those. See deferred_file.hpp
   };
 
   explicit Products(const Plan& plan) : files(plan.files.size()) {}
 
   [[nodiscard]] std::vector<const Built*> all() const;
   [[nodiscard]] bool from_cache() const;
+  /// In the host code that is there.
+  [[nodiscard]] std::size_t count_kernels() const;
 
   std::vector<File> files;
   std::optional<Built> linked;

@@ -27,7 +27,8 @@ std::map<std::string, std::string> optional_macros(const ExtensionRequest& reque
 
 }  // namespace
 
-Unit read_unit(const ExtensionRequest& request, const ExtensionSource& file) {
+Unit read_unit(const ExtensionRequest& request, const ExtensionSource& file,
+               const std::shared_ptr<FileShelf>& shelf) {
   // These macros are what torch's own builds define.
   Flags flags;
   flags.search.folders = request.include_dirs;
@@ -41,7 +42,7 @@ Unit read_unit(const ExtensionRequest& request, const ExtensionSource& file) {
     read_host_flags(request.host_flags, flags);
   }
   read_include_variables(flags);
-  Unit unit(file.source, std::move(flags));
+  Unit unit(file.source, std::move(flags), shelf);
   std::string& definitions = unit.flags.search.definitions;
   for (const auto& [name, value] : optional_macros(request, unit.flags)) {
     if (unit.tree.has_macro_includes() || contains(definitions, name) || unit.tree.mentions(name)) {
@@ -53,8 +54,9 @@ Unit read_unit(const ExtensionRequest& request, const ExtensionSource& file) {
 
 Survey survey_extension(const ExtensionRequest& request) {
   Survey survey;
+  const auto shelf = std::make_shared<FileShelf>();
   for (const ExtensionSource& file : request.sources) {
-    const SourceTree tree = read_unit(request, file).tree;
+    const SourceTree tree = read_unit(request, file, shelf).tree;
     for (const auto& [path, index] : tree.paths()) survey.files.push_back(path);
     survey.has_macro_includes |= tree.has_macro_includes();
     for (const Path& folder : tree.folders_for(tree.files()[0], false)) {

@@ -19,6 +19,12 @@ struct ExtensionSource {
   bool is_cuda = false;
 };
 
+/// A kernel that was launched, or a device variable that host code has used.
+struct UsedSymbol {
+  std::size_t source;  ///< the index of the file that has it
+  std::string symbol;
+};
+
 struct ExtensionRequest {
   std::string name;
   std::vector<ExtensionSource> sources;
@@ -26,12 +32,14 @@ struct ExtensionRequest {
   std::vector<std::string> cuda_flags;
   std::vector<Path> include_dirs;
   std::string torch_version;
+  std::vector<UsedSymbol> used{};  ///< for a manifest
 };
 
 using Request = std::variant<KernelRequest, ExtensionRequest>;
 
 /// One of its files, with the flags for that kind of file.
-Unit read_unit(const ExtensionRequest& request, const ExtensionSource& file);
+Unit read_unit(const ExtensionRequest& request, const ExtensionSource& file,
+               const std::shared_ptr<FileShelf>& shelf);
 
 struct Survey {
   std::vector<Path> files;    ///< the sources, and the user's headers that they name

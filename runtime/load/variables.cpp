@@ -41,6 +41,12 @@ bool may_compile_setting() {
   throw ArgumentError("CUBINET_COMPILE is '" + *text + "'.\nSet it to never, or unset it.");
 }
 
+bool all_kernels_setting() {
+  const auto text = environment("CUBINET_KERNELS");
+  if (!text || text == "all") return text.has_value();
+  throw ArgumentError("CUBINET_KERNELS is '" + *text + "'.\nSet it to all, or unset it.");
+}
+
 std::vector<Path> bundles_setting() {
   const std::string list = environment("CUBINET_BUNDLES").value_or("");
   std::vector<Path> paths;

@@ -12,6 +12,7 @@ Path path_setting(const Path& given, const char* variable);
 
 double timeout_setting(const Settings& settings);
 bool may_compile_setting();
+bool all_kernels_setting();
 std::vector<Path> bundles_setting();
 
 /// Nothing, with the reason in `why_not`, if the user has no folder to trust.

@@ -48,4 +48,18 @@ std::set<std::string_view> MacroIndex::words_reached_from(Tokens tokens) const {
   return words;
 }
 
+std::set<std::string_view> MacroIndex::with_those_that_reach(
+    std::set<std::string_view> tokens) const {
+  const auto reaches = [&](const Definition& each) {
+    return std::ranges::any_of(each.body, [&](auto& token) { return tokens.contains(token.text); });
+  };
+  for (std::size_t known = 0; known != tokens.size();) {
+    known = tokens.size();
+    for (const auto& [name, all] : definitions_) {
+      if (std::ranges::any_of(all, reaches)) tokens.insert(name);
+    }
+  }
+  return tokens;
+}
+
 }  // namespace cubinet::detail

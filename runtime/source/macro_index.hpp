@@ -28,6 +28,10 @@ class MacroIndex {
   /// The words that expanding these tokens may bring, including those inside string literals.
   [[nodiscard]] std::set<std::string_view> words_reached_from(Tokens tokens) const;
 
+  /// These tokens, and the name of each macro whose expansion may have one of them.
+  [[nodiscard]] std::set<std::string_view> with_those_that_reach(
+      std::set<std::string_view> tokens) const;
+
  private:
   std::deque<std::vector<Token>> tokens_;
   std::map<std::string_view, std::vector<Definition>> definitions_;

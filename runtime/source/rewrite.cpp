@@ -4,10 +4,11 @@
 #include "runtime/base/text.hpp"
 #include "runtime/source/attributes.hpp"
 #include "runtime/source/host_rewrites.hpp"
-#include "runtime/source/kernel_declarations.hpp"
+#include "runtime/source/kernel_bodies.hpp"
 #include "runtime/source/literals.hpp"
 #include "runtime/source/macro_stack.hpp"
 #include "runtime/source/pow_calls.hpp"
+#include "runtime/source/shared_templates.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -45,41 +46,6 @@ void rewrite_includes(const SourceFile& file, std::size_t index, Tokens tokens, 
     if (token.directive != 0 && is_one_of(token.text, {"include_next", "__has_include_next"})) {
       edits.replace(token, token, replace_all(std::string(token.text), "_next", ""));
     }
-  }
-}
-
-/// Whether the preprocessor cannot change which brace closes the first of these tokens.
-bool is_plainly_nested(Tokens body) {
-  int depth = 0;
-  std::vector<int> conditions;  // the depth at each open `#if`
-  for (std::size_t i = 0; i + 1 < body.size(); ++i) {
-    if (body[i].directive == body[0].directive) {
-      depth += static_cast<int>(body[i] == "{") - static_cast<int>(body[i] == "}");
-    } else if (body[i].directive != body[i - 1].directive) {
-      const auto word = body[i + 1].text;
-      if (word.starts_with("include")) return false;
-      if (word.starts_with("if")) conditions.push_back(depth);
-      if (!word.starts_with("el") && word != "endif") continue;
-      if (conditions.empty() || conditions.back() != depth) return false;
-      if (word == "endif") conditions.pop_back();
-    }
-  }
-  return conditions.empty();
-}
-
-/// A body whose end is certain is discarded too, so that a template's is never instantiated.
-void skip_kernel_bodies(Tokens tokens, bool macros_hide_braces, Edits& edits) {
-  for (const auto& kernel : find_kernel_declarations(tokens)) {
-    if (!kernel.body) continue;
-    const std::size_t open = *kernel.body;
-    const std::size_t close = closing_bracket(tokens, open);
-    std::string start = "{if constexpr(!__CUBINET_WANTS_BODY){__CUBINET_NO_BODY;}";
-    if (!macros_hide_braces && close < tokens.size() &&
-        is_plainly_nested(tokens.subspan(open, close + 1 - open))) {
-      start += "else{";
-      edits.replace(tokens[close], tokens[close], "}}");
-    }
-    edits.replace(tokens[open], tokens[open], start);
   }
 }
 
@@ -166,14 +132,15 @@ std::string finish_rendering(Tokens tokens, Edits& edits, const Rewrites& rewrit
 }
 
 std::string render_file(const SourceTree& tree, std::size_t index, const Rewrites& rewrites,
-                        const MacroIndex& macros, bool in_library) {
+                        const MacroIndex& macros, const KernelBodies& bodies, bool in_library) {
   const SourceFile& file = tree.files()[index];
   const auto tokens = tokenize(file.text);
   Edits edits(file.text);
   rewrite_includes(file, index, tokens, edits);
   apply_repairs(rewrites.repairs, rewrites.expansions, index, tokens, edits);
   if (rewrites.for_host && !in_library) redirect_pow_calls(tree, tokens, edits);
-  if (rewrites.skip_kernel_bodies) skip_kernel_bodies(tokens, tree.has_unpaired_braces(), edits);
+  if (rewrites.for_host && index == 0) keep_shared_templates(tree, tokens, edits);
+  if (rewrites.skip_kernel_bodies) bodies.skip(tokens, edits);
   std::string text = finish_rendering(tokens, edits, rewrites, macros, in_library);
   if (contains(text, "__CUDACC_RTC__") || in_library)
     text = declare_standard_tuple_traits(std::move(text));
@@ -226,6 +193,7 @@ MacroIndex index_macros(const SourceTree& tree, std::string_view definitions) {
 std::map<std::string, std::string> render_headers(const SourceTree& tree, const Rewrites& rewrites,
                                                   std::string_view definitions) {
   const MacroIndex macros = index_macros(tree, definitions);
+  const KernelBodies bodies(macros, tree.has_unpaired_braces());
   auto libraries = libraries_for_nvrtc(tree);
   if (!rewrites.spares_small_libraries) std::erase_if(libraries, is_small_library);
   Edits edits(definitions);
@@ -235,7 +203,7 @@ std::map<std::string, std::string> render_headers(const SourceTree& tree, const 
   for (std::size_t i = 0; i < tree.files().size(); ++i) {
     const SourceFile& file = tree.files()[i];
     headers[concat('@', i)] =
-        render_file(tree, i, rewrites, macros, libraries.contains(library_of(file)));
+        render_file(tree, i, rewrites, macros, bodies, libraries.contains(library_of(file)));
   }
   emulate_macro_stacks(headers);
   for (const SourceFile& file : tree.files()) {

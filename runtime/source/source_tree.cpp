@@ -2,7 +2,6 @@
 
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/source/encoding.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -40,14 +39,15 @@ std::string name_for_nvrtc(std::string_view name) {
   return text;
 }
 
-SourceTree::SourceTree(const Source& source, const Search& search) {
+SourceTree::SourceTree(const Source& source, const Search& search, std::shared_ptr<FileShelf> shelf)
+    : shelf_(std::move(shelf)) {
   for (const auto& folder : search.folders) {
     if (!folder.empty() && !is_replaced_folder(folder)) {
       folders_.push_back(std::filesystem::absolute(folder));
     }
   }
   if (source.path.empty()) {
-    add_text({}, "<source>", source.text, detail::digest(source.text));
+    add_text({}, "<source>", std::make_shared<const FileText>(source.text, "<source>"));
   } else {
     add_file(std::filesystem::absolute(source.path), to_text(source.path.filename()));
   }
@@ -63,6 +63,7 @@ SourceTree::SourceTree(const Source& source, const Search& search) {
   const auto tokens = tokenize(search.definitions);
   for (const Tokens definition : directives(tokens)) scan_macro_text(definition, 0);
   scan_new_files();
+  shelf_.reset();
 }
 
 bool SourceTree::learn(const std::string& request) {
@@ -72,7 +73,8 @@ bool SourceTree::learn(const std::string& request) {
   // the other uses of that macro are guessed. A wrong guess is a header that NVRTC never asks for.
   const auto operand_of = [&](std::size_t file, std::size_t index) {
     const Include& include = files_[file].includes[index];
-    return files_[file].text.substr(include.offset, include.name.empty() ? include.length : 0);
+    return std::string(
+        files_[file].text.substr(include.offset, include.name.empty() ? include.length : 0));
   };
   const std::string known = operand_of(site->first, site->second);
   const std::string spelling = request.substr(request.find('@', 1) + 1);
@@ -109,9 +111,11 @@ std::optional<std::pair<std::size_t, std::size_t>> SourceTree::learn_one(
   Include include = written_include(spelling);
   include.line = files_[*file].includes[*index].line;
   include.next = files_[*file].includes[*index].next;
+  shelf_ = std::make_shared<FileShelf>();
   resolve(include, *file);
   learned_.push_back({request, *file, include});
   scan_new_files();
+  shelf_.reset();
   return std::pair(*file, *index);
 }
 
@@ -126,7 +130,7 @@ std::string SourceTree::digest() const {
   for (const auto& file : files_) {
     std::string outcomes;
     for (const auto& include : file.includes) outcomes += outcome(include) + ' ';
-    fields.insert(fields.end(), {file.name, file.digest, outcomes});
+    fields.insert(fields.end(), {file.name, file.contents->digest, outcomes});
   }
   for (const auto& include : forced_) {
     fields.push_back("forced " + (include.file ? outcome(include) : "- " + include.name));
@@ -161,39 +165,28 @@ std::vector<Path> SourceTree::folders_for(const SourceFile& includer, bool quote
 std::size_t SourceTree::add_file(const Path& path, const std::string& name) {
   if (const auto known = by_path_.find(path); known != by_path_.end()) return known->second;
   std::error_code error;
-  auto bytes = read_file(path, 0, max_file_size + 1);
-  if (!bytes) {
-    const bool exists = !std::filesystem::canonical(path, error).empty();
-    throw CompileError(concat("cannot read ", to_text(path), ": ",
-                              exists ? "it is not a readable file" : error.message(),
-                              ".\nCheck the path and its permissions."));
-  }
+  auto contents = shelf_->read(path);
   // Following links is slow, and only equal contents can be one file under two names.
-  std::string hash = detail::digest(*bytes);
-  if (const auto [first, is_new] = first_with_digest_.try_emplace(hash, files_.size()); !is_new) {
+  if (const auto [first, is_new] = first_with_digest_.try_emplace(contents->digest, files_.size());
+      !is_new) {
     by_real_path_.emplace(std::filesystem::canonical(files_[first->second].path, error),
                           first->second);
     const auto [same, is_other] =
         by_real_path_.emplace(std::filesystem::canonical(path, error), files_.size());
     if (!is_other) return by_path_[path] = same->second;
   }
-  return by_path_[path] = add_text(path, name, std::move(*bytes), std::move(hash));
+  return by_path_[path] = add_text(path, name, std::move(contents));
 }
 
-std::size_t SourceTree::add_text(const Path& path, std::string name, std::string bytes,
-                                 std::string hash) {
-  if (bytes.size() > max_file_size) {
-    throw CompileError(concat(name, " is larger than ", max_file_size >> 20U,
-                              " MiB.\nPass large data to the kernel as a tensor."));
-  }
+std::size_t SourceTree::add_text(const Path& path, std::string name,
+                                 std::shared_ptr<const FileText> contents) {
   if (files_.size() == max_files) {
     throw CompileError(
         concat(files_[0].name, " includes more than ", max_files, " files.\nInclude fewer."));
   }
   if (find(name) != nullptr) name += concat('~', files_.size());
   by_name_[name_for_nvrtc(name)] = files_.size();
-  std::string text = decode_source(std::move(bytes), path.empty() ? name : to_text(path));
-  files_.push_back({std::move(name), path, std::move(text), std::move(hash)});
+  files_.push_back({std::move(name), path, std::move(contents)});
   return files_.size() - 1;
 }
 
@@ -208,8 +201,9 @@ void SourceTree::resolve(Include& include, std::size_t includer) {
     });
     if (own != folders.end()) folders.erase(folders.begin(), own + 1);
   }
-  const auto exact = std::find_if(folders.begin(), folders.end(),
-                                  [&](const Path& folder) { return is_file(folder / name); });
+  const auto exact = std::find_if(folders.begin(), folders.end(), [&](const Path& folder) {
+    return shelf_->has_file(folder / name);
+  });
   const bool is_exact = exact != folders.end();
   for (std::size_t i = is_exact ? exact - folders.begin() : 0; i < folders.size(); ++i) {
     const auto loose =
@@ -234,8 +228,8 @@ void SourceTree::resolve(Include& include, std::size_t includer) {
 
 void SourceTree::scan_new_files() {
   while (scanned_ < files_.size()) {
-    const auto tokens = tokenize_directives(files_[scanned_].text);
-    for (const Tokens directive : directives(tokens)) scan_directive(directive, scanned_);
+    for (const Tokens directive : directives(files_[scanned_].contents->directives))
+      scan_directive(directive, scanned_);
     ++scanned_;
     if (!has_macro_probes_) continue;
     for (auto& [includer, include] : std::exchange(possible_headers_, {})) {

@@ -11,6 +11,7 @@
 
 #include "runtime/base/fields.hpp"
 #include "runtime/base/platform/files.hpp"
+#include "runtime/source/file_shelf.hpp"
 #include "runtime/source/loose_names.hpp"
 #include "runtime/source/tokens.hpp"
 
@@ -31,8 +32,8 @@ struct Include {
 struct SourceFile {
   std::string name;  ///< unique in its tree, and the same wherever the tree is moved
   Path path;         ///< empty for inline text
-  std::string text;
-  std::string digest;
+  std::shared_ptr<const FileText> contents;
+  std::string_view text = contents->text;
   std::vector<Include> includes{};
   int depth = 0;  ///< the fewest includes that lead to it
 
@@ -47,7 +48,6 @@ struct SourceFile {
 class SourceTree {
  public:
   // Far above real use: all of CUTLASS is some hundreds of files, a dozen deep.
-  static constexpr std::size_t max_file_size = 64U << 20U;
   static constexpr std::size_t max_files = 20'000;
   static constexpr int max_depth = 200;
 
@@ -63,7 +63,8 @@ class SourceTree {
   };
 
   /// Throws `CompileError` if the source cannot be read, or passes a limit.
-  SourceTree(const Source& source, const Search& search);
+  SourceTree(const Source& source, const Search& search,
+             std::shared_ptr<FileShelf> shelf = std::make_shared<FileShelf>());
 
   /// Returns false if `request` is not of that form, or is known already.
   bool learn(const std::string& request);
@@ -96,12 +97,14 @@ class SourceTree {
   /// Returns the file and the index of the include that made the request.
   std::optional<std::pair<std::size_t, std::size_t>> learn_one(const std::string& request);
   std::size_t add_file(const Path& path, const std::string& name);
-  std::size_t add_text(const Path& path, std::string name, std::string bytes, std::string hash);
+  std::size_t add_text(const Path& path, std::string name,
+                       std::shared_ptr<const FileText> contents);
   void resolve(Include& include, std::size_t includer);
   void scan_new_files();
   void scan_directive(Tokens directive, std::size_t file);
   void scan_macro_text(Tokens directive, std::size_t file);
 
+  std::shared_ptr<FileShelf> shelf_;  ///< only while files are being added, so no copy shares it
   std::vector<Path> folders_;
   std::deque<SourceFile> files_;
   LooseNames loose_names_;

@@ -37,7 +37,17 @@ void __cubinet_first_function() {}
 #define __CUBINET_USED_AND(left, right) used, __CUBINET_PASTE(left, right)
 #define __CUBINET_COUNTER __CUBINET_JOIN(__cubinet_counter_, __LINE__)
 
-// What it puts at the start of a kernel whose body may be skipped.
+// What source/kernel_bodies.cpp puts at the start of a kernel whose body may be skipped.
+#define __CUBINET_EXPANDED(...) __CUBINET_TEXT(__VA_ARGS__)
+#define __CUBINET_IS_KERNEL(...) ::__cubinet_has_global(__CUBINET_EXPANDED(__VA_ARGS__))
+constexpr bool __cubinet_has_global(const char* text) {
+  for (const char* word = __CUBINET_EXPANDED(__global__); *text != '\0'; ++text) {
+    int same = 0;
+    while (word[same] != '\0' && word[same] == text[same]) ++same;
+    if (word[same] == '\0') return true;
+  }
+  return false;
+}
 #ifdef __CUBINET_GROUPS
 #include <cubinet/groups.h>
 #else

@@ -6,43 +6,15 @@ import uuid
 
 import pytest
 from extensions import forget, inline
+from many_kernels import COUNT, cubins_for_all_kernels, load
 from recording import command
 
 import cubinet
 
-COUNT = 72
-# A kernel's shared memory shows whether the code that was loaded has its body.
-SOURCE = """
-template <int N> __global__ void numbered(int* out) {
-  __shared__ int all[4 * N + 4];
-  all[*out] = 1;
-  __syncthreads();
-  assert(out[1]);
-  *out = all[out[2]];
-  MORE
-}
-template <int N> int launch(int which) {
-  if constexpr (N > 0) {
-    if (which < N) return launch<N - 1>(which);
-  }
-  numbered<N><<<1, 1>>>(nullptr);
-  cudaFuncAttributes attributes;
-  cudaFuncGetAttributes(&attributes, numbered<N>);
-  return attributes.sharedSizeBytes;
-}
-int f(int which) { return launch<COUNT - 1>(which); }
-"""
 
-
-def load(before="", more="", count=COUNT, **keywords):
-    source = before + SOURCE.replace("MORE", more).replace("COUNT", str(count))
-    return inline("int f(int);", source, **keywords)
-
-
-def cubins_for_all_kernels(module, driver, count=COUNT):
-    sizes = [module.f(which) for which in range(count)]
-    assert [size - sizes[0] for size in sizes] == [16 * which for which in range(count)]
-    return len(driver.take("load"))
+@pytest.fixture(autouse=True)
+def all_kernels(monkeypatch):
+    monkeypatch.setenv("CUBINET_KERNELS", "all")
 
 
 def test_each_kernel_comes_from_the_group_that_has_its_body(driver, tree, monkeypatch):

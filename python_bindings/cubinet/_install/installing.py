@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from .._core.status import terminal_variables
 from .._torch import fallback
 from .running import hooked_environment
 
@@ -35,7 +36,8 @@ def install(arguments: list[str]) -> int:
     command = [sys.executable, "-m", "pip", *verb, "--no-build-isolation", "--use-pep517"]
     command += [*for_pip, *target]
     print(f"cubinet: building {project}", file=sys.stderr)
-    errors = _run_pip(command, {**hooked_environment(), "_CUBINET_PROJECT": str(project)})
+    variables = {**hooked_environment(), **terminal_variables(), "_CUBINET_PROJECT": str(project)}
+    errors = _run_pip(command, variables)
     if errors is not None and fallback.is_wanted():
         # From the start, since the script has chosen its flags for a pretended GPU and toolkit.
         print(f"{errors}cubinet: using torch's own build instead", file=sys.stderr)

@@ -89,11 +89,11 @@ def check(name: str, description: dict[str, Any]) -> None:
     """Compiles and links, if there is a GPU or a named target. Runs none of its code."""
     request = make_request(name, *arguments_of(description))
     try:
-        request.build().link()
+        request.build(all_kernels=fallback.is_wanted()).link()
     except NoDeviceError:
         if fallback.is_wanted():  # it would be too late at the first import
             with mock.patch.dict(os.environ, CUBINET_ARCH=_likely_target()):
-                request.build().link()
+                request.build(all_kernels=True).link()
         if advice := request.survey()[3]:
             warn(advice)
 

@@ -52,13 +52,16 @@ def load_extension(
     is_python_module: bool | None,
     verbose: bool,
     spare_cuda: bool = False,
+    may_fall_back: bool = False,
 ) -> ModuleType | str:
     """With None for `is_python_module`, the extension need not define a module.
 
-    With `spare_cuda`, CUDA is not initialised, so the process may still fork.
+    With `spare_cuda`, CUDA is not initialised, so the process may still fork. With
+    `may_fall_back`, no kernel waits for its first launch, when it would be too late for that.
     """
     began = time.perf_counter()
-    code = make_request(name, sources, host_flags, cuda_flags, include_dirs).build(spare_cuda)
+    request = make_request(name, sources, host_flags, cuda_flags, include_dirs)
+    code = request.build(spare_cuda, all_kernels=may_fall_back)
     registry = _start(name, code)
     if verbose:
         how = "loaded from the cache" if code.from_cache else "compiled"

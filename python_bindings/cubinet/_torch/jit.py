@@ -50,6 +50,7 @@ def load(
             _folders(extra_include_paths, any(map(is_cuda_file, paths))),
             is_python_module=bool(is_python_module),
             verbose=verbose,
+            may_fall_back=fallback.is_wanted(),
         )
 
 
@@ -95,6 +96,7 @@ def load_inline(
             folders,
             is_python_module=bool(is_python_module),
             verbose=verbose,
+            may_fall_back=fallback.is_wanted(),
         )
 
 
