@@ -131,17 +131,29 @@ std::string finish_rendering(Tokens tokens, Edits& edits, const Rewrites& rewrit
   return capture_try_bodies(respell_tokens(edits.apply(), rewrites, in_library));
 }
 
+/// What takes all of a tree's files to know.
+struct TreeFacts {
+  TreeFacts(const SourceTree& tree, std::string_view definitions)
+      : macros(index_macros(tree, definitions)),
+        bodies(macros, tree.has_unpaired_braces()),
+        templates(tree) {}
+
+  MacroIndex macros;
+  KernelBodies bodies;
+  SharedTemplates templates;
+};
+
 std::string render_file(const SourceTree& tree, std::size_t index, const Rewrites& rewrites,
-                        const MacroIndex& macros, const KernelBodies& bodies, bool in_library) {
+                        const TreeFacts& facts, bool in_library) {
   const SourceFile& file = tree.files()[index];
   const auto tokens = tokenize(file.text);
   Edits edits(file.text);
   rewrite_includes(file, index, tokens, edits);
   apply_repairs(rewrites.repairs, rewrites.expansions, index, tokens, edits);
   if (rewrites.for_host && !in_library) redirect_pow_calls(tree, tokens, edits);
-  if (rewrites.for_host && index == 0) keep_shared_templates(tree, tokens, edits);
-  if (rewrites.skip_kernel_bodies) bodies.skip(tokens, edits);
-  std::string text = finish_rendering(tokens, edits, rewrites, macros, in_library);
+  if (rewrites.for_host && !in_library) facts.templates.keep(tokens, edits);
+  if (rewrites.skip_kernel_bodies) facts.bodies.skip(tokens, edits);
+  std::string text = finish_rendering(tokens, edits, rewrites, facts.macros, in_library);
   if (contains(text, "__CUDACC_RTC__") || in_library)
     text = declare_standard_tuple_traits(std::move(text));
   return concat(line_marker(1, file), text, "\n\n");
@@ -192,18 +204,17 @@ MacroIndex index_macros(const SourceTree& tree, std::string_view definitions) {
 
 std::map<std::string, std::string> render_headers(const SourceTree& tree, const Rewrites& rewrites,
                                                   std::string_view definitions) {
-  const MacroIndex macros = index_macros(tree, definitions);
-  const KernelBodies bodies(macros, tree.has_unpaired_braces());
+  const TreeFacts facts(tree, definitions);
   auto libraries = libraries_for_nvrtc(tree);
   if (!rewrites.spares_small_libraries) std::erase_if(libraries, is_small_library);
   Edits edits(definitions);
   std::map<std::string, std::string> headers{
-      {"@defines", "#line 1 \"<defines>\"\n" +
-                       finish_rendering(tokenize(definitions), edits, rewrites, macros, false)}};
+      {"@defines", "#line 1 \"<defines>\"\n" + finish_rendering(tokenize(definitions), edits,
+                                                                rewrites, facts.macros, false)}};
   for (std::size_t i = 0; i < tree.files().size(); ++i) {
     const SourceFile& file = tree.files()[i];
     headers[concat('@', i)] =
-        render_file(tree, i, rewrites, macros, bodies, libraries.contains(library_of(file)));
+        render_file(tree, i, rewrites, facts, libraries.contains(library_of(file)));
   }
   emulate_macro_stacks(headers);
   for (const SourceFile& file : tree.files()) {

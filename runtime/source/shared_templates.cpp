@@ -8,6 +8,7 @@ namespace {
 struct TemplateHead {
   std::size_t start;  ///< of what follows its template parameters
   std::string_view name;
+  bool is_definition;
 };
 
 /// The index after the `>` that closes the `<` at `open`.
@@ -21,7 +22,7 @@ std::size_t after_angles(Tokens tokens, std::size_t open) {
   return tokens.size();
 }
 
-/// Nothing, unless the `template` at `at` starts the definition of a plain host function.
+/// Nothing, unless the `template` at `at` starts a plain host function.
 std::optional<TemplateHead> read_function_template(Tokens tokens, std::size_t at) {
   const auto text = [&](std::size_t i) { return i < tokens.size() ? tokens[i].text : ""; };
   if (text(at + 2) == ">") return std::nullopt;
@@ -35,20 +36,37 @@ std::optional<TemplateHead> read_function_template(Tokens tokens, std::size_t at
   }
   std::size_t end = closing_bracket(tokens, open) + 1;
   while (is_one_of(text(end), {"const", "noexcept"})) ++end;
-  if (!is_one_of(text(end), {"{", ":", "->"})) return std::nullopt;
-  return TemplateHead{at, text(open - 1)};
+  const bool is_deduction_guide = text(end) == "->" && open <= at + 2 && text(at) != "auto";
+  if (!is_one_of(text(end), {";", "{", ":", "->"}) || is_deduction_guide) return std::nullopt;
+  return TemplateHead{at, text(open - 1), text(end) != ";"};
+}
+
+std::vector<TemplateHead> function_templates_in(Tokens tokens) {
+  std::vector<TemplateHead> heads;
+  for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
+    if (tokens[i] != "template" || tokens[i + 1] != "<") continue;
+    const auto head = read_function_template(tokens, i);
+    if (!head || !is_identifier(head->name)) continue;
+    heads.push_back(*head);
+    i = head->start;
+  }
+  return heads;
 }
 
 }  // namespace
 
-void keep_shared_templates(const SourceTree& tree, Tokens tokens, Edits& edits) {
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    const auto head = tokens[i] == "template" ? read_function_template(tokens, i) : std::nullopt;
-    if (!head || !is_identifier(head->name)) continue;
-    const auto names_it = [&](const SourceFile& file) { return contains(file.text, head->name); };
-    if (std::any_of(tree.files().begin() + 1, tree.files().end(), names_it))
-      edits.insert_before(tokens[head->start], "__noinline__ ");
-    i = head->start;
+SharedTemplates::SharedTemplates(const SourceTree& tree) {
+  for (const TemplateHead& head : function_templates_in(tokenize(tree.files()[0].text))) {
+    const auto names_it = [&](const SourceFile& file) { return contains(file.text, head.name); };
+    if (head.is_definition && std::any_of(tree.files().begin() + 1, tree.files().end(), names_it))
+      names_.insert(head.name);
+  }
+}
+
+void SharedTemplates::keep(Tokens tokens, Edits& edits) const {
+  if (names_.empty()) return;
+  for (const TemplateHead& head : function_templates_in(tokens)) {
+    if (names_.contains(head.name)) edits.insert_before(tokens[head.start], "__noinline__ ");
   }
 }
 

@@ -9,6 +9,8 @@
 #pragma nv_diag_suppress 14, 47, 177, 20012, 20208
 // g++ and nvcc allow narrowing in braces, as in `zeros({count, items.size()})`.
 #pragma nv_diag_suppress 2361, 2362, 2464
+// source/shared_templates.cpp repeats an attribute.
+#pragma nv_diag_suppress 2189
 
 // Every function is a device function. Those that no kernel calls are then dropped.
 #undef __host__

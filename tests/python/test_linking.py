@@ -173,3 +173,20 @@ def test_destructor_functions_run_at_exit_with_the_lowest_priority_last(tree):
     variables = os.environ | {"CUBINET_ARCH": "sm_90"}
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=folder, env=variables)
     assert printed == subprocess.check_output(folder / "a.out") == b"123"
+
+
+def test_a_template_instance_that_another_file_only_uses_is_there_to_call(tree):
+    header = """template <class T> struct Runner { T scale; T run(T x); };
+    template <class T> Runner(T) -> Runner<T>;
+    struct Adder { template <class T> auto add(T x) const -> T; };
+    template <class T> T negate(T x);"""
+    defining = """#include "runner.h"
+    template <class T> T Runner<T>::run(T x) { return x * scale; }
+    template <class T> T negate(T x) { return -x; }
+    template <class T> auto Adder::add(T x) const -> T { return x + 1; }
+    int first(int x) { return negate(Runner{2}.run(Adder().add(x))); }"""
+    main = """#include <string>
+    #include "runner.h"
+    std::string run() { return std::to_string(negate(Runner{3}.run(Adder().add(4)))); }"""
+    folder = tree({"runner.h": header, "runner.cu": defining, "main.cpp": main + ENDING})
+    assert load("implicit", [folder / "runner.cu", folder / "main.cpp"]).run() == "-15"
