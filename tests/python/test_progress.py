@@ -1,0 +1,62 @@
+"""A long compile says so where a person is watching, and nowhere else."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+from recording import STAND_INS
+
+pytestmark = pytest.mark.linux
+
+COMPILE = """
+import contextlib, cubinet
+with contextlib.suppress(cubinet.CompileError):
+    cubinet.compile_kernel("__global__ void k() {}", "k", arch="sm_90")
+"""
+IN_A_NOTEBOOK = "import sys; sys.modules['ipykernel'] = sys; sys.stderr = sys.stdout"
+SHOWN_THEN_ERASED = r"(\rcubinet: \d+ s, compiling <source> kernels k)+\r +\r"
+
+
+@pytest.fixture
+def slow_compiler(monkeypatch, tmp_path):
+    monkeypatch.setenv("CUBINET_NVRTC", str(STAND_INS / "libfaulty_nvrtc.so"))
+    monkeypatch.setenv("FAULT", str(tmp_path / "worker"))
+    monkeypatch.setenv("CUBINET_COMPILE_TIMEOUT", "3")
+
+
+def shown_on_a_terminal(program):
+    screen, terminal = os.openpty()
+    subprocess.run([sys.executable, "-c", program], stderr=terminal, check=True)
+    os.write(terminal, b".")
+    text = b""
+    while not text.endswith(b"."):
+        text += os.read(screen, 4096)
+    os.close(screen)
+    os.close(terminal)
+    return text[:-1].decode()
+
+
+def test_a_terminal_shows_one_line_that_is_erased_at_the_end(slow_compiler):
+    assert re.fullmatch(SHOWN_THEN_ERASED, shown_on_a_terminal(COMPILE))
+
+
+def test_a_notebook_shows_it_too(slow_compiler):
+    shown = subprocess.check_output([sys.executable, "-c", IN_A_NOTEBOOK + COMPILE])
+    assert re.fullmatch(SHOWN_THEN_ERASED, shown.decode())
+
+
+def test_a_build_whose_output_is_hidden_shows_it_on_the_installers_terminal(slow_compiler):
+    installer = f"""
+import os, subprocess, sys
+from cubinet._core.status import terminal_variables
+variables = os.environ | terminal_variables()
+subprocess.run([sys.executable, "-c", {COMPILE!r}], env=variables, capture_output=True)
+"""
+    assert re.fullmatch(SHOWN_THEN_ERASED, shown_on_a_terminal(installer))
+
+
+def test_a_log_file_gets_none_of_it(slow_compiler):
+    result = subprocess.run([sys.executable, "-c", COMPILE], capture_output=True, check=True)
+    assert result.stdout + result.stderr == b""

@@ -1,0 +1,126 @@
+"""Deploying only those kernels of a large extension that a run launched."""
+
+import json
+import re
+import uuid
+
+import pytest
+from extensions import forget
+from many_kernels import COUNT, has_its_body, load
+from recording import ROOT, command, start_python
+
+import cubinet
+from cubinet import cpp_extension
+
+SAMPLE = ROOT / "tests/formats/recorded-2"
+RECORDED = ["--arch", "sm_90", "--kernels", "recorded"]
+
+
+@pytest.fixture
+def name():
+    return f"recorded_{uuid.uuid4().hex}"
+
+
+@pytest.fixture
+def record(name, tmp_path):
+    """Runs the extension as a new process would, and gives the manifest."""
+    manifest = tmp_path / "manifest.json"
+
+    def launching(*kernels, count=COUNT):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("CUBINET_RECORD", str(manifest))
+            module = load(name=name, count=count)
+            for which in kernels:
+                module.f(which)
+        forget(name)
+        return manifest
+
+    return launching
+
+
+def serve(bundle, monkeypatch):
+    monkeypatch.setenv("CUBINET_CACHE_DIR", str(bundle) + ".empty")
+    monkeypatch.setenv("CUBINET_BUNDLES", str(bundle))
+    monkeypatch.setenv("CUBINET_COMPILE", "never")
+
+
+def test_runs_add_their_kernels_to_one_load(record):
+    record(5, 2, 5)
+    document = json.loads(record(2, 9).read_text())
+    (only,) = document["loads"]
+    assert document["version"] == 2
+    assert only["kernels"] == [
+        {"source": 1, "symbol": f"_Z8numberedILi{which}EEvPi"} for which in (5, 2, 9)
+    ]
+
+
+def test_a_small_extension_keeps_the_manifest_at_version_1(record):
+    document = json.loads(record(1, count=3).read_text())
+    assert (document["version"], "kernels" in document["loads"][0]) == (1, False)
+
+
+def test_a_bundle_has_the_recorded_kernels_and_names_any_other(record, name, tmp_path, monkeypatch):
+    bundle = tmp_path / "app.bundle"
+    command("prewarm", record(5, 2), *RECORDED, "--bundle", bundle)
+    assert set(re.findall(rb"\.text\._Z8numberedILi(\d+)E", bundle.read_bytes())) == {b"2", b"5"}
+    serve(bundle, monkeypatch)
+    module = load(name=name)
+    assert has_its_body(module, 2)
+    assert has_its_body(module, 5)
+    with pytest.raises(cubinet.CompileError, match=r"(?s)kernel numbered<6> .*CUBINET_RECORD"):
+        module.f(6)
+
+    forget(name)
+    monkeypatch.delenv("CUBINET_COMPILE")
+    assert has_its_body(load(name=name), 6)
+
+
+def test_every_kernel_is_taken_unless_told_otherwise(record, name, tmp_path, monkeypatch):
+    command("prewarm", record(5), "--arch", "sm_90", "--bundle", tmp_path / "app.bundle")
+    serve(tmp_path / "app.bundle", monkeypatch)
+    module = load(name=name)
+    assert all(has_its_body(module, which) for which in range(COUNT))
+
+
+def test_a_record_that_is_empty_or_stale_is_pointed_out(record):
+    def warnings(manifest):
+        program = "import sys, cubinet.__main__ as m; sys.exit(m.main())"
+        process = start_python(program, "prewarm", manifest, *RECORDED)
+        errors = process.communicate(timeout=300)[1]
+        assert process.returncode == 0, errors
+        return errors
+
+    assert "is recorded, so none was compiled" in warnings(record())
+    manifest = record(5)
+    manifest.write_text(manifest.read_text().replace("ILi5E", "ILi500E"))
+    assert re.search(r"has no .*numbered<500>.*Record it again", warnings(manifest))
+
+
+def test_a_kernel_of_a_source_that_is_not_there_is_refused(record):
+    manifest = record(5)
+    manifest.write_text(manifest.read_text().replace('"source": 1', '"source": 2'))
+    assert "past the end of the sources" in command("prewarm", manifest, *RECORDED, status=1)
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("is_as_released", [True, False])
+def test_the_sample_of_manifest_2_and_its_bundle_serve(is_as_released, tmp_path, monkeypatch):
+    bundle = SAMPLE / "sm_90.bundle" if is_as_released else tmp_path / "new.bundle"
+    if not is_as_released:
+        command("prewarm", SAMPLE / "manifest.json", *RECORDED, "--bundle", bundle)
+    monkeypatch.setenv("CUBINET_BUNDLES", str(bundle))
+    monkeypatch.setenv("CUBINET_COMPILE", "never")
+    forget("some")
+    module = cpp_extension.load("some", SAMPLE / "some.cu")
+    assert [module.shared_memory(which) for which in (3, 40)] == [64, 656]
+    with pytest.raises(cubinet.CompileError, match="kernel numbered<4> "):
+        module.shared_memory(4)
+
+
+@pytest.mark.linux
+def test_a_kernel_is_never_added_to_the_host_code_of_another_release(monkeypatch):
+    """The sample is from NVRTC 13.0 and an earlier cubinet."""
+    monkeypatch.setenv("CUBINET_BUNDLES", str(SAMPLE / "sm_90.bundle"))
+    forget("some")
+    with pytest.raises(cubinet.CompileError, match="another cubinet or NVRTC made"):
+        cpp_extension.load("some", SAMPLE / "some.cu").shared_memory(4)
