@@ -8,9 +8,8 @@ from pathlib import Path
 
 import pytest
 import torch
+from pretending import make_zeros
 from recording import ROOT, Driver
-
-from cubinet._torch import values
 
 DOWNLOADS = Path(os.environ.get("CUBINET_TEST_CORPUS", ROOT / "build/corpus"))
 # Asked in another process, so that no real libcuda is loaded before the stand-in.
@@ -26,13 +25,6 @@ def patch(tmp_path_factory):
         yield patch
 
 
-class _OnGpu(torch.Tensor):
-    """With no exchange API, it is described through `values.describe_tensor`."""
-
-    __dlpack_c_exchange_api__ = None
-    __torch_function__ = torch._C._disabled_torch_function_impl
-
-
 @pytest.fixture
 def driver():
     if DRIVER is None:
@@ -43,16 +35,7 @@ def driver():
 
 @pytest.fixture
 def zeros(driver, monkeypatch):
-    """Makes tensors that host code takes to be on GPU 0. What it allocates there is on the CPU."""
-    describe = values.describe_tensor
-
-    def describe_as_on_gpu(tensor):
-        facts = describe(tensor)
-        return (*facts[:3], 1, 0, *facts[5:]) if isinstance(tensor, _OnGpu) else facts
-
-    monkeypatch.setattr(values, "describe_tensor", describe_as_on_gpu)
-    monkeypatch.setattr(values, "make_device", lambda kind, index: torch.device("cpu"))
-    return lambda *sizes, **keywords: torch.zeros(sizes, **keywords).as_subclass(_OnGpu)
+    return make_zeros(monkeypatch.setattr)
 
 
 @pytest.fixture
