@@ -173,9 +173,9 @@ void build_files(const LoadContext& context, const Plan& plan, Products& product
       if (plan.files[i].is_cuda != is_cuda) continue;
       FileBuild* build = &builds.emplace_back(plan, i, products.files[i], census);
       if (!products.files[i].host)
-        tasks.push_back({std::bind_front(&FileBuild::build_host_code, build)});
+        tasks.push_back({std::bind_front(&FileBuild::build_host_code, build), false, i});
       if (is_cuda && products.files[i].device.empty())
-        device_tasks.push_back({std::bind_front(&FileBuild::build_device_code, build), true});
+        device_tasks.push_back({std::bind_front(&FileBuild::build_device_code, build), true, i});
     }
   }
   if (context.progress != nullptr) context.progress->expect(tasks.size());

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <future>
+#include <map>
 #include <thread>
 
 #include "runtime/base/blockers.hpp"
@@ -17,11 +18,14 @@ constexpr std::chrono::seconds patience_after_failure(5);
 struct TaskStopped : std::exception {};
 
 /// Throws the blockers of all the tasks together or, if there are none, the earliest error.
-void throw_failures(const std::vector<std::exception_ptr>& failures) {
+void throw_failures(const std::vector<Task>& tasks,
+                    const std::vector<std::exception_ptr>& failures) {
+  std::multimap<std::size_t, std::exception_ptr> ranked;
+  for (std::size_t i = 0; i < tasks.size(); ++i) ranked.emplace(tasks[i].rank, failures[i]);
   Blocked all;
   bool is_blocked = false;
   std::exception_ptr other;
-  for (const auto& failure : failures) {
+  for (const auto& [rank, failure] : ranked) {
     try {
       if (failure) std::rethrow_exception(failure);
     } catch (const Blocked& one) {
@@ -93,7 +97,7 @@ void run_side_by_side(const LoadContext& context, const std::vector<Task>& tasks
     throw;
   }
   for (auto& thread : threads) thread.get();
-  throw_failures(failures);
+  throw_failures(tasks, failures);
   for (const auto& warning : warnings) context.warn(warning);
 }
 

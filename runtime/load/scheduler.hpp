@@ -10,6 +10,7 @@ namespace cubinet::detail {
 struct Task {
   std::function<void(const LoadContext&)> run;
   bool is_slow = false;  ///< it may take minutes, so a load that has failed does not wait for it
+  std::size_t rank = 0;  ///< blockers are listed by this, and then by the order of the tasks
 };
 
 /// Starts the tasks in order, on as many threads as may compile. `context`'s `poll` and `warn` are
