@@ -132,6 +132,7 @@ def test_errors_have_libcudarts_names_and_texts(module):
     assert module.describe(9999) == theirs[9999]
 
 
+@pytest.mark.usefixtures("leaves_a_cuda_error")
 def test_bad_directions_and_offsets_have_their_codes(module):
     assert module.copy("device", "pageable", 7) == module.write_counter(0, 2) == 21
     assert module.write_counter(1, 1) == module.write_counter(2**64 - 4, 1) == 1

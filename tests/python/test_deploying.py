@@ -231,14 +231,14 @@ def test_a_bundle_of_format_1_serves_whatever_made_it(monkeypatch, driver):
 
 
 @pytest.mark.linux
-@pytest.mark.parametrize("bundle", ["sm_90", "groups"])
-def test_a_released_bundle_serves_a_file_with_many_kernels(monkeypatch, driver, bundle):
+@pytest.mark.parametrize(("bundle", "cubins"), [("sm_90", 3), ("groups", 4)])
+def test_a_released_bundle_serves_a_file_with_many_kernels(monkeypatch, driver, bundle, cubins):
     folder = FORMATS / "parts-1"
     monkeypatch.setenv("CUBINET_BUNDLES", str(folder / f"{bundle}.bundle"))
     monkeypatch.setenv("CUBINET_COMPILE", "never")
     sizes = load("many", folder / "many.cu").shared_memory()
     assert [size - sizes[0] for size in sizes] == list(range(0, 64 * 16, 16))
-    assert len(driver.take("load")) == 3
+    assert len(driver.take("load")) == cubins
 
 
 @pytest.mark.linux

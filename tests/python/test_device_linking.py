@@ -23,6 +23,7 @@ def variables_after_a_change(module, capfd):
     return list(map(int, re.findall(r"get\((?:scale|own)\) = (-?\d+)", capfd.readouterr().out)))
 
 
+@pytest.mark.usefixtures("leaves_a_cuda_error")
 def test_without_rdc_an_extern_variable_is_out_of_reach(capfd, driver):
     assert variables_after_a_change(load("apart", SOURCES), capfd) == [5, 1, -1, 7]
     assert len(driver.take("load")) == 2

@@ -53,6 +53,7 @@ def test_a_kernel_launches_by_pointer(module, driver):
     )
 
 
+@pytest.mark.usefixtures("leaves_a_cuda_error")
 def test_stream_zero_is_torchs_current_stream(module, driver, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_initialized", lambda: True)
     monkeypatch.setattr(torch.cuda, "current_device", lambda: 0)
@@ -91,6 +92,7 @@ def test_a_load_after_the_named_target_is_unset_follows_the_device(driver, cache
     assert driver.launch()["device"] == 2
 
 
+@pytest.mark.usefixtures("leaves_a_cuda_error")
 def test_memory_symbols_and_attributes_go_through_the_driver(module):
     assert module.memory() == [1, 0, 1, 2, 2, 1]
     assert module.attributes() == (64, 132, 1)

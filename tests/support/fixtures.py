@@ -29,6 +29,15 @@ def driver():
 
 
 @pytest.fixture
+def leaves_a_cuda_error():
+    """The last error is the thread's, so a later test's extension would take it for its own."""
+    from extensions import inline
+
+    yield
+    assert inline("#include <cuda_runtime.h>\nint f() { return cudaGetLastError(); }").f() != 0
+
+
+@pytest.fixture
 def tree(tmp_path):
     """Writes files under one folder, and returns the folder."""
 
