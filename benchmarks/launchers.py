@@ -5,9 +5,11 @@ that launches `total = a + b + extra`, so another `extra` is another kernel.
 """
 
 import ctypes
+import importlib
 import subprocess
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +19,11 @@ Load = Callable[[int], Callable[[], object]]
 BINDING = """
 void run(const at::Tensor& a, const at::Tensor& b, const at::Tensor& total, int n) {
   add<<<1, 32>>>(a.data_ptr<float>(), b.data_ptr<float>(), total.data_ptr<float>(), n);
+}
+"""
+TVM_BINDING = """
+void run(tvm::ffi::TensorView a, tvm::ffi::TensorView b, tvm::ffi::TensorView total, int n) {
+  add<<<1, 32>>>((float*)a.data_ptr(), (float*)b.data_ptr(), (float*)total.data_ptr(), n);
 }
 """
 
@@ -88,25 +95,39 @@ def with_triton(a: Tensor, b: Tensor, total: Tensor) -> Load:
     return lambda extra: lambda: add[1,](a, b, total, 32, extra, num_warps=1)
 
 
-def with_nvcc(a: Tensor, b: Tensor, total: Tensor) -> Load:
-    from torch.utils.cpp_extension import load_inline
+def with_load_inline(builder: str, a: Tensor, b: Tensor, total: Tensor) -> Load:
+    load_inline = importlib.import_module(f"{builder}.cpp_extension").load_inline
 
     def load(extra: int) -> Callable[[], object]:
         declaration = BINDING.partition("{")[0] + ";"
-        run = load_inline(f"add{extra}", declaration, source(extra) + BINDING, functions="run").run
+        name = f"{builder.partition('.')[0]}_add{extra}"
+        run = load_inline(name, declaration, source(extra) + BINDING, functions="run").run
+        return lambda: run(a, b, total, 32)
+
+    return load
+
+
+def with_tvm_ffi(a: Tensor, b: Tensor, total: Tensor) -> Load:
+    from tvm_ffi.cpp import load_inline
+
+    def load(extra: int) -> Callable[[], object]:
+        text = source(extra) + TVM_BINDING
+        run = load_inline(f"add{extra}", cuda_sources=text, functions="run").run
         return lambda: run(a, b, total, 32)
 
     return load
 
 
 NVCC = "cpp_extension"
-LAUNCHERS = {
+LAUNCHERS: dict[str, Callable[..., Load]] = {
     "cubinet": with_cubinet,
     "CuPy RawKernel": with_cupy,
     "cuda.core": with_cuda_core,
     "torch _compile_kernel": with_compile_kernel,
     "Triton": with_triton,
-    NVCC: with_nvcc,
+    "cubinet load_inline": partial(with_load_inline, "cubinet"),
+    "tvm-ffi load_inline": with_tvm_ffi,
+    NVCC: partial(with_load_inline, "torch.utils"),
 }
 
 
