@@ -226,6 +226,24 @@ def test_the_patch_takes_a_call_of_torchs_private_step(tree):
         assert theirs._jit_compile(*map(given.get, names)).n == 3
 
 
+@pytest.mark.parametrize(
+    ("name", "args", "kwargs"),
+    [
+        ("_jit_compile", ("a", ["a.cu"], [], [], [], ["include"], "build", False), {}),
+        ("load", (), {"sources": ["a.cu"]}),
+        ("load", ("a", ["a.cu"]), {"name": "b"}),
+        ("load_inline", ("a",), {"cuda_sources": "int n;"}),
+        ("load_inline", ("a", "", "int n;"), {"absent": 1}),
+    ],
+)
+def test_a_call_that_does_not_fit_gets_torchs_own_error(name, args, kwargs):
+    with pytest.raises(TypeError) as expected:
+        getattr(theirs, name)(*args, **kwargs)
+    with cubinet.patch_torch(), pytest.raises(TypeError) as found:
+        getattr(theirs, name)(*args, **kwargs)
+    assert str(found.value) == str(expected.value)
+
+
 SCRIPT = """
 import os, subprocess, sys
 print("torch" in sys.modules, sys.argv[1:], os.environ.get("SITE"), flush=True)

@@ -1,5 +1,6 @@
 """torch's own `cpp_extension`, and how it reads its arguments."""
 
+import contextlib
 import importlib
 import os
 from collections.abc import Callable
@@ -18,19 +19,27 @@ def is_cuda_file(path: object) -> bool:
     return os.path.splitext(str(path))[1] in (".cu", ".cuh")
 
 
-def parameter_names(function: Any) -> tuple[str, ...]:
+def parameter_names(function: Any, *, required: bool = False) -> tuple[str, ...]:
     """`inspect.signature` would take a tenth of a warm load."""
     while hasattr(function, "__wrapped__"):
         function = function.__wrapped__
     code = getattr(function, "__code__", None)
-    return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount] if code else ()
+    if code is None:
+        return ()
+    more = -len(function.__defaults__ or ()) if required else code.co_kwonlyargcount
+    return tuple(code.co_varnames[: code.co_argcount + more])
 
 
 def by_keyword(function: Callable[..., Any], *args: Any, **kwargs: Any) -> dict[str, Any]:
     """Releases of torch differ in the order of their parameters."""
-    names = parameter_names(function)
-    if len(args) <= len(names) and kwargs.keys() <= set(names[len(args) :]):
+    names, required = parameter_names(function), parameter_names(function, required=True)
+    count = len(args)
+    if count <= len(names) and set(required[count:]) <= kwargs.keys() <= set(names[count:]):
         return dict(zip(names, args, strict=False), **kwargs)
     import inspect  # it would add a third to the time of `import cubinet`
 
-    return dict(inspect.signature(function).bind(*args, **kwargs).arguments)
+    with contextlib.suppress(TypeError):
+        return dict(inspect.signature(function).bind(*args, **kwargs).arguments)
+    # Packages try one release's order, and then another's if the error has Python's own words.
+    function(*args, **kwargs)
+    raise TypeError(f"these arguments do not fit the signature of {function}")
