@@ -106,5 +106,5 @@ def test_a_refused_install_names_the_fallback(tree, tmp_path):
     root = tree({"setup.py": script, "a.cpp": NEEDS_A_COMPILER})
     result = run("-m", "cubinet", "install", "-w", tmp_path, root, CUBINET_ARCH="sm_90")
     assert result.returncode == 1
-    assert "a.cpp:3" in result.stderr
+    assert "a.cpp:7" in result.stderr
     assert "CUBINET_FALLBACK=1" in result.stderr
