@@ -1,6 +1,8 @@
 // Finds the bodies of kernels, however they are declared, so that a pass can leave them out.
 #pragma once
 
+#include <optional>
+
 #include "runtime/source/edits.hpp"
 #include "runtime/source/macro_index.hpp"
 
