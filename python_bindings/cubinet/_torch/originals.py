@@ -19,20 +19,20 @@ def is_cuda_file(path: object) -> bool:
     return os.path.splitext(str(path))[1] in (".cu", ".cuh")
 
 
-def parameter_names(function: Any, *, required: bool = False) -> tuple[str, ...]:
-    """`inspect.signature` would take a tenth of a warm load."""
+def parameter_names(function: Any) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """All, and the required positional ones. `inspect` would take a tenth of a warm load."""
     while hasattr(function, "__wrapped__"):
         function = function.__wrapped__
     code = getattr(function, "__code__", None)
     if code is None:
-        return ()
-    more = -len(function.__defaults__ or ()) if required else code.co_kwonlyargcount
-    return tuple(code.co_varnames[: code.co_argcount + more])
+        return (), ()
+    names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    return names, names[: code.co_argcount - len(function.__defaults__ or ())]
 
 
 def by_keyword(function: Callable[..., Any], *args: Any, **kwargs: Any) -> dict[str, Any]:
     """Releases of torch differ in the order of their parameters."""
-    names, required = parameter_names(function), parameter_names(function, required=True)
+    names, required = parameter_names(function)
     count = len(args)
     if count <= len(names) and set(required[count:]) <= kwargs.keys() <= set(names[count:]):
         return dict(zip(names, args, strict=False), **kwargs)

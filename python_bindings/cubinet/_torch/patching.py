@@ -74,7 +74,8 @@ def _replacement(name: str) -> Callable[..., Any]:
         if not has_cuda or sys._getframe(1).f_globals.get("__name__") == TARGET:
             return original(**given)
         ours = jit.load_inline if name == "load_inline" else jit.load
-        for keyword in given.keys() - parameter_names(ours):
+        known, _ = parameter_names(ours)
+        for keyword in given.keys() - known:
             warn(f"{name}'s argument {keyword} is newer than this cubinet, and was ignored.")
             del given[keyword]
         return ours(**given)
