@@ -57,7 +57,7 @@ PACKAGES = {
 
 def use(package: str) -> None:
     """Prints the seconds of the import, the forward and the backward."""
-    zeros: Zeros = partial(lambda *sizes, **more: torch.zeros(sizes, **more), device="cuda")
+    zeros: Zeros = partial(torch.zeros, device="cuda")
     finish = torch.cuda.synchronize
     if "CUBINET_ARCH" in os.environ:
         sys.path.append(str(ROOT / "tests/support"))
