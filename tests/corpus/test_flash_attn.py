@@ -72,7 +72,7 @@ def test_dropout(gpu, package):
     identity = torch.eye(WIDTH).half()[None, :, None].expand_as(inputs[0]).contiguous()
     blank = torch.zeros_like(identity)
     kept = dropping(blank, blank, identity).transpose(1, 2) != 0
-    assert kept.sum() / torch.ones_like(kept).tril().sum() == pytest.approx(0.75, abs=0.02)
+    assert 0.73 < kept.sum() / torch.ones_like(kept).tril().sum() < 0.77
     assert_same_with_gradients(
         dropping, lambda *exact: attention(*exact, kept / 0.75), inputs, TOLERANCE
     )
