@@ -12,13 +12,16 @@
 
 namespace cubinet::detail {
 
-/// These turn off three of the optimiser's passes. One deletes a call whose result is its own
-/// argument, as `*this` is, if that serves only to compute an address. One moves a load past a
-/// store to the same place. The last gives the memory of a local variable to another while it still
-/// lives. NVRTC keeps them off for the rest of its process.
+/// The first of these turn off three of the optimiser's passes. One deletes a call whose result is
+/// its own argument, as `*this` is, if that serves only to compute an address. One moves a load
+/// past a store to the same place. The third gives the memory of a local variable to another while
+/// it still lives. The last two keep it from inlining as it would for a GPU, which takes minutes
+/// where many template instances each log or build a string. NVRTC keeps all for the rest of its
+/// process.
 inline constexpr auto host_code_options = std::to_array<std::string_view>(
     {"-Xnvvm=-Xopt", "-Xnvvm=-do-scev-cgp=0", "-Xnvvm=-Xopt", "-Xnvvm=-disable-ProcessRestrictPass",
-     "-Xnvvm=-Xllc", "-Xnvvm=-no-stack-coloring"});
+     "-Xnvvm=-Xllc", "-Xnvvm=-no-stack-coloring", "-Xnvvm=-Xopt", "-Xnvvm=-inline-budget=50",
+     "-Xnvvm=-Xopt", "-Xnvvm=-inline-total-budget=50000"});
 
 /// Runs jobs in worker processes, which start on demand, are reused, and exit when idle. A worker
 /// is reused only between jobs that are known to leave nothing behind in NVRTC.
