@@ -184,11 +184,16 @@ Value* ExtensionCall::call_operator(const vm::Function& import, const Value* arg
     bound = running_.operators.emplace(&import, std::move(found)).first;
   }
   const auto& [called, type] = bound->second;
-  const nb::tuple objects = to_tuple<Value>(
-      {Kind::values, static_cast<cubinet_abi::Int>(called.arity), {.pointer = arguments}},
-      [this](const Value& item) { return to_python(item); });
-  nb::object result = running_.framework.try_directly(called, objects);
+  nb::object result;
+  // A direct call holds the GIL, for which host code's other threads would wait.
+  if (called.try_directly && extension.sharers == 0) {
+    is_in_python_ = false;
+    result = called.try_directly(arguments);
+  }
   if (!result.is_valid()) {
+    const nb::tuple objects = to_tuple<Value>(
+        {Kind::values, static_cast<cubinet_abi::Int>(called.arity), {.pointer = arguments}},
+        [this](const Value& item) { return to_python(item); });
     suspend_overrides();
     result = nb::steal(PyObject_Call(called.function.ptr(), objects.ptr(), nullptr));
     if (!result.is_valid()) throw nb::python_error();

@@ -37,6 +37,8 @@ class Framework : public detail::host::Framework {
     std::size_t arity = 0;
     bool is_mutable = false;
     nb::object function;
+    /// It may be empty. Its result is invalid, unless it has a quicker way than `function`.
+    std::function<nb::object(const Value* arguments)> try_directly{};
   };
 
   // Its tensors are Python objects.
@@ -50,8 +52,6 @@ class Framework : public detail::host::Framework {
   virtual bool from_python(nb::handle object, Kind kind, Value& value) = 0;
 
   virtual Operator find_operator(const std::string& import) = 0;
-  /// Invalid, unless there is a quicker way to the result than `called.function`.
-  virtual nb::object try_directly(const Operator& called, const nb::tuple& arguments) = 0;
 
   /// Of whatever would trace Python code that a call of the extension runs.
   virtual Suspension suspend_tracing() = 0;

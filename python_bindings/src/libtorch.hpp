@@ -5,8 +5,12 @@
 #include <dlpack/dlpack.h>
 
 #include "python_bindings/src/interpreter_state.hpp"
+#include "runtime/base/platform/libraries.hpp"
 
 namespace cubinet::python {
+
+/// torch's Python module, through which libtorch's functions are found.
+const std::optional<detail::SharedLibrary>& torch_library();
 
 class Libtorch {
  public:
@@ -21,34 +25,17 @@ class Libtorch {
     return is_neg_(handle_in(tensor)) || is_conj_(handle_in(tensor));
   }
 
-  /// The commonest operators in host code, called as C++ would. The result is invalid if `name` is
-  /// another, or if the call failed, which leaves it to Python to say why.
-  [[nodiscard]] nb::object try_view(std::string_view name, const nb::tuple& arguments) const;
-
- private:
-  /// An `at::Tensor` or a plain `c10::SymInt`. Its destructor has it passed by address, like
-  /// theirs.
-  struct Word {
-    std::int64_t value;
-    ~Word() {}  // NOLINT(modernize-use-equals-default)
-  };
-  struct Sizes {
-    const std::int64_t* first;
-    std::size_t count;
-  };
-
-  explicit Libtorch(const std::string& module_file);
+  /// The `at::Tensor` inside an object of such a type.
   static void* const* handle_in(nb::handle tensor) {
     return reinterpret_cast<void* const*>(tensor.ptr() + 1);
   }
 
+ private:
+  explicit Libtorch(const std::optional<detail::SharedLibrary>& library);
+
   bool (*is_neg_)(void* const*) = nullptr;
   bool (*is_conj_)(void* const*) = nullptr;
   void (*describe_)(void* const*, DLTensor*) = nullptr;
-  Word (*view_)(void* const*, Sizes) = nullptr;
-  Word (*select_)(void* const*, std::int64_t, Word) = nullptr;
-  int (*delete_)(Word*) = nullptr;
-  PyObject* (*wrap_)(const Word*) = nullptr;
 };
 
 /// The three words of the `PhiloxCudaState` that a generator gives while a graph is captured, which

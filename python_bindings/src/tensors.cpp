@@ -244,6 +244,8 @@ void* torch_stream(int device) {
 
 void note_torch_on_gpu(const TensorType& type) { started_torch = &type; }
 
+bool was_torch_seen_on_gpu() { return started_torch != nullptr; }
+
 void* read_stream(nb::handle stream) {
   static const nb::handle handle_of =
       package_attribute("_core.frameworks", "stream_handle").release();

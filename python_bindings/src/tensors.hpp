@@ -51,6 +51,7 @@ std::optional<std::pair<int, void*>> torch_position();
 void* torch_stream(int device);
 /// Makes `torch_stream` faster, given the type of a torch tensor that is on a GPU.
 void note_torch_on_gpu(const TensorType& type);
+bool was_torch_seen_on_gpu();
 
 /// A stream object of torch, CuPy or cuda.core, or an integer handle.
 void* read_stream(nb::handle stream);

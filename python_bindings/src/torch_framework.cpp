@@ -7,6 +7,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "python_bindings/src/tensors.hpp"
+#include "python_bindings/src/unboxed_operator.hpp"
 #include "python_bindings/src/untraced.hpp"
 #include "runtime/base/dtypes.hpp"
 #include "runtime/base/text.hpp"
@@ -147,13 +148,9 @@ class Torch final : public Framework {
     const auto words = detail::split(import, 'J');
     auto [function, is_mutable] = nb::cast<std::pair<nb::object, bool>>(
         package_attribute("_torch.operators", "plan")(import));
-    return {std::string(words.at(1)), words.size() - 3, is_mutable, std::move(function)};
-  }
-
-  nb::object try_directly(const Operator& called, const nb::tuple& arguments) override {
-    if (called.name != "view" && called.name != "select") return {};
-    const Libtorch* libtorch = tensor_type(arguments[0]).libtorch;
-    return libtorch != nullptr ? libtorch->try_view(called.name, arguments) : nb::object();
+    Operator found{std::string(words.at(1)), words.size() - 3, is_mutable, std::move(function)};
+    if (auto unboxed = UnboxedOperator::find(import)) found.try_directly = std::move(*unboxed);
+    return found;
   }
 
   Suspension suspend_tracing() override { return untraced(); }

@@ -105,3 +105,21 @@ def test_a_registered_operator_takes_the_types_of_a_schema():
         torch.ops.typed.k(x, [3, 2], 2, torch.float64, 1, [1]), expected.sum(1)
     )
     torch.testing.assert_close(torch.ops.typed.k(x, [3, 2], 2, None, 1), expected.sum().float())
+
+
+@pytest.mark.linux
+@pytest.mark.skipif(torch.__version__ < "2.11", reason="an older torch is called through Python")
+def test_common_operators_run_no_python_and_raise_as_torch_does():
+    f = inline("""at::Tensor f(at::Tensor x, at::Tensor y) {
+        auto wide = at::zeros({3, 4}, x.options()).copy_(x).slice(1, 1).mean({0}, true, at::kDouble);
+        return at::stack({wide, wide.clamp(0.25) * 2}).view({-1, 3}).mm(y); }""").f
+    x, y = torch.rand(3, 4), torch.rand(3, 2).double()
+    wide = x[:, 1:].double().mean(0, keepdim=True)
+    torch.testing.assert_close(f(x, y), torch.cat([wide, wide.clamp(0.25) * 2]) @ y)
+    called = []
+    sys.setprofile(lambda frame, event, _: event == "call" and called.append(frame.f_code))
+    f(x, y)
+    sys.setprofile(None)
+    assert called == []
+    with pytest.raises(RuntimeError, match=r"cannot be multiplied \(2x3 and 2x3\)"):
+        f(x, y.T)

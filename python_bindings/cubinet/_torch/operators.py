@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import torch
 
+from . import unboxed
 from .values import Options
 
 Call = Callable[..., Any]
@@ -55,6 +56,19 @@ def plan(name: str) -> tuple[Call, bool]:
     if shortcut := _SHORTCUTS.get((str(wanted), len(wanted.parameters))):
         call = shortcut(call)
     return call, overload._schema.is_mutable
+
+
+def plan_unboxed(name: str) -> unboxed.Plan | None:
+    """How to call the overload's own function in libtorch, if its types allow that."""
+    wanted = _Import.read(name)
+    schema = torch._C._get_schema(f"aten::{wanted.operator}", wanted.overload)
+    parameters = [each.removeprefix("0") for each in wanted.parameters]
+    may_have_history = not wanted.operator.endswith("_like") and "Tensor" in str(
+        [each.type for each in schema.arguments]
+    )
+    if wanted.space == "torch" and "options" in parameters and may_have_history:
+        return None
+    return unboxed.plan(schema, parameters)
 
 
 def _by_schema(overload: Any, wanted: _Import) -> Call:

@@ -50,8 +50,10 @@ std::uint64_t call_foreign(void* function, std::span<const ForeignArgument> argu
     if (each.is_real) {
       reals.at(next_real++) = std::bit_cast<double>(word_of(each));
     } else if (copies_structs && each.bytes.size() > 8) {
-      std::memcpy(&words.at(next_on_stack), each.bytes.data(), each.bytes.size());
-      next_on_stack += (each.bytes.size() + 7) / 8;
+      const bool is_in_registers = each.bytes.size() == 16 && next_register + 2 <= registers;
+      std::size_t& next = is_in_registers ? next_register : next_on_stack;
+      std::memcpy(&words.at(next), each.bytes.data(), each.bytes.size());
+      next += (each.bytes.size() + 7) / 8;
     } else {
       words.at(next_register < registers ? next_register++ : next_on_stack++) = word_of(each);
     }

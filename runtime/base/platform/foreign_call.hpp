@@ -8,7 +8,8 @@
 namespace cubinet::detail {
 
 struct ForeignArgument {
-  std::span<const std::byte> bytes;  ///< at most 8, or else a struct of more than 16
+  /// At most 8, or a struct of more than 16. Linux on x86-64 also takes a struct of two integers.
+  std::span<const std::byte> bytes;
   bool is_real = false;
 };
 
