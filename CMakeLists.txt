@@ -73,9 +73,10 @@ add_layer(stand_ins runtime/stand_ins)
 add_layer(source runtime/source USES base)
 add_layer(nvrtc runtime/nvrtc USES source)
 add_layer(ir runtime/ir USES base)
+add_layer(cubin runtime/cubin USES base)
 add_layer(driver runtime/driver USES base)
 add_layer(diagnosis runtime/diagnosis USES nvrtc stand_ins)
-add_layer(compile runtime/compile USES diagnosis ir LIBRARIES cubinet_json)
+add_layer(compile runtime/compile USES diagnosis ir cubin LIBRARIES cubinet_json)
 add_layer(vm runtime/vm USES ir)
 add_layer(host runtime/host USES vm driver stand_ins)
 add_layer(load runtime/load USES cache compile host)
@@ -86,7 +87,7 @@ add_layer(cli runtime/cli USES deploy LIBRARIES cubinet_cli11 cubinet_json)
 
 # What decides a compile's result goes into the builder's digest. The interpreter does not.
 file(GLOB_RECURSE builder_inputs CONFIGURE_DEPENDS runtime/stand_ins/* runtime/source/*
-  runtime/nvrtc/* runtime/worker/* runtime/ir/* runtime/compile/* runtime/base/symbol_names.*
+  runtime/nvrtc/* runtime/worker/* runtime/ir/* runtime/cubin/* runtime/compile/* runtime/base/symbol_names.*
   runtime/base/dtypes.*)
 list(APPEND builder_inputs ${PROJECT_SOURCE_DIR}/include/cubinet/dtype.hpp)
 add_custom_command(OUTPUT embedded_headers.cpp

@@ -62,8 +62,9 @@ std::vector<Entry> BundleTier::labelled(const std::string& prefix) const {
 }
 
 std::string unusable_bundle(const Path& path, const BundleError& error) {
-  return concat("the bundle ", to_text(path), ' ', error.what(),
-                ". Check CUBINET_BUNDLES, or make it again with cubinet prewarm.");
+  return concat(
+      "the bundle ", to_text(path), ' ', error.what(),
+      ". Check its path in CUBINET_BUNDLES or add_bundle, or make it again with cubinet prewarm.");
 }
 
 }  // namespace cubinet::detail

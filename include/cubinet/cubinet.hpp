@@ -68,6 +68,7 @@ struct Binary {
   std::vector<KernelInfo> kernels;
   std::string log;
   bool from_cache = false;
+  std::string ptx{};  ///< empty for a cubin that was given, or that an earlier release made
 };
 
 class CUBINET_EXPORT Kernel {
@@ -83,6 +84,8 @@ class CUBINET_EXPORT Kernel {
   void launch(const Launch& shape, std::span<const Argument> arguments) const;
 
   [[nodiscard]] const KernelInfo& info() const;
+  /// How many such blocks one multiprocessor of the current device can hold at once.
+  [[nodiscard]] int occupancy(Dim3 block, std::int64_t shared_mem = 0) const;
 
  private:
   std::shared_ptr<detail::LoadedKernel> loaded_;
@@ -118,6 +121,8 @@ class CUBINET_EXPORT Runtime {
                                       const Options& options = {},
                                       const std::string& arch = {}) const;
   [[nodiscard]] Stats stats() const;
+  /// Later loads look in it too, after those of `CUBINET_BUNDLES`.
+  void add_bundle(const std::filesystem::path& file) const;
 
  private:
   Settings settings_;
@@ -131,5 +136,6 @@ CUBINET_EXPORT Module load_module(const Source& source, const Options& options =
 CUBINET_EXPORT Binary compile_kernel(const Source& source, const std::string& name = {},
                                      const Options& options = {}, const std::string& arch = {});
 CUBINET_EXPORT Stats stats();
+CUBINET_EXPORT void add_bundle(const std::filesystem::path& file);
 
 }  // namespace cubinet

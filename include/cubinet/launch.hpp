@@ -47,6 +47,22 @@ struct Array {
   std::optional<int> device{};  ///< if not given, the driver is asked where `data` lives
 };
 
+/// An array with its shape, for a `cubinet::View` or a packed accessor. Strides count elements.
+struct ShapedArray {
+  Array array;
+  std::span<const std::int64_t> sizes;
+  std::span<const std::int64_t> strides;
+  std::size_t item_size = 0;  ///< if the dtype does not say
+};
+
+struct Argument;
+
+/// The members of a struct or a vector type, or the arrays for a `T**`.
+struct Members {
+  const Argument* first = nullptr;
+  std::size_t count = 0;
+};
+
 /// An address, for a pointer parameter, passed with no checks.
 struct Pointer {
   const void* address = nullptr;
@@ -75,6 +91,8 @@ struct Argument {
   Argument(Pointer pointer) : value(pointer) {}
   Argument(Array array) : value(array) {}
   Argument(Bytes bytes) : value(bytes) {}
+  Argument(const ShapedArray& array) : value(&array) {}
+  Argument(Members members) : value(members) {}
 
   template <class T>
     requires std::is_trivially_copyable_v<T>
@@ -95,7 +113,9 @@ struct Argument {
     }
   }
 
-  std::variant<Pointer, Array, std::int64_t, std::uint64_t, double, Bytes> value;
+  std::variant<Pointer, Array, std::int64_t, std::uint64_t, double, Bytes, const ShapedArray*,
+               Members>
+      value;
 };
 
 }  // namespace cubinet

@@ -36,9 +36,9 @@ inline DType dtype_of_tensor(const at::Tensor& tensor) {
   }
 }
 
-/// `device` becomes that of a tensor on a GPU.
+/// `device` becomes that of a tensor on a GPU. The result may refer to `shaped`.
 template <class T>
-Argument torch_argument(const T& given, int& device) {
+Argument torch_argument(const T& given, int& device, ShapedArray& shaped) {
   if constexpr (std::is_same_v<T, at::Tensor>) {
     if (!given.defined()) return nullptr;
     if (given.layout() != at::kStrided || !(given.is_cuda() || given.is_cpu()))
@@ -50,7 +50,7 @@ Argument torch_argument(const T& given, int& device) {
     }
     Array array{given.data_ptr(), dtype_of_tensor(given), false, given.is_contiguous()};
     if (given.is_cuda()) array.device = device = static_cast<unsigned char>(given.get_device());
-    return array;
+    return shaped = {array, given.sizes(), given.strides()};
   } else if constexpr (std::is_same_v<T, at::Half> || std::is_same_v<T, at::BFloat16>) {
     return static_cast<float>(given);
   } else {
@@ -65,8 +65,10 @@ Argument torch_argument(const T& given, int& device) {
 template <class... Arguments>
 void launch(const Kernel& kernel, Launch shape, const Arguments&... arguments) {
   int device = -1;  // libtorch's current one
+  std::array<ShapedArray, sizeof...(Arguments)> shaped;
+  [[maybe_unused]] auto next = shaped.begin();
   const std::array<Argument, sizeof...(Arguments)> converted{
-      detail::torch_argument(arguments, device)...};
+      detail::torch_argument(arguments, device, *next++)...};
   if (shape.stream == nullptr && (device >= 0 || at::hasCUDA()) &&
       aoti_torch_get_current_cuda_stream(device, &shape.stream) != 0) {
     throw LaunchError("libtorch gave no current stream.\nName one in the launch's shape.");

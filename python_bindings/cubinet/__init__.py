@@ -1,6 +1,6 @@
 """Load CUDA kernels from source, with NVRTC as the only compiler."""
 
-from ._core._native import Kernel, Pointer
+from ._core._native import Kernel, Pointer, Strided
 from ._core._native import version as __version__
 from ._core.errors import (
     ArgumentError,
@@ -12,8 +12,11 @@ from ._core.errors import (
     ToolchainError,
     UnsupportedError,
 )
-from ._core.loading import Binary, Stats, compile_kernel, load_kernel, load_module, stats
+from ._core.inspection import Binary
+from ._core.loading import Stats, add_bundle, compile_kernel, load_kernel, load_module, stats
 from ._core.module import Module, Variable
+from ._core.tensor_maps import tensor_map
+from ._core.tuning import autotune
 from ._torch.custom_ops import custom_op
 from ._torch.patching import patch_torch
 
@@ -29,14 +32,18 @@ __all__ = [
     "NoDeviceError",
     "Pointer",
     "Stats",
+    "Strided",
     "ToolchainError",
     "UnsupportedError",
     "Variable",
     "__version__",
+    "add_bundle",
+    "autotune",
     "compile_kernel",
     "custom_op",
     "load_kernel",
     "load_module",
     "patch_torch",
     "stats",
+    "tensor_map",
 ]

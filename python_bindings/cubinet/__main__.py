@@ -3,6 +3,7 @@
 import sys
 
 from ._core import _native
+from ._core.errors import Error
 from ._install import installing, running
 
 
@@ -13,6 +14,9 @@ def main() -> int:
         if sys.argv[1:2] == ["install"]:
             return installing.install(sys.argv[2:])
         return _native.run_command_line(sys.argv[1:])
+    except Error as error:
+        print(f"cubinet: {error}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         return 130
 

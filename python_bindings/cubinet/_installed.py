@@ -28,6 +28,7 @@ def load(name: str, description: dict[str, Any]) -> None:
             is_python_module=None,
             verbose=False,
             spare_cuda=hasattr(os, "fork"),
+            is_installed=True,
         )
     except UnsupportedError as error:
         fallback.name_the_fallback(error, is_installed=True)

@@ -112,6 +112,7 @@ struct FunctionObject {
   std::vector<Overload> overloads;
   std::string name{};
   std::string doc{};
+  nb::object origin{};
 
   nb::object call(PyObject* const* values, std::size_t count, PyObject* keywords) const {
     return ExtensionCall::run(*running, [&](ExtensionCall& call) {
@@ -193,6 +194,9 @@ void bind_extension_functions(nb::module_& module) {
   module.attr("Function") =
       FunctionType::create("cubinet._core._native.Function", nullptr, properties.data());
   module.def("describe_function", describe_function);
+  module.def("set_origin", [](nb::handle function, nb::tuple origin) {
+    FunctionType::unwrap(function).origin = std::move(origin);
+  });
   module.def("share_gil", [](nb::handle function) {
     FunctionType::unwrap(function).overloads[0].shares = true;
   });

@@ -1,91 +1,24 @@
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
 #include "python_bindings/src/bindings.hpp"
-#include "python_bindings/src/launch_call.hpp"
+#include "python_bindings/src/kernel_object.hpp"
 #include "python_bindings/src/tensors.hpp"
-#include "python_bindings/src/vectorcall_type.hpp"
 #include "runtime/base/dtypes.hpp"
-#include "runtime/base/text.hpp"
+#include "runtime/compile/kernel_names.hpp"
+#include "runtime/load/tuning.hpp"
 
 namespace cubinet::python {
 namespace {
 
+using detail::KernelSources;
 using detail::LoadedModule;
 using ModulePointer = std::shared_ptr<LoadedModule>;
-
-struct KernelObject {
-  std::unique_ptr<detail::LoadedKernel> kernel;
-
-  nb::object call(PyObject* const* arguments, std::size_t count, PyObject* keywords) const {
-    launch(*kernel, arguments, count, keywords);
-    return nb::none();
-  }
-  [[nodiscard]] std::string repr() const { return "<cubinet.Kernel " + signature(*this) + ">"; }
-
-  static std::string signature(const KernelObject& self) {
-    return self.kernel->info().signature.to_string();
-  }
-  template <int KernelInfo::* Field>
-  static int field(const KernelObject& self) {
-    return self.kernel->info().*Field;
-  }
-};
-
-using KernelType = VectorcallType<KernelObject>;
-
-void bind_kernel_type(nb::module_& module) {
-  static auto properties = std::to_array<PyGetSetDef>({
-      KernelType::property<KernelObject::signature>("signature",
-                                                    "The name and the parameters, as C++."),
-      KernelType::property<KernelObject::field<&KernelInfo::registers>>(
-          "registers", "Registers for each thread."),
-      KernelType::property<KernelObject::field<&KernelInfo::static_shared_mem>>(
-          "static_shared_mem", "Bytes of shared memory that the kernel declares."),
-      KernelType::property<KernelObject::field<&KernelInfo::max_threads_per_block>>(
-          "max_threads_per_block", "The largest block that it can run in."),
-      {},
-  });
-  module.attr("Kernel") =
-      KernelType::create("cubinet.Kernel",
-                         "kernel(*args, grid, block, shared_mem=0, stream=None, cluster=None, "
-                         "cooperative=False, overlap=False)",
-                         properties.data());
-}
-
-/// For each: its name, its type in an operator's schema or else nothing, and whether it is
-/// writable.
-nb::list parameters_of(nb::handle kernel) {
-  nb::list found;
-  for (const Parameter& each : KernelType::unwrap(kernel).kernel->info().signature.parameters) {
-    const bool is_pointer = each.kind == Parameter::Kind::pointer;
-    const char* number = each.dtype == DType::boolean     ? "bool"
-                         : detail::is_integer(each.dtype) ? "SymInt"
-                                                          : "float";
-    found.append(nb::make_tuple(each.name,
-                                is_pointer                             ? "Tensor?"
-                                : each.kind == Parameter::Kind::scalar ? number
-                                                                       : "",
-                                is_pointer && !each.read_only));
-  }
-  return found;
-}
-
-void bind_pointer(nb::module_& module) {
-  const auto construct = [](UncheckedPointer* self, nb::handle target) {
-    nb::object kept = nb::borrow(target);
-    if (!tensor_type(target).is_tensor())
-      kept = package_attribute("_core.frameworks", "checked_address")(target);
-    new (self) UncheckedPointer{kept};
-  };
-  nb::class_<UncheckedPointer>(module, "Pointer",
-                               "An address or a tensor, passed to a pointer parameter unchecked.")
-      .def("__init__", construct, nb::arg("target").none());
-}
 
 /// Runs `copy(stream, device)` at torch's current position, without the GIL.
 template <class Copy>
@@ -97,25 +30,81 @@ void copy_variable(Copy copy) {
 }
 
 /// A source crosses as a path, or as a `str` that may name one.
-ModulePointer load(nb::handle source, const std::string& name, const Options& options,
-                   const std::string& arch, bool shared) {
-  const detail::KernelRequest request{nb::isinstance<nb::str>(source)
-                                          ? Source(nb::cast<std::string>(source))
-                                          : Source(nb::cast<detail::Path>(source)),
-                                      name, options};
+Source to_source(nb::handle source) {
+  return nb::isinstance<nb::str>(source) ? Source(nb::cast<std::string>(source))
+                                         : Source(nb::cast<detail::Path>(source));
+}
+
+void read_sources(KernelSources* self, const nb::list& sources, const std::string& name,
+                  const Options& options) {
+  detail::KernelRequest request{to_source(sources[0]), name, options};
+  for (std::size_t i = 1; i < sources.size(); ++i) request.linked.push_back(to_source(sources[i]));
+  const nb::gil_scoped_release unlocked;
+  new (self) KernelSources(std::move(request));
+}
+
+ModulePointer load(const KernelSources& sources, const std::string& arch, std::string_view use,
+                   std::optional<int> device) {
   Settings settings = load_settings();
   settings.arch = arch;
-  const auto position = torch_position();
+  if (const auto position = torch_position(); position && !device) device = position->first;
   const nb::gil_scoped_release unlocked;
-  return detail::load_kernels(engine(), request, settings,
-                              position ? std::optional(position->first) : std::nullopt, shared);
+  using enum detail::Use;
+  return sources.load(engine(), settings, device,
+                      use == "shared" ? shared
+                      : use == "own"  ? own
+                                      : trial);
+}
+
+/// A `Definition` of cubinet/_core/templates.py, or None.
+nb::object definition_in(const KernelSources& sources) {
+  if (sources.files().empty()) return nb::none();
+  const detail::SourceTree& tree = sources.files()[0].unit->tree;
+  const std::string_view name = detail::trim(sources.request().name);
+  const auto found = detail::find_definition(tree, name);
+  if (!found) return nb::none();
+  return nb::make_tuple(found->name, found->template_parameters, found->parameters,
+                        found->parameter_names,
+                        name.empty() && found->is_template && detail::is_named_again(tree, *found));
+}
+
+/// Runs `use(context)` without the GIL.
+template <class Use>
+auto with_the_cache(int device, Use use) {
+  const Settings settings = load_settings();
+  const nb::gil_scoped_release unlocked;
+  return use(engine()->context(settings, engine()->choose_target(settings, device).target));
+}
+
+void bind_sources(nb::module_& module) {
+  using detail::LoadContext;
+  nb::class_<KernelSources>(module, "Sources")
+      .def("__init__", read_sources)
+      .def("load", load, nb::arg(), nb::arg(), nb::arg().none())
+      .def("definition", definition_in)
+      .def("find_winner",
+           [](const KernelSources& self, int device, const std::string& subject) {
+             return with_the_cache(device, [&](const LoadContext& context) {
+               return detail::find_winner(context, self, subject);
+             });
+           })
+      .def("keep_winner", [](const KernelSources& self, int device, const std::string& subject,
+                             const std::string& winner, bool is_new) {
+        with_the_cache(device, [&](const LoadContext& context) {
+          detail::KernelRequest request = self.request();
+          request.tuned = {subject, winner};
+          if (is_new) detail::keep_winner(context, self, {subject, winner});
+          engine()->record(request, context);
+        });
+      });
 }
 
 void bind_loaded_module(nb::module_& module) {
   nb::class_<LoadedModule>(module, "LoadedModule")
       .def("kernel",
-           [](const ModulePointer& self, const std::string& name) {
-             return KernelType::wrap({std::make_unique<detail::LoadedKernel>(self, name)});
+           [](const ModulePointer& self, const std::string& name, nb::object origin) {
+             return make_kernel(std::make_unique<detail::LoadedKernel>(self, name),
+                                std::move(origin));
            })
       .def("signatures",
            [](const LoadedModule& self) {
@@ -128,8 +117,11 @@ void bind_loaded_module(nb::module_& module) {
       .def("binary",
            [](const LoadedModule& self) {
              const Binary& binary = self.code().binary;
+             int spill_bytes = 0;
+             for (const KernelInfo& kernel : binary.kernels) spill_bytes += kernel.spill_bytes;
              return nb::make_tuple(nb::bytes(binary.cubin.data(), binary.cubin.size()), binary.arch,
-                                   to_str(binary.log), binary.from_cache);
+                                   to_str(binary.log), binary.from_cache, to_str(binary.ptx),
+                                   spill_bytes);
            })
       .def("has_variable", &LoadedModule::has_variable)
       .def("variable",
@@ -159,13 +151,13 @@ void bind_loaded_module(nb::module_& module) {
 void bind_kernels(nb::module_& module) {
   using Strings = std::vector<std::string>;
   bind_kernel_type(module);
-  bind_pointer(module);
+  bind_sources(module);
   bind_loaded_module(module);
   nb::class_<Options>(module, "Options")
       .def(nb::init<Strings, std::map<std::string, std::string>, Strings,
                     std::vector<detail::Path>>());
-  module.def("load", load);
-  module.def("parameters_of", parameters_of);
+  module.def("is_path", [](nb::handle source) { return !to_source(source).path.empty(); });
+  module.def("add_bundle", [](const detail::Path& file) { engine()->add_bundle(file); });
   module.def("cuda_type",
              [](std::string_view dtype) { return detail::dtype_named(dtype).cuda_type; });
 }

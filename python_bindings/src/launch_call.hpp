@@ -5,13 +5,10 @@
 
 namespace cubinet::python {
 
-/// `cubinet.Pointer`: an address or a tensor, to be passed unchecked.
-struct UncheckedPointer {
-  nb::object target;
-};
+/// An int, or up to three. `keyword` is for messages.
+Dim3 read_shape(nb::handle object, const char* keyword);
 
 /// `kernel(*arguments, grid=..., block=...)`, in the vectorcall convention.
-void launch(detail::LoadedKernel& kernel, PyObject* const* arguments, std::size_t count,
-            PyObject* keywords);
+void launch(detail::LoadedKernel& kernel, std::span<PyObject* const> arguments, PyObject* keywords);
 
 }  // namespace cubinet::python

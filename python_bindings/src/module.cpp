@@ -24,6 +24,8 @@ NB_MODULE(_native, module) {
 
   module.attr("version") = CUBINET_VERSION;
   bind_kernels(module);
+  bind_wrappers(module);
+  bind_tuning(module);
   bind_extensions(module);
   module.def("stats", [] {
     const Stats counters = engine()->stats();
@@ -32,7 +34,13 @@ NB_MODULE(_native, module) {
   module.def("run_command_line", [](std::vector<std::string> arguments) {
     Settings settings = load_settings();
     settings.warn = nullptr;
+    const auto disassemble = [](const std::string& cubin) {
+      const nb::gil_scoped_acquire gil;
+      return nb::cast<std::string>(package_attribute(
+          "_core.inspection", "disassemble")(nb::bytes(cubin.data(), cubin.size())));
+    };
     const nb::gil_scoped_release unlocked;
-    return cubinet::detail::run_command_line(std::move(arguments), {engine(), settings});
+    return cubinet::detail::run_command_line(std::move(arguments),
+                                             {engine(), settings, disassemble});
   });
 }

@@ -13,6 +13,7 @@ struct TensorType {
   const DLPackExchangeAPI* exchange = nullptr;
   const Libtorch* libtorch = nullptr;
   bool is_torch = false;
+  bool is_cupy = false;  ///< its own array, and no subclass
   bool has_cuda_interface = false;
   bool has_dlpack = false;
   nb::handle framework;  ///< an interned name, such as `torch`
@@ -36,10 +37,17 @@ struct TensorView {
   std::optional<void*> stream;
 };
 
+/// Strides count elements.
+struct TensorShape {
+  std::vector<std::int64_t> sizes;
+  std::vector<std::int64_t> strides;
+  std::size_t item_size = 0;
+};
+
 /// `owners` receives whatever must stay alive until the launch. `stream` is where it will run, if
-/// that is known.
+/// that is known. `shape` may be null.
 TensorView read_tensor(nb::handle object, const TensorType& type, std::optional<void*> stream,
-                       std::vector<nb::object>& owners);
+                       std::vector<nb::object>& owners, TensorShape* shape = nullptr);
 
 /// The current stream of a framework that has one, on `device`.
 std::optional<void*> current_stream(const TensorType& type, int device);

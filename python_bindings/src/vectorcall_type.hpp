@@ -10,7 +10,7 @@
 namespace cubinet::python {
 
 /// A Python type whose calls reach `Payload::call` with no tuple or dict being built. nanobind's
-/// classes cannot do that. `Payload` also has `repr()`.
+/// classes cannot do that. `Payload` also has `repr()`, and an `origin` for `__reduce__` to return.
 template <class Payload>
 class VectorcallType {
  public:
@@ -32,7 +32,21 @@ class VectorcallType {
         slots.data()};
     type_ = PyType_FromSpec(&spec);
     if (type_ == nullptr) throw nb::python_error();
+    // Nothing in one can change, so a copy is the same object.
+    method("__copy__", [](nb::handle self) { return nb::borrow(self); });
+    method("__deepcopy__", [](nb::handle self, nb::handle) { return nb::borrow(self); });
+    method("__reduce__", [](nb::handle self) {
+      if (!unwrap(self).origin.is_valid())
+        throw nb::type_error("this function cannot be pickled, since no module has it by name");
+      return unwrap(self).origin;
+    });
     return type_;
+  }
+
+  template <class Function, class... Extras>
+  static void method(const char* name, Function function, const Extras&... extras) {
+    nb::cpp_function_def(std::move(function), nb::scope(type_), nb::name(name), nb::is_method(),
+                         extras...);
   }
 
   static nb::object wrap(Payload payload) {

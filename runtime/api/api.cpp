@@ -3,10 +3,13 @@
 
 #include "runtime/api/assembly.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/load/loaded_module.hpp"
+#include "runtime/load/kernels.hpp"
 
 namespace cubinet {
 namespace {
+
+using detail::KernelSources;
+using detail::Use;
 
 /// Never destroyed, since other threads may be loading while the process exits.
 const Runtime& default_runtime() {
@@ -19,8 +22,9 @@ const Runtime& default_runtime() {
 Source::Source(std::string path_or_text) {
   const auto dot = path_or_text.rfind('.');
   if (dot != std::string::npos && path_or_text.find_first_of("\n{;") == std::string::npos &&
-      detail::is_one_of(path_or_text.substr(dot),
-                        {".cu", ".cuh", ".cpp", ".cc", ".cxx", ".c", ".h", ".hpp"})) {
+      detail::is_one_of(
+          detail::lower_case(path_or_text.substr(dot)),
+          {".cu", ".cuh", ".cpp", ".cc", ".cxx", ".c", ".h", ".hpp", ".ptx", ".cubin"})) {
     path = detail::to_path(path_or_text);
   } else {
     text = std::move(path_or_text);
@@ -32,6 +36,10 @@ void Kernel::launch(const Launch& shape, std::span<const Argument> arguments) co
 }
 
 const KernelInfo& Kernel::info() const { return loaded_->info(); }
+
+int Kernel::occupancy(Dim3 block, std::int64_t shared_mem) const {
+  return loaded_->occupancy(block, shared_mem, std::nullopt);
+}
 
 Kernel Module::operator[](const std::string& name) const {
   return Kernel(std::make_shared<detail::LoadedKernel>(loaded_, name));
@@ -51,21 +59,27 @@ Runtime::Runtime(Settings settings)
 
 Kernel Runtime::load_kernel(const Source& source, const std::string& name,
                             const Options& options) const {
-  return Module(detail::load_kernels(engine_, {source, name, options}, settings_, {}, true))[""];
+  return Module(
+      KernelSources({source, name, options}).load(engine_, settings_, {}, Use::shared))[""];
 }
 
 Module Runtime::load_module(const Source& source, const Options& options) const {
-  return Module(detail::load_kernels(engine_, {source, "", options}, settings_, {}, false));
+  return Module(KernelSources({source, "", options}).load(engine_, settings_, {}, Use::own));
 }
 
 Binary Runtime::compile_kernel(const Source& source, const std::string& name,
                                const Options& options, const std::string& arch) const {
   Settings settings = settings_;
   if (!arch.empty()) settings.arch = arch;
-  return detail::load_kernels(engine_, {source, name, options}, settings, {}, true)->code().binary;
+  return KernelSources({source, name, options})
+      .load(engine_, settings, {}, Use::shared)
+      ->code()
+      .binary;
 }
 
 Stats Runtime::stats() const { return engine_->stats(); }
+
+void Runtime::add_bundle(const std::filesystem::path& file) const { engine_->add_bundle(file); }
 
 Kernel load_kernel(const Source& source, const std::string& name, const Options& options) {
   return default_runtime().load_kernel(source, name, options);
@@ -81,5 +95,7 @@ Binary compile_kernel(const Source& source, const std::string& name, const Optio
 }
 
 Stats stats() { return default_runtime().stats(); }
+
+void add_bundle(const std::filesystem::path& file) { default_runtime().add_bundle(file); }
 
 }  // namespace cubinet

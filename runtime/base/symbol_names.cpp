@@ -1,5 +1,7 @@
 #include "runtime/base/symbol_names.hpp"
 
+#include <cubinet/errors.hpp>
+
 #include "runtime/base/platform/libraries.hpp"
 #include "runtime/base/text.hpp"
 
@@ -77,6 +79,20 @@ std::vector<std::size_t> match_names(const std::vector<std::string>& names,
       loose.push_back(i);
   }
   return exact.empty() ? loose : exact;
+}
+
+std::size_t find_one(const std::vector<std::string>& names, const std::string& name,
+                     std::string_view what) {
+  auto matches = match_names(names, name);
+  if (matches.size() == 1) return matches[0];
+  if (matches.empty()) {
+    throw ArgumentError(concat("the source has no ", what, " named ", name,
+                               ".\nIt has: ", names.empty() ? "none" : join(names, ", ")));
+  }
+  std::vector<std::string> fitting;
+  for (const std::size_t index : matches) fitting.push_back(names[index]);
+  throw ArgumentError(concat(name, " could be ", matches.size(), ' ', what,
+                             "s.\nName one of: ", join(fitting, ", ")));
 }
 
 }  // namespace cubinet::detail

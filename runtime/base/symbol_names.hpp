@@ -30,4 +30,8 @@ std::string_view without_arguments(std::string_view name);
 std::vector<std::size_t> match_names(const std::vector<std::string>& names,
                                      std::string_view wanted);
 
+/// The one that is meant. Otherwise it throws `ArgumentError`, listing what there is.
+std::size_t find_one(const std::vector<std::string>& names, const std::string& name,
+                     std::string_view what);
+
 }  // namespace cubinet::detail

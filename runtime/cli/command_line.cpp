@@ -9,18 +9,22 @@ namespace cubinet::detail {
 namespace {
 
 void declare(CLI::App& app, CompileCommand& command) {
-  app.add_option("FILE", command.file, "A CUDA source file")->required();
+  app.add_option("FILE", command.file, "A CUDA source file, PTX or a cubin")->required();
   app.add_option("FLAGS", command.flags, "nvcc's flags, after --");
   app.add_option("--kernel", command.kernel, "Only this kernel, such as 'scale<float>'");
   app.add_option("--arch", command.arch, "The target, such as sm_86, in place of the GPU's");
   app.add_option("-D", command.defines, "Define a macro")->allow_extra_args(false);
   app.add_option("-I", command.folders, "Search a folder for headers")->allow_extra_args(false);
-  app.add_option("-o", command.output, "Also write the cubin to this file");
+  app.add_option("-o", command.output, "Also write the cubin, or a .ptx or .sass, to this file");
+  app.add_option("--link", command.linked, "Link this source's device code too")
+      ->allow_extra_args(false);
+  app.add_option("--block", command.block, "Ask the GPU how many blocks of this size it can hold");
+  app.add_option("--shared-mem", command.shared_mem, "Those blocks' dynamic shared memory");
 }
 
 void declare(CLI::App& app, PrewarmCommand& command) {
   app.add_option("MANIFEST", command.manifest, "A JSON list of loads")->required();
-  app.add_option("--arch", command.archs, "The targets, such as sm_80,sm_90")
+  app.add_option("--arch", command.archs, "The targets, such as sm_80,sm_90, or all")
       ->delimiter(',')
       ->allow_extra_args(false);
   app.add_option("--bundle", command.bundle, "Also write everything to this file");
@@ -45,6 +49,25 @@ void declare(CLI::App& app, CacheCommand& command) {
   add("clear", "Remove every entry");
 }
 
+void declare(CLI::App& app, BundleCommand& command) {
+  CLI::App* list = app.require_subcommand(1)->add_subcommand("list", "Check and list its entries");
+  list->add_option("FILE", command.file, "A bundle")->required();
+  list->add_flag("--json", command.json, "Report as JSON");
+}
+
+/// CLI11 would say only that a command is required.
+void refuse_unknown_commands(const CLI::App& app, std::span<const std::string> words) {
+  if (words.empty() || words[0].starts_with('-') || app.get_require_subcommand_min() == 0) return;
+  Fields names;
+  for (const CLI::App* command : app.get_subcommands(nullptr)) {
+    if (command->get_name() == words[0]) return refuse_unknown_commands(*command, words.subspan(1));
+    names.push_back(command->get_name());
+  }
+  throw CLI::ParseError(
+      concat(app.get_name(), " has no command '", words[0], "'.\nUse one of: ", join(names, ", ")),
+      CLI::ExitCodes::ExtrasError);
+}
+
 }  // namespace
 
 int run_command_line(std::vector<std::string> arguments, const CommandContext& context) {
@@ -59,9 +82,11 @@ int run_command_line(std::vector<std::string> arguments, const CommandContext& c
   CompileCommand compile;
   PrewarmCommand prewarm;
   CacheCommand cache;
+  BundleCommand bundle;
   add("compile", "Compile a file; print signatures and resource use", compile);
   add("prewarm", "Compile everything that a manifest lists", prewarm);
   add("cache", "Inspect or maintain the store", cache);
+  add("bundle", "Inspect a bundle", bundle);
   app.add_subcommand("doctor", "Check the GPU, NVRTC, its headers and the cache")->callback([&] {
     status = run_doctor(context);
   });
@@ -77,8 +102,9 @@ int run_command_line(std::vector<std::string> arguments, const CommandContext& c
       ->prefix_command()
       ->callback(needs_python);
 
-  std::reverse(arguments.begin(), arguments.end());
   try {
+    refuse_unknown_commands(app, arguments);
+    std::reverse(arguments.begin(), arguments.end());
     app.parse(arguments);
   } catch (const CLI::ParseError& error) {
     status = app.exit(error) == 0 ? 0 : 2;

@@ -10,6 +10,8 @@ namespace cubinet::detail {
 struct CommandContext {
   std::shared_ptr<Engine> engine;
   Settings settings;
+  /// Gives the SASS of a cubin. It may be empty.
+  std::function<std::string(const std::string& cubin)> disassemble{};
 };
 
 struct CompileCommand {
@@ -20,6 +22,9 @@ struct CompileCommand {
   std::vector<std::string> defines;
   std::vector<std::string> folders;
   std::vector<std::string> flags;
+  std::vector<std::string> linked;
+  std::int64_t block = 0;
+  std::int64_t shared_mem = 0;
 
   [[nodiscard]] int run(const CommandContext& context) const;
 };
@@ -36,6 +41,13 @@ struct PrewarmCommand {
 struct CacheCommand {
   std::string action;
   std::string size;
+  bool json = false;
+
+  [[nodiscard]] int run(const CommandContext& context) const;
+};
+
+struct BundleCommand {
+  std::string file;
   bool json = false;
 
   [[nodiscard]] int run(const CommandContext& context) const;

@@ -49,10 +49,8 @@ class Doctor {
     const Driver& driver = engine_.driver();
     Fields lines;
     for (int ordinal = 0; ordinal < driver.device_count(); ++ordinal) {
-      std::array<char, 256> name{};
-      driver.call("cuDeviceGetName", name.data(), static_cast<int>(name.size()) - 1,
-                  driver.device(ordinal).handle);
-      lines.push_back(concat(ordinal, ": ", name.data(), ", ", engine_.target_of(ordinal).name()));
+      lines.push_back(concat(ordinal, ": ", driver.device_name(ordinal), ", ",
+                             engine_.target_of(ordinal).name()));
     }
     return join(lines, "\n");
   }
@@ -122,7 +120,7 @@ class Doctor {
           "__device__ int answer; __global__ void probe(int x) { answer = 2 * x; }", {}, {}});
       Products products = obtain(context, plan, nullptr);
       module = std::make_shared<LoadedModule>(command_.engine, command_.settings, plan,
-                                              take_device_code(products, 0, context.target),
+                                              take_device_code(plan, products, 0, context.target),
                                               LoadedModule::Rules{});
       return "a kernel, for " + context.target.name();
     };

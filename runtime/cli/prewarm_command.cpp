@@ -2,6 +2,22 @@
 #include "runtime/deploy/prewarm.hpp"
 
 namespace cubinet::detail {
+namespace {
+
+std::vector<Target> all_targets(const CommandContext& context) {
+  Job job;
+  job.kind = Job::Kind::list_targets;
+  constexpr double timeout = 600;
+  const Path library = context.engine->toolchain(context.settings)->library;
+  const JobResult result = WorkerPool().run(library, job, timeout, [] {});
+  if (!has_compiled(result))
+    throw ToolchainError(concat("cannot ask ", to_text(library), " for its targets: ", result.log));
+  std::vector<Target> targets;
+  for (const auto line : split(trim(result.log), '\n')) targets.push_back(Target::parse(line));
+  return targets;
+}
+
+}  // namespace
 
 int PrewarmCommand::run(const CommandContext& context) const {
   const Path file = std::filesystem::absolute(to_path(manifest));
@@ -11,7 +27,10 @@ int PrewarmCommand::run(const CommandContext& context) const {
                         ".\nWrite one, or record one with CUBINET_RECORD.");
   const auto loads = read_manifest(*text, file);
   std::vector<Target> targets;
-  for (const auto& name : archs) targets.push_back(Target::parse(name));
+  for (const auto& name : archs) {
+    const auto named = name == "all" ? all_targets(context) : std::vector{Target::parse(name)};
+    targets.insert(targets.end(), named.begin(), named.end());
+  }
   if (targets.empty())
     targets.push_back(context.engine->choose_target(context.settings, std::nullopt).target);
 

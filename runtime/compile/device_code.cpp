@@ -4,13 +4,17 @@
 
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/nvrtc/compiler_log.hpp"
 
 namespace cubinet {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, type, kind, dtype, size, alignment, read_only)
+// An earlier release stored no form, offset or members.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Parameter, name, type, kind, dtype, size, alignment,
+                                                read_only, form, offset, members)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, name, parameters)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelInfo, signature, symbol, registers, static_shared_mem,
-                                   max_threads_per_block)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KernelInfo, signature, symbol, registers,
+                                                static_shared_mem, max_threads_per_block,
+                                                spill_bytes)
 
 std::string Signature::to_string() const {
   std::vector<std::string> parts;
@@ -43,13 +47,23 @@ std::string DeviceCode::linked_name(std::size_t file, const std::string& symbol)
   return found != renamings.end() ? found->second : symbol;
 }
 
+/// Registers are given out in steps of 8 a thread and 4 warps, from a block's 64K.
+int largest_block(int registers, int launch_bound) {
+  const int per_warp = (std::max(registers, 1) + 7) / 8 * 8 * 32;
+  return std::min(65536 / per_warp / 4 * 4 * 32,
+                  launch_bound > 0 ? std::min(launch_bound, 1024) : 1024);
+}
+
 Sections to_sections(const DeviceCode& code) {
   nlohmann::json symbols{{"kernels", code.binary.kernels}, {"variables", code.variables}};
   if (!code.used_variables.empty()) symbols["used"] = code.used_variables;
   if (!code.renamings.empty()) symbols["renamed"] = code.renamings;
-  return {{"cubin", code.binary.cubin},
-          {"log", code.binary.log},
-          {"symbols", symbols.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)}};
+  Sections sections{
+      {"cubin", code.binary.cubin},
+      {"log", code.binary.log},
+      {"symbols", symbols.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)}};
+  if (!code.binary.ptx.empty()) sections["ptx"] = code.binary.ptx;
+  return sections;
 }
 
 Sections group_sections(std::string cubin, const Fields& symbols) {
@@ -58,7 +72,7 @@ Sections group_sections(std::string cubin, const Fields& symbols) {
 
 DeviceCode to_device_code(std::vector<Sections> pieces, Target target) {
   DeviceCode code;
-  code.binary.arch = target.name();
+  code.binary.arch = code.wanted_arch = target.name();
   for (Sections& sections : pieces) {
     if (sections.contains("kernels")) {
       for (std::string& symbol : decode_fields(sections.at("kernels")).value_or(Fields()))
@@ -73,6 +87,12 @@ DeviceCode to_device_code(std::vector<Sections> pieces, Target target) {
     if (symbols.contains("renamed")) symbols.at("renamed").get_to(code.renamings);
     code.binary.cubin = std::move(sections.at("cubin"));
     code.binary.log = std::move(sections.at("log"));
+    code.binary.ptx = std::move(sections["ptx"]);
+    // An earlier release kept the spills only in the log.
+    for (KernelInfo& kernel : code.binary.kernels) {
+      if (!symbols.at("kernels")[0].contains("spill_bytes"))
+        kernel.spill_bytes = read_resources(code.binary.log, kernel.symbol).spill_bytes;
+    }
   }
   return code;
 }

@@ -19,6 +19,7 @@ struct VariableInfo {
 
 struct DeviceCode {
   Binary binary;
+  std::string wanted_arch;  ///< a bundle may have served it with an earlier one
   std::vector<VariableInfo> variables;
   /// If there are any, these cubins stand in for the binary's. See kernel_groups.hpp.
   std::vector<std::string> groups;
@@ -31,6 +32,9 @@ struct DeviceCode {
   [[nodiscard]] std::size_t group_with(const std::string& symbol) const;
   [[nodiscard]] std::vector<std::string> kernel_names() const;
 };
+
+/// `launch_bound` is 0 if the kernel has none.
+int largest_block(int registers, int launch_bound);
 
 Sections to_sections(const DeviceCode& code);
 Sections group_sections(std::string cubin, const Fields& symbols);

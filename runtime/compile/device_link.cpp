@@ -20,8 +20,9 @@ Path find_linker(const Toolchain& toolchain) {
       if (contains(to_text(library.filename()), concat(toolchain.major))) return library;
     }
   }
-  throw ToolchainError(concat("-rdc=true needs nvJitLink, and there is none beside ",
-                              to_text(toolchain.library), ".\nRun: ", toolchain.install_command()));
+  throw ToolchainError(
+      concat("linking device code, or loading PTX, needs nvJitLink, and there is none beside ",
+             to_text(toolchain.library), ".\nRun: ", toolchain.install_command()));
 }
 
 /// The other flags have done their work in the PTX.
@@ -47,13 +48,24 @@ Sections sections_of_relocatable(JobResult result) {
   return {{"ptx", std::move(result.ptx)}, {"log", std::move(result.log)}};
 }
 
-Sections link_device_code(const Compilation& compilation, std::vector<RelocatableFile> files) {
+JobResult run_linker(const Compilation& compilation, Job job) {
   const CompileContext& context = compilation.context();
+  job.kind = Job::Kind::link;
+  const Fields options = link_options(compilation.unit().flags);
+  job.options.insert(job.options.begin(), options.begin(), options.end());
+  const Path library = find_linker(*context.toolchain);
+  JobResult result = run_and_report(context, library, job, 1);
+  if (result.status == JobResult::Status::bad_toolchain) {
+    throw ToolchainError(concat("cannot link with ", to_text(library), ": ", result.log,
+                                ".\nInstall an nvJitLink that is no older than NVRTC."));
+  }
+  return result;
+}
+
+DeviceCode link_device_code(const Compilation& compilation, std::vector<RelocatableFile> files) {
   DeviceCode code;
   code.renamings = resolve_device_symbols(files);
   Job job;
-  job.kind = Job::Kind::link;
-  job.options = link_options(compilation.unit().flags);
   // It may be an earlier target than was asked for, if NVRTC is older than the GPU.
   std::string target;
   for (std::size_t i = 0; i < files.size(); ++i) {
@@ -62,19 +74,14 @@ Sections link_device_code(const Compilation& compilation, std::vector<Relocatabl
     job.headers[concat(i, ' ', files[i].name)] = std::move(files[i].ptx);
   }
   job.options.push_back("-arch=" + target);
-  const Path library = find_linker(*context.toolchain);
-  JobResult result = run_and_report(context, library, job, 1);
-  if (result.status == JobResult::Status::bad_toolchain) {
-    throw ToolchainError(concat("cannot link with ", to_text(library), ": ", result.log,
-                                ".\nInstall an nvJitLink that is no older than NVRTC."));
-  }
-  if (result.status != JobResult::Status::compiled) {
+  JobResult result = run_linker(compilation, std::move(job));
+  if (!has_compiled(result)) {
     report_blockers(
         {{{{}, 0, 0, concat("the device code does not link:\n", trim(result.log))}, Fault::user}},
         result.log);
   }
   code.binary.cubin = std::move(result.cubin);
-  return to_sections(code);
+  return code;
 }
 
 }  // namespace cubinet::detail

@@ -10,8 +10,11 @@ namespace cubinet::detail {
 Pass relocatable_pass(const Compilation& compilation);
 Sections sections_of_relocatable(JobResult result);
 
-/// `files` are an extension's in order, with no PTX for those that are not CUDA. `compilation` is
+/// `files` are a load's in order, with no PTX for those that are not CUDA. `compilation` is
 /// of any one that is, since all have the same flags.
-Sections link_device_code(const Compilation& compilation, std::vector<RelocatableFile> files);
+DeviceCode link_device_code(const Compilation& compilation, std::vector<RelocatableFile> files);
+
+/// One run on the PTX in the job's headers, with the unit's flags and then the job's own.
+JobResult run_linker(const Compilation& compilation, Job job);
 
 }  // namespace cubinet::detail

@@ -4,39 +4,17 @@
 
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/compile/device_link.hpp"
+#include "runtime/compile/kernel_names.hpp"
 #include "runtime/compile/probes.hpp"
 #include "runtime/compile/trimming.hpp"
+#include "runtime/compile/warnings.hpp"
 #include "runtime/ir/ptx_outline.hpp"
 #include "runtime/nvrtc/compiler_log.hpp"
 #include "runtime/source/kernel_bodies.hpp"
-#include "runtime/source/kernel_declarations.hpp"
 
 namespace cubinet::detail {
 namespace {
-
-using Declarations = std::vector<KernelDeclaration>;
-
-Declarations declarations_in(const SourceTree& tree) {
-  Declarations all;
-  for (const auto& file : tree.files()) {
-    for (auto& each : find_kernel_declarations(tokenize(file.text))) all.push_back(std::move(each));
-  }
-  return all;
-}
-
-std::vector<std::string> distinct_names(const Declarations& declarations) {
-  std::set<std::string> names;
-  for (const auto& declaration : declarations) names.insert(declaration.name);
-  return {names.begin(), names.end()};
-}
-
-/// The name with the namespaces that the source puts it in, if only one fits.
-std::string qualify(const std::string& expression, const Declarations& declarations) {
-  const auto names = distinct_names(declarations);
-  const auto bare = without_arguments(expression);
-  const auto matches = match_names(names, bare);
-  return matches.size() == 1 ? names[matches[0]] + expression.substr(bare.size()) : expression;
-}
 
 /// A template argument may be a type that the source never includes.
 std::string headers_for(const std::string& expression) {
@@ -52,13 +30,6 @@ std::string headers_for(const std::string& expression) {
     if (contains(expression, type)) text += concat("#include <", header, ">\n");
   }
   return text;
-}
-
-/// What fits in one block's 64K registers, which are given out in steps of 8 a thread and 4 warps.
-int max_threads(int registers, int launch_bound) {
-  const int per_warp = (std::max(registers, 1) + 7) / 8 * 8 * 32;
-  return std::min(65536 / per_warp / 4 * 4 * 32,
-                  launch_bound > 0 ? std::min(launch_bound, 1024) : 1024);
 }
 
 KernelInfo describe_kernel(const ptx::Function& function, std::string name,
@@ -81,12 +52,13 @@ KernelInfo describe_kernel(const ptx::Function& function, std::string name,
     parameters[i].size = function.parameters[i].size;
     if (namings.size() == 1) parameters[i].name = (*namings.begin())[i];
   }
-  const auto [registers, shared_mem] = read_resources(log, function.name);
+  const auto [registers, shared_mem, spill_bytes] = read_resources(log, function.name);
   return {{std::move(name), std::move(parameters)},
           std::string(function.name),
           registers,
           shared_mem,
-          max_threads(registers, function.max_threads)};
+          largest_block(registers, function.max_threads),
+          spill_bytes};
 }
 
 [[noreturn]] void report_bad_name(const std::string& expression, const LoggedError& error,
@@ -159,12 +131,30 @@ std::optional<JobResult> attempt_alone(Compilation& compilation, Pass pass) {
   return result;
 }
 
-DeviceCode compile_one(Compilation& compilation, const std::string& wanted) {
+/// The PTX is for people, so it leaves out the empty kernels that stand for the source's others.
+void keep_results(JobResult result, Binary& binary) {
+  std::size_t from = 0;
+  const std::string_view ptx = result.ptx;
+  for (const auto& function : ptx::read_outline(ptx).functions) {
+    if (!function.body || !contains(*function.body, "// in another group")) continue;
+    binary.ptx += ptx.substr(from, static_cast<std::size_t>(function.head.data() - &ptx[from]));
+    from = ptx.find('}', static_cast<std::size_t>(&function.body->back() - ptx.data())) + 1;
+  }
+  binary.ptx += ptx.substr(from);
+  std::vector<std::string_view> lines = split(binary.ptx, '\n');
+  std::erase_if(lines, [](std::string_view line) { return line.starts_with("\t// .globl"); });
+  binary.ptx = join(lines, "\n");
+  binary.cubin = std::move(result.cubin);
+  binary.log = std::move(result.log);
+}
+
+DeviceCode compile_one(Compilation& compilation, Pass pass, const std::string& wanted,
+                       bool is_linked) {
   const std::string expression = qualify(wanted, declarations_in(compilation.unit().tree));
-  Pass pass = kernel_pass(compilation);
-  pass.epilogue = headers_for(expression);
+  pass.epilogue.insert(0, headers_for(expression));
+  list_members(compilation.unit(), pass);
   pass.name_expressions = {expression, probe_expression(concat("decltype(", expression, ')'))};
-  auto alone = can_mark_kernels(*compilation.context().toolchain) &&
+  auto alone = !is_linked && can_mark_kernels(*compilation.context().toolchain) &&
                        may_have_other_kernels(compilation.unit(), expression)
                    ? attempt_alone(compilation, pass)
                    : std::nullopt;
@@ -192,9 +182,8 @@ DeviceCode compile_one(Compilation& compilation, const std::string& wanted) {
                            "Name a __global__ function that the source defines.",
                        result.log);
   }
-  if (!alone) drop_unused_variables(compilation, pass, result);
-  code.binary.cubin = std::move(result.cubin);
-  code.binary.log = std::move(result.log);
+  if (!alone && !is_linked) drop_unused_variables(compilation, pass, result);
+  keep_results(std::move(result), code.binary);
   return code;
 }
 
@@ -232,8 +221,8 @@ std::vector<Subject> subjects_in(const ptx::Outline& outline, const Declarations
   }
   for (const auto& variable : outline.variables) {
     const auto symbol = read_symbol(std::string(variable.storage.name));
-    if (variable.space == ".shared" || !symbol || symbol->name.starts_with("__") ||
-        symbol->name.starts_with("std::") ||
+    if (variable.space == ".shared" || variable.linkage == ptx::Linkage::external || !symbol ||
+        symbol->name.starts_with("__") || symbol->name.starts_with("std::") ||
         symbol->name.find_first_of("$( ") != std::string::npos) {
       continue;
     }
@@ -276,13 +265,14 @@ Fields probe_subjects(Compilation& compilation, std::vector<Subject>& subjects, 
     ask_about_subjects(pass);
     return "some kernels or variables cannot be named from outside";
   };
+  list_members(compilation.unit(), probing);
   if (const auto& say = compilation.context().log)
     say("it runs again, since the kernels' parameters are not known yet");
   return compilation.complete(probing).lowered_names;
 }
 
-DeviceCode compile_all(Compilation& compilation) {
-  JobResult result = compilation.complete(kernel_pass(compilation));
+DeviceCode compile_all(Compilation& compilation, const Pass& pass) {
+  JobResult result = compilation.complete(pass);
   const Declarations declarations = declarations_in(compilation.unit().tree);
   const ptx::Outline outline = ptx::read_outline(result.ptx);
   auto subjects = subjects_in(outline, declarations);
@@ -301,39 +291,11 @@ DeviceCode compile_all(Compilation& compilation) {
     pointer.size = subject.variable->storage.size;
     code.variables.push_back({std::string(subject.variable->storage.name), std::move(pointer)});
   }
-  code.binary.cubin = std::move(result.cubin);
-  code.binary.log = std::move(result.log);
+  keep_results(std::move(result), code.binary);
   return code;
 }
 
 }  // namespace
-
-std::string kernel_expression(const Unit& unit, std::string name,
-                              const std::vector<std::string>& template_args) {
-  name = trim(name);
-  if (contains(name + join(template_args, ""), "\n")) {
-    throw ArgumentError(
-        "a kernel's name or template argument has a line break.\nPass the source first, then the "
-        "name.");
-  }
-  if (template_args.empty()) return name;
-  if (name.ends_with('>')) {
-    throw ArgumentError(
-        name +
-        " has template arguments already.\nGive them in the name or in template_args, not both.");
-  }
-  if (name.empty()) {
-    const auto names = distinct_names(declarations_in(unit.tree));
-    if (names.size() != 1) {
-      throw ArgumentError(concat("the source declares ", names.size(),
-                                 " kernels, so template_args needs a name.\n"
-                                 "Name one of: ",
-                                 join(names, ", ")));
-    }
-    name = names[0];
-  }
-  return concat(name, '<', join(template_args, ", "), '>');
-}
 
 Pass kernel_pass(const Compilation& compilation) {
   Pass pass{.options = compilation.unit().flags.nvrtc_options()};
@@ -363,9 +325,20 @@ std::optional<Sections> compile_alone(Compilation& compilation, const Selection&
   return group_sections(std::move(result.cubin), kernel.symbols);
 }
 
-Sections compile_kernels(Compilation& compilation, const std::string& expression) {
-  return to_sections(expression.empty() ? compile_all(compilation)
-                                        : compile_one(compilation, expression));
+Sections compile_kernels(Compilation& compilation, const std::optional<std::string>& expression,
+                         bool is_linked) {
+  Pass pass = is_linked ? relocatable_pass(compilation) : kernel_pass(compilation);
+  ask_for_warnings(compilation.unit(), expression.value_or(""), pass);
+  DeviceCode code;
+  if (!expression) {
+    keep_results(compilation.complete(pass), code.binary);
+  } else {
+    code = expression->empty() ? compile_all(compilation, pass)
+                               : compile_one(compilation, pass, *expression, is_linked);
+  }
+  Sections sections = to_sections(code);
+  keep_warnings(compilation.unit(), sections);
+  return sections;
 }
 
 }  // namespace cubinet::detail

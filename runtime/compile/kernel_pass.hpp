@@ -9,12 +9,10 @@
 
 namespace cubinet::detail {
 
-/// A kernel's name with its template arguments. It is empty only if both inputs are.
-std::string kernel_expression(const Unit& unit, std::string name,
-                              const std::vector<std::string>& template_args);
-
 /// Describes the kernel that `expression` names or, if that is empty, every kernel and variable.
-Sections compile_kernels(Compilation& compilation, const std::string& expression);
+/// Without one it describes nothing. What `is_linked` is left as PTX, for device_link.hpp.
+Sections compile_kernels(Compilation& compilation, const std::optional<std::string>& expression,
+                         bool is_linked);
 
 // These give nothing if their kernels cannot stand alone.
 

@@ -29,7 +29,7 @@ bool may_do_without_libraries(const SourceTree& tree, std::string_view more) {
   if (tree.files().size() > 1 || !tree.forced_includes().empty()) return false;
   const SourceFile& source = tree.files()[0];
   for (const Include& include : source.includes) {
-    if (!is_one_of(include.name, {"cuda_fp16.h", "cuda_bf16.h"})) return false;
+    if (!is_one_of(include.name, {"cuda_fp16.h", "cuda_bf16.h", "cubinet/view.h"})) return false;
   }
   static const auto& names = *new std::set(quiet_names());
   for (const std::string_view text : {std::string_view(source.text), more}) {

@@ -4,6 +4,7 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/compile/cuda_headers.hpp"
+#include "runtime/diagnosis/assembler_errors.hpp"
 #include "runtime/diagnosis/real_headers.hpp"
 
 namespace cubinet::detail {
@@ -26,6 +27,7 @@ Retry Remedies::apply_to(JobResult& result) {
       &Remedies::add_a_rare_stand_in,
       &Remedies::show_hidden_host_code,
       &Remedies::withdraw_macros,
+      &Remedies::place_the_assemblers_errors,
       &Remedies::settle,
   };
   // clang-format on
@@ -245,6 +247,19 @@ Retry Remedies::withdraw_macros(JobResult& result) {
   result = std::move(search.best);
   compilation_.review_ = std::move(search.review);
   search_.reset();
+  return std::nullopt;
+}
+
+Retry Remedies::place_the_assemblers_errors(JobResult& result) {
+  if (has_compiled(result) || !has_errors_in_ptx(result.log)) return std::nullopt;
+  if (const auto& log = compilation_.context_.log)
+    log("it runs again, since its line information may show where the assembler's errors are");
+  Pass with_lines = pass_;
+  if (std::ranges::count(with_lines.options, "--generate-line-info") == 0)
+    with_lines.options.emplace_back("--generate-line-info");
+  const std::string ptx = compilation_.run(with_lines.to_ptx(compilation_.target())).ptx;
+  if (const auto log = compilation_.run(with_lines).log; has_errors_in_ptx(log))
+    result.log = place_errors_in_ptx(log, ptx, compilation_.unit_.tree);
   return std::nullopt;
 }
 

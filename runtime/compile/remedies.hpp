@@ -40,6 +40,7 @@ class Remedies {
   Retry repair_the_source(JobResult& result);
   Retry show_hidden_host_code(JobResult& result);
   Retry withdraw_macros(JobResult& result);
+  Retry place_the_assemblers_errors(JobResult& result);
   Retry settle(JobResult& result);
 
   /// Makes `result` a failure that no repair can mend.

@@ -113,37 +113,57 @@ std::string macro_value(const Node& node) {
   return node.code();
 }
 
+/// A path, or text that is `{"cuda": ...}` or `{"cpp": ...}`.
+ExtensionSource read_source(const Node& item) {
+  if (!item->is_object()) return {item.path(), is_one_of(suffix_of(item.path()), {".cu", ".cuh"})};
+  item.allow_keys({"cpp", "cuda"});
+  const bool is_cuda = item->contains("cuda");
+  return {inline_source(item[is_cuda ? "cuda" : "cpp"]), is_cuda};
+}
+
+/// Makes of each load one for each value, or each in a list of them.
+template <class Set>
+void expand(std::vector<KernelRequest>& loads, std::size_t room, const Node& given, Set set) {
+  const auto values = given->is_array() ? given.items() : std::vector{given};
+  if (values.empty()) given.refuse("is an empty list.\nGive it at least one value");
+  if (loads.size() * values.size() > room) {
+    given.refuse(
+        concat("expands the manifest past ", max_manifest_loads, " loads.\nList fewer values"));
+  }
+  const std::vector<KernelRequest> before = std::exchange(loads, {});
+  for (const Node& value : values) {
+    for (const KernelRequest& load : before) set(loads.emplace_back(load).options, value);
+  }
+}
+
 void add_kernel_loads(const Node& node, std::vector<Request>& loads) {
-  node.allow_keys(
-      {"source", "text", "name", "template_args", "defines", "options", "include_dirs"});
+  node.allow_keys({"source", "text", "name", "template_args", "defines", "options", "include_dirs",
+                   "linked", "tuned"});
   if (node->contains("source") == node->contains("text"))
     node.refuse("does not say what to load.\nGive it one of source, text or extension");
   KernelRequest load{
       node->contains("text") ? inline_source(node["text"]) : Source(node["source"].path()),
       node["name"].optional_text(),
       {.options = node["options"].flags(false), .include_dirs = node["include_dirs"].paths()}};
-  for (const Node& item : node["template_args"].items())
-    load.options.template_args.push_back(item.code());
+  for (const Node& item : node["linked"].items()) load.linked.push_back(read_source(item).source);
+  if (const Node tuned = node["tuned"]; !tuned->is_null()) {
+    tuned.allow_keys({"subject", "winner"});
+    load.tuned = {tuned["subject"].text(), tuned["winner"].text()};
+  }
 
-  std::map<std::string, Strings> choices;
-  std::size_t count = 1;
-  for (const auto& [name, values] : node["defines"].members()) {
-    for (const Node& value : values->is_array() ? values.items() : std::vector{values})
-      choices[name].push_back(macro_value(value));
-    if (choices[name].empty()) values.refuse("is an empty list.\nGive it at least one value");
-    count *= choices[name].size();
-    if (loads.size() + count > max_manifest_loads)
-      values.refuse(
-          concat("expands the manifest past ", max_manifest_loads, " loads.\nList fewer values"));
+  std::vector<KernelRequest> all{load};
+  const std::size_t room = max_manifest_loads - loads.size();
+  for (const Node& item : node["template_args"].items()) {
+    expand(all, room, item, [](Options& options, const Node& value) {
+      options.template_args.push_back(value.code());
+    });
   }
-  for (std::size_t combination = 0; combination < count; ++combination) {
-    std::size_t rest = combination;
-    for (const auto& [name, values] : choices) {
-      load.options.defines[name] = values[rest % values.size()];
-      rest /= values.size();
-    }
-    loads.emplace_back(load);
+  for (const auto& member : node["defines"].members()) {
+    expand(all, room, member.second, [&](Options& options, const Node& value) {
+      options.defines[member.first] = macro_value(value);
+    });
   }
+  loads.insert(loads.end(), all.begin(), all.end());
 }
 
 ExtensionRequest read_extension(const Node& node) {
@@ -155,16 +175,7 @@ ExtensionRequest read_extension(const Node& node) {
                            node["extra_cuda_cflags"].flags(false),
                            node["extra_include_paths"].paths(),
                            node["torch"].optional_text()};
-  for (const Node& item : node["sources"].items()) {
-    if (item->is_object()) {
-      item.allow_keys({"cpp", "cuda"});
-      const bool is_cuda = item->contains("cuda");
-      request.sources.push_back({inline_source(item[is_cuda ? "cuda" : "cpp"]), is_cuda});
-    } else {
-      request.sources.push_back(
-          {item.path(), is_one_of(to_text(item.path().extension()), {".cu", ".cuh"})});
-    }
-  }
+  for (const Node& item : node["sources"].items()) request.sources.push_back(read_source(item));
   if (request.sources.empty())
     node["sources"].refuse("has no files.\nList the extension's sources");
   for (const Node& item : node["kernels"].items()) {
@@ -196,8 +207,8 @@ std::vector<Request> read_manifest(std::string_view text, const Path& file) {
   const Node root(document, "", file);
   root.expect(document.is_object(), R"(an object, such as {"version": 1, "loads": []})");
   const Node version = root["version"];
-  version.expect(version->is_number_unsigned() && version->get<std::uint64_t>() != 0, "1 or 2");
-  if (version->get<std::uint64_t>() > 2) root.refuse("is from a newer cubinet.\nUpgrade cubinet");
+  version.expect(version->is_number_unsigned() && version->get<std::uint64_t>() != 0, "1, 2 or 3");
+  if (version->get<std::uint64_t>() > 3) root.refuse("is from a newer cubinet.\nUpgrade cubinet");
   root.allow_keys({"version", "loads"});
   root["loads"].expect(root["loads"]->is_array(), "a list");
 

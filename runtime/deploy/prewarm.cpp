@@ -6,6 +6,7 @@
 #include "runtime/load/deferred_file.hpp"
 #include "runtime/load/extension.hpp"
 #include "runtime/load/scheduler.hpp"
+#include "runtime/load/tuning.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -64,10 +65,18 @@ Prewarmed prewarm(const std::vector<LoadContext>& contexts, const std::vector<Re
   std::atomic<std::size_t> done = 0;
 
   const auto carry_out = [&](const LoadContext& context, const Request& load) {
+    if (const auto* kernel = std::get_if<KernelRequest>(&load);
+        kernel != nullptr && kernel->tuned) {
+      Entry entry = keep_winner(context, KernelSources(*kernel), *kernel->tuned);
+      const std::lock_guard lock(mutex);
+      if (rules.keeps_entries) result.entries.push_back(std::move(entry));
+      return;
+    }
     Plan plan = std::visit([](const auto& each) { return plan_of(each); }, load);
     const auto* extension = std::get_if<ExtensionRequest>(&load);
     if (extension != nullptr && rules.only_recorded) plan.deferring = Plan::Deferring::if_large;
     Products products = obtain(context, plan, nullptr);
+    if (plan.kernel) tell_messages(context, plan, products);
     std::vector<Built> recorded;
     if (extension != nullptr) recorded = obtain_recorded(context, *extension, plan, products);
     auto all = products.all();

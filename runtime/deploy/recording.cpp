@@ -17,20 +17,24 @@ class Describer {
 
   OrderedJson operator()(const KernelRequest& load) const {
     const bool is_text = load.source.path.empty();
-    return without_blanks(
+    OrderedJson linked = OrderedJson::array();
+    for (const Source& each : load.linked) linked.push_back(source(each, true));
+    OrderedJson described = without_blanks(
         {{is_text ? "text" : "source", is_text ? load.source.text : path(load.source.path)},
          {"name", load.name},
          {"template_args", load.options.template_args},
          {"defines", load.options.defines},
          {"options", flags(load.options.options, false)},
-         {"include_dirs", paths(load.options.include_dirs)}});
+         {"include_dirs", paths(load.options.include_dirs)},
+         {"linked", linked}});
+    if (load.tuned)
+      described["tuned"] = {{"subject", load.tuned->subject}, {"winner", load.tuned->winner}};
+    return described;
   }
 
   OrderedJson operator()(const ExtensionRequest& request) const {
     OrderedJson sources = OrderedJson::array();
-    for (const auto& [source, is_cuda] : request.sources)
-      sources.push_back(source.path.empty() ? OrderedJson{{is_cuda ? "cuda" : "cpp", source.text}}
-                                            : OrderedJson(path(source.path)));
+    for (const auto& [each, is_cuda] : request.sources) sources.push_back(source(each, is_cuda));
     return without_blanks({{"extension", request.name},
                            {"sources", sources},
                            {"extra_cflags", flags(request.host_flags, true)},
@@ -40,6 +44,11 @@ class Describer {
   }
 
  private:
+  [[nodiscard]] OrderedJson source(const Source& given, bool is_cuda) const {
+    return given.path.empty() ? OrderedJson{{is_cuda ? "cuda" : "cpp", given.text}}
+                              : OrderedJson(path(given.path));
+  }
+
   /// The first member says what kind of load it is, so it always stays.
   static OrderedJson without_blanks(const OrderedJson& object) {
     OrderedJson kept;
@@ -98,18 +107,23 @@ std::optional<std::string> add_to_manifest(std::string_view text, const Path& fi
   const OrderedJson described = std::visit(Describer(file), load);
   const auto is_this_load = [&](OrderedJson known) {
     known.erase("kernels");
+    if (known.contains("tuned") && described.contains("tuned"))
+      known["tuned"]["winner"] = described["tuned"]["winner"];
     return known == described;
   };
   const auto index = static_cast<std::size_t>(
       std::find_if(loads.begin(), loads.end(), is_this_load) - loads.begin());
-  const bool is_new = index == loads.size();
-  if (is_new) loads.push_back(described);
+  const bool is_new =
+      index == loads.size() || (described.contains("tuned") && loads[index] != described);
+  if (is_new) loads[index] = described;
   const auto* extension = std::get_if<ExtensionRequest>(&load);
-  if (extension != nullptr && add_symbols(extension->used, loads[index])) {
-    document["version"] = 2;
-  } else if (!is_new) {
-    return std::nullopt;
-  }
+  const bool has_new_symbols = extension != nullptr && add_symbols(extension->used, loads[index]);
+  if (!is_new && !has_new_symbols) return std::nullopt;
+  // It keeps the lowest version that will do, which an earlier release may still read.
+  const int version = described.contains("tuned") || described.contains("linked") ? 3
+                      : has_new_symbols                                           ? 2
+                                                                                  : 1;
+  document["version"] = std::max(version, document["version"].get<int>());
   return document.dump(2) + '\n';
 }
 

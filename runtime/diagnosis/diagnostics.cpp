@@ -144,10 +144,58 @@ bool may_be_a_consequence(const Finding& finding, const std::vector<Finding>& al
   });
 }
 
+/// The header of CUDA's that declares the type which the error finds missing, if there is one.
+std::optional<std::string_view> forgotten_header(const LoggedError& error, const SourceTree& tree) {
+  constexpr auto homes = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"half", "cuda_fp16.h"},
+      {"half2", "cuda_fp16.h"},
+      {"bfloat16", "cuda_bf16.h"},
+      {"bfloat162", "cuda_bf16.h"},
+      {"fp8_e4m3", "cuda_fp8.h"},
+      {"fp8_e5m2", "cuda_fp8.h"},
+      {"CUtensorMap", "cuda.h"},
+  });
+  auto name = between(error.message, "\"", "\"").value_or("");
+  // The prelude declares these two, so the error is only that some type is not complete.
+  if (contains(error.message, "a complete object type") && !tree.mentions("torch/") &&
+      !tree.mentions("ATen/") && !tree.mentions("c10/")) {
+    name = tree.mentions("__half") ? "half" : tree.mentions("__nv_bfloat16") ? "bfloat16" : "";
+  } else if (!error.message.ends_with("is undefined") && !contains(error.message, "incomplete")) {
+    return std::nullopt;
+  }
+  for (const std::string_view prefix : {"const ", "__", "nv_"})
+    name.remove_prefix(name.starts_with(prefix) ? prefix.size() : 0);
+  const auto* home = std::ranges::find(homes, name, &decltype(homes)::value_type::first);
+  return home != homes.end() ? std::optional(home->second) : std::nullopt;
+}
+
+/// If a kernel's first parameter has an unknown type, the compiler reads it as a variable. Only the
+/// unknown name is then worth telling.
+std::vector<LoggedError> without_misread_kernels(const std::vector<LoggedError>& errors) {
+  std::vector<LoggedError> kept;
+  for (auto each = errors.begin(); each != errors.end();) {
+    const auto cause = std::find_if(each, errors.end(), [](const LoggedError& error) {
+      return error.message.ends_with("is undefined");
+    });
+    if (!contains(each->message, "\"__global__\" does not apply here") || cause == errors.end() ||
+        cause - each > 3) {
+      kept.push_back(*each++);
+      continue;
+    }
+    kept.push_back(*cause);
+    // The compiler finds its way again at the body's brace.
+    const auto end = std::find_if(cause, errors.end(), [](const LoggedError& error) {
+      return error.message == "expected a \";\"";
+    });
+    each = (end != errors.end() ? end : cause) + 1;
+  }
+  return kept;
+}
+
 }  // namespace
 
 void report_failure(const std::string& log, const SourceTree& tree, const Toolchain& toolchain) {
-  const auto errors = read_errors(log);
+  const auto errors = without_misread_kernels(read_errors(log));
   if (errors.empty()) throw CompileError(concat("the compiler failed:\n", trim(log)), log);
   Judge judge(tree, toolchain);
   std::vector<Finding> findings;
@@ -161,6 +209,9 @@ void report_failure(const std::string& log, const SourceTree& tree, const Toolch
       std::tie(blocker.fault, blocker.advice) =
           explain_missing_header(*header, includer, tree, toolchain);
       finding.is_missing_header = true;
+    } else if (const auto home = forgotten_header(error, tree); home && !tree.mentions(*home)) {
+      blocker.fault = Fault::user;
+      blocker.advice = concat("Add #include <", *home, ">.");
     } else {
       Verdict verdict = judge.judge(error);
       finding.kind = verdict.kind;

@@ -85,20 +85,41 @@ void DeviceFunction::check_shape(const Launch& shape) const {
   }
 }
 
+void DeviceFunction::allow(int attribute, int value) const {
+  driver_.check(set_attribute(attribute, value), "raise a limit of " + name_);
+}
+
+void DeviceFunction::allow_shared_mem(std::int64_t bytes) const {
+  if (bytes <= allowed_shared_mem_.load(std::memory_order_acquire)) [[likely]]
+    return;
+  // Always to the most, so that no thread lowers what another relies on.
+  allow(cuda::function_attribute::max_dynamic_shared, device_.max_shared_mem - static_shared_mem_);
+}
+
+int DeviceFunction::occupancy(const Context& context, Dim3 block, std::int64_t shared_mem) const {
+  if (std::min({block.x, block.y, block.z}) < 1 || shared_mem < 0)
+    check_shape({.block = block, .shared_mem = shared_mem});
+  if (std::max({block.x, block.y, block.z}) > max_threads_ ||
+      block.x * block.y * block.z > max_threads_ ||
+      shared_mem > device_.max_shared_mem - static_shared_mem_)
+    return 0;
+  const ContextScope scope(driver_, context);
+  allow_shared_mem(shared_mem);
+  int blocks = 0;
+  driver_.check(driver_.call("cuOccupancyMaxActiveBlocksPerMultiprocessor", &blocks, handle_,
+                             static_cast<int>(block.x * block.y * block.z),
+                             static_cast<std::size_t>(shared_mem)),
+                "find the occupancy of " + name_);
+  return blocks;
+}
+
 void DeviceFunction::launch(const Context& context, const Launch& shape, void** arguments,
                             std::span<cuda::LaunchAttribute> given) const {
   check_shape(shape);
   if (shape.grid.x == 0 || shape.grid.y == 0 || shape.grid.z == 0) return;
   const cuda::Api& api = driver_.api();
   const ContextScope scope(driver_, context);
-  const auto allow = [&](int attribute, int value) {
-    driver_.check(set_attribute(attribute, value), "raise a limit of " + name_);
-  };
-  if (shape.shared_mem > allowed_shared_mem_.load(std::memory_order_acquire)) [[unlikely]] {
-    // Always to the most, so that no thread lowers what another relies on.
-    allow(cuda::function_attribute::max_dynamic_shared,
-          device_.max_shared_mem - static_shared_mem_);
-  }
+  allow_shared_mem(shape.shared_mem);
 
   std::array<cuda::LaunchAttribute, 3> attributes;
   cuda::LaunchConfig config{
@@ -145,6 +166,12 @@ const DeviceFunction& DeviceModule::function(const std::string& symbol, const st
   cuda::Handle function = nullptr;
   driver_.check(driver_.api().get_function(&function, handle_, symbol.c_str()), "load " + name);
   return functions_.try_emplace(symbol, driver_, context_.home, function, name).first->second;
+}
+
+void DeviceModule::unload() const noexcept try {
+  const ContextScope scope(driver_, context_);
+  driver_.call("cuModuleUnload", handle_);
+} catch (const DriverError&) {  // NOLINT(bugprone-empty-catch): its context is gone, and so is it
 }
 
 cuda::Address DeviceModule::variable(const std::string& symbol) const {

@@ -1,4 +1,4 @@
-// Code that is loaded in one context. It is never unloaded: a CUDA graph may still refer to it.
+// Code that is loaded in one context. It stays there, since a CUDA graph may still refer to it.
 #pragma once
 
 #include <atomic>
@@ -27,6 +27,9 @@ class DeviceFunction {
   void launch(const Context& context, const Launch& shape, void** arguments,
               std::span<cuda::LaunchAttribute> given = {}) const;
 
+  /// How many such blocks one multiprocessor can hold at once.
+  [[nodiscard]] int occupancy(const Context& context, Dim3 block, std::int64_t shared_mem) const;
+
   [[nodiscard]] Home home() const { return home_; }
   [[nodiscard]] int max_threads() const { return max_threads_; }
   [[nodiscard]] cuda::Handle handle() const { return handle_; }
@@ -34,6 +37,8 @@ class DeviceFunction {
 
  private:
   void check_shape(const Launch& shape) const;
+  void allow(int attribute, int value) const;
+  void allow_shared_mem(std::int64_t bytes) const;
   template <class Kind = LaunchError>
   [[noreturn]] void refuse(const std::string& cause) const;
 
@@ -54,6 +59,8 @@ class DeviceModule {
   /// `name` is for messages.
   const DeviceFunction& function(const std::string& symbol, const std::string& name);
   [[nodiscard]] cuda::Address variable(const std::string& symbol) const;
+  /// Only for code that no graph can have captured.
+  void unload() const noexcept;
 
  private:
   const Driver& driver_;

@@ -69,6 +69,18 @@ class Driver {
   [[nodiscard]] int current_device() const;
   /// Nothing for the default streams, which exist on every device.
   [[nodiscard]] std::optional<int> device_of_stream(cuda::Handle stream) const;
+  /// Whether work on the stream goes into a CUDA graph. Its context must be current.
+  [[nodiscard]] bool is_capturing(cuda::Handle stream) const {
+    int status = 0;
+    call("cuStreamIsCapturing", stream, &status);
+    return status != 0;
+  }
+  [[nodiscard]] std::string device_name(int ordinal) const {
+    std::array<char, 256> name{};
+    check(call("cuDeviceGetName", name.data(), int{name.size()}, device(ordinal).handle),
+          "ask for the GPU's name");
+    return name.data();
+  }
   /// Nothing for pageable host memory.
   [[nodiscard]] std::optional<Location> locate(const void* pointer) const;
 

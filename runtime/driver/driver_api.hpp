@@ -32,6 +32,7 @@ inline constexpr int max_threads = 1;
 inline constexpr int max_block_x = 2;  // y and z follow
 inline constexpr int max_grid_x = 5;   // likewise
 inline constexpr int processors = 16;
+inline constexpr int l2_size = 38;
 inline constexpr int capability_major = 75;
 inline constexpr int capability_minor = 76;
 inline constexpr int max_shared_opt_in = 97;

@@ -95,7 +95,7 @@ Status copy_memory(Invocation& call, Address to, Address from, Size size, unsign
   const Status status = device.ask(copiers.at(direction), to, from, size, use.handle());
   if (status != cuda::success || is_async ||
       (only_device_sees(device.driver, to) && only_device_sees(device.driver, from)) ||
-      (direction == within_device && is_capturing(device.driver, use.handle())))
+      (direction == within_device && device.driver.is_capturing(use.handle())))
     return status;
   return device.ask("cuStreamSynchronize", use.handle());
 }
@@ -128,7 +128,7 @@ Status fill_memory(Invocation& call, Address to, unsigned char value, Size size,
   const StreamUse use(device, stream);
   const Status status = device.ask("cuMemsetD8Async", to, value, size, use.handle());
   if (status != cuda::success || is_async || only_device_sees(device.driver, to) ||
-      is_capturing(device.driver, use.handle()))
+      device.driver.is_capturing(use.handle()))
     return status;
   return device.ask("cuStreamSynchronize", use.handle());
 }

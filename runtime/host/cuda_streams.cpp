@@ -28,7 +28,7 @@ void join_streams(const Driver& driver, int device, Handle first, Handle second)
 
 /// A graph can depend on nothing outside it.
 bool needs_joining(const Driver& driver, Handle current) {
-  return !cuda::is_default_stream(current) && !is_capturing(driver, current);
+  return !cuda::is_default_stream(current) && !driver.is_capturing(current);
 }
 
 bool is_blocking(const Driver& driver, Handle stream) {
@@ -78,12 +78,6 @@ Status record_event(Invocation& call, Handle event, Handle stream) {
 }
 
 }  // namespace
-
-bool is_capturing(const Driver& driver, Handle stream) {
-  int state = 0;
-  driver.call("cuStreamIsCapturing", stream, &state);
-  return state != 0;
-}
 
 void keep_default_order(Invocation& call, int device) {
   if (call.extension.keeps_default_order.exchange(true)) return;

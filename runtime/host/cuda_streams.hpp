@@ -44,6 +44,4 @@ class DefaultStreamUse {
 /// For when the extension gets memory, or uses a stream, whose order the framework cannot know.
 void keep_default_order(Invocation& call, int device);
 
-bool is_capturing(const Driver& driver, cuda::Handle stream);
-
 }  // namespace cubinet::detail::host

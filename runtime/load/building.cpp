@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "runtime/compile/device_link.hpp"
+#include "runtime/compile/given_binaries.hpp"
 #include "runtime/compile/host_pass.hpp"
 #include "runtime/compile/kernel_pass.hpp"
 #include "runtime/load/scheduler.hpp"
@@ -193,21 +194,36 @@ void build_link(const LoadContext& context, const Plan& plan, Products& products
   }
   products.linked =
       build_artifact(context, link_artifact(plan, products), [&](const Compilation& compilation) {
-        return link_device_code(compilation, std::move(files));
+        DeviceCode code = link_device_code(compilation, std::move(files));
+        if (!plan.kernel) return to_sections(code);
+        std::vector<DeviceCode> described;
+        for (const Products::File& file : products.files)
+          described.push_back(to_device_code({file.device[0].entry.sections}, context.target));
+        describe_linked(code, std::move(described));
+        return to_sections(code);
       });
+}
+
+void build_kernels(const LoadContext& context, const Plan& plan, Products& products) {
+  const auto build = [&](std::size_t file, const LoadContext& own) {
+    if (!products.files[file].device.empty()) return;
+    auto built = build_artifact(own, plan.whole(file), [&](Compilation& compilation) {
+      return suffix_of(compilation.unit().tree.files()[0].path) == ".ptx"
+                 ? assemble(compilation, plan.kernel.value_or(""))
+                 : compile_kernels(compilation, plan.kernel_in(file), plan.links_device_code());
+    });
+    if (built) products.files[file].device.push_back(std::move(*built));
+  };
+  if (plan.files.size() == 1) return build(0, context);
+  std::vector<Task> tasks;
+  for (std::size_t i = 0; i < plan.files.size(); ++i) tasks.push_back({std::bind_front(build, i)});
+  run_side_by_side(context, tasks);
 }
 
 }  // namespace
 
 void build_misses(const LoadContext& context, const Plan& plan, Products& products) {
-  if (plan.kernel) {
-    auto built = build_artifact(context, plan.whole(0), [&](Compilation& compilation) {
-      return compile_kernels(compilation, *plan.kernel);
-    });
-    if (built) products.files[0].device.push_back(std::move(*built));
-    return;
-  }
-  build_files(context, plan, products);
+  (plan.kernel ? build_kernels : build_files)(context, plan, products);
   if (plan.links_device_code()) build_link(context, plan, products);
 }
 

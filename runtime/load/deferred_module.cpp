@@ -22,7 +22,8 @@ DeviceModule& DeferredModule::with(const Context& context, const std::string& sy
       return hold(*found->second);
   }
   lock.unlock();
-  const auto [kind, built] = file.obtain(symbol);
+  auto [kind, built] = file.obtain(symbol);
+  name_real_files(built.entry.sections.at("cubin"), {&source_, 1});
   if (!built.from_cache) engine_->count_compile();
   lock.lock();
   const std::pair key(context.home, kind);

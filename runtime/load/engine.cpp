@@ -61,7 +61,7 @@ LoadContext Engine::context(const Settings& settings, Target target) {
   cache.store = std::make_shared<StoreTier>();
   cache.store->store = store_setting(settings, cache.store->why_no_store);
   BundleTier::Bundles bundles;
-  for (const Path& path : bundles_setting()) {
+  for (const Path& path : bundle_files()) {
     try {
       bundles.emplace_back(path, open_bundle(path));
     } catch (const BundleError& error) {
@@ -85,6 +85,19 @@ Products Engine::carry_out(const LoadContext& context, const Plan& plan) {
   Products products = obtain(context, plan, services_.find_older);
   ++(products.from_cache() ? hits_ : compiles_);
   return products;
+}
+
+void Engine::add_bundle(const Path& file) {
+  const Path whole = std::filesystem::absolute(file);
+  const std::lock_guard lock(mutex_);
+  if (std::ranges::count(added_bundles_, whole) == 0) added_bundles_.push_back(whole);
+}
+
+std::vector<Path> Engine::bundle_files() {
+  std::vector<Path> files = bundles_setting();
+  const std::lock_guard lock(mutex_);
+  files.insert(files.end(), added_bundles_.begin(), added_bundles_.end());
+  return files;
 }
 
 std::shared_ptr<const Bundle> Engine::open_bundle(const Path& path) {

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <set>
 
+#include "runtime/driver/address_tables.hpp"
 #include "runtime/driver/device_module.hpp"
 #include "runtime/load/plan.hpp"
 
@@ -43,6 +44,10 @@ class Engine {
   std::shared_ptr<const Toolchain> toolchain(const Settings& settings, Target target = {});
   Target target_of(int device) { return {driver().device(device).capability}; }
 
+  /// Later loads look in it too, after those of `CUBINET_BUNDLES`.
+  void add_bundle(const Path& file);
+  AddressTables& address_tables() { return address_tables_; }
+
   /// Fills in what `settings` leaves open. The result refers to this engine.
   LoadContext context(const Settings& settings, Target target);
 
@@ -61,12 +66,14 @@ class Engine {
 
  private:
   const Driver& start_driver();
+  std::vector<Path> bundle_files();
   std::shared_ptr<const Bundle> open_bundle(const Path& path);
-  /// Each different warning about the cache is given once.
+  /// Each different warning is given once.
   bool is_new_warning(const std::string& warning);
 
   Services services_;
   WorkerPool workers_;
+  AddressTables address_tables_;
   std::atomic<const Driver*> ready_driver_ = nullptr;
   std::atomic<std::uint64_t> compiles_ = 0;
   std::atomic<std::uint64_t> hits_ = 0;
@@ -77,6 +84,7 @@ class Engine {
   std::map<std::pair<std::string, Home>, std::shared_ptr<DeviceModule>> modules_;
   std::map<Path, std::pair<std::filesystem::file_time_type, std::shared_ptr<const Bundle>>>
       bundles_;
+  std::vector<Path> added_bundles_;
   std::set<std::string> warnings_;
 };
 

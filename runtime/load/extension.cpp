@@ -94,7 +94,8 @@ UnpackedFiles unpack(const LoadContext& context, const Plan& plan, Products& pro
     code.files.push_back({is_cuda, has_per_thread_stream(unit->flags)});
     auto& device = unpacked.device.emplace_back();
     if (!is_cuda || products.linked) continue;
-    if (!products.files[i].is_deferred) device = take_device_code(products, i, context.target);
+    if (!products.files[i].is_deferred)
+      device = take_device_code(plan, products, i, context.target);
     code.files.back().unlinked_variables = keep_device_variables_private(
         module, device ? device->used_variables : std::set<std::string>());
   }
@@ -130,8 +131,9 @@ LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
   };
   const auto modules = std::make_shared<LoadedModules>();
   modules->engine = engine;
-  const auto linked =
-      products.linked ? make_module(plan, take_device_code(products, 0, choice.target)) : nullptr;
+  const auto linked = products.linked
+                          ? make_module(plan, take_device_code(plan, products, 0, choice.target))
+                          : nullptr;
   for (std::size_t i = 0; i < plan.files.size(); ++i) {
     modules->of_file.push_back(linked);
     if (auto& own = unpacked.device[i])

@@ -2,6 +2,8 @@
 
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/cubin/line_table.hpp"
+#include "runtime/diagnosis/assembler_errors.hpp"
 #include "runtime/driver/arguments.hpp"
 
 namespace cubinet::detail {
@@ -13,20 +15,6 @@ std::vector<std::string> variable_names(const DeviceCode& code) {
   return names;
 }
 
-std::size_t find_one(const std::vector<std::string>& names, const std::string& name,
-                     std::string_view what) {
-  auto matches = match_names(names, name);
-  if (matches.size() == 1) return matches[0];
-  if (matches.empty()) {
-    throw ArgumentError(concat("the source has no ", what, " named ", name,
-                               ".\nIt has: ", names.empty() ? "none" : join(names, ", ")));
-  }
-  std::vector<std::string> fitting;
-  for (const std::size_t index : matches) fitting.push_back(names[index]);
-  throw ArgumentError(concat(name, " could be ", matches.size(), ' ', what,
-                             "s.\nName one of: ", join(fitting, ", ")));
-}
-
 int choose_device(const Driver& driver, void* stream, std::optional<int> fallback) {
   if (const auto device = driver.device_of_stream(stream)) return *device;
   return fallback ? *fallback : driver.current_device();
@@ -34,28 +22,42 @@ int choose_device(const Driver& driver, void* stream, std::optional<int> fallbac
 
 }  // namespace
 
-DeviceCode take_device_code(Products& products, std::size_t file, Target target) {
+void name_real_files(std::string& cubin, std::span<const Plan::File> files) {
+  const auto& passed = files[0].unit->flags.passed;
+  if (!passed.contains("--generate-line-info") && !passed.contains("--device-debug")) return;
+  cubin::rename_files(cubin, [&](std::string_view name) -> std::string {
+    for (const Plan::File& each : files) {
+      const SourceFile* file = find_by_line_information(each.unit->tree, name);
+      if (file != nullptr && !file->path.empty())
+        return to_text(std::filesystem::absolute(file->path).lexically_normal());
+    }
+    return {};
+  });
+}
+
+DeviceCode take_device_code(const Plan& plan, Products& products, std::size_t file, Target target) {
   std::vector<Sections> pieces;
+  std::string built_for;
   for (Built& each : products.linked ? std::span(&*products.linked, 1)
-                                     : std::span(products.files.at(file).device))
+                                     : std::span(products.files.at(file).device)) {
+    built_for = each.entry.id.target;
     pieces.push_back(std::move(each.entry.sections));
+    std::vector<Plan::File> files{plan.files[file]};
+    if (products.linked) files = plan.files;
+    std::erase_if(files, [](const Plan::File& one) { return !one.is_cuda; });
+    name_real_files(pieces.back().at("cubin"), files);
+  }
   DeviceCode code = to_device_code(std::move(pieces), target);
+  if (!target.is_served_by(built_for)) code.binary.arch = built_for;
   code.binary.from_cache = products.from_cache();
   return code;
 }
 
-std::shared_ptr<LoadedModule> load_kernels(const std::shared_ptr<Engine>& engine,
-                                           const KernelRequest& request, const Settings& settings,
-                                           std::optional<int> device, bool shared) {
-  Plan plan = plan_of(request);
-  warn_of_unknown_flags(settings, plan);
-  const auto [target, follows_device] = engine->choose_target(settings, device);
-  const LoadContext context = engine->context(settings, target);
-  Products products = engine->carry_out(context, plan);
-  engine->record(request, context);
-  return std::make_shared<LoadedModule>(engine, settings, std::move(plan),
-                                        take_device_code(products, 0, target),
-                                        LoadedModule::Rules{follows_device, shared});
+LoadedModule::~LoadedModule() {
+  if (!rules_.is_trial) return;
+  for (const auto& [place, loaded] : loaded_) {
+    if (loaded) loaded->unload();
+  }
 }
 
 DeviceModule& LoadedModule::on(const Context& context, std::string& symbol, std::size_t file) {
@@ -73,10 +75,10 @@ DeviceModule& LoadedModule::on(const Context& context, std::string& symbol, std:
 
 const DeviceCode& LoadedModule::code_for(int device) {
   const Target target = engine_->target_of(device);
-  if (!rules_.follows_device || target.name() == code_.binary.arch) return code_;
+  if (!rules_.follows_device || target.name() == code_.wanted_arch) return code_;
   if (other_targets_.contains(target.name())) return other_targets_.at(target.name());
   Products products = engine_->carry_out(engine_->context(settings_, target), plan_);
-  DeviceCode other = take_device_code(products, 0, target);
+  DeviceCode other = take_device_code(plan_, products, 0, target);
   const auto same = [](const KernelInfo& a, const KernelInfo& b) {
     return a.signature == b.signature;
   };
@@ -143,6 +145,13 @@ void LoadedModule::copy(const VariableInfo& variable, std::span<const std::byte>
   driver.check(driver.api().synchronize_stream(stream), what);
 }
 
+int LoadedKernel::occupancy(Dim3 block, std::int64_t shared_mem, std::optional<int> device) const {
+  const Driver& driver = engine().driver();
+  const Context context = driver.context_for(choose_device(driver, nullptr, device));
+  return module_->function(context, info_.symbol, info_.signature.name, 0)
+      .occupancy(context, block, shared_mem);
+}
+
 bool LoadedKernel::launch(const Launch& shape, std::span<const Argument> arguments,
                           std::optional<int> device, bool may_load) {
   const Driver& driver = engine().driver();
@@ -156,6 +165,9 @@ bool LoadedKernel::launch(const Launch& shape, std::span<const Argument> argumen
     function = &module_->function(context, info_.symbol, info_.signature.name, 0);
     functions_.remember(function);
   }
+  std::unique_lock<std::mutex> tables;
+  if (!packed.tables().empty()) [[unlikely]]
+    tables = engine().address_tables().upload(driver, context, shape.stream, packed.tables());
   function->launch(context, shape, packed.addresses());
   return true;
 }

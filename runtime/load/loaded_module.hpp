@@ -28,6 +28,7 @@ class LoadedModule final : public DeviceSymbols {
   struct Rules {
     bool follows_device = false;  ///< otherwise every GPU gets the same code
     bool shared = false;  ///< equal code in this engine is loaded once, and so shares its variables
+    bool is_trial = false;  ///< its code leaves the GPU with it
   };
 
   /// `plan` is for one file, or for all those whose device code is linked.
@@ -38,6 +39,7 @@ class LoadedModule final : public DeviceSymbols {
         plan_(std::move(plan)),
         code_(std::move(code)),
         rules_(rules) {}
+  ~LoadedModule() override;
 
   [[nodiscard]] const DeviceCode& code() const { return code_; }
   [[nodiscard]] Engine& engine() const { return *engine_; }
@@ -82,12 +84,10 @@ class LoadedModule final : public DeviceSymbols {
 };
 
 /// Takes the device code of `file` out of `products`, or else the linked code of all the files.
-DeviceCode take_device_code(Products& products, std::size_t file, Target target);
+DeviceCode take_device_code(const Plan& plan, Products& products, std::size_t file, Target target);
 
-/// `device` is the GPU to compile for, if not the thread's current one.
-std::shared_ptr<LoadedModule> load_kernels(const std::shared_ptr<Engine>& engine,
-                                           const KernelRequest& request, const Settings& settings,
-                                           std::optional<int> device, bool shared);
+/// An entry holds no path, so its line information is given those of `files` as it is loaded.
+void name_real_files(std::string& cubin, std::span<const Plan::File> files);
 
 class LoadedKernel {
  public:
@@ -96,6 +96,10 @@ class LoadedKernel {
 
   [[nodiscard]] const KernelInfo& info() const { return info_; }
   [[nodiscard]] Engine& engine() const { return module_->engine(); }
+
+  [[nodiscard]] const Binary& binary() const { return module_->code().binary; }
+  /// On that GPU, or else the thread's current one.
+  [[nodiscard]] int occupancy(Dim3 block, std::int64_t shared_mem, std::optional<int> device) const;
 
   /// `device` is used if neither an array nor the stream selects one. Without `may_load`, returns
   /// false and does nothing where the kernel would first have to be loaded, which is slow.

@@ -4,7 +4,7 @@
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/compile/host_pass.hpp"
-#include "runtime/compile/kernel_pass.hpp"
+#include "runtime/compile/kernel_names.hpp"
 #include "runtime/load/building.hpp"
 
 namespace cubinet::detail {
@@ -31,12 +31,44 @@ std::optional<Miss> find_device_code(const LoadContext& context, const Plan& pla
   return std::nullopt;
 }
 
+/// A bundle serves whatever release made it. `blamed` becomes what such a bundle lacks.
+std::optional<Products> find_in_bundles(const LoadContext& context, const Plan& plan,
+                                        const FindOlder& find_older, std::optional<Miss>& blamed) {
+  const Fields builders = bundled_builders(context, plan.kernel ? plan.whole(0) : plan.host(0));
+  for (const std::string& builder : builders) {
+    Products bundled(plan);
+    auto miss = find_products(context, plan, builder, bundled);
+    if (!miss) return bundled;
+    if (!blamed) blamed = std::move(miss);
+  }
+  if (context.cache.bundles && builders.empty() && find_older) {
+    auto older = find_older(context, plan);
+    if (auto* products = std::get_if<Products>(&older)) return std::move(*products);
+    if (auto* miss = std::get_if<Miss>(&older)) blamed = std::move(*miss);
+  }
+  return std::nullopt;
+}
+
+std::optional<Products> find_for_a_forerunner(LoadContext context, const Plan& plan,
+                                              const FindOlder& find_older) {
+  for (const Target earlier : context.target.forerunners()) {
+    context.target = earlier;
+    std::optional<Miss> ignored;
+    if (auto products = find_in_bundles(context, plan, find_older, ignored)) return products;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool Plan::links_device_code() const {
-  return !kernel && std::ranges::any_of(files, [](const File& file) {
-    return file.is_cuda && file.unit->flags.relocatable;
-  });
+  if (kernel) return files.size() > 1;
+  return std::ranges::any_of(
+      files, [](const File& file) { return file.is_cuda && file.unit->flags.relocatable; });
+}
+
+std::optional<std::string> Plan::kernel_in(std::size_t file) const {
+  return file == 0 || kernel == "" ? kernel : std::nullopt;
 }
 
 bool Plan::defers(std::size_t kernels) const {
@@ -50,6 +82,8 @@ Artifact Plan::host(std::size_t file) const {
 }
 
 Artifact Plan::whole(std::size_t file) const {
+  if (kernel && links_device_code())
+    return {files[file].unit, {"relocatable kernels", kernel_in(file).value_or("(none)")}};
   if (kernel) return {files[file].unit, {"kernels", *kernel}};
   return {files[file].unit, {links_device_code() ? "relocatable" : "cubin"}};
 }
@@ -64,9 +98,29 @@ Artifact Plan::alone(std::size_t file, const std::string& symbol) const {
           .shown_kind = "kernel " + read_symbol(symbol).value_or(SymbolName{symbol, {}}).name};
 }
 
-Plan plan_of(const KernelRequest& request) {
-  auto unit = std::make_shared<const Unit>(request.source, read_options(request.options));
-  return {{{unit, true}}, kernel_expression(*unit, request.name, request.options.template_args)};
+std::vector<Plan::File> read_files(const KernelRequest& request) {
+  Flags flags = read_options(request.options);
+  flags.relocatable |= !request.linked.empty();
+  std::vector<Plan::File> files;
+  for (std::size_t i = 0; i <= request.linked.size(); ++i) {
+    const Source& source = i == 0 ? request.source : request.linked[i - 1];
+    if (suffix_of(source) == ".cubin" || (suffix_of(source) == ".ptx" && !request.linked.empty())) {
+      throw ArgumentError(
+          concat(to_text(source.path), " is compiled already.\nLoad it by itself."));
+    }
+    files.push_back({std::make_shared<const Unit>(source, flags), true});
+  }
+  const auto has_the_kernel = [&](const Plan::File& file) {
+    return find_definition(file.unit->tree, without_arguments(trim(request.name))).has_value();
+  };
+  if (files.size() > 1) std::ranges::stable_partition(files, has_the_kernel);
+  return files;
+}
+
+Plan plan_of(const KernelRequest& request, std::vector<Plan::File> files) {
+  std::string expression =
+      kernel_expression(*files[0].unit, request.name, request.options.template_args);
+  return {std::move(files), std::move(expression)};
 }
 
 Plan plan_of(const ExtensionRequest& request) {
@@ -136,23 +190,13 @@ std::optional<Miss> find_products(const LoadContext& context, const Plan& plan,
 
 Products obtain(const LoadContext& context, const Plan& plan, const FindOlder& find_older) {
   if (plan.files.empty()) return Products(plan);
-  // A bundle serves whatever release made it. What such a bundle lacks is the miss to report.
   std::optional<Miss> blamed;
-  const Fields builders = bundled_builders(context, plan.kernel ? plan.whole(0) : plan.host(0));
-  for (const std::string& builder : builders) {
-    Products bundled(plan);
-    auto miss = find_products(context, plan, builder, bundled);
-    if (!miss) return bundled;
-    if (!blamed) blamed = std::move(miss);
-  }
-  if (context.cache.bundles && builders.empty() && find_older) {
-    auto older = find_older(context, plan);
-    if (auto* products = std::get_if<Products>(&older)) return std::move(*products);
-    if (auto* miss = std::get_if<Miss>(&older)) blamed = std::move(*miss);
-  }
-
+  if (auto bundled = find_in_bundles(context, plan, find_older, blamed)) return std::move(*bundled);
   Products products(plan);
   auto miss = find_products(context, plan, context.own_builder(), products);
+  if (miss && context.cache.bundles) {
+    if (auto other = find_for_a_forerunner(context, plan, find_older)) return std::move(*other);
+  }
   if (miss && context.toolchain) {
     with_progress(context, [&](const LoadContext& shown) { build_misses(shown, plan, products); });
     miss = find_products(context, plan, context.own_builder(), products);

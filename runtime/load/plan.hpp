@@ -6,8 +6,9 @@
 
 namespace cubinet::detail {
 
-/// A kernel's load has one file, and one artifact. Each file of an extension has its host code. A
-/// CUDA file also has its device code, whole or in the groups that its host code names. With
+/// A kernel's load has one file and one artifact, or else links several files. Each file of an
+/// extension has its host code. A CUDA file also has its device code, whole or in the groups that
+/// its host code names. With
 /// `-rdc`, that is PTX, and one more artifact links all the files'.
 struct Plan {
   /// An extension with this many kernels is large. A later release must not raise it, since a
@@ -27,6 +28,8 @@ struct Plan {
   Deferring deferring = Deferring::never;
 
   [[nodiscard]] bool links_device_code() const;
+  /// For a kernel's load: the expression, if that file's kernels are to be described.
+  [[nodiscard]] std::optional<std::string> kernel_in(std::size_t file) const;
   /// For an extension with so many kernels.
   [[nodiscard]] bool defers(std::size_t kernels) const;
 
@@ -36,7 +39,10 @@ struct Plan {
   [[nodiscard]] Artifact alone(std::size_t file, const std::string& symbol) const;
 };
 
-Plan plan_of(const KernelRequest& request);
+/// The request's sources, read. The first is the one that has a named kernel.
+std::vector<Plan::File> read_files(const KernelRequest& request);
+Plan plan_of(const KernelRequest& request, std::vector<Plan::File> files);
+inline Plan plan_of(const KernelRequest& request) { return plan_of(request, read_files(request)); }
 Plan plan_of(const ExtensionRequest& request);
 
 /// A plan's artifacts, as far as they have been found or built. All have one builder, since two

@@ -27,6 +27,8 @@ std::map<std::string, std::string> optional_macros(const ExtensionRequest& reque
 
 }  // namespace
 
+std::string suffix_of(const Source& source) { return lower_case(to_text(source.path.extension())); }
+
 Unit read_unit(const ExtensionRequest& request, const ExtensionSource& file,
                const std::shared_ptr<FileShelf>& shelf) {
   // These macros are what torch's own builds define.

@@ -7,12 +7,23 @@
 
 namespace cubinet::detail {
 
+/// What `autotune` has found.
+struct Tuned {
+  std::string subject;  ///< the GPU's model, the configurations and the kind of call
+  std::string winner;
+};
+
 /// From `load_kernel`, `load_module` or `compile_kernel`.
 struct KernelRequest {
   Source source;
   std::string name;
   Options options;
+  std::vector<Source> linked{};  ///< more sources, whose device code is linked with the first's
+  std::optional<Tuned> tuned{};  ///< in a manifest, where it then stands for no compile
 };
+
+/// In lower case, with its dot. Empty for inline text.
+std::string suffix_of(const Source& source);
 
 struct ExtensionSource {
   Source source;

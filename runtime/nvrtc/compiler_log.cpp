@@ -78,6 +78,26 @@ std::vector<LoggedError> read_errors(std::string_view log) {
   return errors;
 }
 
+std::vector<LoggedWarning> read_warnings(std::string_view log) {
+  constexpr std::string_view severity = "): warning";
+  std::vector<LoggedWarning> warnings;
+  for (const auto line : split(log, '\n')) {
+    const auto close = line.find(severity);
+    const auto open = line.rfind('(', close);
+    if (line.starts_with("ptxas") && contains(line, "warning")) {
+      warnings.push_back({{}, 0, std::string(between(line, ": ", "\n").value_or(line))});
+    } else if (close != std::string_view::npos && open != std::string_view::npos &&
+               !line.starts_with(' ')) {
+      const auto rest = line.substr(close + severity.size());
+      warnings.push_back(
+          {{std::string(line.substr(0, open)), leading_number(line.substr(open + 1)).value_or(0)},
+           leading_number(between(rest, "#", "-").value_or("")).value_or(0),
+           std::string(between(rest, ": ", "\n").value_or(""))});
+    }
+  }
+  return warnings;
+}
+
 Resources read_resources(std::string_view log, std::string_view symbol) {
   const auto report = between(log, concat("entry function '", symbol, "'"), "entry function");
   Resources resources;
@@ -86,6 +106,8 @@ Resources read_resources(std::string_view log, std::string_view symbol) {
     if (item.ends_with(" registers")) resources.registers = amount;
     if (item.ends_with(" smem")) resources.shared_mem = amount;
   }
+  const auto stores = between(report.value_or(""), "stack frame, ", " bytes spill stores");
+  resources.spill_bytes = leading_number(stores.value_or("")).value_or(0);
   return resources;
 }
 

@@ -30,9 +30,18 @@ struct LoggedError {
 /// The errors, without the warnings.
 std::vector<LoggedError> read_errors(std::string_view log);
 
+struct LoggedWarning {
+  Place place;  ///< empty for the assembler's
+  int number = 0;
+  std::string message;  ///< its first line
+};
+
+std::vector<LoggedWarning> read_warnings(std::string_view log);
+
 struct Resources {
   int registers = 0;
   int shared_mem = 0;
+  int spill_bytes = 0;
 };
 
 /// What the assembler reported for one kernel.

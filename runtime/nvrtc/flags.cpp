@@ -13,6 +13,10 @@ enum class Action : std::uint8_t {
   host,
   relocatable,
   stream,
+  report,
+  quiet,
+  strict,
+  suppress,
   define,
   undefine,
   quote_folder,
@@ -96,15 +100,16 @@ constexpr auto rules = std::to_array<Rule>({
     {"expt-relaxed-constexpr", "expt-relaxed-constexpr", none, drop},
     {"expt-extended-lambda", "expt-extended-lambda", none, drop},
     {"extended-lambda", "extended-lambda", none, drop},
-    {"resource-usage", "res-usage", none, drop},
+    // What is shown of a kernel's compile.
+    {"resource-usage", "res-usage", none, report},
+    {"disable-warnings", "w", none, quiet},
+    {"Werror", "Werror", next, strict},
+    {"diag-suppress", "diag-suppress", next, suppress},
+    {"cudafe-options", "Xcudafe", next, suppress},
     // Dropped: they change only messages.
     {"verbose", "v", none, drop},
-    {"disable-warnings", "w", none, drop},
-    {"Werror", "Werror", next, drop},
     {"Wno-deprecated-gpu-targets", "Wno-deprecated-gpu-targets", none, drop},
     {"Wno-deprecated-declarations", "Wno-deprecated-declarations", none, drop},
-    {"diag-suppress", "diag-suppress", next, drop},
-    {"cudafe-options", "Xcudafe", next, drop},
     {"source-in-ptx", "src-in-ptx", none, drop},
 });
 
@@ -242,8 +247,18 @@ void apply(const Rule& rule, const std::string& value, bool for_host, Flags& fla
     case drop: break;
     case ptxas:
       for (const auto& word : split_words({replace_all(value, ",", " ")})) {
-        if (!is_one_of(word.text, {"-v", "--verbose"})) flags.ptxas.push_back(word.text);
+        const bool is_verbose = is_one_of(word.text, {"-v", "--verbose"});
+        flags.messages.reports_resources |= is_verbose;
+        if (!is_verbose) flags.ptxas.push_back(word.text);
       }
+      break;
+    case report: flags.messages.reports_resources = true; break;
+    case quiet: flags.messages.are_off = true; break;
+    case strict: flags.messages.are_errors |= value.empty() || contains(value, "all"); break;
+    case suppress:
+      if (rule.short_name == "Xcudafe" && !contains(value, "diag_suppress")) break;
+      for (const auto each : split(std::string_view(value).substr(value.find('=') + 1), ','))
+        flags.messages.suppressed.insert(leading_number(each).value_or(-1));
       break;
     case host: read_host_flags({replace_all(value, ",", " ")}, flags); break;
     case relocatable: flags.relocatable = value != "false"; break;
@@ -291,7 +306,7 @@ void for_each_flag(const std::vector<Word>& words, bool for_host, Use use, Other
       const bool takes_flags = rule->short_name.starts_with('X') && i + 1 < words.size();
       if (bare_word_follows() || takes_flags) {
         value = words[++i].text;
-      } else if (rule->action != drop) {
+      } else if (rule->action != drop && rule->action != strict && rule->action != suppress) {
         throw ArgumentError(
             concat("the flag ", word, " has no value.\nGive it one, or remove it."));
       }

@@ -11,6 +11,14 @@
 
 namespace cubinet::detail {
 
+/// These change what a kernel's load says, and not its code.
+struct MessageFlags {
+  bool are_off = false;
+  bool are_errors = false;
+  bool reports_resources = false;
+  std::set<int> suppressed;
+};
+
 struct Flags {
   std::map<std::string, std::string> passed;  ///< NVRTC's option to its value, if it has one
   std::vector<std::string> ptxas;
@@ -21,6 +29,7 @@ struct Flags {
   std::size_t quote_folders = 0;   ///< the first of `search.folders`, from `-iquote`
   std::size_t system_folders = 0;  ///< the last of them, from `-isystem`
   Switches switches;
+  MessageFlags messages;
   std::string late_definitions;      ///< from `-Wp,`, which g++ reads after all others
   std::vector<std::string> unknown;  ///< each once
 

@@ -14,8 +14,9 @@ struct Job {
   /// It says which library the worker was started with: NVRTC, nvJitLink or the driver.
   enum class Kind : std::uint8_t {
     compile,
-    link,     ///< the PTX in `headers`, to a cubin
-    find_gpu  ///< the result's log is GPU 0's capability
+    link,         ///< the PTX in `headers`, to a cubin
+    find_gpu,     ///< the result's log is GPU 0's capability
+    list_targets  ///< the result's log has each capability that NVRTC knows, on a line
   };
 
   std::string builtins;  ///< the library to load before NVRTC

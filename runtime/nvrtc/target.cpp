@@ -29,6 +29,17 @@ bool Target::is_served_by(std::string_view built) const {
                               : first == capability;
 }
 
+std::vector<Target> Target::forerunners() const {
+  // From Hopper on, a cubin has its own GPU's instructions. A Tegra neither gives nor takes one.
+  constexpr std::array lineage{89, 86, 80, 75, 70, 61, 60, 52, 50};
+  std::vector<Target> found;
+  if (std::ranges::count(lineage, capability) == 0) return found;
+  for (const int each : lineage) {
+    if (each < capability && each / 10 == capability / 10) found.push_back({each});
+  }
+  return found;
+}
+
 std::string Target::option(std::string_view prefix) const {
   return concat("--gpu-architecture=", prefix, '_', capability,
                 is_family          ? "f"

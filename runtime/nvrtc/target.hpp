@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace cubinet::detail {
 
@@ -18,6 +19,8 @@ struct Target {
   [[nodiscard]] std::string name() const;
   /// Whether code that was built for the target of that name runs on this one.
   [[nodiscard]] bool is_served_by(std::string_view built) const;
+  /// The earlier targets whose cubins run on this one too, the nearest first.
+  [[nodiscard]] std::vector<Target> forerunners() const;
   /// For NVRTC: from Hopper on, with the instructions that only this architecture has.
   [[nodiscard]] std::string option(std::string_view prefix) const;
 };

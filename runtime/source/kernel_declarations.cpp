@@ -28,22 +28,32 @@ std::string parameter_name(Tokens tokens) {
   return std::string(kept.back().text);
 }
 
-std::vector<std::string> parameter_names(Tokens tokens) {
-  std::vector<std::string> names;
-  if (tokens.empty() || (tokens.size() == 1 && tokens[0] == "void")) return names;
+/// Up to the end, or to a bracket that closes the list.
+std::vector<Tokens> split_list(Tokens tokens) {
+  std::vector<Tokens> items;
+  if (tokens.empty() || tokens[0] == ">" || (tokens.size() == 1 && tokens[0] == "void"))
+    return items;
   int depth = 0;
   std::size_t start = 0;
   for (std::size_t i = 0; i <= tokens.size(); ++i) {
-    if (i == tokens.size() || (depth == 0 && tokens[i] == ",")) {
-      names.push_back(parameter_name(tokens.subspan(start, i - start)));
+    const bool is_last = i == tokens.size() || (depth == 0 && tokens[i] == ">");
+    if (is_last || (depth == 0 && tokens[i] == ",")) {
+      items.push_back(tokens.subspan(start, i - start));
       start = i + 1;
+      if (is_last) break;
     } else if (is_one_of(tokens[i].text, {"(", "[", "{", "<"})) {
       ++depth;
     } else if (is_one_of(tokens[i].text, {")", "]", "}", ">"})) {
       --depth;
     }
   }
-  return names;
+  return items;
+}
+
+std::string spaced(Tokens tokens) {
+  std::string text;
+  for (const Token& token : tokens) text += concat(text.empty() ? "" : " ", token.text);
+  return text;
 }
 
 /// Reads what follows a `__global__`: specifiers, a name, parameters, and then `{` or `;`.
@@ -63,7 +73,10 @@ std::optional<KernelDeclaration> read_declaration(Tokens tokens, std::size_t at)
   declaration.name += text(at);
   const std::size_t close = closing_bracket(tokens, at + 1);
   if (text(close + 1) != "{" && text(close + 1) != ";") return std::nullopt;
-  declaration.parameter_names = parameter_names(tokens.subspan(at + 2, close - at - 2));
+  for (const Tokens parameter : split_list(tokens.subspan(at + 2, close - at - 2))) {
+    declaration.parameter_names.push_back(parameter_name(parameter));
+    declaration.parameters.push_back(spaced(parameter));
+  }
   if (text(close + 1) == "{") declaration.body = close + 1;
   return declaration;
 }
@@ -80,8 +93,12 @@ std::vector<KernelDeclaration> find_kernel_declarations(Tokens tokens) {
     if (token == "__global__") {
       if (auto declaration = read_declaration(tokens, i)) {
         declaration->name.insert(0, join(scopes, ""));
-        declaration->is_template =
-            std::find(before.begin(), before.end(), "template") != before.end();
+        const auto head = std::find(before.begin(), before.end(), "template");
+        declaration->is_template = head != before.end();
+        if (before.end() - head > 2 && head[1] == "<") {
+          for (const Tokens parameter : split_list({head + 2, before.end()}))
+            declaration->template_parameters.push_back(spaced(parameter));
+        }
         declarations.push_back(std::move(*declaration));
       }
     }

@@ -14,7 +14,10 @@ struct KernelDeclaration {
   std::string name;  ///< with its named namespaces
   bool is_template = false;
   std::vector<std::string> parameter_names;  ///< empty where a parameter has none
-  std::optional<std::size_t> body;           ///< the index of its `{`
+  /// These two have each one's tokens, with a space between them.
+  std::vector<std::string> parameters;
+  std::vector<std::string> template_parameters;
+  std::optional<std::size_t> body;  ///< the index of its `{`
 };
 
 /// Leaves out any `__global__` whose declaration a macro makes uncertain.

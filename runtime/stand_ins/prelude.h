@@ -75,6 +75,9 @@ constexpr bool __cubinet_has_global(const char* text) {
 #endif
 
 #include <cubinet/probe.h>
+#ifdef __CUBINET_LISTS_MEMBERS
+#include <cubinet/probe_members.h>
+#endif
 
 // See compile/lean_prelude.hpp.
 #ifndef __CUBINET_LEAN
@@ -93,3 +96,8 @@ constexpr bool __cubinet_has_global(const char* text) {
 
 // See compile/on_demand.hpp.
 #include <cubinet/wanted.h>
+
+// See compile/warnings.hpp.
+#ifdef __CUBINET_WARNS
+#pragma nv_diag_default 47, 177
+#endif

@@ -19,6 +19,20 @@ namespace {
 constexpr std::size_t stack_size = 256U << 20U;  // deep templates overflow an ordinary stack
 constexpr std::chrono::seconds idle_limit(10);
 
+/// The assembler reports its time, and on its kernels in the order in which its threads finish.
+/// Equal inputs must give equal entries.
+std::string repeatable(std::string_view log) {
+  std::vector<std::string> parts(1);
+  for (const auto line : split(log, '\n')) {
+    if (line.starts_with("ptxas info") && contains(line, "Compile time =")) continue;
+    if (line.starts_with("ptxas info") && contains(line, "Compiling entry")) parts.emplace_back();
+    if (!line.empty() || parts.size() == 1) parts.back() += concat(line, '\n');
+  }
+  parts[0].resize(parts[0].size() - (parts.size() == 1 ? 1 : 0));
+  std::sort(parts.begin() + 1, parts.end());
+  return join(parts, "");
+}
+
 class Nvrtc : WorkerLibrary {
  public:
   using WorkerLibrary::WorkerLibrary;
@@ -52,7 +66,7 @@ class Nvrtc : WorkerLibrary {
     const auto options = c_strings(job.options);
     const int status =
         call("nvrtcCompileProgram", program, static_cast<int>(options.size()), options.data());
-    JobResult result{JobResult::Status::failed, text(program, "nvrtcGetProgramLog")};
+    JobResult result{JobResult::Status::failed, repeatable(text(program, "nvrtcGetProgramLog"))};
     if (status != 0) return result;
     result.status = JobResult::Status::compiled;
     result.cubin = bytes(program, "nvrtcGetCUBIN");
@@ -65,6 +79,14 @@ class Nvrtc : WorkerLibrary {
       result.lowered_names.emplace_back(lowered);
     }
     return result;
+  }
+
+  [[nodiscard]] std::vector<int> capabilities() const {
+    int count = 0;
+    require("nvrtcGetNumSupportedArchs", &count);
+    std::vector<int> supported(static_cast<std::size_t>(count));
+    require("nvrtcGetSupportedArchs", supported.data());
+    return supported;
   }
 
  private:
@@ -85,10 +107,7 @@ class Nvrtc : WorkerLibrary {
   /// For a GPU that is newer than NVRTC, names the first of its family, whose cubins it runs, or
   /// else an earlier family. Returns whether the driver must then be given PTX.
   bool adapt_target(Job& job, const std::string& version) const {
-    int count = 0;
-    require("nvrtcGetNumSupportedArchs", &count);
-    std::vector<int> supported(static_cast<std::size_t>(count));
-    require("nvrtcGetSupportedArchs", supported.data());
+    const std::vector<int> supported = capabilities();
     int family = 0;
     for (const int each : supported) {
       if (each == job.capability) return false;
@@ -130,6 +149,11 @@ std::string answer(const Path& library, std::string_view request) {
     if (job.kind == Job::Kind::link)
       return encode(link_job(WorkerLibrary(library), std::move(job)));
     if (job.kind == Job::Kind::find_gpu) return encode(find_gpu(WorkerLibrary(library)));
+    if (job.kind == Job::Kind::list_targets) {
+      std::string lines;
+      for (const int each : Nvrtc(library).capabilities()) lines += concat(each, '\n');
+      return encode(JobResult{JobResult::Status::compiled, lines});
+    }
     // NVRTC opens its builtins by bare name, which finds them only if they are loaded already.
     if (!job.builtins.empty()) const SharedLibrary preloaded(to_path(job.builtins));
     if (!job.folder.empty()) std::filesystem::current_path(to_path(job.folder));

@@ -8,6 +8,7 @@ import uuid
 import pytest
 import torch
 from extensions import inline
+from torch.fx.experimental.proxy_tensor import make_fx
 
 import cubinet
 
@@ -167,3 +168,98 @@ def test_a_compiled_model_does_not_trace_into_cubinet(kernel, driver):
     weights = FirstSeenHere(torch.zeros(2), requires_grad=False)
     assert model(torch.zeros(2), weights).tolist() == [2, 4]
     assert traced and not [each for each in traced if os.path.dirname(cubinet.__file__) in each]
+
+
+def test_an_operator_takes_every_launch_keyword(kernel, name, driver):
+    shape = {
+        "cluster": lambda x, *_: len(x),
+        "cooperative": True,
+        "overlap": True,
+        "stream": 0x1001,
+    }
+    cubinet.custom_op(name, kernel, grid=4, block=1, **shape)(
+        torch.zeros(2), None, None, 1, 1, True
+    )
+    launch = driver.launch()
+    assert [launch[word] for word in shape] == [[2, 1, 1], 1, 1, 0x1001]
+
+
+@pytest.fixture
+def trainable(kernel, name):
+    """The recording driver writes nothing, so each result is what `shapes` fills it with."""
+    source = """#include <cubinet/view.h>
+        template <class T> __global__ void k(const T* x, cubinet::View<const T, 1> y, T* out) {}"""
+
+    def make(suffix, **keywords):
+        keywords |= {"shapes": lambda x, y: torch.full_like(x, 3), "grid": 1, "block": 1}
+        return cubinet.custom_op(name + suffix, cubinet.load_kernel(source), **keywords)
+
+    backward = make("_backward")
+    return make("", backward=lambda _, grad: (backward(grad, grad.flatten()), None))
+
+
+def test_only_what_a_plain_pointer_cannot_read_is_copied(trainable, driver):
+    x, y = torch.zeros(2, 3).T.requires_grad_(), torch.zeros(8)[::2]
+    result = trainable(x, y)
+    copied, viewed, _ = driver.launch()["arguments"]
+    assert copied != struct.pack("Q", x.data_ptr()) and result.is_contiguous()
+    assert viewed == struct.pack("Q2q", y.data_ptr(), 4, 2)
+    result.sum().backward()
+    assert x.grad.unique().tolist() == [3]
+    torch.library.opcheck(trainable, (x, y))
+
+
+def test_one_operator_serves_every_dtype_and_autocast(trainable, driver):
+    x = torch.zeros(4)
+    trainable(x.double(), x.double())
+    assert "kIdE" in driver.launch()["kernel"]
+    with torch.autocast("cpu"):
+        assert trainable(x, x).dtype == torch.float32
+        for call in (trainable, compiled(trainable)):
+            assert call(x, x.bfloat16()).dtype == torch.bfloat16
+    with pytest.raises(cubinet.ArgumentError, match="cannot deduce T"):
+        trainable(x, x.bfloat16())
+
+
+@pytest.mark.filterwarnings("ignore:There is a performance drop")
+def test_an_operator_works_under_torch_func(trainable):
+    gradient = torch.func.grad(lambda x: trainable(x, y=torch.zeros(1)).sum() * 1)
+    assert gradient(torch.zeros(2)).tolist() == [3, 3]
+    assert torch.vmap(gradient)(torch.zeros(2, 1)).tolist() == [[3], [3]]
+
+
+def test_a_tuned_kernel_is_an_operator_too(kernel, name, driver):
+    shape = {"key": lambda *_: 0, "grid": 1, "block": lambda config, *_: config["N"]}
+    operator = cubinet.custom_op(name, cubinet.autotune(SOURCE, configs={"N": [64, 32]}, **shape))
+    assert "Tensor(a2!)? spare, float scale, SymInt n, bool argument_6" in schema(name)
+    operator(None, torch.zeros(1), None, 1, 1, True)
+    assert driver.take("launch")[-1]["block"] == [32, 1, 1]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_tracer_records_an_operator_and_refuses_a_bare_launch(kernel, name, driver):
+    operator = cubinet.custom_op(name, kernel, shapes=lambda x, *_: (x + 0, x + 0), grid=1, block=1)
+
+    def bare(x):
+        kernel(x, x, None, 1, 1, True, grid=1, block=1)
+        return x + 1
+
+    class Function(torch.autograd.Function):
+        forward = staticmethod(lambda ctx, x: bare(x))
+
+    x = torch.zeros(2)
+    tracers = [
+        lambda f: torch.jit.trace(f, x),
+        lambda f: make_fx(f)(x),
+        lambda f: make_fx(f, pre_dispatch=True)(x),
+    ]
+    for trace in tracers:
+        with pytest.raises(cubinet.LaunchError, match="would leave out this launch of k"):
+            trace(bare)
+    for traced in (
+        *(trace(lambda x: operator(x, 1, 1, True)) for trace in tracers),
+        tracers[0](lambda x: Function.apply(x)),
+    ):
+        driver.take()
+        traced(x)
+        assert len(driver.take("launch")) == 1

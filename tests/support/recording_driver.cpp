@@ -2,7 +2,9 @@
 // the real one would. It has three GPUs: two sm_90 and one sm_80. Device memory is host memory.
 // The stream 0x1000 * (n + 1) + k belongs to GPU n's primary context, and is a blocking one if k is
 // 0x800 or more. A context is 0x100 * kind + n + 1. The primary one is of kind 0, a green one of
-// kind 1, and any other is the user's.
+// kind 1, and any other is the user's. A launch takes a microsecond for each block and each thread
+// of one. A kernel named `counting` adds 1 to the int that its first argument points to.
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -39,6 +41,11 @@ struct Function {
   int home;
 };
 
+struct Event {
+  std::uint64_t stream;
+  std::uint64_t time;
+};
+
 struct Range {
   std::uint64_t size;
   unsigned type;
@@ -66,6 +73,7 @@ std::deque<Module> modules;
 std::deque<Function> functions;
 std::map<std::uint64_t, Range, std::greater<>> ranges;
 int next_launch_result = 0;
+std::atomic<std::uint64_t> microseconds = 0;
 std::atomic<bool> has_started = false;
 std::array<std::atomic<bool>, capabilities.size()> has_primary{};
 std::atomic<int> destroyed_contexts = 0;
@@ -83,9 +91,11 @@ int record(const char* call, const Parts&... parts) {
   return 0;
 }
 
-std::string triple(const unsigned* values) {
-  return '[' + std::to_string(values[0]) + ", " + std::to_string(values[1]) + ", " +
-         std::to_string(values[2]) + ']';
+template <class Number>
+std::string list_of(const Number* values, std::size_t count = 3) {
+  std::string text = "[";
+  for (std::size_t i = 0; i < count; ++i) text += (i == 0 ? "" : ", ") + std::to_string(values[i]);
+  return text + ']';
 }
 
 std::string hexadecimal(const void* data, std::size_t size) {
@@ -153,7 +163,14 @@ int cuGetProcAddress_v2(const char* name, int (**function)(int*), int, std::uint
                                                         : not_found;
 }
 /// The map then starts with its tensor's address.
-int cuTensorMapEncodeTiled(void** map, int, unsigned, void* address) { return give(map, address); }
+int cuTensorMapEncodeTiled(void** map, int type, unsigned rank, void* address,
+                           const std::uint64_t* sizes, const std::uint64_t* strides,
+                           const unsigned* box, const unsigned*, int, int swizzle) {
+  give(map, address);
+  return record("map", R"(, "type": )", type, R"(, "sizes": )", list_of(sizes, rank),
+                R"(, "strides": )", list_of(strides, rank - 1), R"(, "box": )", list_of(box, rank),
+                R"(, "swizzle": )", swizzle);
+}
 int cuLaunchHostFunc() { return invalid_value; }
 int cuGetErrorName(int, const char** name) { return give(name, "CUDA_ERROR_FROM_TEST"); }
 int cuGetErrorString(int, const char** text) { return give(text, "the stand-in refused"); }
@@ -220,6 +237,8 @@ int cuModuleLoadData(Module** module, const char* image) {
               &modules.emplace_back(Module{std::move(cubin), current, home_of(current_kind)}));
 }
 
+int cuModuleUnload(Module*) { return record("unload"); }
+
 int cuModuleGetFunction(Function** function, Module* module, const char* name) {
   if (!module->cubin.kernels.contains(name)) return not_found;
   const Cubin::Kernel& kernel = module->cubin.kernels.at(name);
@@ -260,8 +279,10 @@ int cuFuncSetAttribute(Function* function, int attribute, int value) {
 int cuPointerGetAttributes(unsigned count, const int* attributes, void** values,
                            std::uint64_t address) {
   const std::lock_guard lock(mutex);
-  const auto found = ranges.lower_bound(address);
-  const bool known = found != ranges.end() && address - found->first < found->second.size;
+  const auto found = std::find_if(ranges.lower_bound(address), ranges.end(), [&](const auto& each) {
+    return address - each.first < each.second.size;
+  });
+  const bool known = found != ranges.end();
   for (unsigned i = 0; i < count; ++i) {
     if (attributes[i] == 2) give(static_cast<unsigned*>(values[i]), known ? found->second.type : 0);
     if (attributes[i] == 3) give(static_cast<std::uint64_t*>(values[i]), known ? address : 0);
@@ -303,7 +324,8 @@ int cuMemFree_v2(void* address) {
 }
 
 int cuMemsetD8Async(void* to, unsigned char value, std::size_t size, std::uint64_t stream) {
-  std::memset(to, value, size);
+  constexpr std::size_t never_read = 64U << 20U;  // it only empties a cache
+  if (size < never_read) std::memset(to, value, size);
   return record("fill", R"(, "size": )", size, R"(, "stream": )", stream);
 }
 
@@ -324,15 +346,19 @@ int cuStreamIsCapturing(std::uint64_t stream, int* state) {
   return give(state, stream != 0 && stream == capturing_stream);
 }
 
-// An event is the stream on which it was last recorded.
-int cuEventCreate(std::uint64_t** event, unsigned) { return give(event, new std::uint64_t()); }
-int cuEventRecord(std::uint64_t* event, std::uint64_t stream) { return give(event, stream); }
-int cuEventDestroy_v2(const std::uint64_t* event) {
+int cuEventCreate(Event** event, unsigned) { return give(event, new Event()); }
+int cuEventRecord(Event* event, std::uint64_t stream) {
+  return give(event, Event{stream, microseconds});
+}
+int cuEventDestroy_v2(const Event* event) {
   delete event;
   return 0;
 }
-int cuStreamWaitEvent(std::uint64_t stream, const std::uint64_t* event, unsigned) {
-  return record("join", R"(, "first": )", *event, R"(, "second": )", stream);
+int cuEventElapsedTime(float* milliseconds, const Event* start, const Event* end) {
+  return give(milliseconds, static_cast<double>(end->time - start->time) / 1000);
+}
+int cuStreamWaitEvent(std::uint64_t stream, const Event* event, unsigned) {
+  return record("join", R"(, "first": )", event->stream, R"(, "second": )", stream);
 }
 
 int cuLaunchKernelEx(const LaunchConfig* config, Function* function, void** arguments, void**) {
@@ -341,6 +367,8 @@ int cuLaunchKernelEx(const LaunchConfig* config, Function* function, void** argu
   if (function->home != home_of(kind_of(config->stream))) return invalid_handle;
   if (function->device != current || device_of(config->stream) != current) return invalid_handle;
   if (std::cmp_greater(config->shared_mem, function->dynamic_shared_limit)) return invalid_value;
+  microseconds += config->grid[0] + config->block[0];
+  if (function->name.starts_with("_Z8counting")) ++**static_cast<int**>(arguments[0]);
   std::string bytes;
   for (const std::size_t size : function->kernel.parameter_sizes) {
     bytes += (bytes.empty() ? "" : ", ") + hexadecimal(*arguments++, size);
@@ -350,10 +378,10 @@ int cuLaunchKernelEx(const LaunchConfig* config, Function* function, void** argu
     const auto& [id, value] = config->attributes[i];
     if (id == 2) extras += R"(, "cooperative": )" + std::to_string(value[0]);
     if (id == 6) extras += R"(, "overlap": )" + std::to_string(value[0]);
-    if (id == 4) extras += R"(, "cluster": )" + triple(value.data());
+    if (id == 4) extras += R"(, "cluster": )" + list_of(value.data());
   }
   return record("launch", R"(, "kernel": ")", function->name, R"(", "grid": )",
-                triple(config->grid.data()), R"(, "block": )", triple(config->block.data()),
+                list_of(config->grid.data()), R"(, "block": )", list_of(config->block.data()),
                 R"(, "shared_mem": )", config->shared_mem, R"(, "stream": )", config->stream,
                 R"(, "context_kind": )", kind_of(config->stream), R"(, "arguments": [)", bytes, ']',
                 extras);

@@ -8,6 +8,22 @@
 
 using namespace cubinet::detail;
 
+TEST_CASE("warnings are picked out of any mix of other lines") {
+  for (unsigned seed = 0; seed < 300; ++seed) {
+    Dice dice(seed);
+    const auto noise = [&] {
+      return dice.jumble({"a.cu(1): error: no\n  x(1): warning #2-D: no\n", "ptxas info : 0\n"}, 3);
+    };
+    const std::string file = dice.pick({"k.cu", "a (copy)/b c.h"});
+    const auto warnings =
+        read_warnings(concat(noise(), file, '(', seed, "): warning #177-D: x: unused\n", noise()));
+    REQUIRE(warnings.size() == 1);
+    const auto& [place, number, message] = warnings[0];
+    REQUIRE(concat(place.file, place.line, ' ', number, message) ==
+            concat(file, seed, " 177x: unused"));
+  }
+}
+
 TEST_CASE("errors are picked out of any mix of warnings") {
   for (unsigned seed = 0; seed < 300; ++seed) {
     Dice dice(seed);

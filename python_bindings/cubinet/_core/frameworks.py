@@ -23,8 +23,8 @@ def package_dirs() -> list[str]:
     return sorted(folders, key=lambda folder: not os.path.isdir(os.path.join(folder, "torch")))
 
 
-def examine(example: object) -> tuple[str, bool, bool, bool]:
-    """For a type: its framework, whether it is torch's, and the Python protocols that it has."""
+def examine(example: object) -> tuple[str, bool, bool, bool, bool]:
+    """For a type: its framework, if it is torch's, its two Python protocols, if it is CuPy's."""
     kind = type(example)
     speakers = [base for base in kind.__mro__ if any(name in vars(base) for name in _PROTOCOLS)]
     framework = (speakers[-1] if speakers else kind).__module__.partition(".")[0]
@@ -32,7 +32,42 @@ def examine(example: object) -> tuple[str, bool, bool, bool]:
     is_torch = torch is not None and isinstance(example, torch.Tensor)
     own = getattr(example, "__dict__", {})
     has_interface, has_dlpack = (hasattr(kind, name) or name in own for name in _PROTOCOLS[1:])
-    return framework, is_torch, has_interface, has_dlpack
+    is_cupy = kind is getattr(sys.modules.get("cupy"), "ndarray", None)
+    return framework, is_torch, has_interface, has_dlpack, is_cupy
+
+
+def cupy_dtype_name(array: Any) -> str | None:
+    is_plain = array.dtype.isbuiltin and hasattr(array, "_c_contiguous")
+    return str(array.dtype.name) if is_plain else None
+
+
+def bytes_of(struct: Any) -> bytes | None:
+    """Of a buffer, or of cuda-bindings' `CUtensorMap`."""
+    if type(struct).__name__.startswith("CUtensorMap") and hasattr(struct, "getPtr"):
+        import ctypes
+
+        return ctypes.string_at(struct.getPtr(), 128)
+    try:
+        return memoryview(struct).tobytes()
+    except (TypeError, ValueError, BufferError):
+        return None
+
+
+def tracer_keys() -> list[int]:
+    """Those of torch's dispatcher, one of which is on while it is traced."""
+    torch = sys.modules["torch"]._C
+    return [int(torch._dispatch_key_parse(name)) for name in ("Tracer", "Python", "PreDispatch")]
+
+
+def active_tracer() -> str | None:
+    torch = sys.modules["torch"]
+    # It records an autograd function whole, and that is where forward-mode gradients are off.
+    if torch._C._get_tracing_state() and (
+        torch._C._is_fwd_grad_enabled() or torch.is_inference_mode_enabled()
+    ):
+        return "torch.jit.trace"
+    proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
+    return "make_fx" if proxies and proxies.get_innermost_proxy_mode() else None
 
 
 def torch_handle(tensor: Any) -> int | None:

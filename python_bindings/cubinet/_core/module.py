@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from . import _native
 from .errors import ArgumentError
+from .recipes import Loaded
 
 # The buffer protocol's format letters. The width comes from the item size.
 _FAMILIES = {"int": "bhilqn", "uint": "BHILQN", "float": "efd"}
@@ -16,13 +16,13 @@ class Variable:
     return.
     """
 
-    def __init__(self, loaded: _native.LoadedModule, name: str) -> None:
+    def __init__(self, loaded: Loaded, name: str) -> None:
         self._loaded = loaded
         self._name = name
-        self.nbytes, self._dtype = loaded.variable(name)
+        self.nbytes, self._dtype = loaded.native.variable(name)
 
     def read(self) -> bytes:
-        return self._loaded.read(self._name)
+        return self._loaded.native.read(self._name)
 
     def write(self, data: Any) -> None:
         """Takes a buffer of exactly `nbytes`: raw bytes, or elements of the variable's type."""
@@ -34,7 +34,7 @@ class Variable:
                 "Pass bytes, a ctypes object or a NumPy array, such as tensor.cpu().numpy()."
             ) from None
         self._check_elements(view)
-        self._loaded.write(self._name, view.tobytes())
+        self._loaded.native.write(self._name, view.tobytes())
 
     def _check_elements(self, view: memoryview) -> None:
         letter = view.format.lstrip("@=<")
@@ -64,10 +64,10 @@ class Module:
     A name may leave out namespaces and template arguments where only one kernel fits.
     """
 
-    def __init__(self, loaded: _native.LoadedModule) -> None:
+    def __init__(self, loaded: Loaded) -> None:
         vars(self).update(_Module__loaded=loaded, _Module__members={})
 
-    __loaded: _native.LoadedModule
+    __loaded: Loaded
     __members: dict[str, Any]
 
     def __getitem__(self, name: str) -> Any:
@@ -75,7 +75,9 @@ class Module:
             loaded = self.__loaded
             try:
                 member = (
-                    Variable(loaded, name) if loaded.has_variable(name) else loaded.kernel(name)
+                    Variable(loaded, name)
+                    if loaded.native.has_variable(name)
+                    else loaded.kernel(name)
                 )
             except ArgumentError as error:
                 raise _UnknownNameError(str(error)) from None
@@ -93,8 +95,11 @@ class Module:
             f"assigning to {name} would not reach the GPU.\nUse module.{name}.write(data)."
         )
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Module, (self.__loaded,)
+
     def __dir__(self) -> list[str]:
-        return list(self.__loaded.signatures())
+        return list(self.__loaded.native.signatures())
 
     def __repr__(self) -> str:
         return f"<cubinet.Module {', '.join(dir(self))}>"

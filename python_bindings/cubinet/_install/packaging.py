@@ -12,7 +12,7 @@ from typing import Any
 from unittest import mock
 
 from .._core.errors import NoDeviceError, warn
-from .._core.loading import as_list
+from .._core.recipes import as_list
 from .._torch import fallback, nvcc_flags
 from .._torch.extensions import make_request
 from .._torch.originals import is_cuda_file

@@ -2,20 +2,16 @@
 
 import keyword
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from .._core import _native
 from .._core.errors import ArgumentError, Error
-from .._core.loading import as_list
+from .._core.recipes import as_list
+from .._core.templates import Parameter, parameters_of
+from .._core.tuning import Tuned
 
 _Function: TypeAlias = Callable[..., Any]
 _Rule: TypeAlias = int | Sequence[int] | _Function
-
-
-class _Parameter(NamedTuple):
-    name: str
-    kind: str  # as a schema writes it
-    is_written: bool
 
 
 def custom_op(
@@ -29,12 +25,16 @@ def custom_op(
     grid: _Rule | None = None,
     block: _Rule | None = None,
     shared_mem: _Rule = 0,
+    stream: object = None,
+    cluster: _Rule | None = None,
+    cooperative: bool | _Function = False,
+    overlap: bool | _Function = False,
 ) -> Any:
     """Registers `namespace::name` as an operator that `torch.compile` can trace, and returns it.
 
     A function's annotations give the schema, and `mutates` names what it writes to. A `Kernel`'s
-    signature gives both, and its launch is `grid`, `block` and `shared_mem`: each a value, or a
-    function of the kernel's arguments.
+    signature gives both, and its launch is `grid` and the keywords after it: each a value, or a
+    function of the kernel's arguments. A tuned kernel has its own.
 
     `shapes` takes the operator's arguments and returns empty results. Given with a `Kernel`, it
     turns the pointers that the kernel writes into results. `backward` and `setup_context` are those
@@ -46,21 +46,32 @@ def custom_op(
         raise Error(
             f"torch {torch.__version__} cannot trace such an operator.\nInstall 2.4 or later."
         )
-    launch = {"grid": grid, "block": block, "shared_mem": shared_mem}
-    function, schema, written = kernel_or_function, None, list(map(str, as_list(mutates)))
-    if isinstance(function, _native.Kernel):
-        if grid is None or block is None:
-            raise ArgumentError(f"{qualname} needs its kernel's shape.\nGive grid= and block=.")
-        parameters = _parameters_of(function, None if mutates is None else written)
-        written = [] if shapes else [each.name for each in parameters if each.is_written]
+    from . import defined_operators
+
+    given: dict[str, Any] = {
+        "mutates": mutates if mutates is None else list(map(str, as_list(mutates)))
+    }
+    given |= {"shapes": shapes, "backward": backward, "setup_context": setup_context}
+    launch = {"grid": grid, "block": block, "shared_mem": shared_mem or None, "stream": stream}
+    launch |= {"cluster": cluster, "cooperative": cooperative or None, "overlap": overlap or None}
+    launch = {word: rule for word, rule in launch.items() if rule is not None}
+    function, schema, written = kernel_or_function, None, given["mutates"] or []
+    parameters: list[Parameter] = []
+    if isinstance(function, _native.Kernel) and (grid is None or block is None):
+        raise ArgumentError(f"{qualname} needs its kernel's shape.\nGive grid= and block=.")
+    if isinstance(function, Tuned) and launch.keys() - {"stream"}:
+        raise ArgumentError(f"{qualname} is a tuned kernel.\nGive the shape to autotune.")
+    if isinstance(function, _native.Kernel | Tuned):
+        parameters = _parameters_of(function, given["mutates"])
+        written = [] if shapes else [each.name for each in parameters if each.may_write]
         schema = _schema_of(parameters, returns_them=shapes is not None)
-        function = _launcher(function, parameters, launch, shapes)
+        function, shapes = _launcher(function, parameters, launch, shapes)
     elif mutates is None:
         raise ArgumentError(
             f"{qualname} does not say what its function writes to.\n"
             "Name those parameters in mutates=, or give mutates=[]."
         )
-    elif launch != {"grid": None, "block": None, "shared_mem": 0}:
+    elif launch:
         raise ArgumentError(
             f"{qualname} is a function.\nGive the shape where it launches a kernel."
         )
@@ -74,27 +85,33 @@ def custom_op(
         operator.register_fake(shapes)
     if backward is not None:
         operator.register_autograd(backward, setup_context=setup_context)
+    inputs = [each for each in parameters if not (each.may_write and shapes)]
+    defined_operators.adopt(operator, inputs, (custom_op, kernel_or_function, given | launch))
     return operator
 
 
-def _parameters_of(kernel: _native.Kernel, mutates: list[str] | None) -> list[_Parameter]:
+def _parameters_of(kernel: _native.Kernel | Tuned, mutates: list[str] | None) -> list[Parameter]:
+    """Only those that count as written may be."""
+    declared = kernel.parameters() if isinstance(kernel, Tuned) else parameters_of(kernel)
     parameters = []
     unmatched = set(mutates or [])
-    for index, (name, kind, may_write) in enumerate(_native.parameters_of(kernel)):
-        name = name or f"argument_{index + 1}"
-        if not kind:
+    for index, each in enumerate(declared):
+        name = each.name or f"argument_{index + 1}"
+        if not each.kind:
             raise ArgumentError(
                 f"{kernel.signature} takes {name} as a struct, which an operator cannot.\n"
                 "Pass a function that builds it and launches the kernel."
             )
-        is_written = may_write and (mutates is None or name in mutates)
+        is_written = each.may_write and (mutates is None or name in mutates)
         unmatched -= {name} if is_written else set()
-        parameters.append(_Parameter(name + "_" * keyword.iskeyword(name), kind, is_written))
+        parameters.append(
+            each._replace(name=name + "_" * keyword.iskeyword(name), may_write=is_written)
+        )
     if unmatched:
         raise ArgumentError(
             f"mutates has {min(unmatched)}.\nName only writable pointers of {kernel.signature}"
         )
-    if not any(each.is_written for each in parameters):
+    if not any(each.may_write for each in parameters):
         raise ArgumentError(
             f"{kernel.signature} writes to no tensor, so a compiled model would drop the call.\n"
             "Give it a pointer that is not const, and name that in mutates= if you give any."
@@ -102,10 +119,10 @@ def _parameters_of(kernel: _native.Kernel, mutates: list[str] | None) -> list[_P
     return parameters
 
 
-def _schema_of(parameters: list[_Parameter], returns_them: bool) -> str:
+def _schema_of(parameters: list[Parameter], returns_them: bool) -> str:
     listed = [
         f"Tensor(a{index}!)? {name}" if is_written else f"{kind} {name}"
-        for index, (name, kind, is_written) in enumerate(parameters)
+        for index, (name, kind, is_written, *_) in enumerate(parameters)
         if not (is_written and returns_them)
     ]
     results = ["Tensor"] * (len(parameters) - len(listed))
@@ -114,30 +131,65 @@ def _schema_of(parameters: list[_Parameter], returns_them: bool) -> str:
     )
 
 
+def _as_a_pointer_needs(tensor: Any, alignment: int) -> Any:
+    """The tensor or, if a plain pointer could not take it, a copy."""
+    if tensor is None:
+        return None
+    if tensor.is_neg() or tensor.is_conj():
+        tensor = tensor.resolve_neg().resolve_conj()
+    if alignment:
+        tensor = tensor.contiguous()
+        if alignment > tensor.element_size() and tensor.data_ptr() % alignment:
+            return tensor.clone()
+    return tensor
+
+
 def _launcher(
-    kernel: _native.Kernel,
-    parameters: list[_Parameter],
+    kernel: _native.Kernel | Tuned,
+    parameters: list[Parameter],
     rules: dict[str, Any],
     shapes: _Function | None,
-) -> _Function:
-    def launch(*arguments: object) -> None:
+) -> tuple[_Function, _Function | None]:
+    """The operator's function, and the one that makes its empty results."""
+    inputs = [each for each in parameters if not (each.may_write and shapes)]
+    results = [each for each in parameters if each not in inputs]
+    read = [
+        (at, each.alignment)
+        for at, each in enumerate(inputs)
+        if each.kind == "Tensor?" and not each.may_write
+    ]
+
+    def prepare(given: tuple[object, ...]) -> list[object]:
+        arguments = list(given)
+        for at, alignment in read:
+            arguments[at] = _as_a_pointer_needs(arguments[at], alignment)
+        return arguments
+
+    def launch(arguments: list[object]) -> None:
         shape = {name: rule(*arguments) if callable(rule) else rule for name, rule in rules.items()}
         kernel(*arguments, **shape)
 
     if shapes is None:
-        return launch
-    count = sum(each.is_written for each in parameters)
+        return lambda *given: launch(prepare(given)), None
 
-    def allocate_and_launch(*inputs: object) -> object:
-        made = shapes(*inputs)
-        results = made if isinstance(made, tuple | list) else (made,)
-        if len(results) != count:
+    def allocate(*given: object) -> Any:
+        made = shapes(*given)
+        made = made if isinstance(made, tuple | list) else (made,)
+        if len(made) != len(results):
             raise ArgumentError(
-                f"shapes gave {len(results)} tensors.\n"
-                f"Return one for each of the {count} that the kernel writes: {kernel.signature}"
+                f"shapes gave {len(made)} tensors.\n"
+                f"Return one for each of the {len(results)} that {kernel.signature} writes."
             )
-        sources = iter(inputs), iter(results)
-        launch(*(next(sources[each.is_written]) for each in parameters))
-        return results[0] if count == 1 else tuple(results)
+        # `empty_like` copies an input's strides, which a plain pointer does not follow.
+        made = [
+            t.contiguous() if each.alignment else t for t, each in zip(made, results, strict=True)
+        ]
+        return made[0] if len(made) == 1 else tuple(made)
 
-    return allocate_and_launch
+    def allocate_and_launch(*given: object) -> object:
+        made = allocate(*given)
+        sources = iter(prepare(given)), iter(made if len(results) > 1 else [made])
+        launch([next(sources[each.may_write]) for each in parameters])
+        return made
+
+    return allocate_and_launch, allocate

@@ -1,17 +1,19 @@
 """Builds an extension, and makes it this process's one extension of that name."""
 
 import importlib.machinery
+import os
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 
 from .._core import _native
-from .._core.loading import as_list
+from .._core.recipes import as_list
 from .registry import Registry
 
 
@@ -53,6 +55,7 @@ def load_extension(
     verbose: bool,
     spare_cuda: bool = False,
     may_fall_back: bool = False,
+    is_installed: bool = False,
 ) -> ModuleType | str:
     """With None for `is_python_module`, the extension need not define a module.
 
@@ -62,7 +65,8 @@ def load_extension(
     began = time.perf_counter()
     request = make_request(name, sources, host_flags, cuda_flags, include_dirs)
     code = request.build(spare_cuda, all_kernels=may_fall_back)
-    registry = _start(name, code)
+    given = None if is_installed else (os.getcwd(), sources, host_flags, cuda_flags, include_dirs)
+    registry = _start(name, code, partial(_find_member, name, given))
     if verbose:
         how = "loaded from the cache" if code.from_cache else "compiled"
         print(f"cubinet: {name} {how} in {time.perf_counter() - began:.2f} s", file=sys.stderr)
@@ -79,14 +83,33 @@ def load_extension(
     return registry.modules[0]
 
 
-def _start(name: str, code: _native.Extension) -> Registry:
+def _find_member(name: str, given: Any, scope: int, member: str) -> object:
+    """Unpickles a function. `given` is what its extension was loaded with, unless installed."""
+    if name not in _started and given is None:
+        importlib.import_module(name)
+    elif name not in _started:
+        folder, sources, host_flags, cuda_flags, include_dirs = given
+        whole = partial(os.path.join, folder)
+        load_extension(
+            name,
+            [each._replace(path=each.path and whole(each.path)) for each in sources],
+            _native.convert_flag_paths(list(map(str, as_list(host_flags))), True, whole),
+            _native.convert_flag_paths(list(map(str, as_list(cuda_flags))), False, whole),
+            [whole(str(each)) for each in as_list(include_dirs)],
+            is_python_module=None,
+            verbose=False,
+        )
+    return getattr(_started[name][1].scope(scope), member)
+
+
+def _start(name: str, code: _native.Extension, finder: Callable[[int, str], object]) -> Registry:
     """The same code is started once. Changed code replaces the operators of the old."""
     with _lock:
         digest, old = _started.get(name, ("", Registry(name)))
         if digest == code.digest:
             return old
         digest = code.digest
-        new = Registry(name)
+        new = Registry(name, finder)
         code.start(new.answer)
         _replace_operators(old, new)
         _started[name] = digest, new

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from .._core.errors import ArgumentError, UnsupportedError
-from .._core.loading import StrPath, as_list
+from .._core.recipes import StrPath, as_list
 from . import fallback, libraries, nvcc_flags
 from .extensions import Source, load_extension
 from .originals import is_cuda_file

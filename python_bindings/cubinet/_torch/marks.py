@@ -24,9 +24,19 @@ def wrap(
             call = _as_operator(call)
         elif isinstance(mark, tuple):
             call = _keeping_alive(call, *mark)
-    return (
-        call if call is function else functools.wraps(function, ("__name__", "__doc__"), ())(call)
-    )
+    return call if call is function else _Wrapped(call, function)
+
+
+class _Wrapped(functools.partial[Any]):
+    """It is copied and pickled as its function is."""
+
+    def __new__(cls, call: _Call, function: _native.Function) -> "_Wrapped":
+        wrapped = super().__new__(cls, call)
+        functools.update_wrapper(wrapped, function, ("__name__", "__doc__"), ())
+        return wrapped
+
+    def __reduce__(self) -> Any:
+        return vars(self)["__wrapped__"].__reduce__()
 
 
 def _gathering(call: _Call, kinds: Sequence[str], names: set[str]) -> _Call:

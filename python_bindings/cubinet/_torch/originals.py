@@ -16,7 +16,7 @@ def torch_original(name: str) -> Any:
 
 
 def is_cuda_file(path: object) -> bool:
-    return os.path.splitext(str(path))[1] in (".cu", ".cuh")
+    return os.path.splitext(str(path))[1].lower() in (".cu", ".cuh")
 
 
 def parameter_names(function: Any) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from .._core.errors import PACKAGE_FOLDER, warn
-from .._core.loading import as_list
+from .._core.recipes import as_list
 from .originals import TARGET, by_keyword, is_cuda_file, parameter_names, torch_original
 
 HOOKS = os.path.join(PACKAGE_FOLDER, "_hooks")

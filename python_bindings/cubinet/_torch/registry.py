@@ -3,6 +3,7 @@
 import importlib
 import itertools
 import re
+from collections.abc import Callable
 from functools import partialmethod
 from types import ModuleType
 from typing import Any, NamedTuple, cast
@@ -31,7 +32,9 @@ class _Implementation(NamedTuple):
 class Registry:
     """Answers one extension's requests. Its own public methods are requests too."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, finder: Callable[[int, str], object] | None = None) -> None:
+        """`finder` can be pickled, and gives what a scope has under a name, in any process."""
+        self._finder = finder
         self.has_module = False
         self._scopes: list[Any] = [ModuleType(name)]
         self._classes = Classes(self._scopes)
@@ -119,6 +122,7 @@ class Registry:
         all_marked |= marked
         if first is not function:
             _native.add_overload(first, function)
+        _native.set_origin(first, (self._finder, (scope, name)))
         if not all_marked and not {"args", "kwargs"} & set(first.types[0]):
             return first
         from . import marks

@@ -80,3 +80,7 @@ template <class Type, size_t rank, template <class> class Traits = DefaultPtrTra
 using PackedTensorAccessor64 = GenericPackedTensorAccessor<Type, rank, Traits, int64_t>;
 
 }  // namespace at
+
+template <class Type, size_t rank, template <class> class Traits, class Index>
+struct __cubinet::Structure<at::GenericPackedTensorAccessor<Type, rank, Traits, Index>>
+    : ViewStructure<Type, rank, Index> {};

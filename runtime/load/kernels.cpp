@@ -1,0 +1,78 @@
+#include "runtime/load/kernels.hpp"
+
+#include "runtime/base/blockers.hpp"
+#include "runtime/base/platform/terminal.hpp"
+#include "runtime/compile/given_binaries.hpp"
+#include "runtime/compile/warnings.hpp"
+
+namespace cubinet::detail {
+
+KernelSources::KernelSources(KernelRequest request) : request_(std::move(request)) {
+  const std::string suffix = suffix_of(request_.source);
+  const Options& options = request_.options;
+  if (is_one_of(suffix, {".ptx", ".cubin"}) &&
+      !(options.template_args.empty() && options.defines.empty())) {
+    throw ArgumentError(concat(to_text(request_.source.path),
+                               " is compiled already, so it takes no template_args or "
+                               "defines.\nName an instance in full, or load its source."));
+  }
+  if (suffix != ".cubin" || !request_.linked.empty()) files_ = read_files(request_);
+}
+
+DeviceCode KernelSources::read_cubin(Target target) const {
+  const std::string file = to_text(request_.source.path);
+  auto bytes = read_file(request_.source.path);
+  if (!bytes) throw CompileError(concat("cannot read ", file, ".\nCheck its path."));
+  DeviceCode code = describe_cubin(std::move(*bytes), file, request_.name);
+  const int own = leading_number(code.binary.arch.substr(3)).value_or(0);
+  if (own / 10 != target.capability / 10 || own > target.capability) {
+    throw CompileError(concat(file, " is for ", code.binary.arch, ", and cannot run on ",
+                              target.name(), ".\nLoad its source or its PTX."));
+  }
+  return code;
+}
+
+std::shared_ptr<LoadedModule> KernelSources::load(const std::shared_ptr<Engine>& engine,
+                                                  const Settings& settings,
+                                                  std::optional<int> device, Use use) const {
+  const auto [target, follows_device] = engine->choose_target(settings, device);
+  const LoadedModule::Rules rules{follows_device && !files_.empty(), use == Use::shared,
+                                  use == Use::trial};
+  if (files_.empty())
+    return std::make_shared<LoadedModule>(engine, settings, Plan(), read_cubin(target), rules);
+  Plan plan = plan_of(request_, files_);
+  warn_of_unknown_flags(settings, plan);
+  const LoadContext context = engine->context(settings, target);
+  Products products = engine->carry_out(context, plan);
+  tell_messages(context, plan, products);
+  if (use != Use::trial) engine->record(request_, context);
+  DeviceCode code = take_device_code(plan, products, 0, target);
+  return std::make_shared<LoadedModule>(engine, settings, std::move(plan), std::move(code), rules);
+}
+
+void tell_messages(const LoadContext& context, const Plan& plan, const Products& products) {
+  constexpr std::size_t most = 10;
+  for (std::size_t i = 0; i < plan.files.size(); ++i) {
+    const Unit& unit = *plan.files[i].unit;
+    const Built& built = products.files[i].device.at(0);
+    const std::string& log = built.entry.sections.at("log");
+    std::vector<Blocker> errors;
+    std::size_t told = 0;
+    for (const auto& [diagnostic, is_redefinition] : warnings_in(unit, built.entry.sections)) {
+      const auto& [file, line, column, message] = diagnostic;
+      if (unit.flags.messages.are_errors) {
+        errors.push_back({diagnostic, Fault::user, "-Werror makes a warning an error."});
+      } else if (is_redefinition || (!built.from_cache && told++ < most)) {
+        context.warn(concat(file, line != 0 ? concat(':', line) : "", ": ", message, '.'));
+      }
+    }
+    if (!errors.empty()) report_blockers(errors, log);
+    if (told > most)
+      context.warn(concat("the compiler's log has ", told - most, " more warnings."));
+    if (const auto report = log.find("ptxas info");
+        unit.flags.messages.reports_resources && report != std::string::npos)
+      print_error(log.substr(report));
+  }
+}
+
+}  // namespace cubinet::detail
