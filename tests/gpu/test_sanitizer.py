@@ -42,3 +42,24 @@ def test_a_bad_write_is_reported_at_its_line(kind, tmp_path):
         pytest.skip("compute-sanitizer cannot attach to this GPU")
     assert "Invalid __global__ write" in report
     assert "store.cuh:2" in report and "overrun.cu:3" in report, report[:2000]
+
+
+def test_nsight_compute_finds_the_users_file(tmp_path):
+    if not shutil.which("ncu"):
+        pytest.skip("needs Nsight Compute")
+    (tmp_path / "k.cu").write_text(
+        "__global__ void k(float* x) {\n  *x = 1;  // the user's line\n}"
+    )
+    program = f"import torch, cubinet; cubinet.load_kernel('{tmp_path}/k.cu', options=['-lineinfo'])(torch.empty(1).cuda(), grid=1, block=1)"
+    words = [
+        "--clock-control=none",
+        "--section=SourceCounters",
+        "--page=source",
+        "--print-source=cuda,sass",
+    ]
+    report = subprocess.run(
+        ["ncu", *words, sys.executable, "-c", program], capture_output=True, text=True, timeout=180
+    ).stdout
+    if "==ERROR==" in report:
+        pytest.skip("Nsight Compute cannot profile this GPU")
+    assert "the user's line" in " ".join(report.split()), report[:2000]
