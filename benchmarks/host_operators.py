@@ -5,11 +5,11 @@ It needs g++ and ninja, and uses a GPU if there is one.
 
 import os
 import tempfile
-import timeit
-from statistics import median
+from functools import partial
 
 import torch
 import torch.utils.cpp_extension
+from timing import medians_in_turns
 
 import cubinet.cpp_extension
 
@@ -38,9 +38,9 @@ def main() -> None:
     for name in BODIES:
         functions = [getattr(each, name) for each in (ours, theirs)]
         torch.testing.assert_close(*(each(x) for each in functions))
-        timers = [timeit.Timer("f(x)", globals={"f": each, "x": x}) for each in functions]
-        rounds = [[timer.timeit(100) / 100 * 1e6 for timer in timers] for _ in range(60)]
-        interpreted, native = map(median, zip(*rounds, strict=True))
+        interpreted, native = (
+            1e6 * each for each in medians_in_turns([partial(f, x) for f in functions], 100)
+        )
         print(f"| {name} | {interpreted:.1f} | {native:.1f} | {interpreted / native:.2f} |")
 
 

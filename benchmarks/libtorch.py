@@ -1,8 +1,9 @@
 """Times what the calls to libtorch by mangled name save. It needs a GPU."""
 
-import timeit
+from functools import partial
 
 import torch
+from timing import medians_in_turns
 
 import cubinet
 from cubinet._core import frameworks
@@ -10,7 +11,7 @@ from cubinet.cpp_extension import load_inline
 
 SOURCE = """
 at::Tensor view(at::Tensor x) { return x.view({2, -1}); }
-at::Tensor pick(at::Tensor x) { return x.select(0, 1); }
+at::Tensor mean(at::Tensor x) { return x.mean(0); }
 """
 
 
@@ -24,27 +25,18 @@ class Public(Direct):
 
 def main() -> None:
     kernel = cubinet.load_kernel("__global__ void k(float*, float*, float*) {}")
-    module = load_inline("views", SOURCE, functions=["view", "pick"])
+    module = load_inline("views", SOURCE, functions=["view", "mean"])
     handle = frameworks.torch_handle
     frameworks.torch_handle = lambda x: None if isinstance(x, Public) else handle(x)
     tensors = [torch.rand(8, device="cuda").as_subclass(kind) for kind in (Direct, Public)]
     print("| Call | By mangled name, µs | By public means, µs |\n|---|---|---|")
-    for title, statement in (
-        ("A launch with three tensors", "kernel(x, x, x, grid=1, block=1)"),
-        ("`view` in host code", "module.view(x)"),
-        ("`select` in host code", "module.pick(x)"),
+    for title, call in (
+        ("A launch with three tensors", lambda x: kernel(x, x, x, grid=1, block=1)),
+        ("`view` in host code", module.view),
+        ("`mean` in host code", module.mean),
     ):
-        timers = [
-            timeit.Timer(
-                statement,
-                torch.cuda.synchronize,
-                globals={"x": x, "kernel": kernel, "module": module},
-            )
-            for x in tensors
-        ]
-        rounds = [[timer.timeit(300) / 300 * 1e6 for timer in timers] for _ in range(60)]
-        direct, public = (sorted(each)[30] for each in zip(*rounds, strict=True))
-        print(f"| {title} | {direct:.2f} | {public:.2f} |")
+        direct, public = medians_in_turns([partial(call, x) for x in tensors], 300)
+        print(f"| {title} | {direct * 1e6:.2f} | {public * 1e6:.2f} |")
 
 
 if __name__ == "__main__":
