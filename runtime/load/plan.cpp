@@ -113,7 +113,10 @@ std::vector<Plan::File> read_files(const KernelRequest& request) {
   const auto has_the_kernel = [&](const Plan::File& file) {
     return find_definition(file.unit->tree, without_arguments(trim(request.name))).has_value();
   };
-  if (files.size() > 1) std::ranges::stable_partition(files, has_the_kernel);
+  if (files.size() > 1) {
+    const auto own = std::ranges::find_if(files, has_the_kernel);
+    if (own != files.end()) std::rotate(files.begin(), own, own + 1);
+  }
   return files;
 }
 

@@ -16,7 +16,7 @@ Query tuning_query(const LoadContext& context, const KernelSources& sources,
     fields.insert(fields.end(), {unit.tree.digest(), encode_fields(unit.flags.nvrtc_options()),
                                  unit.flags.search.definitions});
   }
-  const std::string lookup = digest_of(fields);
+  std::string lookup = digest_of(fields);
   return {{lookup, {}, "any", "tuning 1"},
           [lookup](const Fields&) { return lookup; },
           false,
