@@ -1,57 +1,7 @@
-"""Loads the kernels for a checkpoint's sizes. As a program, it writes their manifest."""
+"""Writes the manifest of a checkpoint's kernels."""
 
-import argparse
-import json
-import os
-from pathlib import Path
-from types import SimpleNamespace
-
-import torch
-from checkpoint import Sizes, read, sizes_of
-
-import cubinet
-
-HERE = Path(__file__).parent
-# For each kernel: its file, and its name there.
-KERNELS = {
-    **{name: ("decode.cu", name) for name in ("project", "recur", "expand", "predict")},
-    "add_attention": ("decode.cu", "accumulate<WIDTH>"),
-    "add_hidden": ("decode.cu", "accumulate<HIDDEN>"),
-    **{
-        name: ("prefill.cu", name)
-        for name in ("normalise", "shift_tokens", "prepare_steps", "scan", "finish_steps")
-    },
-}
-
-
-def macros(sizes: Sizes, real: object) -> dict[str, object]:
-    return {"REAL": real, **{name.upper(): size for name, size in sizes._asdict().items()}}
-
-
-def load(sizes: Sizes, dtype: torch.dtype) -> SimpleNamespace:
-    return SimpleNamespace(
-        **{
-            use: cubinet.load_kernel(HERE / file, name, defines=macros(sizes, dtype))
-            for use, (file, name) in KERNELS.items()
-        }
-    )
-
-
-def write_manifest(sizes: Sizes, path: Path) -> None:
-    """For fp16 and bf16."""
-    defines = macros(sizes, ["__half", "__nv_bfloat16"])
-    loads = [
-        json.dumps(
-            {"source": os.path.relpath(HERE / file, path.parent), "name": name, "defines": defines}
-        )
-        for file, name in KERNELS.values()
-    ]
-    path.write_text('{"version": 1, "loads": [\n' + ",\n".join(loads) + "\n]}\n")
-
+from rwkv7.kernels import *  # noqa: F403
+from rwkv7.kernels import main
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Writes a manifest for cubinet prewarm.")
-    parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("manifest", type=Path)
-    arguments = parser.parse_args()
-    write_manifest(sizes_of(read(arguments.checkpoint)), arguments.manifest)
+    main()

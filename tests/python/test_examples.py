@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import torch
 from recording import ROOT
+from safetensors.torch import save_file
 
 import cubinet
 
@@ -45,6 +46,38 @@ def test_a_checkpoint_that_the_rwkv7_kernels_cannot_run_is_refused(rwkv7, tmp_pa
         checkpoint.read(tmp_path / "4.pth")
     with pytest.raises(ValueError, match="heads of 32 or 64"):
         checkpoint.sizes_of(checkpoint.make_random(1, 128, words=8, head=128))
+
+
+def test_a_dtype_that_the_rwkv7_kernels_cannot_run_is_refused(rwkv7):
+    checkpoint, kernels = rwkv7
+    with pytest.raises(ValueError, match=r"cannot run torch\.float32"):
+        kernels.load(checkpoint.sizes_of(checkpoint.make_random(1, 64, words=8)), torch.float32)
+
+
+def test_safetensors_and_a_tuned_state_are_read(rwkv7, tmp_path):
+    checkpoint, _ = rwkv7
+    weights, tuned = checkpoint.make_random(1, 128, words=8), torch.randn(2, 64, 64)
+    save_file(weights, tmp_path / "model.safetensors")
+    torch.save({"blocks.0.att.time_state": tuned}, tmp_path / "state.pth")
+    read = checkpoint.read(tmp_path / "model.safetensors", tmp_path / "state.pth")
+    assert torch.equal(read["head.weight"], weights["head.weight"])
+    assert torch.equal(
+        checkpoint.first_state(read).flatten(), torch.cat([torch.zeros(256), tuned.flatten()])
+    )
+    with pytest.raises(ValueError, match="another model's"):
+        checkpoint.first_state(read | {"blocks.1.att.time_state": tuned})
+
+
+@pytest.mark.parametrize("stop", ["\n\nUser:", "世界", "lo w", "never"])
+def test_a_sequences_text_never_shows_any_part_of_a_stop_string(rwkv7, stop):
+    module = importlib.import_module("rwkv7.sequence")
+    whole = "Hello world,\n\nUse 世上 or 世界\n\nUser: no"
+    tokens = [byte + 1 for byte in whole.encode()]  # the first tokens are single bytes
+    sequence = module.Sequence(None, module.Sampling(stop=[stop], max_tokens=len(tokens)))
+    while not sequence.is_done:
+        sequence.take(tokens[len(sequence.tokens)])
+        assert whole.partition(stop)[0].startswith(sequence.text)
+    assert sequence.text == whole.partition(stop)[0]
 
 
 def test_cross_entropy_compiles():

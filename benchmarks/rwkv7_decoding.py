@@ -13,10 +13,9 @@ from pathlib import Path
 import torch
 
 sys.path.append(str(Path(__file__).parents[1] / "examples/rwkv7"))
-import checkpoint
-from model import Model
+from rwkv7 import Batch, Model, Sampling, checkpoint
 
-PROMPT = 1024
+PROMPT, SEQUENCES = 1024, 256
 
 
 def rates(work: Callable[[], object], amount: float, runs: int = 7) -> list[float]:
@@ -35,6 +34,22 @@ def report(label: str, found: list[float]) -> float:
     median = statistics.median(found)
     print(f"{label:34} {median:9,.1f} ({min(found):,.1f} to {max(found):,.1f})")
     return median
+
+
+def measure_a_batch(model: Model, bandwidth: float, weights: float) -> None:
+    """With sampling, and with each token read back and turned into text."""
+    batch = Batch(model, SEQUENCES)
+    sampling = Sampling(top_p=0.7, presence=0.2, frequency=0.2, decay=0.996, max_tokens=10**6)
+
+    def steps() -> None:
+        for _ in range(20):
+            while len(batch.running) < SEQUENCES:
+                batch.add([len(batch.running) + 1], sampling)
+            batch.step()
+
+    ceiling = SEQUENCES * bandwidth / (weights + 2 * SEQUENCES * model.new_state().nbytes / 1e9)
+    rate = report(f"  {SEQUENCES} sequences", rates(steps, 20 * SEQUENCES))
+    print(f"  {rate / ceiling:.0%} of their ceiling, {ceiling:,.0f}")
 
 
 def main() -> None:
@@ -70,6 +85,7 @@ def main() -> None:
             f"cubinet {name} prefill", rates(lambda ours=ours: ours.prefill(tokens), PROMPT)
         )
         print(f"  {rate / prefill:.1f} times the package's")
+        measure_a_batch(ours, bandwidth, gigabytes)
 
 
 if __name__ == "__main__":

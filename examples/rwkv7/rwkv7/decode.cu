@@ -38,8 +38,8 @@ __device__ void normalised_product(const float* x, const float* norm, Shift shif
   };
   int row = blockIdx.x * block_rows + threadIdx.x / 32;
   fetch(norm, 2 * WIDTH);
-  if (Shifts) fetch(shift.before, WIDTH);
   auto weights = weights_of(row);
+  if (Shifts) fetch(shift.before, WIDTH);
   wait_for_the_kernel_before();
   __shared__ alignas(16) Real token[WIDTH];
   Normalised normal(x, norm);
@@ -59,8 +59,8 @@ __device__ void normalised_product(const float* x, const float* norm, Shift shif
 
 /// `mixes` has a row for each of r, k, v, w, a and g.
 __global__ void __launch_bounds__(threads, 2)
-    project(const float* x, const float* norm, const float* mixes, const float* shift,
-            float* next_shift, const Real* matrix, Real* out) {
+    project(const float* x, const float* norm, const float* mixes, States states, float* next_shift,
+            const Real* matrix, Real* out) {
   fetch(mixes, 6 * WIDTH);
   const int first = blockIdx.x * block_rows;
   const int mix = first < w_start   ? first / WIDTH
@@ -68,8 +68,9 @@ __global__ void __launch_bounds__(threads, 2)
                   : first < v_start ? 4
                   : first < g_start ? 2
                                     : 5;
-  normalised_product<w_start + ranks>(x, norm, {mixes + mix * WIDTH, shift, next_shift}, matrix,
-                                      [&](int row, float y) {
+  normalised_product<w_start + ranks>(x, norm,
+                                      {mixes + mix * WIDTH, states[0]->shifts[0], next_shift},
+                                      matrix, [&](int row, float y) {
                                         out[row] = mix == 3 ? tanhf(y) : mix == 5 ? sigmoid(y) : y;
                                       });
 }
@@ -77,19 +78,19 @@ __global__ void __launch_bounds__(threads, 2)
 /// A block for each head. A row of `up` holds one channel's second halves of the low-rank pairs.
 __global__ void __launch_bounds__(HEAD* row_lanes)
     recur(const Real* in, const Real* up, const float* channels, float* v_first, bool is_first,
-          float4* state, Real* out) {
+          States states, Real* out) {
   __shared__ Step step;
   __shared__ float w[HEAD], a[HEAD], v_gate[HEAD], gate[HEAD], y[HEAD];
   const Channel parameters = own_channel(channels);
   const int row = threadIdx.x / row_lanes, i = threadIdx.x % HEAD, c = blockIdx.y * HEAD + i;
   const bool leads = threadIdx.x % row_lanes == 0;
-  state += blockIdx.y * blockDim.x + threadIdx.x;
-  float4 own = *state;
   up += (blockIdx.y * HEAD + row) * ranks;
   const Row<W_RANK, row_lanes> w2(up);
   const Row<A_RANK, row_lanes> a2(up + a_start - w_start);
   const Row<V_RANK, row_lanes> v2(up + v_start - w_start);
   const Row<G_RANK, row_lanes> g2(up + g_start - w_start);
+  float4* state = states[0]->matrices + blockIdx.y * blockDim.x + threadIdx.x;
+  float4 own = *state;
   wait_for_the_kernel_before();
 
   const float r = in[c], k = in[WIDTH + c], v = in[2 * WIDTH + c];
@@ -110,20 +111,21 @@ __global__ void __launch_bounds__(HEAD* row_lanes)
 }
 
 __global__ void __launch_bounds__(threads, 2)
-    expand(const float* x, const float* norm, const float* mix, const float* shift,
-           float* next_shift, const Real* matrix, Real* out) {
+    expand(const float* x, const float* norm, const float* mix, States states, float* next_shift,
+           const Real* matrix, Real* out) {
   fetch(mix, WIDTH);
-  normalised_product<HIDDEN>(x, norm, {mix, shift, next_shift}, matrix,
+  normalised_product<HIDDEN>(x, norm, {mix, states[0]->shifts[1], next_shift}, matrix,
                              [&](int row, float y) { out[row] = y > 0 ? y * y : 0; });
 }
 
 /// x += matrix · in, with a block for each row.
 template <int Columns>
 __global__ void __launch_bounds__(row_threads)
-    accumulate(const Real* matrix, const Real* in, float* x, const float* next_shift,
-               float* shift) {
+    accumulate(const Real* matrix, const Real* in, float* x, const float* next_shift, States states,
+               int half) {
   const int row = blockIdx.x;
   const Row<Columns, row_threads> weights(matrix + row * Columns);
+  float* shift = states[0]->shifts[half];
   wait_for_the_kernel_before();
   const float before = x[row], token = next_shift[row];
   const float product = block_sum(weights.times(in));

@@ -35,6 +35,24 @@ class Normalised {
   float values_[count];
 };
 
+/// One layer's share of a sequence's state.
+struct LayerState {
+  float shifts[2][WIDTH];  // the last token, as each half of the layer saw it
+  float4 matrices[WIDTH * HEAD / 4];
+};
+
+/// Leads a kernel to the states through a table on the GPU, so that one CUDA graph serves any.
+struct States {
+  const long long* addresses;
+  int layer;
+
+  /// Null for a row that has no sequence.
+  __device__ LayerState* operator[](int row) const {
+    const auto first = reinterpret_cast<LayerState*>(addresses[row]);
+    return first != nullptr ? first + layer : nullptr;
+  }
+};
+
 /// A layer's parameters for one channel.
 struct alignas(16) Channel {
   float w0, a0, v0, k_k, k_a, r_k, norm_weight, norm_bias;

@@ -1,0 +1,79 @@
+"""One sequence of a batch: how its tokens are drawn, its text, and when it ends."""
+
+import codecs
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import torch
+
+END_OF_TEXT = 0
+
+
+@cache
+def tokenizer() -> Any:
+    from rwkv.rwkv_tokenizer import TRIE_TOKENIZER
+
+    return TRIE_TOKENIZER(files("rwkv") / "rwkv_vocab_v20230424.txt")
+
+
+@dataclass(frozen=True)
+class Sampling:
+    temperature: float = 1.0  # 0 takes the likeliest
+    top_p: float = 1.0  # a token is kept if the likelier ones weigh no more than this
+    top_k: int = 0  # 0 keeps all
+    # A token that was drawn before loses `presence + frequency * count`. Each step multiplies the
+    # counts by `decay`.
+    presence: float = 0.0
+    frequency: float = 0.0
+    decay: float = 1.0
+    seed: int | None = None  # by default, from torch's generator
+    stop: tuple[str, ...] | list[str] | str = ()
+    max_tokens: int = 200
+
+    def __post_init__(self) -> None:
+        are_shares = 0 <= self.top_p <= 1 and 0 <= self.decay <= 1
+        if not (are_shares and self.temperature >= 0 and self.top_k >= 0 and self.max_tokens > 0):
+            raise ValueError(
+                f"{self} is out of range.\nGive top_p and decay from 0 to 1, at least one token, "
+                "and no negative temperature or top_k."
+            )
+
+    def settings(self) -> list[float]:
+        """As sample.cu reads them."""
+        temperature = self.temperature if self.temperature > 1e-30 else 0
+        return [temperature, self.top_p, self.top_k, self.presence, self.frequency, self.decay]
+
+
+class Sequence:
+    """`text` only grows, and never holds any part of a stop string.
+
+    `state` has seen the prompt, and all of `tokens` but the last.
+    """
+
+    def __init__(self, state: torch.Tensor, sampling: Sampling):
+        self.state, self.sampling = state, sampling
+        self.tokens: list[int] = []
+        self.text = ""
+        self.is_done = False
+        stop = sampling.stop
+        self._stops = [each for each in ([stop] if isinstance(stop, str) else stop) if each]
+        self._held = ""  # it may be the start of a stop string
+        # A token may end in the middle of a character.
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+
+    def take(self, token: int) -> None:
+        self.tokens.append(token)
+        self.is_done = token == END_OF_TEXT or len(self.tokens) == self.sampling.max_tokens
+        piece = tokenizer().idx2token.get(token, b"")
+        held = self._held + self._decoder.decode(piece, self.is_done)
+        end = len(held)
+        if found := [held.index(each) for each in self._stops if each in held]:
+            self.is_done, end = True, min(found)
+        elif self._stops and not self.is_done:
+            end = next(at for at in range(end + 1) if self._may_stop_with(held[at:]))
+        self.text, self._held = self.text + held[:end], held[end:]
+
+    def _may_stop_with(self, start: str) -> bool:
+        return any(each.startswith(start) for each in self._stops)
