@@ -17,6 +17,7 @@ from ._core.loading import Stats, add_bundle, compile_kernel, load_kernel, load_
 from ._core.module import Module, Variable
 from ._core.tensor_maps import tensor_map
 from ._core.tuning import autotune
+from ._jax.operators import jax_op
 from ._torch.custom_ops import custom_op
 from ._torch.patching import patch_torch
 
@@ -41,6 +42,7 @@ __all__ = [
     "autotune",
     "compile_kernel",
     "custom_op",
+    "jax_op",
     "load_kernel",
     "load_module",
     "patch_torch",

@@ -70,6 +70,14 @@ Dim3 read_shape(nb::handle object, const char* keyword) {
   return {extent(0), extent(1), extent(2)};
 }
 
+Launch read_launch(const nb::dict& keywords) {
+  Launch shape;
+  const nb::tuple names(keywords.keys());
+  const nb::tuple values(keywords.values());
+  read_keywords(items_of(values).data(), names.ptr(), shape);
+  return shape;
+}
+
 void launch(detail::LoadedKernel& kernel, std::span<PyObject* const> arguments,
             PyObject* keywords) {
   Launch shape;

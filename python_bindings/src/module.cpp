@@ -26,6 +26,7 @@ NB_MODULE(_native, module) {
   bind_kernels(module);
   bind_wrappers(module);
   bind_tuning(module);
+  bind_xla(module);
   bind_extensions(module);
   module.def("stats", [] {
     const Stats counters = engine()->stats();

@@ -48,18 +48,12 @@ TensorType examine(nb::handle object) {
   return type;
 }
 
-void fill_contiguous_strides(TensorShape& shape) {
-  shape.strides.assign(shape.sizes.size(), 1);
-  for (std::size_t i = shape.sizes.size(); i-- > 1;)
-    shape.strides[i - 1] = shape.strides[i] * shape.sizes[i];
-}
-
 Array to_array(const DLTensor& tensor, std::uint64_t flags, TensorShape* shape) {
   if (shape != nullptr) [[unlikely]] {
     shape->sizes.assign(tensor.shape, tensor.shape + tensor.ndim);
     shape->item_size = tensor.dtype.bits * tensor.dtype.lanes / 8U;
     if (tensor.strides == nullptr) {
-      fill_contiguous_strides(*shape);
+      shape->fill_contiguous_strides();
     } else {
       shape->strides.assign(tensor.strides, tensor.strides + tensor.ndim);
     }
@@ -132,7 +126,7 @@ void read_interface_shape(nb::handle interface, unsigned bytes, TensorShape& sha
   shape.item_size = bytes;
   shape.sizes = nb::cast<std::vector<std::int64_t>>(interface["shape"]);
   const nb::object strides = interface.attr("get")("strides");
-  if (strides.is_none()) return fill_contiguous_strides(shape);
+  if (strides.is_none()) return shape.fill_contiguous_strides();
   shape.strides = nb::cast<std::vector<std::int64_t>>(strides);
   for (std::int64_t& stride : shape.strides) {
     if (bytes == 0 || stride % bytes != 0)

@@ -39,6 +39,11 @@ struct TensorView {
 
 /// Strides count elements.
 struct TensorShape {
+  void fill_contiguous_strides() {
+    strides.assign(sizes.size(), 1);
+    for (std::size_t i = sizes.size(); i-- > 1;) strides[i - 1] = strides[i] * sizes[i];
+  }
+
   std::vector<std::int64_t> sizes;
   std::vector<std::int64_t> strides;
   std::size_t item_size = 0;

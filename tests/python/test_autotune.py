@@ -147,7 +147,7 @@ def test_an_error_in_a_users_function_leaves_the_memory_as_it_was(arrays):
 
 
 def test_importing_cubinet_imports_nothing_that_only_tuning_needs():
-    program = "import sys, cubinet; print({'cloudpickle', 'statistics', 'jax'} & {*sys.modules})"
+    program = "import sys, cubinet; print({'cloudpickle', 'statistics'} & {*sys.modules})"
     assert run_python(program) == "set()"
 
 

@@ -1,0 +1,1 @@
+"""Kernels as functions that JAX can trace."""
