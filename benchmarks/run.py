@@ -21,7 +21,7 @@ from extensions import EXTENSIONS, copy_sources
 from launchers import LAUNCHERS, NVCC
 from processes import ProbeError, caches_in, probes
 
-RUNS, BATCHES, IDLE_SECONDS = 5, 12, 11
+RUNS, BATCHES, IDLE_SECONDS = 3, 20, 11
 OTHER = "other cubinet"
 
 
@@ -64,14 +64,15 @@ class Measurements:
             [sys.executable, "-m", "cubinet", *command], env={**os.environ, **variables}
         )
 
-    def build_untimed(self) -> None:
-        """In place of timing nvcc's builds, runs them side by side."""
+    def build_side_by_side(self) -> None:
+        """Times each of nvcc's builds once. It needs about ten cores, or they slow each other."""
         commands = [self.extension_probe(name, "torch", 0) for name in EXTENSIONS]
         with probes([self.kernel_probe(NVCC, 0), *commands]) as started:
             for probe in started:
                 probe.send("load", *[0] * (probe is started[0]))
-            for probe in started:
-                probe.answer()
+            self.add("kernel cold", NVCC, value=started[0].answer())
+            for name, probe in zip(EXTENSIONS, started[1:], strict=True):
+                self.add("cold", name, "torch", value=probe.answer()["seconds"])
 
     def imports(self) -> None:
         for package in ("cubinet", "cupy") * RUNS:
@@ -132,7 +133,7 @@ class Measurements:
 
     def take_all(self, path: Path, only: str | None) -> bool:
         """Saves after each step, goes on past a failure, and returns whether there was none."""
-        steps = [self.build_untimed] * (self.builds == 0) + [self.imports]
+        steps = [self.build_side_by_side] * (self.builds == 0) + [self.imports]
         if only in (None, "kernel"):
             steps += [*(partial(self.kernel_loads, run) for run in range(RUNS)), self.launches]
         for name in (each for each in EXTENSIONS if only in (None, "extensions", each)):
@@ -154,7 +155,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("build/benchmarks"))
     parser.add_argument(
-        "--builds", type=int, default=3, help="how often to time each nvcc build; it may be 0"
+        "--builds", type=int, default=3, help="runs of each nvcc build; 0 is one of all at once"
     )
     parser.add_argument(
         "--only", choices=["kernel", "extensions", *EXTENSIONS], help="measure less"
