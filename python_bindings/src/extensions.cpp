@@ -7,6 +7,7 @@
 #include "python_bindings/src/bindings.hpp"
 #include "python_bindings/src/extension_function.hpp"
 #include "python_bindings/src/libtorch.hpp"
+#include "python_bindings/src/paddle_framework.hpp"
 #include "python_bindings/src/tensors.hpp"
 #include "python_bindings/src/torch_framework.hpp"
 #include "runtime/load/extension.hpp"
@@ -54,9 +55,10 @@ void run_each(RunningExtension& running, const std::vector<const vm::Function*>&
 
 /// Links the code and runs its entry points, whose requests describe what it defines. It takes
 /// the code out of `loaded`.
-void start(LoadedExtension& loaded, nb::object answer) {
+void start(LoadedExtension& loaded, nb::object answer, bool for_paddle) {
+  Framework& framework = for_paddle ? paddle_framework() : torch_framework();
   RunningExtension& running =
-      *new RunningExtension(std::move(loaded.code), torch_framework(), std::move(answer));
+      *new RunningExtension(std::move(loaded.code), framework, std::move(answer));
   run_each(running, running.host.program.entries);
   if (running.host.program.destructors.empty()) return;
   nb::module_::import_("atexit").attr("register")(
@@ -78,7 +80,7 @@ void bind_extensions(nb::module_& module) {
            [](const LoadedExtension& loaded) {
              detail::host::link(loaded.code.modules, &torch_framework());
            })
-      .def("start", start);
+      .def("start", start, nb::arg("answer"), nb::arg("for_paddle") = false);
   module.def("philox_state", philox_state);
   module.def("convert_flag_paths", detail::convert_flag_paths);
   module.def("capability_of",

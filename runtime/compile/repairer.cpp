@@ -117,7 +117,8 @@ bool Repairer::expand(std::size_t file, Tokens tokens, std::size_t caret,
                       const MacroIndex& macros) {
   const auto found = statement_to_expand(file, tokens, caret);
   const auto is_macro = [&](const Token& each) {
-    return !macros.definitions_of(each.text).empty() || each.text.starts_with("C10_");
+    return !macros.definitions_of(each.text).empty() || each.text.starts_with("C10_") ||
+           each.text.starts_with("PD_BUILD_");
   };
   if (!found || std::none_of(&tokens[found->first], &tokens[caret + 1], is_macro)) return false;
   const bool overlaps = std::ranges::any_of(expansions_, [&](const Expansion& known) {

@@ -221,7 +221,8 @@ std::optional<Expansion> statement_to_expand(std::size_t file, Tokens tokens, st
          !is_one_of(tokens[first - 1].text, {";", "{", "}", ")", ":"}))
     --first;
   std::size_t last = tokens[at + 1] == "(" ? closing_bracket(tokens, at + 1) : at;
-  if (last + 1 < tokens.size() && (first < at || is_one_of(tokens[last + 1].text, {"=", "(", ";"})))
+  if (last + 1 < tokens.size() &&
+      (first < at || is_one_of(tokens[last + 1].text, {"=", "(", ".", ";"})))
     last = find_outside_groups(tokens, last + 1, {";"});
   if (last >= tokens.size()) return std::nullopt;
   const Tokens statement = range(tokens, first, last + 1);

@@ -34,7 +34,9 @@ def test_the_python_package_has_no_cycle_and_each_part_uses_only_earlier_ones():
     assert order.index("cubinet._torch.jit") < order.index("cubinet._torch.patching")
 
     def rank(module):
-        return {"_core": 0, "_torch": 1, "_jax": 1, "_install": 2}.get(module.split(".")[1], 3)
+        return {"_core": 0, "_torch": 1, "_jax": 1, "_paddle": 1, "_install": 2}.get(
+            module.split(".")[1], 3
+        )
 
     assert [(a, b) for a, used in graph.items() for b in used if rank(b) > rank(a)] == []
 

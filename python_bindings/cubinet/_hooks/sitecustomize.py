@@ -7,6 +7,13 @@ import sys
 from collections.abc import Sequence
 from types import ModuleType
 
+_PADDLES = "paddle.utils.cpp_extension"
+
+
+def _load_for_paddle(*args: object, **kwargs: object) -> object:
+    """Paddle imports its builder long before it can be used itself."""
+    return importlib.import_module("cubinet.paddle_extension").load(*args, **kwargs)
+
 
 class _PatchOnImport:
     # pip runs a setup script in its project's folder. It may ask torch about GPUs at once.
@@ -17,7 +24,7 @@ class _PatchOnImport:
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> importlib.machinery.ModuleSpec | None:
         # A child may be another Python, which has no cubinet.
-        if name != self.trigger or importlib.util.find_spec("cubinet") is None:
+        if name not in (self.trigger, _PADDLES) or importlib.util.find_spec("cubinet") is None:
             return None
         spec = importlib.machinery.PathFinder.find_spec(name, path)
         if spec is None or spec.loader is None:
@@ -26,7 +33,9 @@ class _PatchOnImport:
 
         def execute_and_patch(module: ModuleType) -> None:
             execute(module)
-            if self.is_build:
+            if name == _PADDLES:
+                vars(module)["load"] = _load_for_paddle
+            elif self.is_build:
                 importlib.import_module("cubinet._install.setup_scripts").prepare()
             else:
                 importlib.import_module("cubinet").patch_torch()

@@ -1,4 +1,4 @@
-"""`cubinet run`: Python, with torch patched as soon as the program imports its builder."""
+"""`cubinet run`: Python, with torch or Paddle patched once the program imports its builder."""
 
 import os
 import signal

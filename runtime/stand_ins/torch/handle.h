@@ -40,12 +40,14 @@ struct TensorHandle {
 
 /// A value's slot is itself a handle, which a parameter may refer to or move from. This comes
 /// before the class, whose inline functions NVRTC 12.1 instantiates at once.
-template <>
-struct Convert<at::Tensor> {
+template <class Tensor>
+struct ConvertHandle {
   using Letters = Code<'T'>;
-  static at::Tensor& from(Value& given) { return reinterpret_cast<at::Tensor&>(given.tensor); }
-  static Value value(const at::Tensor& given) {
+  static Tensor& from(Value& given) { return reinterpret_cast<Tensor&>(given.tensor); }
+  static Value value(const Tensor& given) {
     return pointing(Kind::tensor, reinterpret_cast<const TensorHandle&>(given).__record);
   }
 };
+template <>
+struct Convert<at::Tensor> : ConvertHandle<at::Tensor> {};
 }  // namespace __cubinet

@@ -1,0 +1,1 @@
+"""Paddle's custom operators. Importing any module here imports Paddle."""

@@ -1,0 +1,89 @@
+"""`load`, with Paddle's arguments."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from types import ModuleType
+from typing import Any
+
+from .._core import _native
+from .._core.errors import ArgumentError, UnsupportedError
+from .._core.recipes import StrPath, as_list
+from . import requests
+from .operators import Operator
+
+# An extension starts with torch's flags, which Paddle's build does not have.
+_CUDA_FLAGS = (
+    *("-DNVCC", "--expt-relaxed-constexpr", "-U__CUDA_NO_HALF_OPERATORS__"),
+    *("-U__CUDA_NO_HALF_CONVERSIONS__", "-U__CUDA_NO_BFLOAT16_CONVERSIONS__"),
+    "-U__CUDA_NO_HALF2_OPERATORS__",
+)
+_started: dict[tuple[str, str], ModuleType] = {}
+
+
+def load(
+    name: str,
+    sources: Iterable[StrPath],
+    extra_cxx_cflags: Sequence[str] | None = None,
+    extra_cuda_cflags: Sequence[str] | None = None,
+    extra_ldflags: Sequence[str] | None = None,
+    extra_include_paths: Iterable[StrPath] | None = None,
+    extra_library_paths: Iterable[StrPath] | None = None,
+    build_directory: StrPath | None = None,
+    verbose: bool = False,
+) -> ModuleType:
+    """A module with a function for each operator. Nothing is linked, or written to a folder."""
+    paths = [os.path.abspath(str(path)) for path in as_list(sources)]
+    if not paths:
+        raise ArgumentError(
+            f"{name} has no sources.\nCheck the paths or the pattern that lists them."
+        )
+    files = [(path, "", path.endswith(".cu")) for path in paths]
+    common = ["-UTORCH_API_INCLUDE_EXTENSION_H"]
+    common += ["-DPADDLE_WITH_CUDA"] * any(is_cuda for *_, is_cuda in files)
+    code = _native.ExtensionRequest(
+        name,
+        files,
+        [*common, "-DNDEBUG", *map(str, as_list(extra_cxx_cflags))],
+        [*common, *_CUDA_FLAGS, *map(str, as_list(extra_cuda_cflags))],
+        list(map(str, as_list(extra_include_paths))),
+        "",
+    ).build()
+    if verbose:
+        how = "loaded from the cache" if code.from_cache else "compiled"
+        print(f"cubinet: {name} {how}", file=sys.stderr)
+    if (key := (name, code.digest)) not in _started:
+        _started[key] = _start(name, code)
+    return _started[key]
+
+
+def _start(name: str, code: _native.Extension) -> ModuleType:
+    operators: dict[tuple[str, int], Operator] = {}
+
+    def describe_operator(operator: str, order: int, field: str, value: object) -> None:
+        fresh = Operator(operator + "_grad" * order)
+        setattr(operators.setdefault((operator, order), fresh), field, value)
+        if isinstance(value, _native.Function):
+            _native.describe_function(value, fresh.name, "", [])
+
+    def answer(request: str, arguments: tuple[Any, ...]) -> object:
+        found = (
+            describe_operator
+            if request == ".describe_operator"
+            else getattr(requests, request[1:], None)
+        )
+        if found is None:
+            raise UnsupportedError(
+                f"{name}: under Paddle, cubinet has no {request[1:]}.\nUse Paddle's own build."
+            )
+        return found(*arguments)
+
+    code.start(answer, for_paddle=True)
+    module = ModuleType(name)
+    for (own_name, order), operator in operators.items():
+        if operator.kernel is None:
+            raise ArgumentError(f"{operator.name} has no kernel.\nCall SetKernelFn on it.")
+        operator.gradient = operators.get((own_name, order + 1))
+        if order == 0:
+            setattr(module, own_name, operator.as_function())
+    return module

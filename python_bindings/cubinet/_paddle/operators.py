@@ -1,0 +1,197 @@
+"""Makes a Python function, with its gradients, of what `PD_BUILD_OP` describes."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import paddle
+
+from .._core.errors import ArgumentError, Error, UnsupportedError
+from .requests import contiguous
+
+_Values = dict[str, Any]  # for each plain name: a tensor, a list of them, None or an attribute
+_GRAD = "@GRAD"
+
+
+def _plain(name: str) -> str:
+    """With no mark but that of a gradient."""
+    return re.sub(r"@VECTOR|@OPTIONAL|@NEW|:.*", "", name).strip()
+
+
+def _flat(values: Iterable[Any]) -> list[Any]:
+    return [each for value in values for each in (value if isinstance(value, list) else [value])]
+
+
+def _grouped(flat: Iterable[Any], like: _Values) -> _Values:
+    items = iter(flat)
+    return {
+        name: [next(items) for _ in value] if isinstance(value, list) else next(items)
+        for name, value in like.items()
+    }
+
+
+@dataclass
+class Operator:
+    """A forward operator, or the gradient of another `Operator`."""
+
+    name: str
+    inputs: Sequence[str] = ()
+    outputs: Sequence[str] = ()
+    attributes: Sequence[str] = ()
+    in_place: Sequence[tuple[str, str]] = ()
+    kernel: Any = None
+    gradient: "Operator | None" = None
+
+    def as_function(self) -> Callable[..., Any]:
+        names = [*map(_plain, self.inputs), *map(_plain, self.attributes)]
+        signature = inspect.Signature(
+            [
+                inspect.Parameter(each.lower(), inspect.Parameter.POSITIONAL_OR_KEYWORD)
+                for each in names
+            ]
+        )
+
+        def function(*positional: Any, **keywords: Any) -> Any:
+            if not paddle.in_dynamic_mode():
+                raise UnsupportedError(
+                    f"cubinet runs {self.name} only in dynamic mode.\n"
+                    "Call it outside to_static, or use Paddle's own build."
+                )
+            if keywords or len(positional) != len(names):
+                positional = signature.bind(*positional, **keywords).args
+            values = [list(each) if isinstance(each, tuple) else each for each in positional]
+            count = len(self.inputs)
+            inputs, attributes = (
+                dict(zip(names[part], values[part], strict=True))
+                for part in (slice(count), slice(count, None))
+            )
+            if any(not isinstance(each, paddle.Tensor | None) for each in _flat(inputs.values())):
+                raise ArgumentError(
+                    f"{self.name} got an input that is no tensor.\nIts inputs are {names[:count]}."
+                )
+            results = list(self.run(inputs, attributes, {}).values())
+            return results[0] if len(results) == 1 else results
+
+        function.__name__ = function.__qualname__ = self.name
+        vars(function)["__signature__"] = signature
+        return function
+
+    def run(self, inputs: _Values, attributes: _Values, like: _Values) -> _Values:
+        """`like` says how long each result is that is a list."""
+        tensors = _flat(inputs.values())
+        written = {_plain(result): inputs[_plain(each)] for each, result in self.in_place}
+        shapes = {each: written.get(each, like.get(each)) for each in map(_plain, self.outputs)}
+        is_tracked = paddle.is_grad_enabled() and any(
+            each is not None and not each.stop_gradient for each in tensors
+        )
+        if is_tracked and self.gradient is not None:
+            results = _Tracked.apply(self, inputs, attributes, shapes, *tensors)
+            return _grouped(results if isinstance(results, tuple | list) else [results], shapes)
+        with paddle.no_grad():
+            return self.compute(inputs, attributes, shapes)
+
+    def compute(self, inputs: _Values, attributes: _Values, shapes: _Values) -> _Values:
+        written = {_plain(result): inputs[_plain(each)] for each, result in self.in_place}
+        targets = [each for each in _flat(written.values()) if each is not None]
+        if not all(each.is_contiguous() for each in targets):
+            raise ArgumentError(
+                f"{self.name} would write to a tensor that is not contiguous.\nPass a copy."
+            )
+        given = _grouped(
+            (each if each is None else contiguous(each) for each in _flat(inputs.values())), inputs
+        )
+        returned, after = self.kernel(
+            *given.values(), *(attributes[_plain(each)] for each in self.attributes)
+        )
+        if not set(map(id, after)) <= set(map(id, _flat(given.values()))):
+            raise UnsupportedError(
+                f"{self.name} assigned another tensor to an input.\n"
+                "Write to it, or return the new one."
+            )
+        fresh = {name: like for name, like in shapes.items() if name not in written}
+        if len(returned) != len(_flat(fresh.values())):
+            raise Error(
+                f"{self.name} returned {len(returned)} tensors.\n"
+                f"Return one for each of {list(fresh)}."
+            )
+        # A result may be an input, or another result.
+        results = written | _grouped(
+            (each if each is None else each.detach() for each in returned), fresh
+        )
+        return {name: results[name] for name in shapes}
+
+
+class _Tracked(paddle.autograd.PyLayer):  # type: ignore[misc]
+    @staticmethod
+    def forward(
+        context: Any,
+        operator: Operator,
+        inputs: _Values,
+        attributes: _Values,
+        shapes: _Values,
+        *tensors: Any,
+    ) -> tuple[Any, ...]:
+        results = operator.compute(inputs, attributes, shapes)
+        assert operator.gradient is not None
+        known = inputs | results
+        kept = {
+            name: known[name] for name in map(_plain, operator.gradient.inputs) if name in known
+        }
+        saved = _flat(kept.values())
+        # A saved result would keep itself alive. Only a second gradient needs its history.
+        if operator.gradient.gradient is None:
+            saved = [each if each is None else each.detach() for each in saved]
+        context.save_for_backward(*saved)
+        context.call = (
+            operator.gradient,
+            attributes,
+            *(_outline(each) for each in (inputs, results, kept)),
+        )
+        context.wanted = [None if each is None else not each.stop_gradient for each in tensors]
+        changed = _flat(inputs[_plain(each)] for each, _ in operator.in_place)
+        context.versions = [
+            None if each is None else each.inplace_version + any(each is other for other in changed)
+            for each in _flat(kept.values())
+        ]
+        return tuple(_flat(results.values()))
+
+    @staticmethod
+    def backward(context: Any, *slopes: Any) -> tuple[Any, ...]:
+        gradient, attributes, inputs, results, kept = context.call
+        saved = context.saved_tensor() if kept else ()
+        if context.versions != [None if each is None else each.inplace_version for each in saved]:
+            raise Error(
+                f"a tensor that {gradient.name} needs was changed in place.\nChange a copy of it."
+            )
+        given = iter(slopes)
+        arriving = _grouped(
+            (next(given) if each else None for each in _flat(results.values())), results
+        )
+        known = _grouped(saved, kept) | {name + _GRAD: each for name, each in arriving.items()}
+        # Another part of the graph may be using the same gradient.
+        for name in (_plain(each) for each, _ in gradient.in_place):
+            own = {name: known[name]}
+            known |= _grouped(
+                (
+                    each if each is None else each.clone().contiguous()
+                    for each in _flat(own.values())
+                ),
+                own,
+            )
+        like = {name + _GRAD: each for name, each in inputs.items()}
+        found = gradient.run(
+            {name: known[name] for name in map(_plain, gradient.inputs)}, attributes, like
+        )
+        leaving = _flat(found.get(name, [None] * len(_flat([each]))) for name, each in like.items())
+        return tuple(
+            each if is_wanted else None
+            for each, is_wanted in zip(leaving, context.wanted, strict=True)
+            if is_wanted is not None
+        )
+
+
+def _outline(values: _Values) -> _Values:
+    """Whether each tensor is there. It keeps none of them alive."""
+    return _grouped((each is not None for each in _flat(values.values())), values)

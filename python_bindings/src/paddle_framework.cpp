@@ -1,0 +1,70 @@
+#include "python_bindings/src/paddle_framework.hpp"
+
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include "python_bindings/src/tensors.hpp"
+
+namespace cubinet::python {
+namespace {
+
+template <class... Arguments>
+nb::object ask_paddle(const char* function, Arguments... arguments) {
+  return package_attribute("_paddle.values", function)(arguments...);
+}
+
+class Paddle final : public Framework {
+ public:
+  void describe(Tensor tensor, detail::host::TensorDescription& into) override {
+    using List = std::vector<cubinet_abi::Int>;
+    const auto [address, dtype, place, device, shape, steps] =
+        nb::cast<std::tuple<std::uintptr_t, int, int, int, List, List>>(
+            ask_paddle("describe_tensor", nb::handle(static_cast<PyObject*>(tensor))));
+    into.data = reinterpret_cast<void*>(address);
+    into.dtype = into.data_dtype = dtype;
+    into.device_type = place;
+    into.device_index = device;
+    into.layout = 0;
+    const auto [sizes, strides] = into.set_rank(shape.size());
+    std::ranges::copy(shape, sizes);
+    std::ranges::copy(steps, strides);
+  }
+
+  void* current_stream(int device) override {
+    return reinterpret_cast<void*>(nb::cast<std::uintptr_t>(ask_paddle("current_stream", device)));
+  }
+
+  bool is_tensor(nb::handle object) override {
+    return nb::cast<bool>(ask_paddle("is_tensor", object));
+  }
+
+  nb::object to_python(const Value& value) override {
+    return value.kind == Kind::dtype ? ask_paddle("make_dtype", value.integer)
+                                     : ask_paddle("make_place", value.count, value.integer);
+  }
+
+  // Paddle's stand-ins make only requests. They take no dtype or place, and lend no memory.
+  std::string what_it_lacks(const std::string& /*import*/) override {
+    return "one of torch's operators for Paddle";
+  }
+  Operator find_operator(const std::string& import) override {
+    throw std::logic_error("the link accepted " + import);
+  }
+  bool from_python(nb::handle /*object*/, Kind /*kind*/, Value& /*value*/) override {
+    return false;
+  }
+  std::vector<std::uintptr_t> borrowed_addresses() override { return {}; }
+
+  // Nothing traces dynamic mode.
+  Suspension suspend_tracing() override { return {{}, nullptr}; }
+  Suspension suspend_overrides() override { return {{}, nullptr}; }
+};
+
+}  // namespace
+
+Framework& paddle_framework() {
+  static auto& paddle = *new Paddle();
+  return paddle;
+}
+
+}  // namespace cubinet::python
