@@ -23,11 +23,13 @@ def test_expressions_and_conversions_give_what_torchs_build_gave():
 
 @only_on_the_tables_torch
 @pytest.mark.parametrize("name", against_torch.SELF_DESCRIBED)
+@pytest.mark.slow
 def test_objects_and_torchs_larger_parts_give_what_torchs_build_gave(name):
     assert against_torch.evaluate(name, load) == against_torch.recorded(name)
 
 
 @only_on_the_tables_torch
+@pytest.mark.slow
 def test_a_slice_of_the_operator_database_agrees():
     import operator_database
 

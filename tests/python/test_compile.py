@@ -21,6 +21,7 @@ def test_an_ordinary_program_compiles_with_its_host_code():
 
 
 @pytest.mark.parametrize("arch", ["sm_75", "sm_90"])
+@pytest.mark.slow
 def test_cuda_libraries_compile_beside_the_standard_headers(arch):
     kernels = cubinet.compile_kernel(SAMPLES / "libraries.cu", arch=arch).kernels
     assert set(kernels) == {"tile_product", "block_sum", "grid_sum", "small_floats"}

@@ -69,6 +69,7 @@ def test_a_pickle_in_the_same_process_finds_the_operator_and_the_function(model)
     assert other.member.signature == "plain(float* y)"
 
 
+@pytest.mark.slow
 def test_a_saved_model_runs_in_another_process_and_folder(model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     torch.save(model, "model.pt")

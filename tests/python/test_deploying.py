@@ -287,6 +287,7 @@ def test_an_extension_never_mixes_the_code_of_two_releases(monkeypatch, tmp_path
 
 
 @pytest.mark.linux
+@pytest.mark.slow
 def test_the_example_serves_from_its_bundle(tmp_path):
     variables = {**os.environ, "PYTHON": sys.executable, "CUDA_VISIBLE_DEVICES": ""}
     output = subprocess.check_output(

@@ -22,6 +22,7 @@ def rwkv7(monkeypatch):
     return importlib.import_module("checkpoint"), importlib.import_module("kernels")
 
 
+@pytest.mark.slow
 def test_the_rwkv7_manifest_serves_every_load_of_its_model(rwkv7, tmp_path, monkeypatch):
     checkpoint, kernels = rwkv7
     command = "cubinet", "prewarm", RWKV7 / "manifest.json", "--arch=sm_86"

@@ -257,6 +257,7 @@ sys.exit(7)
 
 
 @pytest.mark.parametrize("target", [["script.py"], ["-m", "script"]])
+@pytest.mark.slow
 def test_run_patches_a_program_and_its_children_with_an_empty_path(tree, target):
     root = tree(
         {"script.py": SCRIPT, "site/sitecustomize.py": "import os; os.environ['SITE'] = 'ran'"}
@@ -313,6 +314,7 @@ def test_published_extensions_load_unedited():
         attention.ms_deform_attn_forward(*[torch.ones(1)] * 5, 1)
 
 
+@pytest.mark.slow
 def test_a_warm_load_means_the_same_and_writes_nothing(cache, monkeypatch):
     monkeypatch.setenv("CUBINET_ARCH", "sm_90")
     source = """

@@ -29,12 +29,14 @@ def faulty(fault):
     return {"LD_PRELOAD": str(STAND_INS / "libfaulty_files.so"), "FAULT": fault}
 
 
+@pytest.mark.slow
 def test_32_cold_processes_compile_once(cache):
     answers = [finish(process) for process in [start_python(LOAD) for _ in range(32)]]
     assert sorted(answers) == ["compiled 0"] + ["hit 0"] * 31
     assert not list((cache / "v1/locks").iterdir())
 
 
+@pytest.mark.slow
 def test_32_cold_processes_each_get_the_real_error():
     for process in [start_python(LOAD, "int broken = nonsense;") for _ in range(32)]:
         assert '"nonsense" is undefined' in process.communicate(timeout=300)[1]
@@ -52,6 +54,7 @@ def test_many_threads_load_at_once():
     assert cubinet.stats() == (before.compiles + 4, before.hits + 60)
 
 
+@pytest.mark.slow
 def test_a_process_killed_at_any_call_on_the_store_leaves_it_usable(cache):
     for call in range(1, 200):
         shutil.rmtree(cache, ignore_errors=True)
@@ -64,6 +67,7 @@ def test_a_process_killed_at_any_call_on_the_store_leaves_it_usable(cache):
     assert (victim.returncode, call > 10) == (0, True)
 
 
+@pytest.mark.slow
 def test_a_stopped_process_is_waited_for_only_so_long(cache):
     victim = start_python(LOAD, **faulty("STOP:2"))  # its first call took the lock
     try:

@@ -39,6 +39,7 @@ def test_a_small_extension_is_compiled_at_its_load(cache):
     assert compiled(cache) == [list(range(63))]
 
 
+@pytest.mark.slow
 def test_the_kernels_of_all_files_count_and_no_gpu_is_needed(tree, cache):
     source = """
     template <int N> __global__ void numbered(int* out) { *out = N; }
@@ -89,6 +90,7 @@ def test_an_unknown_setting_is_named(monkeypatch):
         "__global__ void\n#if 1\n__launch_bounds__(64)\n#endif\nnumbered(int* out)",
     ],
 )
+@pytest.mark.slow
 def test_a_body_is_left_out_however_its_kernel_is_declared(cache, head):
     macros = """
     #define KERNEL __global__ void
@@ -232,6 +234,7 @@ locks = Path(os.environ["CUBINET_CACHE_DIR"], "v1/locks")
     return start_python(program + more, driver=True, MAX_JOBS="2")
 
 
+@pytest.mark.slow
 def test_processes_share_each_compile():
     load(name="shared", **ENDLESS)
     processes = [start("print(module.f(1), cubinet.stats().compiles)") for _ in range(2)]
@@ -239,6 +242,7 @@ def test_processes_share_each_compile():
 
 
 @pytest.mark.linux
+@pytest.mark.slow
 def test_a_compile_holds_up_neither_python_nor_other_kernels_and_ctrl_c_stops_it():
     process = start("""
 def meanwhile():

@@ -71,6 +71,7 @@ def test_the_exit_status_tells_failure_from_wrong_usage(command, tree):
     assert statuses == [2, 2, 0]
 
 
+@pytest.mark.slow
 def test_outside_cmake_projects_launch_through_the_cpp_api(prefix, tmp_path):
     build = tmp_path / "build"
     packages = distribution("torch").locate_file("")

@@ -17,6 +17,7 @@ def all_kernels(monkeypatch):
     monkeypatch.setenv("CUBINET_KERNELS", "all")
 
 
+@pytest.mark.slow
 def test_each_kernel_comes_from_the_group_that_has_its_body(driver, tree, monkeypatch):
     folders = [tree({"named.h": "std::vector<int> repaired(3);"})]
     before = "#define HEADER <named.h>\n#include HEADER\n"
@@ -73,6 +74,7 @@ def test_a_damaged_group_alone_is_compiled_again_if_anything_may_be(
     assert entry.read_bytes() == whole
 
 
+@pytest.mark.slow
 def test_the_entries_do_not_depend_on_which_pass_ends_first(tmp_path, monkeypatch):
     def entries(jobs, count):
         monkeypatch.setenv("MAX_JOBS", jobs)
@@ -121,6 +123,7 @@ def test_fewer_kernels_stay_whole(driver):
         ("__device__ int next() { static int last; return ++last; }", "*out += next();"),
     ],
 )
+@pytest.mark.slow
 def test_kernels_that_share_a_variable_stay_together(driver, before, more):
     assert cubins_for_all_kernels(load(before, more), driver) == 1
 

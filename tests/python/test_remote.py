@@ -78,6 +78,7 @@ def test_of_many_cold_nodes_one_compiles_and_each_keeps_a_copy(server, node, tmp
     assert finish(node(CUBINET_COMPILE="never")) == "hit"
 
 
+@pytest.mark.slow
 def test_ranks_under_torchrun_compile_once(server, tmp_path):
     (tmp_path / "rank.py").write_text(LOAD)
     words = ["--nproc-per-node=3", "--master-addr=127.0.0.1", f"--master-port={free_port()}"]
@@ -85,6 +86,7 @@ def test_ranks_under_torchrun_compile_once(server, tmp_path):
     assert sorted(subprocess.check_output(command, text=True).split()) == ["compiled", "hit", "hit"]
 
 
+@pytest.mark.slow
 def test_the_lease_of_a_dead_node_expires(server, node):
     victim = node()
     wait_until(lambda: server.keys("*:lease"))

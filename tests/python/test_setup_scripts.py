@@ -101,6 +101,7 @@ def project(tree, module="torch.utils.cpp_extension", **changes):
     return tree({**SOURCES, "setup.py": SCRIPT.replace("MODULE", module), **changes})
 
 
+@pytest.mark.slow
 def test_an_unedited_project_installs_outlives_its_folder_and_uninstalls(tree, python):
     root = project(tree)
     python("-m", "cubinet", "install", root, CUBINET_ARCH="sm_90")
@@ -111,6 +112,7 @@ def test_an_unedited_project_installs_outlives_its_folder_and_uninstalls(tree, p
     assert [path.name for path in python.packages.iterdir()] == ["outer.pth"]
 
 
+@pytest.mark.slow
 def test_one_switched_import_gives_a_wheel_for_any_platform_with_no_target(tree, python, cache):
     root = project(tree, "cubinet.cpp_extension")
     python("-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "--use-pep517", root)
@@ -124,6 +126,7 @@ def test_one_switched_import_gives_a_wheel_for_any_platform_with_no_target(tree,
     assert python("-c", USE, gpu=True) == "(2, 3, '_C') 42 1 2"
 
 
+@pytest.mark.slow
 def test_a_project_of_nothing_but_an_extension_installs_it(tree, python):
     script = """
 import setuptools, torch.utils.cpp_extension as helpers
@@ -134,6 +137,7 @@ setuptools.setup(name="bare", ext_modules=[helpers.CUDAExtension("bare", ["a.cu"
     assert python("-c", "import bare; print(bare.n)", gpu=True) == "42"
 
 
+@pytest.mark.slow
 def test_an_editable_install_follows_edits(tree, python):
     python(
         "-m",
@@ -148,12 +152,14 @@ def test_an_editable_install_follows_edits(tree, python):
     assert python("-c", USE, gpu=True) == "(2, 3, '_C') 53 1 1"
 
 
+@pytest.mark.slow
 def test_an_editable_install_replaces_no_file_of_the_users(tree, python):
     root = project(tree, **{"demo/_C.py": "mine"})
     assert "Move that file away" in python("-m", "cubinet", "install", "-e", root, status=1)
     assert (root / "demo/_C.py").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_an_error_shows_at_install_in_a_few_lines(tree, python):
     root = project(tree, **{".gitmodules": "path = shared"})
     (root / "shared/answer.h").unlink()
@@ -183,6 +189,7 @@ def test_an_extension_that_was_installed_in_format_1_imports(monkeypatch):
     ],
     ids=["by name", "by pattern"],
 )
+@pytest.mark.slow
 def test_a_package_that_finds_its_library_loads_it_under_plain_python(tree, python, search):
     script = """
 import setuptools, torch.utils.cpp_extension as helpers
