@@ -85,6 +85,7 @@ bool is_used_as_a_function(Tokens line, std::size_t at) {
 Judge::Judge(const SourceTree& tree, const Toolchain& toolchain)
     : tree_(tree), real_(tree, toolchain) {
   for (const auto& [name, text] : embedded_headers()) {
+    if (name.starts_with("paddle/")) continue;  // its `Tensor` is not torch's
     const auto tokens = tokenize(text);
     if (name.ends_with(".h")) stand_ins_.read(tokens);
     for (const Token& token : tokens) stand_in_words_.insert(token.text);

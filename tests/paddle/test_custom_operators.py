@@ -78,6 +78,12 @@ def test_what_would_be_wrong_is_refused(ours, driver):
         ours.cube(x, 1.0)
 
 
+def test_a_name_that_cubinet_lacks_is_not_blamed_on_the_source(tmp_path):
+    (tmp_path / "a.cc").write_text('#include "paddle/extension.h"\nphi::DenseTensor* held;')
+    with pytest.raises(cubinet.UnsupportedError, match=r"(?s)DenseTensor.*only a part of Paddle"):
+        load("lacking", [tmp_path / "a.cc"])
+
+
 def test_a_saved_result_is_freed_without_a_backward(ours):
     x = paddle.zeros([2**21])
     x.stop_gradient = False

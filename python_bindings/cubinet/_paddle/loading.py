@@ -1,13 +1,14 @@
 """`load`, with Paddle's arguments."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from types import ModuleType
 from typing import Any
 
 from .._core import _native
-from .._core.errors import ArgumentError, UnsupportedError
+from .._core.errors import ArgumentError, CompileError, UnsupportedError
 from .._core.recipes import StrPath, as_list
 from . import requests
 from .operators import Operator
@@ -18,6 +19,7 @@ _CUDA_FLAGS = (
     *("-U__CUDA_NO_HALF_CONVERSIONS__", "-U__CUDA_NO_BFLOAT16_CONVERSIONS__"),
     "-U__CUDA_NO_HALF2_OPERATORS__",
 )
+_LACKED = r'"(paddle|phi|common)\b.*" has no member|"(PD|PADDLE)_\w+" is undefined'
 _started: dict[tuple[str, str], ModuleType] = {}
 
 
@@ -41,14 +43,23 @@ def load(
     files = [(path, "", path.endswith(".cu")) for path in paths]
     common = ["-UTORCH_API_INCLUDE_EXTENSION_H"]
     common += ["-DPADDLE_WITH_CUDA"] * any(is_cuda for *_, is_cuda in files)
-    code = _native.ExtensionRequest(
+    request = _native.ExtensionRequest(
         name,
         files,
         [*common, "-DNDEBUG", *map(str, as_list(extra_cxx_cflags))],
         [*common, *_CUDA_FLAGS, *map(str, as_list(extra_cuda_cflags))],
         list(map(str, as_list(extra_include_paths))),
         "",
-    ).build()
+    )
+    try:
+        code = request.build()
+    except CompileError as error:
+        if not any(re.search(_LACKED, each.message) for each in error.diagnostics):
+            raise
+        advice = (
+            "cubinet has only a part of Paddle's C++ API. Do without that name, or use its build."
+        )
+        raise UnsupportedError(f"{error}\n{advice}", error.log, error.diagnostics) from None
     if verbose:
         how = "loaded from the cache" if code.from_cache else "compiled"
         print(f"cubinet: {name} {how}", file=sys.stderr)
