@@ -248,8 +248,10 @@ def test_a_tracer_records_an_operator_and_refuses_a_bare_launch(kernel, name, dr
         forward = staticmethod(lambda ctx, x: bare(x))
 
     x = torch.zeros(2)
+    # torch 2.16 has none.
+    with_jit = [lambda f: torch.jit.trace(f, x)] if hasattr(torch.jit, "trace") else []
     tracers = [
-        lambda f: torch.jit.trace(f, x),
+        *with_jit,
         lambda f: make_fx(f)(x),
         lambda f: make_fx(f, pre_dispatch=True)(x),
     ]
@@ -258,7 +260,7 @@ def test_a_tracer_records_an_operator_and_refuses_a_bare_launch(kernel, name, dr
             trace(bare)
     for traced in (
         *(trace(lambda x: operator(x, 1, 1, True)) for trace in tracers),
-        tracers[0](lambda x: Function.apply(x)),
+        *(trace(lambda x: Function.apply(x)) for trace in with_jit),
     ):
         driver.take()
         traced(x)
