@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from . import _native
 from .errors import ArgumentError, CompileError, Error, LaunchError
+from .launch_rules import rules_of
 from .pickling import with_functions
 from .recipes import Recipe, Sources, StrPath, as_list, spell_defines, spell_template_args
 from .templates import Definition, Parameter, parameters_of
@@ -61,9 +62,8 @@ def autotune(
             recipe._replace(template_args=spell_template_args(template_args(dict(each))))
             for recipe, each in zip(recipes, listed, strict=True)
         ]
-    shape = {"grid": grid, "block": block, "shared_mem": shared_mem or None, "cluster": cluster}
-    shape |= {"cooperative": cooperative or None, "overlap": overlap or None}
-    rules = {word: rule for word, rule in shape.items() if rule is not None}
+    rules = rules_of(grid=grid, block=block, shared_mem=shared_mem, cluster=cluster)
+    rules |= rules_of(cooperative=cooperative, overlap=overlap)
     return Tuned(base, list(map(dict, listed)), recipes, key, rules, restore)
 
 

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 from .._core import _native
 from .._core.errors import ArgumentError, Error
+from .._core.launch_rules import shape_by
 from .._core.templates import parameters_of
 
 _Function: TypeAlias = Callable[..., Any]
@@ -118,9 +119,7 @@ class _Operator:
         import pickle
 
         arguments = [values[at] for at in range(len(values))]
-        shape = {
-            word: rule(*arguments) if callable(rule) else rule for word, rule in self._rules.items()
-        }
+        shape = shape_by(self._rules, arguments)
         buffers = [(at, each.dtype.name, each.shape) for at, each in arrays.items()]
         others = tuple(None if at in arrays else each for at, each in enumerate(arguments))
         key = pickle.dumps((buffers, shape, others))

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from .._core import _native
 from .._core.errors import ArgumentError, Error
+from .._core.launch_rules import rules_of, shape_by
 from .._core.recipes import as_list
 from .._core.templates import Parameter, parameters_of
 from .._core.tuning import Tuned
@@ -52,20 +53,20 @@ def custom_op(
         "mutates": mutates if mutates is None else list(map(str, as_list(mutates)))
     }
     given |= {"shapes": shapes, "backward": backward, "setup_context": setup_context}
-    launch = {"grid": grid, "block": block, "shared_mem": shared_mem or None, "stream": stream}
-    launch |= {"cluster": cluster, "cooperative": cooperative or None, "overlap": overlap or None}
-    launch = {word: rule for word, rule in launch.items() if rule is not None}
+    launch = rules_of(grid=grid, block=block, shared_mem=shared_mem, stream=stream)
+    launch |= rules_of(cluster=cluster, cooperative=cooperative, overlap=overlap)
     function, schema, written = kernel_or_function, None, given["mutates"] or []
-    parameters: list[Parameter] = []
+    inputs: list[Parameter] = []
     if isinstance(function, _native.Kernel) and (grid is None or block is None):
         raise ArgumentError(f"{qualname} needs its kernel's shape.\nGive grid= and block=.")
     if isinstance(function, Tuned) and launch.keys() - {"stream"}:
         raise ArgumentError(f"{qualname} is a tuned kernel.\nGive the shape to autotune.")
     if isinstance(function, _native.Kernel | Tuned):
         parameters = _parameters_of(function, given["mutates"])
-        written = [] if shapes else [each.name for each in parameters if each.may_write]
+        inputs = [each for each in parameters if not (each.may_write and shapes)]
+        written = [each.name for each in inputs if each.may_write]
         schema = _schema_of(parameters, returns_them=shapes is not None)
-        function, shapes = _launcher(function, parameters, launch, shapes)
+        function, shapes = _launcher(function, parameters, inputs, launch, shapes)
     elif mutates is None:
         raise ArgumentError(
             f"{qualname} does not say what its function writes to.\n"
@@ -85,7 +86,6 @@ def custom_op(
         operator.register_fake(shapes)
     if backward is not None:
         operator.register_autograd(backward, setup_context=setup_context)
-    inputs = [each for each in parameters if not (each.may_write and shapes)]
     defined_operators.adopt(operator, inputs, (custom_op, kernel_or_function, given | launch))
     return operator
 
@@ -147,11 +147,11 @@ def _as_a_pointer_needs(tensor: Any, alignment: int) -> Any:
 def _launcher(
     kernel: _native.Kernel | Tuned,
     parameters: list[Parameter],
+    inputs: list[Parameter],
     rules: dict[str, Any],
     shapes: _Function | None,
 ) -> tuple[_Function, _Function | None]:
     """The operator's function, and the one that makes its empty results."""
-    inputs = [each for each in parameters if not (each.may_write and shapes)]
     results = [each for each in parameters if each not in inputs]
     read = [
         (at, each.alignment)
@@ -166,8 +166,7 @@ def _launcher(
         return arguments
 
     def launch(arguments: list[object]) -> None:
-        shape = {name: rule(*arguments) if callable(rule) else rule for name, rule in rules.items()}
-        kernel(*arguments, **shape)
+        kernel(*arguments, **shape_by(rules, arguments))
 
     if shapes is None:
         return lambda *given: launch(prepare(given)), None
