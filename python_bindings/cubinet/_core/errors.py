@@ -66,6 +66,17 @@ class NoDeviceError(Error):
     __module__ = "cubinet"
 
 
+def describe_error(error: BaseException, is_pythons: bool) -> tuple[bytes, bytes] | None:
+    """Its text and classes as stand_ins/throw.h has them, or None if host code may not catch it."""
+    if not isinstance(error, Exception) or isinstance(error, UnsupportedError):
+        return None
+    name, text = type(error).__name__, str(error)
+    if is_pythons:
+        bases = (each.__name__ for each in type(error).__mro__)
+        name, text = f"{name} pybind11::error_already_set {' '.join(bases)}", f"{name}: {text}"
+    return text.encode(errors="backslashreplace"), name.encode()
+
+
 def warn(message: str) -> None:
     """Warns at the first line outside this package."""
     frame: FrameType | None = sys._getframe()

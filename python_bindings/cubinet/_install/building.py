@@ -13,8 +13,8 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError
 
 from .._core.errors import Error, warn
+from .._core.source_files import is_cuda_file
 from .._torch import fallback, libraries
-from .._torch.originals import is_cuda_file
 from . import library_loads
 from .installing import REPORT_VARIABLE
 

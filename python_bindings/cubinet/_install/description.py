@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from .._core import _native
+from .._core.source_files import is_cuda_file
 from .._torch.extensions import Source
-from .._torch.originals import is_cuda_file
 
 FORMAT = 1
 

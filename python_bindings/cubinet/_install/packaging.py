@@ -13,9 +13,9 @@ from unittest import mock
 
 from .._core.errors import NoDeviceError, warn
 from .._core.recipes import as_list
+from .._core.source_files import is_cuda_file
 from .._torch import fallback, nvcc_flags
 from .._torch.extensions import make_request
-from .._torch.originals import is_cuda_file
 from .description import FORMAT, arguments_of, with_paths
 
 LOADER_HEADING = "# Made by cubinet, which compiles this extension when it is first imported."

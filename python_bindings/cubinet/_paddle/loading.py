@@ -1,6 +1,5 @@
 """`load`, with Paddle's arguments."""
 
-import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -10,6 +9,7 @@ from typing import Any
 from .._core import _native
 from .._core.errors import ArgumentError, CompileError, UnsupportedError
 from .._core.recipes import StrPath, as_list
+from .._core.source_files import is_cuda_file, source_paths
 from . import requests
 from .operators import Operator
 
@@ -35,12 +35,7 @@ def load(
     verbose: bool = False,
 ) -> ModuleType:
     """A module with a function for each operator. Nothing is linked, or written to a folder."""
-    paths = [os.path.abspath(str(path)) for path in as_list(sources)]
-    if not paths:
-        raise ArgumentError(
-            f"{name} has no sources.\nCheck the paths or the pattern that lists them."
-        )
-    files = [(path, "", path.endswith(".cu")) for path in paths]
+    files = [(path, "", is_cuda_file(path)) for path in source_paths(name, sources)]
     common = ["-UTORCH_API_INCLUDE_EXTENSION_H"]
     common += ["-DPADDLE_WITH_CUDA"] * any(is_cuda for *_, is_cuda in files)
     request = _native.ExtensionRequest(
@@ -73,7 +68,7 @@ def _start(name: str, code: _native.Extension) -> ModuleType:
 
     def describe_operator(operator: str, order: int, field: str, value: object) -> None:
         fresh = Operator(operator + "_grad" * order)
-        setattr(operators.setdefault((operator, order), fresh), field, value)
+        operators.setdefault((operator, order), fresh).describe(field, value)
         if isinstance(value, _native.Function):
             _native.describe_function(value, fresh.name, "", [])
 

@@ -24,6 +24,11 @@ def _flat(values: Iterable[Any]) -> list[Any]:
     return [each for value in values for each in (value if isinstance(value, list) else [value])]
 
 
+def _mapped(function: Callable[[Any], Any], tensors: Iterable[Any]) -> list[Any]:
+    """None stays None."""
+    return [None if each is None else function(each) for each in tensors]
+
+
 def _grouped(flat: Iterable[Any], like: _Values) -> _Values:
     items = iter(flat)
     return {
@@ -44,8 +49,16 @@ class Operator:
     kernel: Any = None
     gradient: "Operator | None" = None
 
+    def describe(self, field: str, value: Any) -> None:
+        """Takes what one call of the builder says."""
+        if field == "in_place":
+            value = [(_plain(each), _plain(result)) for each, result in value]
+        elif field != "kernel":
+            value = list(map(_plain, value))
+        setattr(self, field, value)
+
     def as_function(self) -> Callable[..., Any]:
-        names = [*map(_plain, self.inputs), *map(_plain, self.attributes)]
+        names = [*self.inputs, *self.attributes]
         signature = inspect.Signature(
             [
                 inspect.Parameter(each.lower(), inspect.Parameter.POSITIONAL_OR_KEYWORD)
@@ -81,8 +94,8 @@ class Operator:
     def run(self, inputs: _Values, attributes: _Values, like: _Values) -> _Values:
         """`like` says how long each result is that is a list."""
         tensors = _flat(inputs.values())
-        written = {_plain(result): inputs[_plain(each)] for each, result in self.in_place}
-        shapes = {each: written.get(each, like.get(each)) for each in map(_plain, self.outputs)}
+        known = like | self.written(inputs)
+        shapes = {each: known.get(each) for each in self.outputs}
         is_tracked = paddle.is_grad_enabled() and any(
             each is not None and not each.stop_gradient for each in tensors
         )
@@ -92,18 +105,20 @@ class Operator:
         with paddle.no_grad():
             return self.compute(inputs, attributes, shapes)
 
+    def written(self, inputs: _Values) -> _Values:
+        """The results that are inputs changed in place."""
+        return {result: inputs[each] for each, result in self.in_place}
+
     def compute(self, inputs: _Values, attributes: _Values, shapes: _Values) -> _Values:
-        written = {_plain(result): inputs[_plain(each)] for each, result in self.in_place}
+        written = self.written(inputs)
         targets = [each for each in _flat(written.values()) if each is not None]
         if not all(each.is_contiguous() for each in targets):
             raise ArgumentError(
                 f"{self.name} would write to a tensor that is not contiguous.\nPass a copy."
             )
-        given = _grouped(
-            (each if each is None else contiguous(each) for each in _flat(inputs.values())), inputs
-        )
+        given = _grouped(_mapped(contiguous, _flat(inputs.values())), inputs)
         returned, after = self.kernel(
-            *given.values(), *(attributes[_plain(each)] for each in self.attributes)
+            *given.values(), *(attributes[each] for each in self.attributes)
         )
         if not set(map(id, after)) <= set(map(id, _flat(given.values()))):
             raise UnsupportedError(
@@ -117,9 +132,7 @@ class Operator:
                 f"Return one for each of {list(fresh)}."
             )
         # A result may be an input, or another result.
-        results = written | _grouped(
-            (each if each is None else each.detach() for each in returned), fresh
-        )
+        results = written | _grouped(_mapped(paddle.Tensor.detach, returned), fresh)
         return {name: results[name] for name in shapes}
 
 
@@ -136,32 +149,30 @@ class _Tracked(paddle.autograd.PyLayer):  # type: ignore[misc]
         results = operator.compute(inputs, attributes, shapes)
         assert operator.gradient is not None
         known = inputs | results
-        kept = {
-            name: known[name] for name in map(_plain, operator.gradient.inputs) if name in known
-        }
+        kept = {name: known[name] for name in operator.gradient.inputs if name in known}
         saved = _flat(kept.values())
         # A saved result would keep itself alive. Only a second gradient needs its history.
         if operator.gradient.gradient is None:
-            saved = [each if each is None else each.detach() for each in saved]
+            saved = _mapped(paddle.Tensor.detach, saved)
         context.save_for_backward(*saved)
         context.call = (
             operator.gradient,
             attributes,
             *(_outline(each) for each in (inputs, results, kept)),
         )
-        context.wanted = [None if each is None else not each.stop_gradient for each in tensors]
-        changed = _flat(inputs[_plain(each)] for each, _ in operator.in_place)
-        context.versions = [
-            None if each is None else each.inplace_version + any(each is other for other in changed)
-            for each in _flat(kept.values())
-        ]
+        context.wanted = _mapped(lambda each: not each.stop_gradient, tensors)
+        changed = _flat(operator.written(inputs).values())
+        context.versions = _mapped(
+            lambda each: each.inplace_version + any(each is other for other in changed),
+            _flat(kept.values()),
+        )
         return tuple(_flat(results.values()))
 
     @staticmethod
     def backward(context: Any, *slopes: Any) -> tuple[Any, ...]:
         gradient, attributes, inputs, results, kept = context.call
         saved = context.saved_tensor() if kept else ()
-        if context.versions != [None if each is None else each.inplace_version for each in saved]:
+        if context.versions != _mapped(lambda each: each.inplace_version, saved):
             raise Error(
                 f"a tensor that {gradient.name} needs was changed in place.\nChange a copy of it."
             )
@@ -171,19 +182,11 @@ class _Tracked(paddle.autograd.PyLayer):  # type: ignore[misc]
         )
         known = _grouped(saved, kept) | {name + _GRAD: each for name, each in arriving.items()}
         # Another part of the graph may be using the same gradient.
-        for name in (_plain(each) for each, _ in gradient.in_place):
-            own = {name: known[name]}
-            known |= _grouped(
-                (
-                    each if each is None else each.clone().contiguous()
-                    for each in _flat(own.values())
-                ),
-                own,
-            )
+        shared = {name: known[name] for name, _ in gradient.in_place}
+        copies = _mapped(lambda each: each.clone().contiguous(), _flat(shared.values()))
+        known |= _grouped(copies, shared)
         like = {name + _GRAD: each for name, each in inputs.items()}
-        found = gradient.run(
-            {name: known[name] for name in map(_plain, gradient.inputs)}, attributes, like
-        )
+        found = gradient.run({name: known[name] for name in gradient.inputs}, attributes, like)
         leaving = _flat(found.get(name, [None] * len(_flat([each]))) for name, each in like.items())
         return tuple(
             each if is_wanted else None

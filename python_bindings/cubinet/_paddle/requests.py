@@ -5,6 +5,7 @@ from typing import Any
 import paddle
 from paddle.base import core
 
+from .._core.errors import describe_error as describe_error  # a request
 from .values import make_dtype
 
 
@@ -47,10 +48,3 @@ def run_allocation(tensor: Any, place: object, dtype: Any) -> None:
         core.VarDesc.VarType, dtype.name
     )
     tensor.get_tensor()._mutable_data(place, old_name)
-
-
-def describe_error(error: BaseException, _is_pythons: bool) -> tuple[bytes, bytes] | None:
-    """Its text and classes as stand_ins/throw.h has them, or None if host code may not catch it."""
-    if not isinstance(error, Exception):
-        return None
-    return str(error).encode(errors="backslashreplace"), type(error).__name__.encode()

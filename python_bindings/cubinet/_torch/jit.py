@@ -1,15 +1,14 @@
 """`load` and `load_inline`, with torch's arguments."""
 
-import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from .._core.errors import ArgumentError, UnsupportedError
+from .._core.errors import UnsupportedError
 from .._core.recipes import StrPath, as_list
+from .._core.source_files import is_cuda_file, source_paths
 from . import fallback, libraries, nvcc_flags
 from .extensions import Source, load_extension
-from .originals import is_cuda_file
 
 _Flags = Sequence[str] | None
 
@@ -32,11 +31,7 @@ def load(
     keep_intermediates: bool = True,
 ) -> Any:
     """Loads an extension from files. Returns its module, or a path if not `is_python_module`."""
-    paths = [os.path.abspath(str(path)) for path in as_list(sources)]
-    if not paths:
-        raise ArgumentError(
-            f"{name} has no sources.\nCheck the paths or the pattern that lists them."
-        )
+    paths = source_paths(name, sources)
     if is_standalone and is_python_module:
         raise ValueError("`is_python_module` and `is_standalone` are mutually exclusive.")
     if is_standalone or with_sycl or any(path.endswith(".sycl") for path in paths):

@@ -15,7 +15,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .._core.errors import UnsupportedError
+from .._core.errors import describe_error as describe_error  # a request
 
 
 class _Capsule:
@@ -138,17 +138,6 @@ def python_import(name: str) -> object:
 
 def leave_context(entered: Any) -> None:
     entered.__exit__(None, None, None)
-
-
-def describe_error(error: BaseException, is_pythons: bool) -> tuple[bytes, bytes] | None:
-    """Its text and classes as stand_ins/throw.h has them, or None if host code may not catch it."""
-    if not isinstance(error, Exception) or isinstance(error, UnsupportedError):
-        return None
-    name, text = type(error).__name__, str(error)
-    if is_pythons:
-        bases = (each.__name__ for each in type(error).__mro__)
-        name, text = f"{name} pybind11::error_already_set {' '.join(bases)}", f"{name}: {text}"
-    return text.encode(errors="backslashreplace"), name.encode()
 
 
 class _Thread(threading.Thread):

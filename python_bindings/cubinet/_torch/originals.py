@@ -2,7 +2,6 @@
 
 import contextlib
 import importlib
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -13,10 +12,6 @@ def torch_original(name: str) -> Any:
     """torch's own function of that name, whether or not it is patched."""
     function = getattr(importlib.import_module(TARGET), name)
     return getattr(function, "_cubinet_original", function)
-
-
-def is_cuda_file(path: object) -> bool:
-    return os.path.splitext(str(path))[1].lower() in (".cu", ".cuh")
 
 
 def parameter_names(function: Any) -> tuple[tuple[str, ...], tuple[str, ...]]:

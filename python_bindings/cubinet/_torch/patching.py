@@ -5,15 +5,14 @@ import functools
 import importlib.util
 import os
 import re
-import runpy
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from .._core.errors import PACKAGE_FOLDER, warn
 from .._core.recipes import as_list
-from .originals import TARGET, by_keyword, is_cuda_file, parameter_names, torch_original
+from .._core.source_files import is_cuda_file
+from .originals import TARGET, by_keyword, parameter_names, torch_original
 
 HOOKS = os.path.join(PACKAGE_FOLDER, "_hooks")
 TOOLKIT = os.path.join(HOOKS, "toolkit")
@@ -40,6 +39,8 @@ def tool_variables() -> dict[str, str]:
 
 def _cuda_of_torch() -> str:
     """The stand-in for nvcc claims this, since programs refuse any other. It imports no torch."""
+    import runpy
+
     spec = importlib.util.find_spec("torch")
     if spec is None or spec.origin is None:
         return "13.0"
@@ -49,6 +50,8 @@ def _cuda_of_torch() -> str:
 
 def _suits_torch(toolkit: str | None) -> bool:
     """Whether a program that asks this toolkit's nvcc for its version will like the answer."""
+    from pathlib import Path  # it would slow `import cubinet`
+
     try:
         header = Path(toolkit or TOOLKIT, "include/cuda_runtime_api.h").read_bytes()
     except OSError:
