@@ -57,6 +57,11 @@ class Framework : public detail::host::Framework {
   virtual Suspension suspend_tracing() = 0;
   /// Of the hooks that see the operators that Python calls, but not those that C++ calls.
   virtual Suspension suspend_overrides() = 0;
+
+ protected:
+  /// By `describe_tensor` in that module of the package.
+  static void describe_through_python(const char* module, nb::handle tensor,
+                                      detail::host::TensorDescription& into);
 };
 
 }  // namespace cubinet::python

@@ -1,8 +1,5 @@
 #include "python_bindings/src/paddle_framework.hpp"
 
-#include <nanobind/stl/tuple.h>
-#include <nanobind/stl/vector.h>
-
 #include "python_bindings/src/tensors.hpp"
 
 namespace cubinet::python {
@@ -16,18 +13,7 @@ nb::object ask_paddle(const char* function, Arguments... arguments) {
 class Paddle final : public Framework {
  public:
   void describe(Tensor tensor, detail::host::TensorDescription& into) override {
-    using List = std::vector<cubinet_abi::Int>;
-    const auto [address, dtype, place, device, shape, steps] =
-        nb::cast<std::tuple<std::uintptr_t, int, int, int, List, List>>(
-            ask_paddle("describe_tensor", nb::handle(static_cast<PyObject*>(tensor))));
-    into.data = reinterpret_cast<void*>(address);
-    into.dtype = into.data_dtype = dtype;
-    into.device_type = place;
-    into.device_index = device;
-    into.layout = 0;
-    const auto [sizes, strides] = into.set_rank(shape.size());
-    std::ranges::copy(shape, sizes);
-    std::ranges::copy(steps, strides);
+    describe_through_python("_paddle.values", static_cast<PyObject*>(tensor), into);
   }
 
   void* current_stream(int device) override {

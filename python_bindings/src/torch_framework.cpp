@@ -65,22 +65,6 @@ bool describe_quickly(nb::handle object, TensorDescription& into) {
   return true;
 }
 
-/// For an older torch, and for tensors that DLPack cannot describe.
-void describe_through_python(nb::handle object, TensorDescription& into) {
-  using List = std::vector<Int>;
-  std::uintptr_t address = 0;
-  List shape;
-  List steps;
-  std::tie(address, into.dtype, into.data_dtype, into.device_type, into.device_index, into.layout,
-           shape, steps) =
-      nb::cast<std::tuple<std::uintptr_t, int, int, int, int, int, List, List>>(
-          package_attribute("_torch.values", "describe_tensor")(object));
-  into.data = reinterpret_cast<void*>(address);
-  const auto [sizes, strides] = into.set_rank(shape.size());
-  std::ranges::copy(shape, sizes);
-  std::ranges::copy(steps, strides);
-}
-
 /// One of the few values that a function of cubinet/_torch/values.py makes from numbers.
 template <class... Numbers>
 nb::object torch_value(const char* maker, Numbers... numbers) {
@@ -94,7 +78,9 @@ class Torch final : public Framework {
  public:
   void describe(Tensor tensor, TensorDescription& description) override {
     auto* object = static_cast<PyObject*>(tensor);
-    if (!describe_quickly(object, description)) describe_through_python(object, description);
+    if (describe_quickly(object, description)) return;
+    // This is an older torch, or a tensor that DLPack cannot describe.
+    describe_through_python("_torch.values", object, description);
   }
 
   std::vector<std::uintptr_t> borrowed_addresses() override {

@@ -20,8 +20,7 @@ int occupancy_by_registers(int registers, int capability) {
   const int most_warps = capability == 75                                            ? 32
                          : (capability > 80 && capability < 90) || capability >= 110 ? 48
                                                                                      : 64;
-  const int warps = 65536 / ((std::max(registers, 1) + 7) / 8 * 8 * 32) / 4 * 4;
-  return std::min(warps, most_warps) * 100 / most_warps;
+  return std::min(warps_by_registers(registers), most_warps) * 100 / most_warps;
 }
 
 }  // namespace

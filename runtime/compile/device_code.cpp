@@ -47,10 +47,14 @@ std::string DeviceCode::linked_name(std::size_t file, const std::string& symbol)
   return found != renamings.end() ? found->second : symbol;
 }
 
-/// Registers are given out in steps of 8 a thread and 4 warps, from a block's 64K.
-int largest_block(int registers, int launch_bound) {
+/// They are given out in steps of 8 a thread and 4 warps.
+int warps_by_registers(int registers) {
   const int per_warp = (std::max(registers, 1) + 7) / 8 * 8 * 32;
-  return std::min(65536 / per_warp / 4 * 4 * 32,
+  return 65536 / per_warp / 4 * 4;
+}
+
+int largest_block(int registers, int launch_bound) {
+  return std::min(warps_by_registers(registers) * 32,
                   launch_bound > 0 ? std::min(launch_bound, 1024) : 1024);
 }
 

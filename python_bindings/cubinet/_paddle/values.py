@@ -15,7 +15,8 @@ def is_tensor(given: object) -> bool:
     return isinstance(given, paddle.Tensor)
 
 
-def describe_tensor(tensor: Any) -> tuple[int, int, int, int, list[int], list[int]]:
+def describe_tensor(tensor: Any) -> tuple[int, int, int, int, int, int, list[int], list[int]]:
+    """As torch's is described: the dtype comes twice, and the layout is always 0."""
     place = tensor.place
     kind = _CPU * place.is_cpu_place() or _GPU * place.is_gpu_place()
     kind = kind or _PINNED * place.is_cuda_pinned_place()
@@ -25,7 +26,8 @@ def describe_tensor(tensor: Any) -> tuple[int, int, int, int, list[int], list[in
         )
     device = place.gpu_device_id() if kind == _GPU else 0
     address = tensor.data_ptr() if tensor._is_initialized() else 0
-    return address, int(tensor.dtype), kind, device, list(tensor.shape), tensor.strides
+    dtype = int(tensor.dtype)
+    return address, dtype, dtype, kind, device, 0, list(tensor.shape), tensor.strides
 
 
 @cache
