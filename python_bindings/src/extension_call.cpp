@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "python_bindings/src/extension_function.hpp"
+#include "python_bindings/src/interrupts.hpp"
 #include "runtime/base/text.hpp"
 
 namespace cubinet::python {
@@ -65,7 +66,7 @@ detail::host::Thrown ExtensionCall::describe_embedders_error() {
 }
 
 void ExtensionCall::wait(const std::function<void()>& task) {
-  const nb::gil_scoped_release unlocked;
+  const Waiting waiting;
   task();
 }
 

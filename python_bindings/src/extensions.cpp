@@ -6,6 +6,7 @@
 
 #include "python_bindings/src/bindings.hpp"
 #include "python_bindings/src/extension_function.hpp"
+#include "python_bindings/src/interrupts.hpp"
 #include "python_bindings/src/libtorch.hpp"
 #include "python_bindings/src/paddle_framework.hpp"
 #include "python_bindings/src/tensors.hpp"
@@ -37,7 +38,7 @@ void construct(ExtensionRequest* self, std::string name,
 LoadedExtension build(const ExtensionRequest& request, bool spare_cuda, bool all_kernels) {
   const Settings settings = load_settings();
   const auto position = torch_position();
-  const nb::gil_scoped_release unlocked;
+  const Waiting waiting;
   return detail::load_extension(
       engine(), request, settings,
       {position ? std::optional(position->first) : std::nullopt, spare_cuda, all_kernels});

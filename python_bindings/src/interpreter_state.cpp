@@ -4,6 +4,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "python_bindings/src/interrupts.hpp"
 #include "python_bindings/src/python_remote.hpp"
 #include "runtime/api/assembly.hpp"
 #include "runtime/base/text.hpp"
@@ -69,10 +70,7 @@ Settings load_settings() {
     const nb::gil_scoped_acquire gil;
     package_attribute("_core.errors", "warn")(to_str(warning));
   };
-  settings.poll = [] {
-    const nb::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  };
+  settings.poll = poll_for_interrupts;
   return settings;
 }
 

@@ -7,6 +7,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "python_bindings/src/bindings.hpp"
+#include "python_bindings/src/interrupts.hpp"
 #include "python_bindings/src/kernel_object.hpp"
 #include "python_bindings/src/tensors.hpp"
 #include "runtime/base/dtypes.hpp"
@@ -48,7 +49,7 @@ ModulePointer load(const KernelSources& sources, const std::string& arch, std::s
   Settings settings = load_settings();
   settings.arch = arch;
   if (const auto position = torch_position(); position && !device) device = position->first;
-  const nb::gil_scoped_release unlocked;
+  const Waiting waiting;
   using enum detail::Use;
   return sources.load(engine(), settings, device,
                       use == "shared" ? shared

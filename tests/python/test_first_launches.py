@@ -262,6 +262,45 @@ except KeyboardInterrupt:
     assert finish(process).splitlines() == ["16 32", "48 []"]
 
 
+@pytest.mark.linux
+@pytest.mark.slow
+def test_ctrl_c_stops_a_compile_on_autograds_thread_and_is_raised_once():
+    process = start("""
+import torch
+
+class Nested(torch.autograd.Function):
+    # With no GPU, autograd leaves the caller's thread only when it is nested over 60 deep.
+    forward = staticmethod(lambda context, x: x.clone())
+
+    @staticmethod
+    def backward(context, slope):
+        return descend() if threading.current_thread() is threading.main_thread() else module.f(70)
+
+@torch.enable_grad()
+def descend():
+    Nested.apply(torch.ones((), requires_grad=True)).backward()
+
+def meanwhile():
+    while not any(locks.iterdir()):
+        time.sleep(0.01)
+    time.sleep(0.5)
+    os.kill(os.getpid(), signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Thread(target=meanwhile).start()
+try:
+    descend()
+except KeyboardInterrupt:
+    print(module.f(2), list(locks.iterdir()))
+try:
+    os.kill(os.getpid(), signal.SIGINT)
+    time.sleep(10)
+except KeyboardInterrupt:
+    print("Python has it back")
+""")
+    assert finish(process).splitlines() == ["48 []", "Python has it back"]
+
+
 def test_linked_device_code_is_never_left_for_later():
     with pytest.raises(cubinet.CompileError, match="not forty"):
         load(more='static_assert(N != 40, "not forty");', extra_cuda_cflags=["-rdc=true"])

@@ -70,6 +70,23 @@ def active_tracer() -> str | None:
     return "make_fx" if proxies and proxies.get_innermost_proxy_mode() else None
 
 
+def runs_backward_for_main() -> bool:
+    """Whether this is a thread of autograd's, with the main one asleep and open to Ctrl-C."""
+    torch = sys.modules.get("torch._C")
+    if torch is None or torch._current_graph_task_id() == -1:
+        return False
+    import signal
+    import threading
+
+    main = sys._current_frames().get(threading.main_thread().ident or 0)
+    return (
+        isinstance(threading.current_thread(), threading._DummyThread)
+        and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        and main is not None
+        and main.f_globals.get("__name__", "").startswith("torch.autograd")
+    )
+
+
 def torch_handle(tensor: Any) -> int | None:
     """What the `at::Tensor` inside it points to, unless it only poses as one of torch's."""
     torch = sys.modules["torch"]
