@@ -15,6 +15,18 @@ __device__ Pack<T, count> load(const T* first) {
   return *reinterpret_cast<const Pack<T, count>*>(first);
 }
 
+/// An assignment of halves would be four stores, and cost the backward a third of its speed.
+template <class T, int count>
+__device__ void store(T* first, const Pack<T, count>& pack) {
+  if constexpr (count == 1) {
+    *first = pack.items[0];
+  } else {
+    uint4 bits;
+    memcpy(&bits, &pack, sizeof bits);
+    __stwb(reinterpret_cast<uint4*>(first), bits);
+  }
+}
+
 template <class T>
 __device__ bool is_aligned(const T* address) {
   return reinterpret_cast<size_t>(address) % 16 == 0;
@@ -58,7 +70,7 @@ __device__ void normalise(View<const T, 2> x, const Weight* weight, float eps, T
     const auto gain = load<count>(weight + at);
     Pack<T, count> out;
     for (int i = 0; i < count; ++i) out.items[i] = T(in[i] * scale * gain[i]);
-    *reinterpret_cast<Pack<T, count>*>(y + row * width + at) = out;
+    store(y + row * width + at, out);
   }
 }
 
@@ -102,7 +114,7 @@ __device__ void differentiate(View<const T, 2> x, View<const T, 2> dy, const Wei
         out.items[i] = T((seed[i] * gain[i] - in[i] * slope) * scale);
         sum_of(at, i) += seed[i] * in[i] * scale;
       }
-      *reinterpret_cast<Pack<T, count>*>(dx + row * width + at) = out;
+      store(dx + row * width + at, out);
     }
   }
   for (int at = threadIdx.x * count; at < width; at += THREADS * count) {
@@ -110,9 +122,10 @@ __device__ void differentiate(View<const T, 2> x, View<const T, 2> dy, const Wei
   }
 }
 
-/// Each block writes one row of `parts`, whose sum is the weight's gradient.
+/// Each block writes one row of `parts`, whose sum is the weight's gradient. Four blocks must
+/// fit on a multiprocessor, so that all of them run at once on an H100.
 template <class T, class Weight>
-__global__ void __launch_bounds__(THREADS)
+__global__ void __launch_bounds__(THREADS, 4)
     backward(View<const T, 2> x, View<const T, 2> dy, const Weight* weight, const float* scales,
              T* dx, float* parts) {
   if (is_packed(x) && is_packed(dy) && is_aligned(weight)) {
