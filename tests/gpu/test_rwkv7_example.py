@@ -74,17 +74,19 @@ def test_sequences_that_join_and_leave_get_the_logits_of_running_alone(
     rwkv7 = importlib.import_module("rwkv7")
     model = rwkv7.Model(folder / "model.pth", dtype)
     tokens, exact, theirs = (torch.load(folder / f"{each}.pt") for each in ("tokens", "fp32", name))
-    batch, seen = rwkv7.Batch(model, 40), {}
+    # From an empty state, rounding changes the first logits by up to 40%, in the package too.
+    batch, seen, (_, start) = rwkv7.Batch(model, 40), {}, model.forward(tokens[-9:])
     for step in range(60):
         for number in range(step * 3, step * 3 + 3 if step < 20 else 0):
             prompt = tokens[number : number + 1 + number % 7]
             if len(batch.running) < batch.capacity:
-                seen[batch.add(prompt, rwkv7.Sampling(max_tokens=3 + number % 29))] = prompt, []
+                sampling = rwkv7.Sampling(max_tokens=3 + number % 29)
+                seen[batch.add(prompt, sampling, start)] = prompt, []
         for sequence, logits in zip(batch.step(), batch.logits, strict=False):
             seen[sequence][1].append(logits.clone())
     assert not batch.running and len(seen) > 40
     for sequence, (prompt, logits) in seen.items():
-        alone, state = model.forward(prompt)
+        alone, state = model.forward(prompt, start.clone())
         alone = [alone, *(model.forward(token, state)[0] for token in sequence.tokens[:-1])]
         assert error(torch.stack(logits), torch.stack(alone)) < 2 * error(theirs, exact)
         assert error(sequence.state, state) < 2 * error(theirs, exact)

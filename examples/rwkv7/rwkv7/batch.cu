@@ -2,24 +2,40 @@
 #include "layer.cuh"
 
 /// A block for each row. It adds `update`, if given, to the row in `x`, and blends the normalised
-/// result with the sequence's last token, once for each of the `count` rows of `mixes`.
-__global__ void __launch_bounds__(threads)
-    shift_rows(float* x, const Real* update, const float* norm, const float* mixes, int count,
-               States states, int half, Real* out) {
+/// result with the sequence's last token, once for each row of `mixes`. Without `__restrict__`,
+/// each read would wait for the write before it.
+template <int Half>
+__global__ void __launch_bounds__(threads, 2)
+    shift_rows(float* x, const Real* update, const float* norm, const float* __restrict__ mixes,
+               States states, Real* __restrict__ out) {
   LayerState* state = states[blockIdx.x];
   if (state == nullptr) return;
   const int start = blockIdx.x * WIDTH;
-  for (int c = threadIdx.x; update != nullptr && c < WIDTH; c += threads)
-    x[start + c] += float(update[start + c]);
-  Normalised(x + start, norm).each([&](int c, float token) {
-    const float before = state->shifts[half][c];
-    state->shifts[half][c] = token;
-    for (int i = 0; i < count; ++i)
-      out[i * gridDim.x * WIDTH + start + c] = lerp(token, before, mixes[i * WIDTH + c]);
-  });
+  Token token(x + start), last(state->shifts[Half]);
+  if (update != nullptr) token.add(update + start, x + start);
+  token.normalise(norm);
+  const auto blend = [&](int c, float value, float before) {
+#pragma unroll
+    for (int i = 0; i < (Half == 0 ? 6 : 1); ++i)
+      out[i * gridDim.x * WIDTH + start + c] = lerp(value, before, mixes[i * WIDTH + c]);
+  };
+  token.each(blend, last);
+  token.each([&](int c, float value) { state->shifts[Half][c] = value; });
 }
 
-/// A block for each row and head. Most of a step's time goes on reading and writing these states.
+/// In place, with a thread for every eight values.
+__global__ void square_positives(Real* values, size_t count) {
+  const size_t at = (size_t(blockIdx.x) * blockDim.x + threadIdx.x) * 8;
+  if (at >= count) return;
+  uint4 bits = *reinterpret_cast<uint4*>(values + at);
+  Real own[8];
+  memcpy(own, &bits, 16);
+  for (Real& each : own) each = float(each) < 0 ? 0 : float(each) * float(each);
+  memcpy(&bits, own, 16);
+  __stwb(reinterpret_cast<uint4*>(values + at), bits);
+}
+
+/// A block for each head and row. Most of a step's time goes on reading and writing these states.
 /// `raised` has the results of the low-rank pairs for v, w, a and g.
 __global__ void __launch_bounds__(2 * HEAD)
     recur_rows(const Real* rkv, const Real* raised, const float* channels, float* v_first,
@@ -27,21 +43,21 @@ __global__ void __launch_bounds__(2 * HEAD)
   constexpr int block = 2 * HEAD, parts = HEAD * row_lanes / block;
   __shared__ Step step;
   __shared__ float y[HEAD];
-  LayerState* state = states[blockIdx.x];
+  LayerState* state = states[blockIdx.z];
   if (state == nullptr) return;
   float4* matrix = state->matrices + blockIdx.y * HEAD * row_lanes + threadIdx.x;
   float4 own[parts];
 #pragma unroll
-  for (int i = 0; i < parts; ++i) own[i] = __ldcs(matrix + i * block);
+  for (int i = 0; i < parts; ++i) own[i] = matrix[i * block];
 
-  const int size = gridDim.x * WIDTH,
-            at = blockIdx.x * WIDTH + blockIdx.y * HEAD + threadIdx.x % HEAD;
+  const int size = gridDim.z * WIDTH,
+            at = blockIdx.z * WIDTH + blockIdx.y * HEAD + threadIdx.x % HEAD;
   const Channel parameters = own_channel(channels);
   const float gate = raised[3 * size + at];
   prepare(step,
           {rkv[at], rkv[size + at], rkv[2 * size + at], raised[size + at], raised[2 * size + at],
            raised[at]},
-          parameters, v_first + blockIdx.x * WIDTH, is_first);
+          parameters, v_first + blockIdx.z * WIDTH, is_first);
   __syncthreads();
   StepShare share;
   share.read(step, 0);
@@ -50,7 +66,7 @@ __global__ void __launch_bounds__(2 * HEAD)
     const int row = (i * block + threadIdx.x) / row_lanes;
     share.v = step.v[row];
     if (const float output = share.apply(own[i]); threadIdx.x % row_lanes == 0) y[row] = output;
-    __stcs(matrix + i * block, own[i]);
+    matrix[i * block] = own[i];
   }
   __syncthreads();
   if (const float result = finish(step, y, parameters); threadIdx.x < HEAD) out[at] = result * gate;

@@ -42,7 +42,8 @@ __device__ void normalised_product(const float* x, const float* norm, Shift shif
   if (Shifts) fetch(shift.before, WIDTH);
   wait_for_the_kernel_before();
   __shared__ alignas(16) Real token[WIDTH];
-  Normalised normal(x, norm);
+  Token normal(x);
+  normal.normalise(norm);
   normal.each([&](int c, float value) {
     token[c] = Shifts ? lerp(value, shift.before[c], shift.mix[c]) : value;
   });

@@ -22,7 +22,9 @@ KERNELS = {
         name: ("prefill.cu", name)
         for name in ("normalise", "shift_tokens", "prepare_steps", "scan", "finish_steps")
     },
-    **{name: ("batch.cu", name) for name in ("shift_rows", "recur_rows")},
+    "shift_to_attend": ("batch.cu", "shift_rows<0>"),
+    "shift_to_expand": ("batch.cu", "shift_rows<1>"),
+    **{name: ("batch.cu", name) for name in ("recur_rows", "square_positives")},
     "sample": ("sample.cu", "sample"),
 }
 

@@ -9,24 +9,36 @@ constexpr int threads = 512;  // of a block that normalises a token
 __device__ inline float sigmoid(float x) { return 1 / (1 + __expf(-x)); }
 __device__ inline float lerp(float from, float to, float part) { return from + (to - from) * part; }
 
-/// A token's vector after layer norm, spread over a block. `norm` is the weights, then the biases.
-class Normalised {
+/// A token's vector, spread over a block's registers.
+class Token {
  public:
-  __device__ Normalised(const float* x, const float* norm) {
+  __device__ explicit Token(const float* x) {
+    each([&](int c, float& value) { value = x[c]; });
+  }
+
+  /// Adds `update`, and keeps the sum in `x`.
+  __device__ void add(const Real* update, float* x) {
+    each([&](int c, float& value) { value += float(update[c]); });
+    each([&](int c, float value) { x[c] = value; });
+  }
+
+  /// Layer norm. `norm` is the weights, then the biases.
+  __device__ void normalise(const float* norm) {
     float sum = 0, squares = 0;
-    each([&](int c, float& value) { sum += value = x[c]; });
+    each([&](int, float value) { sum += value; });
     const float mean = block_sum(sum) / WIDTH;
     each([&](int, float value) { squares += (value - mean) * (value - mean); });
     const float scale = rsqrtf(block_sum(squares) / WIDTH + 1e-5f);
     each([&](int c, float& value) { value = (value - mean) * scale * norm[c] + norm[WIDTH + c]; });
   }
 
-  /// Calls `use(channel, value)` for this thread's channels.
-  template <class Use>
-  __device__ void each(Use use) {
+  /// Calls `use(channel, value, the others' values...)` for this thread's channels.
+  template <class Use, class... Others>
+  __device__ void each(Use use, const Others&... others) {
 #pragma unroll
     for (int i = 0; i < count; ++i) {
-      if (const int c = i * threads + threadIdx.x; c < WIDTH) use(c, values_[i]);
+      const int c = i * threads + threadIdx.x;
+      if (WIDTH % threads == 0 || c < WIDTH) use(c, values_[i], others.values_[i]...);
     }
   }
 

@@ -76,8 +76,8 @@ class Network:
 
         def shift(index: int, half: int, update: torch.Tensor | None) -> None:
             norm, mixes = self.layers[index].norms[half], self.layers[index].mixes[half]
-            inputs = x, update, norm, mixes, len(mixes), (states, index), half
-            run.shift_rows(*inputs, mixed, grid=rows, block=THREADS)
+            kernel = run.shift_to_expand if half else run.shift_to_attend
+            kernel(x, update, norm, mixes, (states, index), mixed, grid=rows, block=THREADS)
 
         update = None
         for index, layer in enumerate(self.layers):
@@ -87,10 +87,10 @@ class Network:
             low[1].tanh_(), low[3].sigmoid_()
             inputs = rkv, torch.bmm(low, layer.raising), layer.channels, v_first, layer.is_first
             run.recur_rows(
-                *inputs, (states, index), attended, grid=(rows, width // head), block=2 * head
+                *inputs, (states, index), attended, grid=(1, width // head, rows), block=2 * head
             )
             shift(index, 1, F.linear(attended, layer.output))
-            update = F.linear(F.linear(mixed[0], layer.key).relu_().square_(), layer.value)
+            update = self._feed_forward(layer, mixed[0])
         logits.copy_(self.predict_rows(x + update))
 
     def many_tokens(self, tokens: torch.Tensor, state: torch.Tensor) -> torch.Tensor:
@@ -101,8 +101,14 @@ class Network:
         for layer, own in zip(self.layers, state, strict=True):
             update = self._attend(layer, self._shift(layer, own, 0, x, update), v_first, own[2:])
             (mixed,) = self._shift(layer, own, 1, x, update)
-            update = F.linear(F.linear(mixed, layer.key).relu_().square_(), layer.value)
+            update = self._feed_forward(layer, mixed)
         return x + update
+
+    def _feed_forward(self, layer: Layer, mixed: torch.Tensor) -> torch.Tensor:
+        hidden = F.linear(mixed, layer.key)
+        count = hidden.numel()
+        self.kernels.square_positives(hidden, count, grid=-(-count // (8 * THREADS)), block=THREADS)
+        return F.linear(hidden, layer.value)
 
     def _shift(
         self,

@@ -5,9 +5,10 @@
 __global__ void __launch_bounds__(threads)
     normalise(float* x, const Real* update, const float* norm, float* out) {
   const int start = blockIdx.x * WIDTH;
-  for (int c = threadIdx.x; update != nullptr && c < WIDTH; c += threads)
-    x[start + c] += float(update[start + c]);
-  Normalised(x + start, norm).each([&](int c, float value) { out[start + c] = value; });
+  Token token(x + start);
+  if (update != nullptr) token.add(update + start, x + start);
+  token.normalise(norm);
+  token.each([&](int c, float value) { out[start + c] = value; });
 }
 
 /// Blends each token with the one before, once for each row of `mixes`.

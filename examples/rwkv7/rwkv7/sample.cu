@@ -46,6 +46,21 @@ __device__ float gumbel_noise(unsigned long long key, int token) {
   return -__logf(-log1pf(-fminf(uniform, 1 - 0x1p-24f)));
 }
 
+/// Calls `use(token, read(token))` for this thread's tokens. It reads ahead, to wait less.
+template <class Read, class Use>
+__device__ void each_token(Read read, Use use) {
+  constexpr int ahead = 4;
+  for (int first = threadIdx.x; first < WORDS; first += ahead * samplers) {
+    decltype(read(0)) values[ahead];
+#pragma unroll
+    for (int i = 0; i < ahead; ++i) values[i] = read(min(first + i * samplers, WORDS - 1));
+#pragma unroll
+    for (int i = 0; i < ahead; ++i) {
+      if (const int token = first + i * samplers; token < WORDS) use(token, values[i]);
+    }
+  }
+}
+
 /// A block for each row. `draws` has each one's seed and step, so its tokens depend on no other
 /// row. `counts` has how often it has drawn each token, and `scores` is scratch.
 __global__ void __launch_bounds__(samplers, 2)
@@ -57,16 +72,16 @@ __global__ void __launch_bounds__(samplers, 2)
   const Settings own = settings[row];
   unsigned long long key = scramble(scramble(draws[2 * row]) + draws[2 * row + 1]);
   logits += row * WORDS, counts += row * WORDS, scores += row * WORDS;
-  const auto each = [&](auto use) {
-#pragma unroll 8
-    for (int token = threadIdx.x; token < WORDS; token += samplers) use(token);
-  };
+  const auto score_of = [&](int token) { return scores[token]; };
 
   const bool penalises = own.presence != 0 || own.frequency != 0;
   Choice best{-INFINITY, 0};
-  each([&](int token) {
-    float score = logits[token];
-    if (const float count = penalises ? counts[token] : 0; count > 0) {
+  const auto inputs_of = [&](int token) {
+    return float2{logits[token], penalises ? counts[token] : 0};
+  };
+  each_token(inputs_of, [&](int token, float2 inputs) {
+    auto [score, count] = inputs;
+    if (count > 0) {
       score -= own.presence + own.frequency * count;
       counts[token] = fmaxf(count * own.decay, 1e-30f);
     }
@@ -79,22 +94,22 @@ __global__ void __launch_bounds__(samplers, 2)
   // A draw stands if the tokens ahead of it are few and light enough. Otherwise the next is from
   // just those, so each round leaves about half of the weight.
   for (Choice last{-INFINITY, WORDS}; own.temperature > 0 && own.top_k != 1; key = scramble(key)) {
-    const auto is_ahead = [&](int token) {
-      return scores[token] > last.value || (scores[token] == last.value && token < last.token);
+    const auto is_ahead = [&](int token, float score) {
+      return score > last.value || (score == last.value && token < last.token);
     };
     Choice drawn{-INFINITY, best.token};
-    each([&](int token) {
-      if (!is_ahead(token)) return;
-      const float value = (scores[token] - highest) * sharpness + gumbel_noise(key, token);
+    each_token(score_of, [&](int token, float score) {
+      if (!is_ahead(token, score)) return;
+      const float value = (score - highest) * sharpness + gumbel_noise(key, token);
       if (value > drawn.value) drawn = {value, token};
     });
     last.token = best_of_block(drawn).token;
     last.value = scores[last.token];
     float all = 0, weight = 0, count = 0;
-    each([&](int token) {
-      const float chance = __expf((scores[token] - highest) * sharpness);
+    each_token(score_of, [&](int token, float score) {
+      const float chance = __expf((score - highest) * sharpness);
       all += chance;
-      if (is_ahead(token)) weight += chance, ++count;
+      if (is_ahead(token, score)) weight += chance, ++count;
     });
     all = block_sum(all), weight = block_sum(weight), count = block_sum(count);
     if (count == 0 || ((own.top_k == 0 || count < own.top_k) && !(weight > own.top_p * all))) {

@@ -67,11 +67,17 @@ class Sequence:
         self.tokens.append(token)
         self.is_done = token == END_OF_TEXT or len(self.tokens) == self.sampling.max_tokens
         piece = tokenizer().idx2token.get(token, b"")
-        held = self._held + self._decoder.decode(piece, self.is_done)
+        text = self._decoder.decode(piece, self.is_done)
+        if self._stops:
+            self._add_until_a_stop(self._held + text)
+        else:
+            self.text += text
+
+    def _add_until_a_stop(self, held: str) -> None:
         end = len(held)
         if found := [held.index(each) for each in self._stops if each in held]:
             self.is_done, end = True, min(found)
-        elif self._stops and not self.is_done:
+        elif not self.is_done:
             end = next(at for at in range(end + 1) if self._may_stop_with(held[at:]))
         self.text, self._held = self.text + held[:end], held[end:]
 
