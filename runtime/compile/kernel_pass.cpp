@@ -11,6 +11,7 @@
 #include "runtime/compile/warnings.hpp"
 #include "runtime/ir/ptx_outline.hpp"
 #include "runtime/nvrtc/compiler_log.hpp"
+#include "runtime/source/instantiations.hpp"
 #include "runtime/source/kernel_bodies.hpp"
 
 namespace cubinet::detail {
@@ -129,6 +130,34 @@ std::optional<JobResult> attempt_alone(Compilation& compilation, Pass pass) {
   drop_unused_variables(compilation, pass, result);
   result.lowered_names = std::move(marked.lowered_names);
   return result;
+}
+
+bool has_explicit_instantiations(const Unit& unit) {
+  const std::string definitions = unit.flags.all_definitions();
+  const MacroIndex macros = index_macros(unit.tree, definitions);
+  return std::ranges::any_of(unit.tree.files(), [&](const SourceFile& file) {
+    return !find_explicit_instantiations(tokenize(file.text), macros).empty();
+  });
+}
+
+/// A first run of `pass` that names its one kernel, in place of the file's explicit instantiations.
+/// If that works, `pass` is changed to match.
+std::optional<JobResult> run_by_name(Compilation& compilation, Pass& pass,
+                                     const Selection& kernel) {
+  if (!has_explicit_instantiations(compilation.unit())) return std::nullopt;
+  Pass quick = pass;
+  quick.rewrites.skip_instantiations = true;
+  // A lambda has no name, and a very long symbol cannot be read. Other code may still use those.
+  if (const auto symbol = read_symbol(kernel.symbols.at(0)); symbol && !contains(symbol->name, "{"))
+    quick.name_expressions = {symbol->name};
+  JobResult result = compilation.run(quick);
+  if (has_compiled(result) && stands_alone(result, kernel)) {
+    pass = std::move(quick);
+    return result;
+  }
+  if (const auto& say = compilation.context().log)
+    say("it runs again, since the kernel may need the file's explicit instantiations");
+  return std::nullopt;
 }
 
 /// The PTX is for people, so it leaves out the empty kernels that stand for the source's others.
@@ -319,7 +348,8 @@ std::optional<Sections> compile_group(Compilation& compilation, const Selection&
 std::optional<Sections> compile_alone(Compilation& compilation, const Selection& kernel) {
   Pass pass = kernel_pass(compilation);
   keep_only(pass, kernel);
-  JobResult result = compilation.complete(pass);
+  auto first = run_by_name(compilation, pass, kernel);
+  JobResult result = compilation.complete(pass, std::move(first));
   if (!stands_alone(result, kernel)) return std::nullopt;
   drop_unused_variables(compilation, pass, result);
   return group_sections(std::move(result.cubin), kernel.symbols);

@@ -4,6 +4,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/source/attributes.hpp"
 #include "runtime/source/host_rewrites.hpp"
+#include "runtime/source/instantiations.hpp"
 #include "runtime/source/kernel_bodies.hpp"
 #include "runtime/source/literals.hpp"
 #include "runtime/source/macro_stack.hpp"
@@ -153,6 +154,10 @@ std::string render_file(const SourceTree& tree, std::size_t index, const Rewrite
   if (rewrites.for_host && !in_library) redirect_pow_calls(tree, tokens, edits);
   if (rewrites.for_host && !in_library) facts.templates.keep(tokens, edits);
   if (rewrites.skip_kernel_bodies) facts.bodies.skip(tokens, edits);
+  if (rewrites.skip_instantiations) {
+    for (const Tokens each : find_explicit_instantiations(tokens, facts.macros))
+      edits.replace(each.front(), each.back(), "");
+  }
   std::string text = finish_rendering(tokens, edits, rewrites, facts.macros, in_library);
   if (contains(text, "__CUDACC_RTC__") || in_library)
     text = declare_standard_tuple_traits(std::move(text));

@@ -20,6 +20,7 @@ inline constexpr std::string_view predefined_prefix = "__native";
 struct Rewrites {
   /// Makes each kernel return at once, unless stand_ins/groups.h wants its body.
   bool skip_kernel_bodies = false;
+  bool skip_instantiations = false;  ///< see instantiations.hpp
   /// Makes `long double` an error, and has NVRTC report the attributes that the linker needs.
   bool for_host = false;
   bool short_enums = false;

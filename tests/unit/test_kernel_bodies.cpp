@@ -45,7 +45,8 @@ TEST_CASE("the bodies of kernels are found among those of other functions, and n
 
 TEST_CASE("no jumble of kernels, templates and directives moves a line") {
   const auto pieces = split(
-      "__global__ |K |K(|void |k|(|)|() {|{|}|;|=|,|template <|>|<|\n|\\\n|\n#define K |"
+      "__global__ |K |K(|void |k|(|)|() {|{|}|;|=|,|template <|template |extern "
+      "|>|<|\n|\\\n|\n#define K |"
       "\n#define K(x) |\n#if 1\n|\n#else\n|\n#endif\n",
       '|');
   int skipped = 0;
@@ -54,7 +55,8 @@ TEST_CASE("no jumble of kernels, templates and directives moves a line") {
     source.text = Dice(seed).jumble({pieces.begin(), pieces.end()}, 24) + "\n";
     CAPTURE(source.text);
     const std::string text =
-        render_headers(SourceTree(source, {}), {.skip_kernel_bodies = true, .for_host = true})
+        render_headers(SourceTree(source, {}),
+                       {.skip_kernel_bodies = true, .skip_instantiations = true, .for_host = true})
             .at("@0");
     REQUIRE(split(text, '\n').size() == split(source.text, '\n').size() + 3);
     skipped += static_cast<int>(contains(text, "__CUBINET_NO_BODY"));
