@@ -4,6 +4,8 @@ import pytest
 import torch
 from extensions import inline, load_sample
 
+import cubinet
+
 
 @pytest.fixture(scope="module", params=[[], ["-rdc=true"]], ids=["whole", "linked"])
 def module(tmp_path_factory, request):
@@ -100,3 +102,30 @@ def test_operators_blobs_and_streams_work_on_the_gpu():
     assert repeated.tolist() == [0, 0, 1, 1, 2, 2, 3, 3]
     assert [each.is_cuda for each in (blob, sums, repeated)] == [True] * 3
     assert pinned.is_pinned()
+
+
+def test_a_large_extension_compiles_during_a_capture_and_on_autograds_thread():
+    source = """
+    template <int N> __global__ void add(float* x) { *x += N; }
+    template <int N> void launch(float* x, int which) {
+      if constexpr (N > 0) {
+        if (which < N) return launch<N - 1>(x, which);
+      }
+      add<N><<<1, 1>>>(x);
+    }
+    template void launch<71>(float*, int);
+    """
+    host = """
+    template <int N> void launch(float* x, int which);
+    void f(at::Tensor x, int which) { launch<71>(x.data_ptr<float>(), which); }
+    """
+    add, before = inline(host, source).f, cubinet.stats().compiles
+    total, graph = torch.zeros(1, device="cuda"), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        add(total, 50)
+    graph.replay()
+    graph.replay()
+    y = torch.ones(1, device="cuda", requires_grad=True) * 2
+    y.register_hook(lambda _: add(total, 7))
+    y.sum().backward()
+    assert total.item() == 107 and cubinet.stats().compiles == before + 2
