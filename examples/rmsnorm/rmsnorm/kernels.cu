@@ -15,7 +15,7 @@ __device__ Pack<T, count> load(const T* first) {
   return *reinterpret_cast<const Pack<T, count>*>(first);
 }
 
-/// An assignment of halves would be four stores, and cost the backward a third of its speed.
+/// An assignment of halves would be four stores, and cost the backward a fifth of its speed.
 template <class T, int count>
 __device__ void store(T* first, const Pack<T, count>& pack) {
   if constexpr (count == 1) {
