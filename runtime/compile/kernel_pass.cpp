@@ -140,24 +140,19 @@ bool has_explicit_instantiations(const Unit& unit) {
   });
 }
 
-/// A first run of `pass` that names its one kernel, in place of the file's explicit instantiations.
-/// If that works, `pass` is changed to match.
-std::optional<JobResult> run_by_name(Compilation& compilation, Pass& pass,
-                                     const Selection& kernel) {
-  if (!has_explicit_instantiations(compilation.unit())) return std::nullopt;
-  Pass quick = pass;
-  quick.rewrites.skip_instantiations = true;
+/// Has the pass first name its one kernel, in place of the file's explicit instantiations.
+void try_by_name(Pass& pass, const Selection& kernel) {
+  pass.rewrites.skip_instantiations = true;
   // A lambda has no name, and a very long symbol cannot be read. Other code may still use those.
   if (const auto symbol = read_symbol(kernel.symbols.at(0)); symbol && !contains(symbol->name, "{"))
-    quick.name_expressions = {symbol->name};
-  JobResult result = compilation.run(quick);
-  if (has_compiled(result) && stands_alone(result, kernel)) {
-    pass = std::move(quick);
-    return result;
-  }
-  if (const auto& say = compilation.context().log)
-    say("it runs again, since the kernel may need the file's explicit instantiations");
-  return std::nullopt;
+    pass.name_expressions = {symbol->name};
+  pass.remedy = [kernel](Pass& own, const JobResult& result) -> Retry {
+    if (!own.rewrites.skip_instantiations || (has_compiled(result) && stands_alone(result, kernel)))
+      return std::nullopt;
+    own.rewrites.skip_instantiations = false;
+    own.name_expressions.clear();
+    return "the kernel may need the file's explicit instantiations";
+  };
 }
 
 /// The PTX is for people, so it leaves out the empty kernels that stand for the source's others.
@@ -348,8 +343,8 @@ std::optional<Sections> compile_group(Compilation& compilation, const Selection&
 std::optional<Sections> compile_alone(Compilation& compilation, const Selection& kernel) {
   Pass pass = kernel_pass(compilation);
   keep_only(pass, kernel);
-  auto first = run_by_name(compilation, pass, kernel);
-  JobResult result = compilation.complete(pass, std::move(first));
+  if (has_explicit_instantiations(compilation.unit())) try_by_name(pass, kernel);
+  JobResult result = compilation.complete(pass);
   if (!stands_alone(result, kernel)) return std::nullopt;
   drop_unused_variables(compilation, pass, result);
   return group_sections(std::move(result.cubin), kernel.symbols);
