@@ -2,9 +2,9 @@
 
 import pytest
 from extensions import inline
-from many_kernels import COUNT, HEAD, SOURCE, has_its_body, load
+from many_kernels import has_its_body, load, source_of
 
-LARGE = SOURCE.replace("MORE", "").replace("COUNT", str(COUNT)).replace("HEAD", HEAD)
+LARGE = source_of()
 CALLER = "template <class T> void launch_other(); void g() { launch_other<float>(); }"
 NEEDS_THEM = "may need the file's explicit instantiations"
 

@@ -29,9 +29,13 @@ int f(int which) { return launch<COUNT - 1>(which); }
 """
 
 
+def source_of(more="", count=COUNT, head=HEAD):
+    return SOURCE.replace("MORE", more).replace("COUNT", str(count)).replace("HEAD", head)
+
+
 def load(before="", more="", count=COUNT, head=HEAD, declared="", **keywords):
     """`declared` has the declarations of more functions to bind."""
-    source = SOURCE.replace("MORE", more).replace("COUNT", str(count)).replace("HEAD", head)
+    source = source_of(more, count, head)
     host = f"int f(int); {declared}"
     return inline(host, before + source, re.findall(r"(\w+)\(", host), **keywords)
 
