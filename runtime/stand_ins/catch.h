@@ -59,6 +59,14 @@ class Try {
     Type* found = nullptr;
     if (thrown_->object != nullptr) {
       found = static_cast<Type*>(object()->as(signature_with<Type>()));
+      if constexpr (std::is_pointer_v<Type>) {
+        using Pointee = std::remove_pointer_t<Type>;
+        if (found == nullptr) {
+          found = static_cast<Type*>(
+              object()->as_pointer_to(signature_with<std::remove_cv_t<Pointee>>(),
+                                      std::is_const_v<Pointee>, std::is_volatile_v<Pointee>));
+        }
+      }
     } else if constexpr (is_library_exception<Type>) {
       // Its own name is the first of its C++ names.
       const std::string own = Remade<Type>(*thrown_).__classes();

@@ -93,11 +93,45 @@ __CUBINET_CONSTANT bool
     is_library_exception<Type, std::enable_if_t<std::is_same_v<Type, typename Type::__library>>> =
         true;
 
+/// Looks among a class and its public bases for the one whose `signature_with` is `wanted`.
+template <class Whole>
+struct BaseSearch {
+  template <class Part>
+  bool find(Part* part) {
+    found = (void*)part;
+    // A base that the class has twice is not one that catches it.
+    return (std::is_convertible_v<Whole*, Part*> && strcmp(wanted, signature_with<Part>()) == 0) ||
+           in_bases(part, 0);
+  }
+  template <class Part>
+  auto in_bases(Part* part, int) -> decltype(typename Part::__bases(), true) {
+    return in_each(part, typename Part::__bases());
+  }
+  bool in_bases(const volatile void*, long) { return false; }
+  template <class Part, class Own, class... Direct>
+  bool in_each(Part* part, Bases<Own, Direct...>) {
+    if constexpr (std::is_same_v<Part, Own>)
+      return (in_base<Direct>(part) || ...);
+    else  // it has only inherited the list
+      return in_base<Own>(part);
+  }
+  template <class Base, class Part>
+  bool in_base(Part* part) {
+    if constexpr (std::is_convertible_v<Part*, Base*>) return find<Base>(part);
+    return false;
+  }
+
+  const char* wanted;
+  void* found = nullptr;
+};
+
 /// An object of any other type, on its way to a handler.
 struct ThrownObject {
   virtual ~ThrownObject() = default;
   /// The object or its base whose `signature_with` is this, or else null.
   virtual void* as(const char* signature) = 0;
+  /// If it converts to a pointer to that type, with those qualifiers, the address of the result.
+  virtual void* as_pointer_to(const char* signature, bool is_const, bool is_volatile) = 0;
   int handlers = 0;
 };
 
@@ -105,35 +139,28 @@ template <class Type>
 struct ThrownOf : ThrownObject {
   template <class Given>
   explicit ThrownOf(Given&& given) : object(std::forward<Given>(given)) {}
-  void* as(const char* signature) override { return find(&object, signature); }
 
-  template <class Part>
-  static void* find(Part* part, const char* signature) {
-    return strcmp(signature, signature_with<Part>()) == 0 ? (void*)part
-                                                          : in_bases(part, signature, 0);
+  void* as(const char* signature) override {
+    BaseSearch<Type> search{signature};
+    return search.find(std::addressof(object)) ? search.found : nullptr;
   }
-  template <class Part>
-  static auto in_bases(Part* part, const char* signature, int)
-      -> decltype(typename Part::__bases(), (void*)nullptr) {
-    return in_each(part, signature, typename Part::__bases());
-  }
-  static void* in_bases(const volatile void*, const char*, long) { return nullptr; }
-  template <class Part, class Own, class... Direct>
-  static void* in_each(Part* part, const char* signature, Bases<Own, Direct...>) {
-    void* found = nullptr;
-    if constexpr (std::is_same_v<Part, Own>)
-      ((found = found ? found : in_base<Direct>(part, signature)), ...);
-    else  // it has only inherited the list
-      found = in_base<Own>(part, signature);
-    return found;
-  }
-  template <class Base, class Part>
-  static void* in_base(Part* part, const char* signature) {
-    if constexpr (std::is_convertible_v<Part*, Base*>) return find<Base>(part, signature);
-    return nullptr;
+
+  void* as_pointer_to(const char* signature, bool is_const, bool is_volatile) override {
+    using Pointee = std::remove_pointer_t<Type>;
+    if constexpr (std::is_pointer_v<Type> && !std::is_function_v<Pointee>) {
+      if (std::is_const_v<Pointee> > is_const || std::is_volatile_v<Pointee> > is_volatile)
+        return nullptr;
+      BaseSearch<std::remove_cv_t<Pointee>> search{signature, (void*)object};
+      if (strcmp(signature, signature_with<void>()) != 0 &&
+          !search.find((std::remove_cv_t<Pointee>*)object))
+        return nullptr;
+      return &(converted = search.found);
+    }
+    return std::is_same_v<Type, decltype(nullptr)> ? &converted : nullptr;
   }
 
   Type object;
+  void* converted = nullptr;
 };
 
 struct Thrower {

@@ -138,11 +138,47 @@ std::string nested(int seed) {
   return seen;
 }
 
+struct Left : Tagged {};
+struct Right : Tagged {};
+struct Twice : Left, Right {};
+
+std::string pointers(int how) {
+  static Both both;
+  static char letters[] = "letters";
+  try {
+    switch (how % 9) {
+      case 0: throw &both;
+      case 1: throw static_cast<const Both*>(&both);
+      case 2: throw static_cast<Both*>(nullptr);
+      case 3: throw new std::range_error("new");
+      case 4: throw +letters;
+      case 5: throw nullptr;
+      case 6: throw &ended;
+      case 7: throw Twice();
+      default: throw static_cast<const int*>(&ended);
+    }
+  } catch (Coded* coded) {
+    return coded == nullptr ? "null" : std::to_string(coded->code);
+  } catch (const Tagged* const& tagged) {
+    return {tagged->tag};
+  } catch (std::exception* made) {
+    return std::unique_ptr<std::exception>(made)->what();
+  } catch (const char* text) {
+    return text;
+  } catch (void* any) {
+    return any == &ended ? "void" : "moved";
+  } catch (const Tagged&) {
+    return "ambiguous";
+  } catch (...) {
+    return "other";
+  }
+}
+
 }  // namespace
 
 std::string run(int64_t seed) {
   ended = 0;
   std::string seen = classify(seed) + ' ' + progress(seed);
-  seen += ' ' + nested(seed);
+  seen += ' ' + nested(seed) + ' ' + pointers(seed);
   return seen + ' ' + std::to_string(ended);
 }
