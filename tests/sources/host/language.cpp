@@ -66,8 +66,25 @@ int calls;
 
 }  // namespace
 
+struct Padded {
+  int whole = 1;
+  char small = 2;
+};
+/// Its member lies in the padding at the end of its base.
+struct InPadding : Padded {
+  void take_base_of(const InPadding& other) { Padded::operator=(other); }
+  char own = 7;
+};
+
+int assign_a_base(int seed) {
+  InPadding target, source;
+  source.whole = seed, source.own = 9;
+  target.take_base_of(source);
+  return target.whole * 10 + target.own;
+}
+
 std::string run(int64_t seed) {
-  std::string log;
+  std::string log = std::to_string(assign_a_base(int(seed)));
   std::vector<std::unique_ptr<Shape>> shapes;
   for (int i = 0; i < 3; ++i)
     shapes.emplace_back((seed + i) % 2 ? new Circle(i + 0.5) : new Square(seed));
