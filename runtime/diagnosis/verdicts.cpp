@@ -28,6 +28,8 @@ constexpr auto limits = std::to_array<std::pair<std::string_view, std::string_vi
      "cubinet needs the braces of a try in one place, and not in two macros."},
     {"cudaGetParameterBuffer", "cubinet does not run a kernel that launches another."},
     {"cudaCDP", "cubinet does not run a kernel that launches another."},
+    {"before typeid is used", "cubinet has no run-time type information, and so no typeid."},
+    {"(<compare> must be included)", "cubinet has no <=>. Write the comparisons out."},
     {"cubinet does not support", ""},
     {"__cubinet_long_double", ""},
     {"in device code", runs_as_device_code},
@@ -46,6 +48,13 @@ std::optional<std::string_view> remedy_for_limit(const LoggedError& error) {
     return "cubinet may not run the device-wide algorithms of this release of CUB.";
   if (error.before_caret().ends_with('(') && error.shown_line[error.before_caret().size()] == '{')
     return "cubinet does not run GNU's statement expressions. Call a lambda instead.";
+  const auto at_caret = std::string_view(error.shown_line).substr(error.before_caret().size());
+  if (error.before_caret().ends_with('?') && at_caret.starts_with(':'))
+    return "cubinet does not run GNU's a ?: b. Write a ? a : b.";
+  if (error.message.starts_with("expected a \":\"") && at_caret.starts_with("..."))
+    return "cubinet does not run GNU's ranges of cases. List them, or use an if.";
+  if (contains(error.message, "greater than zero") && at_caret.starts_with("0]"))
+    return "cubinet does not run GNU's arrays of no length. Give it one element.";
   if (contains(error.message, "must have a constant value") && error.before_caret().ends_with("]["))
     return "Only an array's first bound may be variable here. Use one dimension, or std::vector.";
   return std::nullopt;

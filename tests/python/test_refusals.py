@@ -40,6 +40,14 @@ def test_valid_code_is_unsupported_at_each_of_its_lines():
     assert not re.search(r"docs/|cubinet/\w+/\w+\.h", str(error))
 
 
+def test_a_dynamic_cast_is_a_gap(tree):
+    source = """struct Base { virtual ~Base() {} }; struct Derived : Base {} derived;
+    Base* volatile base = &derived;
+    bool is_derived = dynamic_cast<Derived*>(base);"""
+    error = failure(tree({"a.cpp": source}) / "a.cpp")
+    assert type(error) is cubinet.UnsupportedError and "dynamic_cast" in str(error)
+
+
 def test_mistakes_are_never_called_gaps():
     error = failure(SAMPLES / "mistakes.cpp")
     assert type(error) is cubinet.CompileError

@@ -26,6 +26,17 @@ void posix() { getloadavg(nullptr, 0); }                             // here
 int statement() {
   return ({ 1; });  // here
 }
+int unless_zero(int x) { return x ?: 1; }  // here
+bool is_digit(char c) {
+  switch (c) {
+    case '0' ... '9': return true;  // here
+  }
+  return false;
+}
+struct Header {
+  int rest[0];  // here
+};
+const char* name_of_type() { return typeid(int).name(); }        // here
 void built_in() { __builtin_ia32_pause(); }                      // here
 void parameter(c10::OperatorName name) { std::cout << name; }    // here
 void overload() { at::empty({1}).suggest_memory_format(true); }  // here
