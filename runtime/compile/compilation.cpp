@@ -37,6 +37,7 @@ void Compilation::render(const Pass& pass, Job& job) {
   if (flags.relocatable) conditions.emplace("-rdc");
   if (pass.rewrites.for_host) conditions.emplace("host-pass");
   if (!pass.is_cuda) conditions.emplace("c++");
+  if (lessons_.has_designators) conditions.emplace("designators");
   Predefined predefined(std::move(conditions), withdrawn);
 
   Rewrites rewrites = pass.rewrites;
@@ -94,6 +95,8 @@ JobResult Compilation::run(const Pass& pass) {
   job.capability = context_.target.capability;
   render(pass, job);
   job.options = pass.options;
+  if (lessons_.has_designators)
+    std::ranges::replace(job.options, std::string("--std=c++17"), std::string("--std=c++20"));
   const Fields lean = lean_options(pass);
   was_lean_ = !lean.empty();
   job.options.insert(job.options.end(), lean.begin(), lean.end());

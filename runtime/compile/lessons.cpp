@@ -6,7 +6,7 @@ namespace cubinet::detail {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Repair, kind, file, token)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lessons, repairs, includes, operators, withdrawn, empty_headers,
-                                   needs_driver_header, hides_nvrtc)
+                                   needs_driver_header, has_designators, hides_nvrtc)
 
 // CBOR, since a header's name need not be valid UTF-8.
 std::string encode(const Lessons& lessons) {

@@ -17,7 +17,8 @@ struct Lessons {
   Switches withdrawn;               ///< families of stand_ins/predefined.txt
   std::set<std::string> empty_headers;
   bool needs_driver_header = false;
-  bool hides_nvrtc = false;  ///< as in `Rewrites`
+  bool has_designators = false;  ///< which g++ and nvcc take in C++17, and NVRTC only in C++20
+  bool hides_nvrtc = false;      ///< as in `Rewrites`
 
   bool operator==(const Lessons&) const = default;
 };

@@ -25,6 +25,7 @@ Retry Remedies::apply_to(JobResult& result) {
       &Remedies::declare_an_operator,
       &Remedies::repair_the_source,
       &Remedies::add_a_rare_stand_in,
+      &Remedies::allow_designators,
       &Remedies::show_hidden_host_code,
       &Remedies::withdraw_macros,
       &Remedies::place_the_assemblers_errors,
@@ -124,6 +125,24 @@ Retry Remedies::allow_own_definitions(JobResult&) {
       std::exchange(compilation_.adjustments_.has_own_definitions, true))
     return std::nullopt;
   return "it may define a function that cubinet otherwise supplies";
+}
+
+Retry Remedies::allow_designators(JobResult&) {
+  const SourceTree& tree = compilation_.unit_.tree;
+  const auto wants_an_expression = [](const LoggedError& error) {
+    return error.message.starts_with("expected an expression");
+  };
+  // The error's own line does not show one that is in a macro.
+  const auto has_one = [](const SourceFile& file) {
+    const auto tokens = tokenize(file.text);
+    return !std::ranges::search(tokens, std::array{"{", "."}, {}, &Token::text).empty();
+  };
+  if (compilation_.unit_.flags.standard != 17 ||
+      std::ranges::none_of(errors_, wants_an_expression) ||
+      std::ranges::none_of(tree.files(), has_one) ||
+      std::exchange(compilation_.lessons_.has_designators, true))
+    return std::nullopt;
+  return "its designated initialisers need C++20";
 }
 
 Retry Remedies::supply_a_header(JobResult&) {

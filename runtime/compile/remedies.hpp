@@ -33,6 +33,7 @@ class Remedies {
   Retry catch_a_misused_repair(JobResult& result);
   Retry keep_the_constants(JobResult& result);
   Retry allow_own_definitions(JobResult& result);
+  Retry allow_designators(JobResult& result);
   Retry supply_a_header(JobResult& result);
   Retry declare_an_operator(JobResult& result);
   Retry take_the_expansions(JobResult& result);

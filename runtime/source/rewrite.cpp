@@ -3,6 +3,7 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/source/attributes.hpp"
+#include "runtime/source/compound_literals.hpp"
 #include "runtime/source/host_rewrites.hpp"
 #include "runtime/source/instantiations.hpp"
 #include "runtime/source/kernel_bodies.hpp"
@@ -125,6 +126,7 @@ std::string finish_rendering(Tokens tokens, Edits& edits, const Rewrites& rewrit
   drop_symbol_versions(tokens, edits);
   respell_pragma_macros(tokens, edits);
   if (!in_library) rewrite_stepped_ends(tokens, edits);
+  if (!in_library) rewrite_compound_literals(tokens, edits);
   if (rewrites.for_host && !in_library) {
     refuse_long_double(tokens, macros, edits);
     if (rewrites.refuses_assembly) refuse_host_assembly(tokens, edits);

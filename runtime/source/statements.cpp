@@ -11,30 +11,6 @@ bool touches(const Token& left, const Token& right) {
   return left.text.data() + left.text.size() == right.text.data();
 }
 
-/// Where the `)`, `]`, `}` or `>` at `close` was opened, or else 0.
-std::size_t opening_bracket(Tokens tokens, std::size_t close) {
-  const std::string_view closer = tokens[close].text;
-  const auto opener = std::string_view("([{<").substr(std::string_view(")]}>").find(closer), 1);
-  for (int depth = 0; close > 0; --close) {
-    if (tokens[close] == closer) ++depth;
-    if (tokens[close] == opener && --depth == 0) break;
-  }
-  return close;
-}
-
-/// The last token of the bracketed group or the template arguments that start at `at`, or `at`.
-std::size_t group_end(Tokens tokens, std::size_t at) {
-  if (is_one_of(tokens[at].text, {"(", "[", "{"})) return closing_bracket(tokens, at);
-  if (tokens[at] != "<" || at == 0 || !is_word(tokens[at - 1])) return at;
-  int depth = 0;
-  for (std::size_t i = at; i < tokens.size() && !is_one_of(tokens[i].text, {";", "=", "{"}); ++i) {
-    if (tokens[i] == "(") i = std::min(closing_bracket(tokens, i), tokens.size() - 1);
-    if (tokens[i] == "<") ++depth;
-    if (tokens[i] == ">" && --depth == 0) return i;
-  }
-  return at;
-}
-
 std::size_t statement_start(Tokens tokens, std::size_t name) {
   std::size_t at = name;
   bool in_class_head = false;
@@ -81,6 +57,28 @@ std::size_t declarator_end(Tokens tokens, std::size_t name) {
 }
 
 }  // namespace
+
+std::size_t opening_bracket(Tokens tokens, std::size_t close) {
+  const std::string_view closer = tokens[close].text;
+  const auto opener = std::string_view("([{<").substr(std::string_view(")]}>").find(closer), 1);
+  for (int depth = 0; close > 0; --close) {
+    if (tokens[close] == closer) ++depth;
+    if (tokens[close] == opener && --depth == 0) break;
+  }
+  return close;
+}
+
+std::size_t group_end(Tokens tokens, std::size_t at) {
+  if (is_one_of(tokens[at].text, {"(", "[", "{"})) return closing_bracket(tokens, at);
+  if (tokens[at] != "<" || at == 0 || !is_word(tokens[at - 1])) return at;
+  int depth = 0;
+  for (std::size_t i = at; i < tokens.size() && !is_one_of(tokens[i].text, {";", "=", "{"}); ++i) {
+    if (tokens[i] == "(") i = std::min(closing_bracket(tokens, i), tokens.size() - 1);
+    if (tokens[i] == "<") ++depth;
+    if (tokens[i] == ">" && --depth == 0) return i;
+  }
+  return at;
+}
 
 std::size_t find_outside_groups(Tokens tokens, std::size_t at,
                                 std::initializer_list<std::string_view> stops) {

@@ -36,6 +36,12 @@ struct LaunchExpression {
 /// Nothing, if no `<<<` starts at `open`.
 std::optional<LaunchExpression> read_launch(Tokens tokens, std::size_t open);
 
+/// Where the `)`, `]`, `}` or `>` at `close` was opened, or else 0.
+std::size_t opening_bracket(Tokens tokens, std::size_t close);
+
+/// The last token of the bracketed group or the template arguments that start at `at`, or `at`.
+std::size_t group_end(Tokens tokens, std::size_t at);
+
 /// The first of `stops` from `at` on that is in no brackets, or else `tokens.size()`.
 std::size_t find_outside_groups(Tokens tokens, std::size_t at,
                                 std::initializer_list<std::string_view> stops);

@@ -24,6 +24,10 @@ void __cubinet_first_function() {}
 // What source/rewrite.cpp puts in place of a macro include.
 #define __CUBINET_INCLUDE(place, ...) <@place@__VA_ARGS__>
 
+// What it puts in place of a compound literal's brackets.
+template <class Type>
+using __cubinet_literal = Type;
+
 // What source/repairs.cpp puts around a statement, to see its macros expanded.
 #define __CUBINET_TEXT(...) #__VA_ARGS__
 #define __CUBINET_MESSAGE(...) _Pragma(__CUBINET_TEXT(message(__VA_ARGS__)))

@@ -182,11 +182,33 @@ void conversions(int seed) {
   }
 }
 
+struct Point {
+  int x, y;
+  Point operator+(Point other) const { return (Point){x + other.x, y + other.y}; }
+  void operator=(int) {}
+};
+#define POINT(x) ((struct Point){x, -x})
+#define DEFINE(name, ...) int name __VA_ARGS__
+DEFINE(doubled, (int x) { return 2 * x; })
+
+void compound_literals(int seed) {
+  const Point sum = (Point){seed, 2} + POINT(seed) + (seed > 3 ? (Point){} : (const Point){1, 1});
+  show(sum.x, sum.y, (Point){doubled(seed), 0}.x);
+}
+
+void library_builtins(int seed) {
+  char word[] = "abcdef";
+  __builtin_memmove(word + 1, word, seed % 5);
+  show(__builtin_strlen(word + seed % 3), __builtin_strcmp(word, "abcdef") == 0,
+       __builtin_memcmp(word, "aab", 3) == 0, __builtin_fabs(-seed), __builtin_fabsf(-0.5F * seed),
+       __builtin_sqrt(float(seed)) * 1e9, __builtin_sqrtf(seed));
+}
+
 std::string run(int seed) {
   text.clear();
   show(order, innermost, inner_tile, SUM(TILE, __LINE__), INT32_MAX);
   show(cleaned(seed));
-  literals();
+  literals(), compound_literals(seed), library_builtins(seed);
   layouts(seed), vectors(seed), builtins(seed), conversions<float>(seed), conversions<double>(seed);
   return text;
 }
