@@ -8,6 +8,7 @@
 #include "runtime/compile/run_report.hpp"
 #include "runtime/compile/stand_ins.hpp"
 #include "runtime/diagnosis/diagnostics.hpp"
+#include "runtime/source/sequencing.hpp"
 
 namespace cubinet::detail {
 
@@ -43,6 +44,7 @@ void Compilation::render(const Pass& pass, Job& job) {
   Rewrites rewrites = pass.rewrites;
   rewrites.repairs = repairer_.repairs();
   rewrites.expansions = repairer_.expansions();
+  rewrites.spared_chains = adjustments_.spared_chains;
   if (tree.mentions("throw") || tree.mentions("catch") || tree.mentions("~"))
     rewrites.exceptions = ExceptionFacts(tree);
   rewrites.short_enums = rewrites.for_host && flags.switches.contains("-fshort-enums");
@@ -58,9 +60,12 @@ void Compilation::render(const Pass& pass, Job& job) {
     families_[host_view] = {"the host's macros in the headers that test __CUDACC_RTC__"};
 
   job.headers["@predefined"] = predefined.definitions();
-  const bool uses_gnu = std::any_of(job.headers.begin(), job.headers.end(), [](const auto& header) {
-    return contains(header.second, "::__cubinet::gnu::");
-  });
+  const auto any_has = [&](std::string_view text) {
+    return std::ranges::any_of(job.headers,
+                               [&](auto& each) { return contains(each.second, text); });
+  };
+  const bool uses_gnu = any_has("::__cubinet::gnu::");
+  has_chains_ = rewrites.for_host && any_has(chain_prefix);
   for (const std::string& name : lessons_.empty_headers) job.headers[name] = "\n";
   for (const std::string& name : adjustments_.absent_headers) job.headers[name] = "\n";
   // The user's macros come after the prelude, so that `-Dcount=4` cannot break it.

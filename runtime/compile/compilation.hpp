@@ -93,6 +93,7 @@ class Compilation {
     bool keeps_constants = false;          ///< see stand_ins/prelude.h
     bool has_own_definitions = false;      ///< see stand_ins/glue.h
     std::set<std::string> absent_headers;  ///< empty ones stand in, to find the other errors
+    std::set<std::string> spared_chains;   ///< see source/sequencing.hpp
     bool is_settled = false;  ///< an attempt has succeeded, and the later ones must agree with it
   };
 
@@ -113,6 +114,7 @@ class Compilation {
 
   // Of the last run.
   bool was_lean_ = false;
+  bool has_chains_ = false;
   std::map<std::string, Switches> families_;  ///< of the macros that it was given
   AnnotationReview review_;
 };

@@ -6,6 +6,7 @@
 #include "runtime/compile/cuda_headers.hpp"
 #include "runtime/diagnosis/assembler_errors.hpp"
 #include "runtime/diagnosis/real_headers.hpp"
+#include "runtime/source/sequencing.hpp"
 
 namespace cubinet::detail {
 
@@ -26,6 +27,7 @@ Retry Remedies::apply_to(JobResult& result) {
       &Remedies::repair_the_source,
       &Remedies::add_a_rare_stand_in,
       &Remedies::allow_designators,
+      &Remedies::spare_a_chain,
       &Remedies::show_hidden_host_code,
       &Remedies::withdraw_macros,
       &Remedies::place_the_assemblers_errors,
@@ -205,6 +207,25 @@ Retry Remedies::add_a_rare_stand_in(JobResult&) {
   if (found.empty()) return std::nullopt;
   compilation_.lessons_.operators.insert(found.begin(), found.end());
   return "a macro may name " + join(found, ", ");
+}
+
+/// If the mistake is the user's, its line is then shown as they wrote it.
+Retry Remedies::spare_a_chain(JobResult& result) {
+  if (!may_be_mended_) return std::nullopt;
+  auto& spared = compilation_.adjustments_.spared_chains;
+  const std::size_t known = spared.size();
+  const std::string& log = result.log;
+  for (auto at = log.find(chain_prefix); at != std::string::npos;
+       at = log.find(chain_prefix, at + 1))
+    spared.insert(
+        log.substr(at, log.find_first_not_of("0123456789_", at + chain_prefix.size()) - at));
+  // A rewritten one is no constant, and that shows only where its value is used.
+  const auto wants_a_constant = [](auto& error) { return contains(error.message, "constant"); };
+  if (spared.size() == known && compilation_.has_chains_ &&
+      std::ranges::any_of(errors_, wants_a_constant))
+    spared.emplace(chain_prefix);
+  if (spared.size() == known) return std::nullopt;
+  return "the rewrite of a chain of calls may be at fault";
 }
 
 /// A library keeps most of its host code from NVRTC, and is quicker to compile so. If showing it

@@ -10,6 +10,7 @@
 #include "runtime/source/literals.hpp"
 #include "runtime/source/macro_stack.hpp"
 #include "runtime/source/pow_calls.hpp"
+#include "runtime/source/sequencing.hpp"
 #include "runtime/source/shared_templates.hpp"
 
 namespace cubinet::detail {
@@ -117,9 +118,9 @@ std::string respell_tokens(const std::string& text, const Rewrites& rewrites, bo
   return edits.apply();
 }
 
-/// The rewrites that apply to any text.
+/// The rewrites that apply to any text. `file` is its index in the tree.
 std::string finish_rendering(Tokens tokens, Edits& edits, const Rewrites& rewrites,
-                             const MacroIndex& macros, bool in_library) {
+                             const MacroIndex& macros, std::size_t file, bool in_library) {
   rewrite_exceptions(tokens, rewrites.exceptions, edits);
   rewrite_attributes(tokens, macros, {rewrites.for_host, rewrites.short_enums}, edits);
   replace_counter(tokens, edits);
@@ -131,7 +132,10 @@ std::string finish_rendering(Tokens tokens, Edits& edits, const Rewrites& rewrit
     refuse_long_double(tokens, macros, edits);
     if (rewrites.refuses_assembly) refuse_host_assembly(tokens, edits);
   }
-  return capture_try_bodies(respell_tokens(edits.apply(), rewrites, in_library));
+  std::string text = edits.apply();
+  if (rewrites.for_host && !in_library)
+    text = sequence_calls(text, macros, file, rewrites.spared_chains);
+  return capture_try_bodies(respell_tokens(text, rewrites, in_library));
 }
 
 /// What takes all of a tree's files to know.
@@ -160,7 +164,7 @@ std::string render_file(const SourceTree& tree, std::size_t index, const Rewrite
     for (const Tokens each : find_explicit_instantiations(tokens, facts.macros))
       edits.replace(each.front(), each.back(), "");
   }
-  std::string text = finish_rendering(tokens, edits, rewrites, facts.macros, in_library);
+  std::string text = finish_rendering(tokens, edits, rewrites, facts.macros, index, in_library);
   if (contains(text, "__CUDACC_RTC__") || in_library)
     text = declare_standard_tuple_traits(std::move(text));
   return concat(line_marker(1, file), text, "\n\n");
@@ -217,7 +221,7 @@ std::map<std::string, std::string> render_headers(const SourceTree& tree, const 
   Edits edits(definitions);
   std::map<std::string, std::string> headers{
       {"@defines", "#line 1 \"<defines>\"\n" + finish_rendering(tokenize(definitions), edits,
-                                                                rewrites, facts.macros, false)}};
+                                                                rewrites, facts.macros, 0, false)}};
   for (std::size_t i = 0; i < tree.files().size(); ++i) {
     const SourceFile& file = tree.files()[i];
     headers[concat('@', i)] =

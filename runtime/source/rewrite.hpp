@@ -33,6 +33,7 @@ struct Rewrites {
   std::function<bool(std::string_view word, bool in_library)> is_predefined{};
   std::vector<Repair> repairs{};
   std::vector<Expansion> expansions{};
+  std::set<std::string> spared_chains{};  ///< see sequencing.hpp
   ExceptionFacts exceptions{};
 };
 

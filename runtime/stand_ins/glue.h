@@ -61,6 +61,18 @@ inline double pow(double base, int exponent) { return cubinet_pow(base, exponent
 inline float pow(float base, int exponent) { return cubinet_pow(base, exponent); }
 using std::fma;
 
+namespace __cubinet {
+/// What source/sequencing.cpp puts around the object of a call.
+template <class Type>
+__forceinline__ void hold(void*& slot, Type&& object) {
+  slot = (void*)std::addressof(object);
+}
+template <class Type>
+__forceinline__ Type&& held(void* slot) {
+  return static_cast<Type&&>(*static_cast<std::remove_reference_t<Type>*>(slot));
+}
+}  // namespace __cubinet
+
 /// What source/pow_calls.cpp makes of a call of `pow`.
 template <class Base, class Exponent>
 auto __cubinet_pow(Base base, Exponent exponent) {

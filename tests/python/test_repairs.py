@@ -123,3 +123,32 @@ def test_a_kernel_cannot_use_what_only_host_code_can_make(source):
 def test_a_choice_among_the_c_librarys_versions_is_harmless():
     source = '__asm__(".symver powf,powf@GLIBC_2.2.5");\nfloat f(float x) { return powf(x, 3); }'
     assert inline("float f(float);", source).f(2) == 8
+
+
+@pytest.mark.parametrize("made", ["{.count = 3, .scale = 0.5f}", "SHAPE(3)"])
+def test_designated_initialisers_work_in_cxx17(driver, made):
+    cuda = f"""
+    struct Shape {{ int skipped, count; float scale; }};
+    #define SHAPE(n) (Shape){{ .count = n, .scale = 0.5f }}
+    __global__ void k(Shape shape, Shape* out) {{ *out = {made}; }}
+    long f() {{ k<<<1, 1>>>({made}, nullptr); return __cplusplus; }}"""
+    assert inline("long f();", cuda).f() == 201703
+    assert driver.launch()["arguments"][0] == struct.pack("iif", 0, 3, 0.5)
+    assert cubinet.load_kernel(cuda.rpartition("long f")[0]).signature.startswith("k(Shape")
+
+
+def test_a_chain_of_calls_may_give_a_constant():
+    source = """#include <string_view>
+    long f() {
+      constexpr int skipped = 2;
+      const long at = std::string_view("abcabc").substr(skipped).find('b', skipped);
+      return std::integral_constant<long, at>();
+    }"""
+    assert inline(source).f() == 2
+
+
+def test_a_mistake_in_a_chain_of_calls_is_shown_as_it_was_written():
+    line = "int f(std::string text, int at) { return text.substr(at).fnd(text, at); }"
+    with pytest.raises(cubinet.CompileError, match="fnd") as caught:
+        inline(line)
+    assert "__cubinet" not in caught.value.log and line in str(caught.value)

@@ -3,6 +3,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/compile/annotations.hpp"
 #include "runtime/source/rewrite.hpp"
+#include "runtime/source/sequencing.hpp"
 #include "tests/unit/scratch.hpp"
 
 using namespace cubinet::detail;
@@ -114,6 +115,37 @@ TEST_CASE("no jumble of handlers, classes and destructors moves a line") {
       next = line.starts_with("#line ") ? std::stoul(std::string(line.substr(6))) : next + 1;
     REQUIRE(next == split(source.text, '\n').size() + 3);
     rewritten += contains(text, "__CUBINET_TRY_BEGIN") ? 1 : 0;
+  }
+  CHECK(rewritten > 50);
+}
+
+TEST_CASE("no jumble of calls and brackets moves a line, or leaves a bracket of ours unpaired") {
+  const std::vector<std::string> pieces{"a.f().g(k)", "a[i]->g<T>(k, 1)",
+                                        "b |= f()",   "(T){1}",
+                                        "::a",        ".",
+                                        "->",         "template ",
+                                        "<",          ">",
+                                        "(",          ")",
+                                        "[",          "]",
+                                        "{",          "}",
+                                        ";",          "=",
+                                        "return ",    "[&] {",
+                                        "struct A ",  "constexpr ",
+                                        "\n",         "\n#if 1\n",
+                                        "R\"(\n)\"",  "M("};
+  const auto unpaired = [](std::string_view text) {
+    return std::ranges::count(text, '(') - std::ranges::count(text, ')');
+  };
+  int rewritten = 0;
+  for (unsigned seed = 0; seed < 4000; ++seed) {
+    cubinet::Source source{Path()};
+    source.text = "void f() {" + Dice(seed).jumble(pieces, 14) + "\n";
+    CAPTURE(source.text);
+    const std::string text = render_headers(SourceTree(source, {}), {.for_host = true}).at("@0");
+    REQUIRE(split(text, '\n').size() == split(source.text, '\n').size() + 3);
+    const std::string sequenced = sequence_calls(source.text, {}, 0, {});
+    REQUIRE(unpaired(sequenced) == unpaired(source.text));
+    rewritten += contains(sequenced, chain_prefix) ? 1 : 0;
   }
   CHECK(rewritten > 50);
 }
