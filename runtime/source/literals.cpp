@@ -59,17 +59,42 @@ std::string respelled(std::string_view rest, bool has_prefix) {
   return text;
 }
 
+bool is_prefix(Tokens tokens, std::size_t at) {
+  return is_one_of(tokens[at].text, {"L", "u", "U", "u8"}) && at + 1 < tokens.size() &&
+         tokens[at + 1].kind == Token::Kind::literal &&
+         tokens[at].text.data() + tokens[at].text.size() == tokens[at + 1].text.data();
+}
+
+/// Neighbours, which become one literal. The prefix of any is that of them all.
+struct Literals {
+  std::size_t end = 0;
+  std::string_view prefix;
+};
+
+Literals literals_from(Tokens tokens, std::size_t first) {
+  Literals run{first, is_prefix(tokens, first - 1) ? tokens[first - 1].text : ""};
+  for (; run.end < tokens.size() && tokens[run.end].directive == tokens[first].directive;
+       ++run.end) {
+    if (is_prefix(tokens, run.end)) {
+      run.prefix = tokens[run.end].text;
+    } else if (tokens[run.end].kind != Token::Kind::literal) {
+      break;
+    }
+  }
+  return run;
+}
+
 }  // namespace
 
 void respell_literals(Tokens tokens, Edits& edits) {
+  Literals run;
   for (std::size_t i = 1; i < tokens.size(); ++i) {
     const Token& token = tokens[i];
     // A raw string starts with its prefix.
     if (token.kind != Token::Kind::literal || is_word_character(token.text[0])) continue;
-    const std::string_view before = tokens[i - 1].text;
-    const bool has_prefix = before.data() + before.size() == token.text.data() &&
-                            is_one_of(before, {"L", "u", "U", "u8"});
-    const std::string text = respelled(token.text, has_prefix);
+    if (i >= run.end) run = literals_from(tokens, i);
+    std::string text = respelled(token.text, !run.prefix.empty());
+    if (!run.prefix.empty() && !is_prefix(tokens, i - 1)) text.insert(0, concat(' ', run.prefix));
     // The edit puts back the line breaks of what it replaces.
     if (text != token.text) edits.replace(token, token, replace_all(text, "\\\n", ""));
   }

@@ -123,6 +123,13 @@ void literals() {
   show_bytes("中\u00e9\u4e2d\U0001F600\\u00e9\e[0m"), show_bytes(u8"é\u00e9"), show_bytes(L"é中😀");
   show_bytes(u"é中😀"), show_bytes(U"a中\u00e9"), show_bytes(R"(\e\u00e9)");
   show(int(U'中'), int(L'é'), int('\e'));
+  show_bytes(
+      u"é"
+      "\u4e2d"),
+      show_bytes(
+          "中\u00e9"
+          U"a"
+          "é");
 }
 
 void vectors(int seed) {
