@@ -4,6 +4,7 @@
 #include "runtime/compile/annotated_symbols.hpp"
 #include "runtime/ir/lowering.hpp"
 #include "runtime/ir/stored_form.hpp"
+#include "runtime/source/statements.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -11,6 +12,17 @@ namespace {
 /// The optimiser takes it that no signed number wraps, that no function is replaced, and that no
 /// call returns twice.
 constexpr const char* unoptimised = "-Xnvvm=-opt=0";
+
+bool derives_a_class(const SourceFile& file) {
+  const auto tokens = tokenize(file.text);
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    if (!is_one_of(tokens[i].text, {"struct", "class"}) || (i > 0 && tokens[i - 1] == "enum"))
+      continue;
+    const std::size_t end = find_outside_groups(tokens, i, {":", "{", ";", ",", ">", ")"});
+    if (end < tokens.size() && tokens[end] == ":") return true;
+  }
+  return false;
+}
 
 Pass host_pass(const Compilation& compilation, bool is_cuda) {
   const Flags& flags = compilation.unit().flags;
@@ -22,6 +34,9 @@ Pass host_pass(const Compilation& compilation, bool is_cuda) {
             .is_cuda = is_cuda};
   if (is_cuda && can_mark_kernels(*compilation.context().toolchain)) mark_kernels(pass);
   pass.options.insert(pass.options.end(), host_code_options.begin(), host_code_options.end());
+  if (std::ranges::any_of(compilation.unit().tree.files(), derives_a_class))
+    pass.options.insert(pass.options.end(), whole_struct_options.begin(),
+                        whole_struct_options.end());
   // NVRTC takes its front end's options as nvcc does.
   if (flags.switches.contains("-funsigned-char"))
     pass.options.emplace_back("-Xcudafe=--unsigned_chars");

@@ -63,7 +63,9 @@ constexpr auto traceless_options = std::to_array<std::string_view>({
 });
 
 bool is_for_host_code(const std::string& option) {
-  return std::count(host_code_options.begin(), host_code_options.end(), option) != 0;
+  return std::ranges::count(host_code_options, option) +
+             std::ranges::count(whole_struct_options, option) !=
+         0;
 }
 
 bool may_share_a_worker(const Job& job, const Path& library) {
@@ -115,7 +117,7 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
 
   // An idle worker may exit at any moment. Until it has acknowledged the job, that is no crash.
   const Kind kind(library, jobs_setting().value_or(0),
-                  std::any_of(job.options.begin(), job.options.end(), is_for_host_code));
+                  std::ranges::count_if(job.options, is_for_host_code));
   const bool shares = may_share_a_worker(job, library);
   auto worker = shares ? take_idle(kind) : nullptr;
   while (worker && !accepts(*worker) && !is_given_up) worker = take_idle(kind);

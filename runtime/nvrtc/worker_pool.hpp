@@ -12,18 +12,21 @@
 
 namespace cubinet::detail {
 
-/// The first of these turn off four of the optimiser's passes. One deletes a call whose result is
+/// The first of these turn off three of the optimiser's passes. One deletes a call whose result is
 /// its own argument, as `*this` is, if that serves only to compute an address. One moves a load
 /// past a store to the same place. The third gives the memory of a local variable to another while
-/// it still lives. The fourth splits structs, and makes an assignment to a base overwrite a member
-/// that lies in its padding. The last two keep it from inlining as it would for a GPU, which takes
-/// minutes where many template instances each log or build a string. NVRTC keeps all for the rest
-/// of its process.
+/// it still lives. The last two keep it from inlining as it would for a GPU, which takes minutes
+/// where many template instances each log or build a string. NVRTC keeps all for the rest of its
+/// process.
 inline constexpr auto host_code_options = std::to_array<std::string_view>(
     {"-Xnvvm=-Xopt", "-Xnvvm=-do-scev-cgp=0", "-Xnvvm=-Xopt", "-Xnvvm=-disable-ProcessRestrictPass",
-     "-Xnvvm=-Xllc", "-Xnvvm=-no-stack-coloring", "-Xnvvm=-Xopt", "-Xnvvm=-sroa-size-limit=0",
-     "-Xnvvm=-Xopt", "-Xnvvm=-inline-budget=50", "-Xnvvm=-Xopt",
-     "-Xnvvm=-inline-total-budget=50000"});
+     "-Xnvvm=-Xllc", "-Xnvvm=-no-stack-coloring", "-Xnvvm=-Xopt", "-Xnvvm=-inline-budget=50",
+     "-Xnvvm=-Xopt", "-Xnvvm=-inline-total-budget=50000"});
+
+/// More of that kind. When the optimiser splits two local structs, it makes an assignment between
+/// their bases overwrite a member that lies in the base's padding. Without it a pass takes longer.
+inline constexpr auto whole_struct_options =
+    std::to_array<std::string_view>({"-Xnvvm=-Xopt", "-Xnvvm=-sroa-size-limit=0"});
 
 /// Runs jobs in worker processes, which start on demand, are reused, and exit when idle. A worker
 /// is reused only between jobs that are known to leave nothing behind in NVRTC.
@@ -41,9 +44,9 @@ class WorkerPool {
   static std::shared_ptr<void> wait_for_a_core(const std::function<void()>& poll);
 
  private:
-  /// NVRTC's library, the `MAX_JOBS` that the worker inherited, and whether it has been given
-  /// `host_code_options`.
-  using Kind = std::tuple<Path, unsigned, bool>;
+  /// NVRTC's library, the `MAX_JOBS` that the worker inherited, and how many of the options that
+  /// NVRTC keeps it has been given.
+  using Kind = std::tuple<Path, unsigned, std::ptrdiff_t>;
 
   std::unique_ptr<ChildProcess> take_idle(const Kind& kind);
   /// Makes room for a new one, so that idle workers do not take the count past the limit.
