@@ -15,6 +15,8 @@ struct Chain {
   /// The `.` or `->` of each call whose arguments might run before its object is worked out.
   std::vector<std::size_t> links;
   std::size_t last_bracket = 0;  ///< that closes the last of those calls
+  /// The first call's object is a plain pointer that the arguments may change.
+  bool holds_a_pointee = false;
 };
 
 class ChainReader {
@@ -38,6 +40,7 @@ class ChainReader {
       if (text(at) == "(" && (has_effects || may_change_pointer(dot, at)) &&
           is_link(first, dot, at)) {
         chain.links.push_back(dot);
+        chain.holds_a_pointee |= !has_effects;
         chain.last_bracket = group_end(tokens_, at);
       }
     }
@@ -67,8 +70,11 @@ class ChainReader {
 
   [[nodiscard]] bool may_start(std::size_t at) const {
     if (at == 0 || (!is_word(at) && text(at) != "(" && text(at) != "::")) return false;
-    const std::string_view before = text(at - 1);
-    if (tokens_[at - 1].kind == Token::Kind::punctuation
+    // After a directive, a name most likely starts a statement, and a bracket may be anything.
+    const bool follows_a_directive = tokens_[at - 1].directive != 0;
+    if (follows_a_directive && !is_word(at)) return false;
+    const std::string_view before = follows_a_directive ? ";" : text(at - 1);
+    if (follows_a_directive || tokens_[at - 1].kind == Token::Kind::punctuation
             ? is_one_of(before, {".", "->", "::"})
             : !is_one_of(before, {"return", "else", "do"}))
       return false;
@@ -183,18 +189,18 @@ std::optional<std::size_t> block_of(Tokens tokens, std::size_t first,
 /// one expression, so each temporary lives as long as it did.
 void rewrite_chain(Tokens tokens, std::size_t first, const Chain& chain, const std::string& slot,
                    Edits& edits) {
-  const auto opening = [&](std::size_t dot) { return tokens[dot] == "->" ? "*(" : "("; };
+  const auto is_pointee = [&](std::size_t link) { return link == 0 && chain.holds_a_pointee; };
+  const auto opening = [&](std::size_t link) { return is_pointee(link) ? "*(" : "("; };
   const auto hold = [&](std::size_t link) {
-    return link < chain.links.size()
-               ? concat("::__cubinet::hold(", slot, ", ", opening(chain.links[link]))
-               : "";
+    return link < chain.links.size() ? concat("::__cubinet::hold(", slot, ", ", opening(link)) : "";
   };
   edits.insert_before(tokens[first], "(" + hold(0));
   for (std::size_t link = 0; link < chain.links.size(); ++link) {
     const std::size_t dot = chain.links[link];
     edits.replace(tokens[dot], tokens[dot],
-                  concat(")), ", hold(link + 1), "::__cubinet::held<decltype(", opening(dot),
-                         spell(tokens.subspan(first, dot - first)), "))>(", slot, ")."));
+                  concat(")), ", hold(link + 1), "::__cubinet::held<decltype(", opening(link),
+                         spell(tokens.subspan(first, dot - first)), "))>(", slot, ')',
+                         is_pointee(link) ? "." : tokens[dot].text));
   }
   edits.replace(tokens[chain.last_bracket], tokens[chain.last_bracket], "))");
 }

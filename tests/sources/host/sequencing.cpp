@@ -36,6 +36,15 @@ struct Builder {
 
 Builder& same(Builder& builder) { return next(), builder; }
 
+/// Its two ways to the builder can be told apart.
+struct Watched {
+  Watched& self() { return next(), *this; }
+  Builder* operator->() const { return seen += '>', builder; }
+  Builder& operator*() const { return seen += '*', *builder; }
+  std::pair<int, Builder> make(int, int) const { return {}; }
+  Builder* builder;
+};
+
 template <class Type>
 int depending(Type& builder) {
   return same(builder).template pointer<long>(next(), next())->category(next(), next());
@@ -57,6 +66,14 @@ void chains(int seed) {
   seen += Builder().borrow(std::string(40, 'x'), next()).add(next(), seed).borrowed;
   seen += std::to_string(Builder().category(next(), next()) * 10 + depending(builder));
   if (seed % 2 == 0) (seed > 4 ? same(builder) : builder).add(next(), next());
+#ifndef NOTHING
+  same(builder).add(next(), next());
+#endif
+  Watched{&builder}.self()->add(seed, seed);
+  {
+    const Builder& kept = Watched{&builder}.self().make(next(), next()).second;
+    seen += kept.borrowed.empty() ? "alive" : "?";
+  }
   switch (seed % 3) {
     case 0: same(builder).add(seed, *same(builder).boxed(next(), next())); break;
     default: [&] { same(builder).add(next(), next()); }();
