@@ -1,6 +1,7 @@
 #include "runtime/source/sequencing.hpp"
 
 #include <ranges>
+#include <utility>
 
 #include "runtime/base/text.hpp"
 #include "runtime/source/edits.hpp"
