@@ -46,9 +46,9 @@ std::optional<std::string_view> remedy_for_limit(const LoggedError& error) {
   if (contains(error.place.file, "/cub/device/") ||
       contains(error.place.file, "/cub/detail/device_"))
     return "cubinet may not run the device-wide algorithms of this release of CUB.";
-  if (error.before_caret().ends_with('(') && error.shown_line[error.before_caret().size()] == '{')
-    return "cubinet does not run GNU's statement expressions. Call a lambda instead.";
   const auto at_caret = std::string_view(error.shown_line).substr(error.before_caret().size());
+  if (error.before_caret().ends_with('(') && at_caret.starts_with('{'))
+    return "cubinet does not run GNU's statement expressions. Call a lambda instead.";
   if (error.before_caret().ends_with('?') && at_caret.starts_with(':'))
     return "cubinet does not run GNU's a ?: b. Write a ? a : b.";
   if (error.message.starts_with("expected a \":\"") && at_caret.starts_with("..."))

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "runtime/base/text.hpp"
+#include "runtime/source/macro_index.hpp"
 #include "runtime/source/statements.hpp"
 
 namespace cubinet::detail {
@@ -11,10 +12,8 @@ namespace {
 std::set<const Token*> starts_of_macro_bodies(Tokens tokens) {
   std::set<const Token*> starts;
   for (const Tokens line : directives(tokens)) {
-    if (line.size() < 4 || line[1] != "define") continue;
-    const bool has_parameters = spell(line.subspan(2, 2)) == concat(line[2].text, '(');
-    const std::size_t body = has_parameters ? closing_bracket(line, 3) + 1 : 3;
-    if (body < line.size()) starts.insert(&line[body]);
+    const auto definition = MacroIndex::read(line);
+    if (definition && !definition->body.empty()) starts.insert(definition->body.data());
   }
   return starts;
 }

@@ -61,8 +61,7 @@ std::string respelled(std::string_view rest, bool has_prefix) {
 
 bool is_prefix(Tokens tokens, std::size_t at) {
   return is_one_of(tokens[at].text, {"L", "u", "U", "u8"}) && at + 1 < tokens.size() &&
-         tokens[at + 1].kind == Token::Kind::literal &&
-         tokens[at].text.data() + tokens[at].text.size() == tokens[at + 1].text.data();
+         tokens[at + 1].kind == Token::Kind::literal && touches(tokens[at], tokens[at + 1]);
 }
 
 /// Neighbours, which become one literal. The prefix of any is that of them all.

@@ -4,18 +4,19 @@
 
 namespace cubinet::detail {
 
+std::optional<MacroIndex::Definition> MacroIndex::read(Tokens directive) {
+  if (directive.size() < 3 || directive[1] != "define") return std::nullopt;
+  if (directive.size() == 3 || directive[3] != "(" || !touches(directive[2], directive[3]))
+    return Definition{.parameters = {}, .body = directive.subspan(3)};
+  const std::size_t close = closing_bracket(directive, 3);
+  if (close == directive.size()) return std::nullopt;
+  return Definition{true, directive.subspan(4, close - 4), directive.subspan(close + 1)};
+}
+
 void MacroIndex::add(std::string_view text) {
   for (const Tokens directive : directives(tokens_.emplace_back(tokenize_directives(text)))) {
-    if (directive.size() < 3 || directive[1] != "define") continue;
-    const std::string_view name = directive[2].text;
-    Definition definition{.parameters = {}, .body = directive.subspan(3)};
-    if (directive.size() > 3 && directive[3] == "(" &&
-        directive[3].text.data() == name.data() + name.size()) {
-      const std::size_t close = closing_bracket(directive, 3);
-      if (close == directive.size()) continue;
-      definition = {true, directive.subspan(4, close - 4), directive.subspan(close + 1)};
-    }
-    definitions_[name].push_back(definition);
+    if (const auto definition = read(directive))
+      definitions_[directive[2].text].push_back(*definition);
   }
 }
 

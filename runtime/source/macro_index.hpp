@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "runtime/source/tokens.hpp"
@@ -16,6 +17,9 @@ class MacroIndex {
     Tokens parameters;  ///< with their commas
     Tokens body;
   };
+
+  /// Nothing, unless that directive is a whole `#define`.
+  static std::optional<Definition> read(Tokens directive);
 
   /// The text must outlive this.
   void add(std::string_view text);

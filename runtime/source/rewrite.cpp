@@ -56,7 +56,7 @@ void rewrite_includes(const SourceFile& file, std::size_t index, Tokens tokens, 
 void rewrite_stepped_ends(Tokens tokens, Edits& edits) {
   for (std::size_t i = 0; i + 7 < tokens.size(); ++i) {
     if (!is_one_of(tokens[i].text, {"+", "-"}) || tokens[i + 1] != tokens[i].text ||
-        tokens[i + 1].text.data() != tokens[i].text.data() + 1)
+        !touches(tokens[i], tokens[i + 1]))
       continue;
     std::size_t last = i + 2;
     while (last + 5 < tokens.size() && tokens[last].kind == Token::Kind::word &&

@@ -54,7 +54,7 @@ class ChainReader {
   /// Whether `|=`, `&=` or `^=` is there, and a call after it.
   [[nodiscard]] bool assigns_a_call(std::size_t at) const {
     return is_one_of(text(at), {"|", "&", "^"}) && text(at + 1) == "=" &&
-           text(at + 1).data() == text(at).data() + 1 && text(at - 1) != "operator" &&
+           touches(tokens_[at], tokens_[at + 1]) && text(at - 1) != "operator" &&
            text(find_outside_groups(tokens_, at, {";", ")", "("})) == "(";
   }
 

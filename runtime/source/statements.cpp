@@ -7,10 +7,6 @@ namespace {
 
 bool is_word(const Token& token) { return token.kind == Token::Kind::word; }
 
-bool touches(const Token& left, const Token& right) {
-  return left.text.data() + left.text.size() == right.text.data();
-}
-
 std::size_t statement_start(Tokens tokens, std::size_t name) {
   std::size_t at = name;
   bool in_class_head = false;

@@ -21,6 +21,11 @@ struct Token {
 
 using Tokens = std::span<const Token>;
 
+/// Whether nothing lies between them, as in the two tokens of `|=`.
+inline bool touches(const Token& left, const Token& right) {
+  return left.text.data() + left.text.size() == right.text.data();
+}
+
 /// Accepts any text, since unfinished literals are legal inside `#if 0`.
 std::vector<Token> tokenize(std::string_view source);
 /// Those of its tokens that are in directives, found several times faster.

@@ -24,7 +24,7 @@ void __cubinet_first_function() {}
 // What source/rewrite.cpp puts in place of a macro include.
 #define __CUBINET_INCLUDE(place, ...) <@place@__VA_ARGS__>
 
-// What it puts in place of a compound literal's brackets.
+// What source/compound_literals.cpp puts in place of the brackets around a type.
 template <class Type>
 using __cubinet_literal = Type;
 
