@@ -68,6 +68,20 @@ def test_logits_are_as_near_to_fp32_as_the_packages_own(example, folder, name, d
 
 
 @pytest.mark.parametrize(("name", "dtype"), [("fp16", torch.float16), ("bf16", torch.bfloat16)])
+def test_a_batch_from_an_empty_state_is_as_near_to_fp32(example, folder, name, dtype):
+    rwkv7 = importlib.import_module("rwkv7")
+    batch = rwkv7.Batch(rwkv7.Model(folder / "model.pth", dtype), 3)
+    tokens, exact, theirs = (torch.load(folder / f"{each}.pt") for each in ("tokens", "fp32", name))
+    state, logits, once = None, [], rwkv7.Sampling(max_tokens=1)
+    for token in tokens:
+        _, sequence, _ = batch.add([7], once), batch.add([token], once, state), batch.add([8], once)
+        batch.step()
+        state = sequence.state
+        logits.append(batch.logits[1].clone())
+    assert error(torch.stack(logits), exact) < 2 * error(theirs, exact)
+
+
+@pytest.mark.parametrize(("name", "dtype"), [("fp16", torch.float16), ("bf16", torch.bfloat16)])
 def test_sequences_that_join_and_leave_get_the_logits_of_running_alone(
     example, folder, name, dtype
 ):
