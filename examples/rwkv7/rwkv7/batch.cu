@@ -8,10 +8,10 @@ template <int Half>
 __global__ void __launch_bounds__(threads, 2)
     shift_rows(float* x, const Real* update, const float* norm, const float* __restrict__ mixes,
                States states, Real* __restrict__ out) {
-  LayerState* state = states[blockIdx.x];
-  if (state == nullptr) return;
+  if (!states.has(blockIdx.x)) return;
+  LayerState& state = states[blockIdx.x];
   const int start = blockIdx.x * WIDTH;
-  Token token(x + start), last(state->shifts[Half]);
+  Token token(x + start), last(state.shifts[Half]);
   if (update != nullptr) token.add(update + start, x + start);
   token.normalise(norm);
   const auto blend = [&](int c, float value, float before) {
@@ -20,7 +20,7 @@ __global__ void __launch_bounds__(threads, 2)
       out[i * gridDim.x * WIDTH + start + c] = lerp(value, before, mixes[i * WIDTH + c]);
   };
   token.each(blend, last);
-  token.each([&](int c, float value) { state->shifts[Half][c] = value; });
+  token.each([&](int c, float value) { state.shifts[Half][c] = value; });
 }
 
 /// In place, with a thread for every eight values.
@@ -43,9 +43,9 @@ __global__ void __launch_bounds__(2 * HEAD)
   constexpr int block = 2 * HEAD, parts = HEAD * row_lanes / block;
   __shared__ Step step;
   __shared__ float y[HEAD];
-  LayerState* state = states[blockIdx.z];
-  if (state == nullptr) return;
-  float4* matrix = state->matrices + blockIdx.y * HEAD * row_lanes + threadIdx.x;
+  if (!states.has(blockIdx.z)) return;
+  LayerState& state = states[blockIdx.z];
+  float4* matrix = state.matrices + blockIdx.y * HEAD * row_lanes + threadIdx.x;
   float4 own[parts];
 #pragma unroll
   for (int i = 0; i < parts; ++i) own[i] = matrix[i * block];

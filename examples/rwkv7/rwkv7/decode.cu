@@ -70,7 +70,7 @@ __global__ void __launch_bounds__(threads, 2)
                   : first < g_start ? 2
                                     : 5;
   normalised_product<w_start + ranks>(x, norm,
-                                      {mixes + mix * WIDTH, states[0]->shifts[0], next_shift},
+                                      {mixes + mix * WIDTH, states[0].shifts[0], next_shift},
                                       matrix, [&](int row, float y) {
                                         out[row] = mix == 3 ? tanhf(y) : mix == 5 ? sigmoid(y) : y;
                                       });
@@ -90,7 +90,7 @@ __global__ void __launch_bounds__(HEAD* row_lanes)
   const Row<A_RANK, row_lanes> a2(up + a_start - w_start);
   const Row<V_RANK, row_lanes> v2(up + v_start - w_start);
   const Row<G_RANK, row_lanes> g2(up + g_start - w_start);
-  float4* state = states[0]->matrices + blockIdx.y * blockDim.x + threadIdx.x;
+  float4* state = states[0].matrices + blockIdx.y * blockDim.x + threadIdx.x;
   float4 own = *state;
   wait_for_the_kernel_before();
 
@@ -115,7 +115,7 @@ __global__ void __launch_bounds__(threads, 2)
     expand(const float* x, const float* norm, const float* mix, States states, float* next_shift,
            const Real* matrix, Real* out) {
   fetch(mix, WIDTH);
-  normalised_product<HIDDEN>(x, norm, {mix, states[0]->shifts[1], next_shift}, matrix,
+  normalised_product<HIDDEN>(x, norm, {mix, states[0].shifts[1], next_shift}, matrix,
                              [&](int row, float y) { out[row] = y > 0 ? y * y : 0; });
 }
 
@@ -126,8 +126,8 @@ __global__ void __launch_bounds__(row_threads)
                int half) {
   const int row = blockIdx.x;
   const Row<Columns, row_threads> weights(matrix + row * Columns);
-  float* shift = states[0]->shifts[half];
   wait_for_the_kernel_before();
+  float* shift = states[0].shifts[half];
   const float before = x[row], token = next_shift[row];
   const float product = block_sum(weights.times(in));
   if (threadIdx.x == 0) x[row] = before + product, shift[row] = token;

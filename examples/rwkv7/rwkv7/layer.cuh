@@ -58,10 +58,11 @@ struct States {
   const long long* addresses;
   int layer;
 
-  /// Null for a row that has no sequence.
-  __device__ LayerState* operator[](int row) const {
-    const auto first = reinterpret_cast<LayerState*>(addresses[row]);
-    return first != nullptr ? first + layer : nullptr;
+  __device__ bool has(int row) const { return addresses[row] != 0; }
+
+  __device__ LayerState& operator[](int row) const {
+    // Told which memory it is in, the compiler uses quicker instructions.
+    return static_cast<LayerState*>(__cvta_global_to_generic(addresses[row]))[layer];
   }
 };
 
