@@ -30,6 +30,7 @@ Retry Remedies::apply_to(JobResult& result) {
       &Remedies::spare_a_chain,
       &Remedies::show_hidden_host_code,
       &Remedies::withdraw_macros,
+      &Remedies::spare_every_chain,
       &Remedies::place_the_assemblers_errors,
       &Remedies::settle,
   };
@@ -221,10 +222,15 @@ Retry Remedies::spare_a_chain(JobResult& result) {
         log.substr(at, log.find_first_not_of("0123456789_", at + chain_prefix.size()) - at));
   // A rewritten one is no constant, and that shows only where its value is used.
   const auto wants_a_constant = [](auto& error) { return contains(error.message, "constant"); };
-  if (spared.size() == known && compilation_.has_chains_ &&
-      std::ranges::any_of(errors_, wants_a_constant))
-    spared.emplace(chain_prefix);
-  if (spared.size() == known) return std::nullopt;
+  if (spared.size() > known) return "the rewrite of a chain of calls may be at fault";
+  return std::ranges::any_of(errors_, wants_a_constant) ? spare_every_chain(result) : std::nullopt;
+}
+
+/// No source is refused for the sake of that rewrite, wherever its effect shows.
+Retry Remedies::spare_every_chain(JobResult& result) {
+  if (!may_be_mended_ || has_compiled(result) || !compilation_.has_chains_ ||
+      !compilation_.adjustments_.spared_chains.emplace(chain_prefix).second)
+    return std::nullopt;
   return "the rewrite of a chain of calls may be at fault";
 }
 
@@ -318,6 +324,8 @@ Retry Remedies::settle(JobResult& result) {
   if (!has_compiled(result)) {
     result.log = explain_rewrites(result.log);
   } else if (!std::exchange(compilation_.adjustments_.is_settled, true)) {
+    for (const std::string& chain : compilation_.adjustments_.spared_chains)
+      compilation_.context_.warn(warning_of_spared(chain, compilation_.unit_.tree));
     for (const std::string& warning : compilation_.review_.warnings)
       compilation_.context_.warn(warning);
   }

@@ -40,6 +40,7 @@ class Remedies {
   Retry add_a_rare_stand_in(JobResult& result);
   Retry repair_the_source(JobResult& result);
   Retry spare_a_chain(JobResult& result);
+  Retry spare_every_chain(JobResult& result);
   Retry show_hidden_host_code(JobResult& result);
   Retry withdraw_macros(JobResult& result);
   Retry place_the_assemblers_errors(JobResult& result);

@@ -114,8 +114,8 @@ class ChainReader {
   }
 
   [[nodiscard]] bool is_link(std::size_t first, std::size_t dot, std::size_t open) const {
-    // The object is spelled again for its type, which a lambda forbids. That would also be slow for
-    // pybind11's long chains, whose arguments have no effects.
+    // The object is spelled again for its type, which a lambda would change. That would also be
+    // slow for pybind11's long chains, whose arguments have no effects.
     const Tokens object = part(first, dot);
     const auto ends_captures = [](const Token& token, const Token& next) {
       return token == "]" && is_one_of(next.text, {"(", "{"});
@@ -186,8 +186,10 @@ std::optional<std::size_t> block_of(Tokens tokens, std::size_t first,
   return block;
 }
 
-/// `a.f().g(k)` becomes `(hold(slot, a.f()), held<decltype((a.f()))>(slot).g(k))`. That is still
-/// one expression, so each temporary lives as long as it did.
+/// `a.f().g(k)` becomes `(hold(slot, a.f()), held(slot, true ? nullptr :
+/// category_of(a.f())).g(k))`. That is still one expression, so each temporary lives as long as it
+/// did. In a template, a `decltype` could make the result dependent, so that `.data_ptr<float>()`
+/// would need `template`.
 void rewrite_chain(Tokens tokens, std::size_t first, const Chain& chain, const std::string& slot,
                    Edits& edits) {
   const auto is_pointee = [&](std::size_t link) { return link == 0 && chain.holds_a_pointee; };
@@ -199,8 +201,9 @@ void rewrite_chain(Tokens tokens, std::size_t first, const Chain& chain, const s
   for (std::size_t link = 0; link < chain.links.size(); ++link) {
     const std::size_t dot = chain.links[link];
     edits.replace(tokens[dot], tokens[dot],
-                  concat(")), ", hold(link + 1), "::__cubinet::held<decltype(", opening(link),
-                         spell(tokens.subspan(first, dot - first)), "))>(", slot, ')',
+                  concat(")), ", hold(link + 1), "::__cubinet::held(", slot,
+                         ", true ? nullptr : ::__cubinet::category_of(", opening(link),
+                         spell(tokens.subspan(first, dot - first)), ")))",
                          is_pointee(link) ? "." : tokens[dot].text));
   }
   edits.replace(tokens[chain.last_bracket], tokens[chain.last_bracket], "))");
@@ -224,7 +227,7 @@ std::string sequence_calls(const std::string& text, const MacroIndex& macros, st
       edits.insert_before(tokens[chain->end], ")");
     }
     if (chain && !chain->links.empty()) {
-      const std::string slot = concat(chain_prefix, file, '_', chains++);
+      const std::string slot = concat(chain_prefix, file, '_', tokens[i].line, '_', chains++);
       const auto block = block_of(tokens, i, open, macros);
       if (block && !spared.contains(slot) && !spared.contains(std::string(chain_prefix))) {
         rewrite_chain(tokens, i, *chain, slot, edits);
@@ -238,6 +241,16 @@ std::string sequence_calls(const std::string& text, const MacroIndex& macros, st
   for (const auto& [block, declared] : declarations)
     edits.replace(tokens[block], tokens[block], "{" + declared);
   return edits.apply();
+}
+
+std::string warning_of_spared(std::string_view chain, const SourceTree& tree) {
+  const auto numbers = split(chain.substr(chain_prefix.size()), '_');
+  const auto file = numbers.size() == 3 ? leading_number<std::size_t>(numbers[0]) : std::nullopt;
+  return concat(
+      file && *file < tree.files().size() ? concat(tree.files()[*file].full_name(), ':', numbers[1])
+                                          : tree.files()[0].full_name(),
+      ": in a chain such as a.f().g(h(), k()), the arguments may run before a.f(), since cubinet "
+      "could not put it in order. If that matters, give the object a statement of its own.");
 }
 
 }  // namespace cubinet::detail

@@ -68,7 +68,13 @@ __forceinline__ void hold(void*& slot, Type&& object) {
   slot = (void*)std::addressof(object);
 }
 template <class Type>
-__forceinline__ Type&& held(void* slot) {
+struct Category;
+template <class Type>
+Category<Type>* category_of(Type&&) {
+  return nullptr;
+}
+template <class Type>
+__forceinline__ Type&& held(void* slot, Category<Type>*) {
   return static_cast<Type&&>(*static_cast<std::remove_reference_t<Type>*>(slot));
 }
 }  // namespace __cubinet

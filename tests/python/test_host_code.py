@@ -21,6 +21,7 @@ def compiler(request, monkeypatch):
         monkeypatch.setenv("CUBINET_NVRTC", str(library))
 
 
+@pytest.mark.filterwarnings("ignore:.*in a chain such as")  # sequencing.cpp has such a constant
 @pytest.mark.parametrize("name", sorted(PROGRAMS))
 def test_a_program_gives_what_gcc_gives(name, compiler, tmp_path_factory):
     expected = from_gcc(PROGRAMS[name], tmp_path_factory.getbasetemp())

@@ -137,14 +137,36 @@ def test_designated_initialisers_work_in_cxx17(driver, made):
     assert cubinet.load_kernel(cuda.rpartition("long f")[0]).signature.startswith("k(Shape")
 
 
-def test_a_chain_of_calls_may_give_a_constant():
+def test_a_chain_of_calls_may_give_a_constant_and_its_order_is_then_warned_of():
     source = """#include <string_view>
     long f() {
       constexpr int skipped = 2;
       const long at = std::string_view("abcabc").substr(skipped).find('b', skipped);
       return std::integral_constant<long, at>();
     }"""
-    assert inline(source).f() == 2
+    with pytest.warns(UserWarning, match="the arguments may run before"):
+        assert inline(source).f() == 2
+
+
+def test_a_chain_that_cannot_be_put_in_order_is_warned_of_at_its_line():
+    source = """#include <string_view>
+    long f() {
+      enum { skipped = 2, at = std::string_view("abcabc").substr(skipped).find('b', skipped) };
+      return at;
+    }"""
+    with pytest.warns(UserWarning, match="<source>:3: in a chain"):
+        assert inline(source).f() == 2
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_chain_in_a_template_is_no_more_dependent_than_it_was_written():
+    source = """
+    template <int skipped> float after(at::Tensor x, int count) {
+      auto part = x.narrow(0, skipped, count).narrow(0, count - 1, 1);
+      return *part.data_ptr<float>();
+    }
+    float f() { return after<2>(torch::arange(9.0), 3); }"""
+    assert inline(source).f() == 4
 
 
 def test_a_mistake_in_a_chain_of_calls_is_shown_as_it_was_written():
