@@ -153,8 +153,14 @@ std::map<std::string, std::string> adjusted_cuda_headers(const Toolchain& toolch
                                                          const SourceTree& tree) {
   const bool has_device_wide_cub =
       tree.mentions("cub/device/") || (tree.mentions("cub/cub.cuh") && tree.mentions("Device"));
+  const bool has_cub_functor = std::ranges::any_of(
+      std::array{"Sum", "Difference", "Division", "Equality", "Inequality", "Max", "Min"},
+      [&](const char* name) { return tree.mentions(concat("cub::", name)); });
   std::map<std::string, std::string> headers;
   for (const auto& folder : toolchain.include_dirs) {
+    constexpr const char* operators = "cub/thread/thread_operators.cuh";
+    if (const auto text = has_cub_functor ? read_file(folder / operators) : std::nullopt)
+      headers.emplace(operators, *text + "\n#include <cubinet/cuda/cub_functors.h>\n");
     if (const auto text = read_file(folder / "cub/cub.cuh"))
       headers.emplace("cub/cub.cuh", keep_needed_cub(*text, tree));
     for (const auto& [header, adjust, has_missed, for_device_wide_cub] : adjustments) {

@@ -1,15 +1,29 @@
-"""CUB's device-wide algorithms, from the CCCL beside NVRTC."""
+"""CUB's algorithms, from the CCCL beside NVRTC."""
 
 import pytest
 import torch
 from recording import ROOT, address_of
 
+import cubinet
 from cubinet.cpp_extension import load
 
 
 @pytest.fixture(scope="module")
 def module():
     return load("device_wide", ROOT / "tests/sources/extensions/device_wide.cu")
+
+
+@pytest.fixture(scope="module")
+def functors():
+    return cubinet.load_kernel("""#include <cub/block/block_reduce.cuh>
+    __global__ void reduce(const float* x, float* out) {
+      using Reduce = cub::BlockReduce<float, 64>;
+      __shared__ Reduce::TempStorage scratch[3];
+      const float sum = Reduce(scratch[0]).Reduce(x[threadIdx.x], cub::Sum());
+      const float most = Reduce(scratch[1]).Reduce(x[threadIdx.x], cub::Max());
+      const float least = Reduce(scratch[2]).Reduce(x[threadIdx.x], cub::Min());
+      if (threadIdx.x == 0) out[0] = sum, out[1] = most, out[2] = least;
+    }""")
 
 
 def test_a_scan_and_a_short_sort_launch_cubs_kernels(driver, module):
@@ -25,6 +39,16 @@ def test_a_scan_and_a_short_sort_launch_cubs_kernels(driver, module):
     launch = driver.launch()
     assert "DeviceRadixSortSingleTileKernel" in launch["kernel"]
     assert launch["arguments"][:4] == list(map(address_of, (keys, in_order, values, moved)))
+
+
+def test_the_functors_that_cccl_3_removed_still_reduce(gpu, functors):
+    x, out = torch.randn(64), torch.empty(3)
+    functors(x, out, grid=1, block=64)
+    torch.testing.assert_close(out, torch.stack([x.sum(), x.max(), x.min()]))
+
+
+def test_those_functors_compile_to_a_warps_reduction(functors):
+    assert "shfl.sync.down" in functors.ptx
 
 
 @pytest.mark.parametrize("length", [1, 1000, 3_000_001])
