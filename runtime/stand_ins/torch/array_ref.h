@@ -70,6 +70,10 @@ struct SmallVector : std::vector<Type> {
   SmallVector() {}
   SmallVector(std::vector<Type> items) : std::vector<Type>(std::move(items)) {}
   explicit SmallVector(ArrayRef<Type> items) : std::vector<Type>(items.begin(), items.end()) {}
+  template <class Items, std::enable_if_t<std::is_same_v<Items, ArrayRef<Type>>, int> = 0>
+  SmallVector& operator=(const Items& items) {
+    return *this = SmallVector(items);
+  }
   void append(std::initializer_list<Type> items) { this->insert(this->end(), items); }
   void append(const SmallVector& items) { append(items.begin(), items.end()); }
   void append(size_t count, const Type& value) { this->insert(this->end(), count, value); }

@@ -198,3 +198,10 @@ __CUBINET_LAZY void synchronize(int64_t index = -1) {
   c10::cuda::device_synchronize();
 }
 }  // namespace torch::cuda
+
+template <>
+struct std::hash<c10::cuda::CUDAStream> {
+  size_t operator()(const c10::cuda::CUDAStream& given) const noexcept {
+    return size_t(given.stream()) + given.device_index();
+  }
+};

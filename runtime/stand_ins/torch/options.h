@@ -199,6 +199,28 @@ class TensorOptions {
   }
 };
 
+template <class Given, std::enable_if_t<std::__is_one_of<Given, Layout, MemoryFormat>, int> = 0>
+std::ostream& operator<<(std::ostream& stream, Given given) {
+  constexpr const char* layouts[] = {"Strided",   "Sparse",    "SparseCsr", "Mkldnn",
+                                     "SparseCsc", "SparseBsr", "SparseBsc", "Jagged"};
+  constexpr const char* formats[] = {"Contiguous", "Preserve", "ChannelsLast", "ChannelsLast3d"};
+  return stream << (std::is_same_v<Given, Layout> ? layouts : formats)[int(given)];
+}
+template <class Given, std::enable_if_t<std::is_same_v<Given, TensorOptions>, long> = 0>
+std::ostream& operator<<(std::ostream& stream, const Given& given) {
+  const auto show = [&](const char* label, const auto& value, bool is_set) {
+    stream << label << value << (is_set ? "" : " (default)");
+  };
+  stream.setf(stream.boolalpha);  // torch leaves it set too
+  show("TensorOptions(dtype=", given.dtype(), given.has_dtype());
+  show(", device=", given.device(), given.has_device());
+  show(", layout=", given.layout(), given.has_layout());
+  show(", requires_grad=", given.requires_grad(), given.has_requires_grad());
+  show(", pinned_memory=", given.pinned_memory(), given.has_pinned_memory());
+  if (!given.has_memory_format()) return stream << ", memory_format=(nullopt))";
+  return stream << ", memory_format=" << MemoryFormat(given.__fields.memory_format) << ')';
+}
+
 inline TensorOptions dtype(ScalarType type) { return type; }
 template <class Type>
 TensorOptions dtype() {
@@ -213,6 +235,13 @@ inline TensorOptions requires_grad(bool wanted = true) {
 }
 
 }  // namespace c10
+
+template <>
+struct std::hash<c10::Device> {
+  size_t operator()(c10::Device device) const noexcept {
+    return size_t(device.type()) << 16 | uint8_t(device.index());
+  }
+};
 
 namespace at {
 /// What `Tensor::type()` gives.

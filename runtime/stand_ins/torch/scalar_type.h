@@ -137,6 +137,7 @@ struct TypeMeta {
   static TypeMeta Make() {
     return {c10::CppTypeToScalarType<Type>::value};
   }
+  TypeMeta& operator=(c10::ScalarType other) { return type = other, *this; }
   c10::ScalarType toScalarType() const { return type; }
   size_t itemsize() const { return c10::elementSize(type); }
   /// The element's name in C++.

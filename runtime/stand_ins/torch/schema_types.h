@@ -13,6 +13,9 @@ class SymInt {
  public:
   constexpr SymInt(int64_t number = 0) : number_(number) {}
   constexpr operator int64_t() const { return number_; }
+  void operator+=(int64_t other) { number_ += other; }
+  void operator*=(int64_t other) { number_ *= other; }
+  void operator/=(int64_t other) { number_ /= other; }
   int64_t expect_int() const { return number_; }
   int64_t guard_int(const char*, int64_t) const { return number_; }
 
