@@ -84,6 +84,20 @@ void define_claimed_variables(ptx::Outline& outline) {
   }
 }
 
+/// NVRTC makes `free` of every `delete` that no class has taken over.
+void warn_of_replaced_allocation(const ptx::Outline& outline, const Compilation& compilation) {
+  const auto is_replaced = [](const ptx::Function& function) {
+    return function.body && function.linkage == ptx::Linkage::visible &&
+           is_one_of(function.name, {"_Znwm", "_Znam", "_ZdlPv", "_ZdlPvm", "_ZdaPv", "_ZdaPvm",
+                                     "_Znwy", "_Znay", "_ZdlPvy", "_ZdaPvy"});
+  };
+  if (std::ranges::none_of(outline.functions, is_replaced)) return;
+  compilation.context().warn(
+      concat(compilation.unit().tree.files()[0].full_name(),
+             " replaces the global operator new or delete, but most of its allocations still use "
+             "malloc and free. Make those operators members of your classes."));
+}
+
 void add_roll(const KernelRoll& roll, Sections& sections) {
   Fields fields;
   for (const auto& [symbol, hash] : roll.hashes)
@@ -104,6 +118,7 @@ Sections compile_host_code(Compilation& compilation, bool is_cuda) {
   ptx::Outline outline = ptx::read_outline(result.ptx);
   keep_only_users_files(outline, compilation.unit().tree);
   define_claimed_variables(outline);
+  warn_of_replaced_allocation(outline, compilation);
   ir::Module module = ir::lower(outline);
   if (auto errors = apply_annotations(compilation.annotated(), module); !errors.empty())
     compilation.fail({JobResult::Status::failed, std::move(errors)});

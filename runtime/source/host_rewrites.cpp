@@ -17,6 +17,13 @@ bool is_specifier(const Token& token) {
                                 "typedef", "mutable", "thread_local", "_Complex"});
 }
 
+/// As in `template <> struct is_real<long double>`. To use that, the type must be named elsewhere.
+bool only_specialises(Tokens tokens, std::size_t first) {
+  return first >= 4 && first + 2 < tokens.size() && tokens[first - 4] == ">" &&
+         is_one_of(tokens[first - 3].text, {"struct", "class"}) && tokens[first - 1] == "<" &&
+         tokens[first + 2] == ">";
+}
+
 }  // namespace
 
 void refuse_long_double(Tokens tokens, const MacroIndex& macros, Edits& edits) {
@@ -30,7 +37,7 @@ void refuse_long_double(Tokens tokens, const MacroIndex& macros, Edits& edits) {
     std::size_t other = i + 1;
     while (other < tokens.size() && is_specifier(tokens[other])) ++other;
     if (other < tokens.size() && tokens[other].directive == token.directive &&
-        macros.may_be(tokens[other], is_long ? "double" : "long")) {
+        macros.may_be(tokens[other], is_long ? "double" : "long") && !only_specialises(tokens, i)) {
       edits.replace(token, tokens[other], refused);
     }
   }

@@ -136,6 +136,10 @@ def test_a_branch_that_cannot_be_compiled_gives_way_to_the_portable_one_with_a_w
         ("auto x = 0x1p3l;", "long double"),
         ("LONG double x;", "long double"),
         ("REAL x;", "long double"),
+        (
+            "template <class> struct S; template <> struct S<long double> { long double x; };",
+            "long double",
+        ),
         ("int x = __COUNTER__;", "__COUNTER__"),
         ('extern "C" int f() { return 1; } int g() __attribute__((alias("f")));', "alias"),
         ("int f() __attribute__((weak)); [[gnu::constructor]] void g() { if (f) f(); }", "weak f"),
@@ -154,6 +158,25 @@ def test_what_cannot_be_honoured_is_refused_at_its_line(code, named, tree):
     path = tree({"a.cpp": macros + code}) / "a.cpp"
     with pytest.raises(cubinet.UnsupportedError, match=rf"a\.cpp:4:.*{named}"):
         cubinet.cpp_extension.load("refused", [path], extra_cflags=["-DREAL=long double"])
+
+
+def test_a_trait_may_be_specialised_for_a_type_that_is_refused():
+    source = """#include <string>
+    template <class> struct Rank { enum { value = 1 }; };
+    template <> struct Rank<long double> { enum { value = 2 }; };
+    template <> struct Rank<std::wstring> { enum { value = 3 }; };
+    int run() { return Rank<double>::value + Rank<std::string>::value; }"""
+    assert loaded(source).run() == 2
+    with pytest.raises(cubinet.UnsupportedError, match="anything but char"):
+        loaded(source + "std::wstring text;")
+
+
+def test_a_replaced_operator_new_is_warned_of():
+    source = """#include <cstdlib>
+    void* operator new(size_t size) { return malloc(size); }
+    int run() { int* made = new int(4); const int value = *made; delete made; return value; }"""
+    with pytest.warns(UserWarning, match="replaces the global operator new"):
+        assert loaded(source).run() == 4
 
 
 def test_a_flag_that_cannot_be_honoured_is_refused():

@@ -18,6 +18,16 @@ struct allocator {
   using value_type = Type;
   using size_type = size_t;
   using difference_type = ptrdiff_t;
+  using pointer = Type*;
+  using const_pointer = const Type*;
+  using reference = add_lvalue_reference_t<Type>;
+  using const_reference = add_lvalue_reference_t<const Type>;
+  using propagate_on_container_move_assignment = true_type;
+  using is_always_equal = true_type;
+  template <class Other>
+  struct rebind {
+    using other = allocator<Other>;
+  };
 
   constexpr allocator() noexcept {}
   template <class Other>
@@ -26,6 +36,23 @@ struct allocator {
     return static_cast<Type*>(std::__allocate(count, sizeof(Type), alignof(Type)));
   }
   void deallocate(Type* items, size_t) noexcept { free((void*)items); }
+  size_t max_size() const noexcept { return size_t(-1) / 2 / sizeof(Type); }
+  template <class Object, class... Arguments>
+  void construct(Object* place, Arguments&&... arguments) {
+    ::new ((void*)place) Object(std::forward<Arguments>(arguments)...);
+  }
+  template <class Object>
+  void destroy(Object* object) {
+    object->~Object();
+  }
+  template <class Other>
+  constexpr bool operator==(const allocator<Other>&) const noexcept {
+    return true;
+  }
+  template <class Other>
+  constexpr bool operator!=(const allocator<Other>&) const noexcept {
+    return false;
+  }
 };
 
 template <class Iterator>

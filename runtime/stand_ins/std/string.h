@@ -35,6 +35,7 @@ namespace std {
 /// stream are, mainly so that a compile reads only the members that it uses.
 template <class Char>
 class basic_string {
+  static_assert(sizeof(Char) == 1, "cubinet does not support a text of anything but char");
   using __View = basic_string_view<Char>;
   /// An iterator is deduced, so that a literal 0 is a position.
   template <class Letter>
