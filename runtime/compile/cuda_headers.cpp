@@ -87,6 +87,13 @@ std::string launch_from_host(std::string text) {
   return "#include <cubinet/cuda/cub_host.h>\n#line 1\n" + text;
 }
 
+/// Otherwise host code would report a failure as a kernel does, with its block and thread.
+std::string report_from_host(std::string text) {
+  return "#ifdef __CUBINET_GLUE\n#define __CUBINET_IS_HOST NV_ANY_TARGET\n#else\n"
+         "#define __CUBINET_IS_HOST NV_IS_HOST\n#endif\n#line 1\n" +
+         replace_all(std::move(text), "NV_IS_HOST", "__CUBINET_IS_HOST");
+}
+
 std::string replace_hidden_streams(std::string text) {
   return contains(text, "!_CCCL_COMPILER(NVRTC)") ? "#include <cubinet/cuda/cub_streams.h>\n"
                                                   : std::move(text);
@@ -120,6 +127,8 @@ bool hides_host_code(std::string_view text) {
 
 bool launches_from_device(std::string_view text) { return !contains(text, "launch_by_copy"); }
 
+bool reports_from_device(std::string_view text) { return !contains(text, "__CUBINET_IS_HOST,"); }
+
 struct Adjustment {
   const char* header;
   std::string (*adjust)(std::string);
@@ -140,6 +149,7 @@ constexpr auto adjustments = std::to_array<Adjustment>({
     {"cuda/std/__cmath/fpclassify.h", scope_float_classes, has_float_class_macros},
     {"cuda/__stream/stream_ref.h", replace_hidden_streams, hides_host_code, true},
     {"cub/detail/cc_dispatch.cuh", show_cub_host_code, hides_host_code, true},
+    {"cub/util_debug.cuh", report_from_host, reports_from_device},
     {"cub/util_device.cuh", show_cub_host_code, hides_host_code, true},
     {"thrust/system/cuda/detail/core/triple_chevron_launch.h", launch_from_host,
      launches_from_device, true},

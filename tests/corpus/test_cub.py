@@ -41,6 +41,12 @@ def test_a_scan_and_a_short_sort_launch_cubs_kernels(driver, module):
     assert launch["arguments"][:4] == list(map(address_of, (keys, in_order, values, moved)))
 
 
+def test_a_failure_is_reported_as_the_host_does(module, capfd):
+    assert module.report() == 1
+    printed = capfd.readouterr().err
+    assert printed.startswith("CUDA error 1 [") and "invalid argument" in printed
+
+
 def test_the_functors_that_cccl_3_removed_still_reduce(gpu, functors):
     x, out = torch.randn(64), torch.empty(3)
     functors(x, out, grid=1, block=64)

@@ -1,6 +1,7 @@
 #include <ATen/cuda/CUDAContext.h>
 #include <torch/extension.h>
 
+#define CUB_STDERR
 #include <cub/cub.cuh>
 
 /// CUB's calls are made twice: first for the size of their scratch space.
@@ -33,6 +34,7 @@ std::tuple<at::Tensor, at::Tensor> sort(const at::Tensor& keys, const at::Tensor
 }
 
 PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
+  m.def("report", [] { return int(CubDebug(cudaErrorInvalidValue)); });
   m.def("scan", scan);
   m.def("sort", sort);
 }
