@@ -36,7 +36,7 @@ DeclaredNames read_standard_names() {
 /// What a compiler declares by itself, and families too large to list.
 constexpr auto built_in_prefixes = std::to_array<std::string_view>(
     {"__atomic_", "__builtin_ia32_", "__m128", "__m256", "__m512", "__mmask", "__sync_", "_mm_",
-     "_mm256_", "_mm512_", "_MM_", "omp_"});
+     "_mm256_", "_mm512_", "_MM_", "nccl", "nvjpeg", "nvml", "omp_"});
 
 /// Headers of a whole toolkit or of another system, which this machine may lack.
 constexpr auto foreign_headers = std::to_array<std::string_view>(
