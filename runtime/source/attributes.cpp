@@ -165,6 +165,7 @@ class AttributeRewriter {
           attributes.size() == 1 || (attributes.size() == 2 && attributes[1].name == "may_alias");
       if (is_alone && first.name == "cleanup") cleanup(at, end, spell(first.arguments));
       if (is_alone && first.name == "vector_size") vector_type(at, end, spell(first.arguments));
+      if (attributes.size() == 1 && first.name == "mode") lead_with(at, end);
     }
     if (is_plain_macro) return;
     for (const Attribute& each : attributes) {
@@ -215,6 +216,16 @@ class AttributeRewriter {
     edits_.insert_before(tokens_[declaration->semicolon],
                          concat("; ::__cubinet::gnu::Cleanup __CUBINET_JOIN(__cubinet_cleanup_, ",
                                 name, ")([&] { ", function, "(&", name, "); })"));
+  }
+
+  /// NVRTC passes over a `mode` that follows a variable's name.
+  void lead_with(std::size_t at, std::size_t end) {
+    const auto declaration = declaration_around(at, end);
+    if (!declaration || has_any(declaration->head, {"typedef", "using", "*", "&"}) ||
+        at == declaration->start || !is_one_of(tokens_[end].text, {";", "=", "{"}))
+      return;
+    edits_.insert_before(tokens_[declaration->start], spell(span(at, end)) + ' ');
+    edits_.replace(tokens_[at], tokens_[end - 1], "");
   }
 
   void vector_type(std::size_t at, std::size_t end, const std::string& bytes) {

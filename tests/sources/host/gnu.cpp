@@ -31,6 +31,9 @@ struct Bits { char a : 3; int b : 7; long c : 40; short d : 9; int : 0; unsigned
 struct PackedBits { unsigned a : 3; unsigned b : 31; signed c : 6; } PACKED;
 // clang-format on
 typedef int Wide __attribute__((mode(DI)));
+struct Narrow {
+  unsigned byte __attribute__((mode(QI)));
+};
 typedef float Floats __attribute__((vector_size(16)));
 using Ints = int __attribute__((__vector_size__(4 * sizeof(int))));
 
@@ -110,7 +113,7 @@ void layouts(int seed) {
   show(sizeof(After), sizeof(Typedefed), sizeof(Both), alignof(Both), sizeof(Standard),
        sizeof(Member), sizeof(Derived<int>), alignof(Derived<double>), sizeof(Overlaid),
        sizeof(Small), sizeof(Pushed), sizeof(Bits), sizeof(PackedBits), sizeof(Wide),
-       __builtin_offsetof(Member, c), alignof(Floats));
+       sizeof(Narrow), __builtin_offsetof(Member, c), alignof(Floats));
   static Bits bits;
   static PackedBits packed;
   bits.a = seed, bits.b = -seed * 9, bits.c = -seed * 99999999L, bits.d = seed * 50, bits.e = seed;
