@@ -82,7 +82,8 @@ def measure_rmsnorm() -> None:
 
     print("\n| Share of a copy's bandwidth | Forward | Backward |\n|---|---|---|")
     for dtype in (torch.float32, torch.float16, torch.bfloat16):
-        x, dy = (torch.randn(65536, 4096, device="cuda", dtype=dtype) for _ in range(2))
+        # With fewer rows, a slow host takes longer over a backward than the GPU does.
+        x, dy = (torch.randn(262144, 4096, device="cuda", dtype=dtype) for _ in range(2))
         inputs = x.requires_grad_(), torch.ones_like(x[0]).requires_grad_()
         y = rms_norm(*inputs)
         copy = gpu_seconds(dy.clone)

@@ -18,8 +18,8 @@ __device__ Pack<T, count> load(const T* first) {
 /// An assignment of halves would be four stores, and cost the backward a fifth of its speed.
 template <class T, int count>
 __device__ void store(T* first, const Pack<T, count>& pack) {
-  if constexpr (count == 1) {
-    *first = pack.items[0];
+  if constexpr (count == 1 || sizeof(T) >= 4) {
+    *reinterpret_cast<Pack<T, count>*>(first) = pack;
   } else {
     uint4 bits;
     memcpy(&bits, &pack, sizeof bits);
