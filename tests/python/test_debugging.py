@@ -102,6 +102,8 @@ def test_recursion_takes_none_of_a_small_threads_stack(variables):
 @pytest.mark.linux
 def test_ctrl_c_stops_a_host_loop_and_releases_its_lock(variables):
     program = """
+    import signal
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
     try:
         faults.spin(True)
     except KeyboardInterrupt:
