@@ -82,7 +82,7 @@ def measure_rmsnorm() -> None:
 
     print("\n| Share of a copy's bandwidth | Forward | Backward |\n|---|---|---|")
     for dtype in (torch.float32, torch.float16, torch.bfloat16):
-        # With fewer rows, a slow host takes longer over a backward than the GPU does.
+        # With fewer rows, a slow host may take longer over a backward than the GPU does.
         x, dy = (torch.randn(262144, 4096, device="cuda", dtype=dtype) for _ in range(2))
         inputs = x.requires_grad_(), torch.ones_like(x[0]).requires_grad_()
         y = rms_norm(*inputs)
