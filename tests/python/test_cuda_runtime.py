@@ -191,6 +191,10 @@ def test_a_guard_puts_back_the_very_context(module, driver):
     assert not module.have_one_default_stream(0, 1)
 
 
+def test_a_stream_can_be_a_key(module):
+    assert module.count_default_streams([0, 1, 0, 1, 1]) == 2
+
+
 @pytest.mark.linux
 def test_an_import_starts_no_cuda_and_a_guard_makes_no_context_on_gpu_0(module, shared_cache):
     program = """

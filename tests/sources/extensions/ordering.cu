@@ -2,6 +2,8 @@
 #include <c10/cuda/CUDAGuard.h>
 #include <torch/extension.h>
 
+#include <unordered_set>
+
 __device__ int counter;
 __global__ void nothing() {}
 
@@ -53,5 +55,10 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
   });
   m.def("have_one_default_stream", [](int first, int second) {
     return at::cuda::getDefaultCUDAStream(first) == at::cuda::getDefaultCUDAStream(second);
+  });
+  m.def("count_default_streams", [](const std::vector<int>& devices) {
+    std::unordered_set<at::cuda::CUDAStream> streams;
+    for (const int device : devices) streams.insert(at::cuda::getDefaultCUDAStream(device));
+    return streams.size();
   });
 }
