@@ -9,6 +9,11 @@
 #include "runtime/source/sequencing.hpp"
 
 namespace cubinet::detail {
+namespace {
+
+constexpr const char* chain_may_be_at_fault = "the rewrite of a chain of calls may be at fault";
+
+}  // namespace
 
 Retry Remedies::apply_to(JobResult& result) {
   // clang-format off
@@ -222,7 +227,7 @@ Retry Remedies::spare_a_chain(JobResult& result) {
         log.substr(at, log.find_first_not_of("0123456789_", at + chain_prefix.size()) - at));
   // A rewritten one is no constant, and that shows only where its value is used.
   const auto wants_a_constant = [](auto& error) { return contains(error.message, "constant"); };
-  if (spared.size() > known) return "the rewrite of a chain of calls may be at fault";
+  if (spared.size() > known) return chain_may_be_at_fault;
   return std::ranges::any_of(errors_, wants_a_constant) ? spare_every_chain(result) : std::nullopt;
 }
 
@@ -231,7 +236,7 @@ Retry Remedies::spare_every_chain(JobResult& result) {
   if (!may_be_mended_ || has_compiled(result) || !compilation_.has_chains_ ||
       !compilation_.adjustments_.spared_chains.emplace(chain_prefix).second)
     return std::nullopt;
-  return "the rewrite of a chain of calls may be at fault";
+  return chain_may_be_at_fault;
 }
 
 /// A library keeps most of its host code from NVRTC, and is quicker to compile so. If showing it
