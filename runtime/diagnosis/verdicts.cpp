@@ -165,6 +165,9 @@ std::optional<Verdict> Judge::judge_name(const LoggedError& error) {
   if (contains(message, "\" has no ") && quoted.size() > 4) {
     const std::string_view scope = quoted[1];
     const std::string member(quoted[3]);
+    if (scope == "std" && stand_ins_.has(scope, member) && real_.has(scope, member))
+      return Verdict{Verdict::Kind::gap,
+                     concat("Include the header of std::", member, " before this line.")};
     if (real_.has(scope, member)) return lacking(concat(scope, "::", member));
     return typo_if(is_library_scope(scope) && !real_.has_anywhere(member));
   }

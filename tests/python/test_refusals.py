@@ -48,6 +48,12 @@ def test_a_dynamic_cast_is_a_gap(tree):
     assert type(error) is cubinet.UnsupportedError and "dynamic_cast" in str(error)
 
 
+def test_a_name_that_is_used_before_its_header_is_not_said_to_be_lacking(tree):
+    source = "void greet() { std::cout << 1; }\n#include <iostream>\n"
+    error = str(failure(tree({"a.cpp": source}) / "a.cpp"))
+    assert "Include the header of std::cout before this line" in error and "lack" not in error
+
+
 def test_mistakes_are_never_called_gaps():
     error = failure(SAMPLES / "mistakes.cpp")
     assert type(error) is cubinet.CompileError
