@@ -159,3 +159,17 @@ def test_kernels_are_loaded_at_their_first_launch(driver, device):
     assert (driver.take("load"), driver.current) == ([], device)
     module.f()
     assert [each["device"] for each in driver.take("load")] == [device or 0]
+
+
+def test_torchs_block_reductions_compile(cache, driver):
+    load_sample("reductions", cache).reduce_all(torch.zeros(96, dtype=torch.int64))
+    launch = driver.launch()
+    assert "reduce_allIl" in launch["kernel"] and launch["block"] == [96, 1, 1]
+
+
+def test_a_project_may_bring_its_own_thc_functions():
+    module = inline("""
+        struct THCState;
+        void* THCudaMalloc(THCState*, size_t bytes) { return (void*)bytes; }
+        size_t f() { THCState* state = nullptr; return (size_t)THCudaMalloc(state, 24); }""")
+    assert module.f() == 24

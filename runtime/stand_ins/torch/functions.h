@@ -60,7 +60,10 @@ struct Context {
   __CUBINET_SETTING_OF_TORCH(deterministicCuDNN, "backends.cudnn.deterministic")
   __CUBINET_SETTING_OF_TORCH(userEnabledCuDNN, "backends.cudnn.enabled")
   __CUBINET_SETTING_OF_TORCH(hasCUDA, "cuda.is_available")
-  __CUBINET_LAZY void lazyInitCUDA() const { __cubinet::request(".run_torch", "cuda.init"); }
+  /// Older sources keep its result as THC's state, which nothing reads here.
+  __CUBINET_LAZY std::nullptr_t lazyInitCUDA() const {
+    return __cubinet::request(".run_torch", "cuda.init"), nullptr;
+  }
   __CUBINET_LAZY void alertNotDeterministic(std::string_view caller) const {
     __cubinet::request(".alert_not_deterministic", caller);
   }
