@@ -162,9 +162,9 @@ def test_kernels_are_loaded_at_their_first_launch(driver, device):
 
 
 def test_torchs_block_reductions_compile(cache, driver):
-    load_sample("reductions", cache).reduce_all(torch.zeros(96, dtype=torch.int64))
+    load_sample("reductions", cache).reduce_all(torch.zeros(96))
     launch = driver.launch()
-    assert "reduce_allIl" in launch["kernel"] and launch["block"] == [96, 1, 1]
+    assert "reduce_allIf" in launch["kernel"] and launch["block"] == [96, 1, 1]
 
 
 def test_a_project_may_bring_its_own_thc_functions():
