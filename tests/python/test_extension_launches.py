@@ -173,3 +173,13 @@ def test_a_project_may_bring_its_own_thc_functions():
         void* THCudaMalloc(THCState*, size_t bytes) { return (void*)bytes; }
         size_t f() { THCState* state = nullptr; return (size_t)THCudaMalloc(state, 24); }""")
     assert module.f() == 24
+
+
+def test_a_projects_own_thc_functions_are_called_with_no_state_too():
+    module = inline("""
+        struct THCState;
+        size_t freed;
+        void* THCudaMalloc(THCState*, size_t bytes) { return (void*)bytes; }
+        void THCudaFree(THCState*, void* memory) { freed = (size_t)memory; }
+        size_t f() { return THCudaFree(NULL, THCudaMalloc(nullptr, 24)), freed; }""")
+    assert module.f() == 24

@@ -67,11 +67,11 @@ inline Allocator* getPinnedMemoryAllocator() { return __allocator<kCPU, true>();
 }  // namespace at::cuda
 
 // As templates, these give way to the functions of a project that brings its own.
-template <class State>
-void* THCudaMalloc(const State&, size_t bytes) {
+template <class = void>
+void* THCudaMalloc(const void* /*state*/, size_t bytes) {
   return c10::cuda::CUDACachingAllocator::raw_alloc(bytes);
 }
-template <class State>
-void THCudaFree(const State&, void* memory) {
+template <class = void>
+void THCudaFree(const void* /*state*/, void* memory) {
   c10::cuda::CUDACachingAllocator::raw_delete(memory);
 }
