@@ -80,9 +80,8 @@ add_layer(compile runtime/compile USES diagnosis ir cubin LIBRARIES cubinet_json
 add_layer(vm runtime/vm USES ir)
 add_layer(host runtime/host USES vm driver stand_ins)
 add_layer(load runtime/load USES cache compile host)
-add_layer(legacy runtime/legacy USES load)
 add_layer(deploy runtime/deploy USES load LIBRARIES cubinet_json)
-add_layer(api runtime/api USES deploy legacy)
+add_layer(api runtime/api USES deploy)
 add_layer(cli runtime/cli USES deploy LIBRARIES cubinet_cli11 cubinet_json)
 
 # What decides a compile's result goes into the builder's digest. The interpreter does not.

@@ -40,14 +40,6 @@ Fields BundleTier::builders_for(const Query& query) const {
   return builders;
 }
 
-Path BundleTier::file_with(const EntryId& id) const {
-  for (const auto& [path, bundle] : bundles_) {
-    if (std::ranges::any_of(bundle->items(), [&](auto& item) { return item.outline.id == id; }))
-      return path;
-  }
-  return {};
-}
-
 std::vector<Entry> BundleTier::labelled(const std::string& prefix) const {
   std::vector<Entry> entries;
   for (const auto& [path, bundle] : bundles_) {

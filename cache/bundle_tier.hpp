@@ -17,8 +17,6 @@ class BundleTier final : public Tier {
 
   /// Those of the entries that would answer the query if it named their builder, each once.
   [[nodiscard]] Fields builders_for(const Query& query) const;
-  /// The file that has this entry.
-  [[nodiscard]] Path file_with(const EntryId& id) const;
   /// The entries whose label starts with `prefix`, but for damaged ones.
   [[nodiscard]] std::vector<Entry> labelled(const std::string& prefix) const;
   [[nodiscard]] const Bundles& bundles() const { return bundles_; }

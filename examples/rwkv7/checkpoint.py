@@ -1,6 +1,5 @@
 """Writes a random checkpoint."""
 
-from rwkv7.checkpoint import *  # noqa: F403
 from rwkv7.checkpoint import main
 
 if __name__ == "__main__":

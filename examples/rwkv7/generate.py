@@ -1,6 +1,5 @@
 """Continues a prompt."""
 
-from rwkv7.generate import *  # noqa: F403
 from rwkv7.generate import main
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Writes the manifest of a checkpoint's kernels."""
 
-from rwkv7.kernels import *  # noqa: F403
 from rwkv7.kernels import main
 
 if __name__ == "__main__":

@@ -168,8 +168,7 @@ Value* ExtensionCall::ask(const char* name, const char* result_type, std::size_t
   is_in_python_ = std::string_view(name).starts_with(".python_");
   is_in_python_ ? overrides_.reset() : suspend_overrides();
   const nb::object result = running_.answer(name, pop(std::min(count, pushed_.size())));
-  // A name with no dot is an operator's.
-  if (name[0] != '.' || is_in_python_ || std::string_view(name).starts_with(".run_"))
+  if (is_in_python_ || std::string_view(name).starts_with(".run_"))
     extension.forget_what_was_read();
   std::string_view letters = result_type;
   return give_back(name, result, HostType::parse(letters));

@@ -102,7 +102,6 @@ class Torch final : public Framework {
 
   nb::object to_python(const Value& value) override {
     switch (value.kind) {
-      case Kind::empty: return package_attribute("_torch.legacy", "EMPTY");
       case Kind::layout: return torch_value("make_layout", value.integer);
       case Kind::dtype: return torch_value("make_dtype", value.integer);
       case Kind::device: return torch_value("make_device", value.count, value.integer);

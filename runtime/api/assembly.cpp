@@ -1,14 +1,13 @@
 #include "runtime/api/assembly.hpp"
 
 #include "runtime/deploy/manifest.hpp"
-#include "runtime/legacy/older_bundles.hpp"
 
 namespace cubinet::detail {
 
 std::shared_ptr<Engine> make_engine(std::shared_ptr<Remote> remote,
                                     StatusLine::Write write_status) {
-  return std::make_shared<Engine>(Engine::Services{std::move(remote), legacy::find_in_older_bundles,
-                                                   record, std::move(write_status)});
+  return std::make_shared<Engine>(
+      Engine::Services{std::move(remote), record, std::move(write_status)});
 }
 
 }  // namespace cubinet::detail

@@ -4,7 +4,7 @@
 
 namespace cubinet::detail {
 
-/// An engine that also reads older bundles, and records its loads. `remote` may be null.
+/// An engine that records its loads. `remote` may be null.
 std::shared_ptr<Engine> make_engine(std::shared_ptr<Remote> remote = nullptr,
                                     StatusLine::Write write_status = write_to_a_terminal);
 

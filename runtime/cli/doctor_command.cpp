@@ -118,7 +118,7 @@ class Doctor {
     const auto compile = [&] {
       const Plan plan = plan_of(KernelRequest{
           "__device__ int answer; __global__ void probe(int x) { answer = 2 * x; }", {}, {}});
-      Products products = obtain(context, plan, nullptr);
+      Products products = obtain(context, plan);
       module = std::make_shared<LoadedModule>(command_.engine, command_.settings, plan,
                                               take_device_code(plan, products, 0, context.target),
                                               LoadedModule::Rules{});

@@ -123,7 +123,7 @@ Sections compile_host_code(Compilation& compilation, bool is_cuda) {
   if (auto errors = apply_annotations(compilation.annotated(), module); !errors.empty())
     compilation.fail({JobResult::Status::failed, std::move(errors)});
 
-  Sections sections = host_sections(module);
+  Sections sections{{"ir", ir::encode(module)}};
   sections["log"] = std::move(result.log);
   if (const Lessons lessons = compilation.lessons(); lessons != Lessons())
     sections["lessons"] = encode(lessons);
@@ -131,8 +131,6 @@ Sections compile_host_code(Compilation& compilation, bool is_cuda) {
   if (is_cuda && std::ranges::any_of(module.symbols, is_extern_variable)) sections["externs"] = "";
   return sections;
 }
-
-Sections host_sections(const ir::Module& module) { return {{"ir", ir::encode(module)}}; }
 
 ir::Module module_in(const Sections& host) { return ir::decode(host.at("ir")); }
 

@@ -9,7 +9,6 @@ namespace cubinet::detail {
 Sections compile_host_code(Compilation& compilation, bool is_cuda);
 
 /// An entry's sections, with no lessons and no kernels.
-Sections host_sections(const ir::Module& module);
 
 // What those sections hold.
 ir::Module module_in(const Sections& host);

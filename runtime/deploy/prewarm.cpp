@@ -75,7 +75,7 @@ Prewarmed prewarm(const std::vector<LoadContext>& contexts, const std::vector<Re
     Plan plan = std::visit([](const auto& each) { return plan_of(each); }, load);
     const auto* extension = std::get_if<ExtensionRequest>(&load);
     if (extension != nullptr && rules.only_recorded) plan.deferring = Plan::Deferring::if_large;
-    Products products = obtain(context, plan, nullptr);
+    Products products = obtain(context, plan);
     if (plan.kernel) tell_messages(context, plan, products);
     std::vector<Built> recorded;
     if (extension != nullptr) recorded = obtain_recorded(context, *extension, plan, products);

@@ -121,15 +121,6 @@ NativeTable c_library_natives() {
       {"vprintf", native<[](Call, Text pattern, const std::byte* packed) {
          return print_to_file(1, format(pattern, packed));
        }>},
-      // Only the host code in older bundles calls these two.
-      {"cubinet_fprintf",
-       native<[](Call, std::uintptr_t file, Text pattern, const std::byte* packed) {
-         return print_to_file(file, format(pattern, packed));
-       }>},
-      {"cubinet_snprintf",
-       native<[](Call, char* buffer, Size capacity, Text pattern, const std::byte* packed) {
-         return print_to_text(buffer, capacity, format(pattern, packed));
-       }>},
       {"fwrite", native<[](Call, const void* items, Size size, Size count, std::uintptr_t file) {
          return count == 0 ? 0 : std::fwrite(items, size, count, stream(file));
        }>},

@@ -18,8 +18,6 @@ vm::Program link(std::vector<ir::Module> modules, Framework* framework) {
     return all;
   }());
   const auto find = [&](const std::string& name, const ir::Function& declaration) -> vm::Import {
-    // Each `try` calls this in the host code of older bundles, which has no handlers.
-    if (name == "cubinet_try") return {.refusal = "try and catch"};
     if (const auto found = natives.find(name); found != natives.end()) return {found->second};
     if (const auto native = find_operator_native(name))
       return {*native, framework != nullptr ? framework->what_it_lacks(name) : ""};
@@ -36,8 +34,7 @@ Extension::Extension(ExtensionCode code, Framework& its_framework)
       cuda_release(code.cuda_release),
       program(host::link(std::move(code.modules), &its_framework)),
       loaded_kernels(program.kernels.size()),
-      tensors(its_framework),
-      heeds_stale_marks_(code.heeds_stale_marks) {}
+      tensors(its_framework) {}
 
 void Extension::collect() {
   // Tensors that die here may end the borrowing of memory, which the next round then frees.

@@ -40,8 +40,6 @@ struct ExtensionCode {
   std::vector<FileTraits> files;
   std::shared_ptr<DeviceSide> device_side;
   int cuda_release = 0;  ///< the major one of its NVRTC, whose runtime's error codes are given
-  /// Otherwise every record must be read again before each call and after each operator.
-  bool heeds_stale_marks = true;
 };
 
 /// How to call a function of one of NVIDIA's libraries.
@@ -62,7 +60,7 @@ class Extension {
   Extension(ExtensionCode code, Framework& its_framework);
 
   /// For when a tensor's shape or memory may have changed.
-  void forget_what_was_read() { heeds_stale_marks_ ? tensors.mark_stale() : tensors.read_all(); }
+  void forget_what_was_read() { tensors.mark_stale(); }
 
   /// Spans one call from outside. What a failed call leaked is taken back as soon as no other is
   /// running, since those have handles that only their stacks know of.
@@ -99,7 +97,6 @@ class Extension {
  private:
   void collect();
 
-  bool heeds_stale_marks_;
   int calls_running_ = 0;
 };
 

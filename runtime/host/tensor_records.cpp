@@ -84,17 +84,6 @@ void TensorRecords::mark_stale() {
   fresh_.clear();
 }
 
-void TensorRecords::read_all() {
-  // By index: reading may run the embedder's code, during which other threads add and remove
-  // records.
-  for (std::size_t i = 0; i < held_.size(); ++i) {
-    Held* record = held_[i];
-    ++record->references;
-    read(record);
-    drop(record);
-  }
-}
-
 void TensorRecords::recount(
     const std::function<void(const std::function<void(const void*)>&)>& scan) {
   std::unordered_map<const void*, Int> handles;

@@ -39,8 +39,6 @@ class TensorRecords {
   /// may have changed. It visits only those that were read since the last time.
   void mark_stale();
   void read(TensorRecord* record);
-  /// For host code that does not look for that mark.
-  void read_all();
 
   /// Sets each count to the number of handles that `scan` shows to its visitor.
   void recount(const std::function<void(const std::function<void(const void*)>&)>& scan);

@@ -8,8 +8,6 @@
 
 namespace cubinet::detail::ir {
 
-// Stored code holds the numbers of these types, flags and opcodes, so new ones go last.
-
 /// PTX's `b` types count as unsigned, and a predicate is a `u8` that is 0 or 1.
 enum class Type : std::uint8_t { u8, u16, u32, u64, s8, s16, s32, s64, f32, f64, f16, bf16 };
 

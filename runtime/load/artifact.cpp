@@ -9,9 +9,6 @@
 namespace cubinet::detail {
 namespace {
 
-/// Raised when a correction makes the code in older bundles worth compiling again.
-constexpr int revision = 1;
-
 std::string lookup_of(const Artifact& artifact) {
   const Unit& unit = *artifact.unit;
   Fields fields{unit.tree.digest(), encode_fields(unit.flags.nvrtc_options()),
@@ -41,11 +38,6 @@ std::string title_of(const LoadContext& context, const Artifact& artifact) {
 
 Built serve(const LoadContext& context, const Artifact& artifact, Cache::Found found) {
   if (context.log) context.log(concat(title_of(context, artifact), " loaded from ", found.tier));
-  if (revision_of(found.entry) < revision && context.cache.bundles) {
-    context.warn(concat("the bundle ", to_text(context.cache.bundles->file_with(found.entry.id)),
-                        " was made by an older cubinet, which compiled some C++ wrongly. It still "
-                        "serves, with those faults. Pre-warm it again with cubinet prewarm."));
-  }
   return {std::move(found.entry), true};
 }
 
@@ -61,11 +53,6 @@ std::optional<Sections> run_compile(const Compile& compile, Compilation& compila
 
 std::string Artifact::label() const {
   return concat(unit->tree.files()[0].name, ' ', trim(shown_kind));
-}
-
-int revision_of(const Entry& entry) {
-  const auto found = entry.sections.find("revision");
-  return found == entry.sections.end() ? 0 : leading_number(found->second).value_or(0);
 }
 
 Fields bundled_builders(const LoadContext& context, const Artifact& artifact) {
@@ -115,7 +102,7 @@ std::optional<Built> build_artifact(const LoadContext& context, const Artifact& 
   const SourceTree& tree = compilation.unit().tree;
   Entry entry{query.id, artifact.label(), compilation.lessons().includes, std::move(*sections)};
   entry.id.key = digest_of({entry.id.lookup, tree.digest()});
-  entry.sections["revision"] = concat(revision);
+  entry.sections["revision"] = "1";  // its digest has the dialect
   entry.sections["inputs"] = describe_inputs(tree, artifact);
   context.cache.put(query, entry);
   return Built{std::move(entry), false};

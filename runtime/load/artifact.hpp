@@ -22,9 +22,6 @@ struct Built {
   bool from_cache = false;
 };
 
-/// 0 for an entry from before there were any.
-int revision_of(const Entry& entry);
-
 /// Those whose entry of the artifact is in a bundle, and can run here.
 Fields bundled_builders(const LoadContext& context, const Artifact& artifact);
 

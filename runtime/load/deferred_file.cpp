@@ -73,7 +73,7 @@ void DeferredFile::refuse(const std::string& symbol) const {
   if (!context_.toolchain)
     throw ToolchainError(concat(cause, remedy, '\n', context_.why_no_toolchain));
   throw CompileError(concat(cause,
-                            "Its host code is from a bundle that another cubinet or NVRTC made, "
+                            "Its host code is from a bundle that another NVRTC made, "
                             "so this one cannot add to it. ",
                             remedy));
 }

@@ -39,7 +39,7 @@ const DeferredFile& DeferredModule::file_for(int device) {
   if (other_targets_.contains(target.name())) return other_targets_.at(target.name());
   lock.unlock();
   const LoadContext context = engine_->context(settings_, target);
-  const Products products = obtain(context, {{source_}, {}, Plan::Deferring::always}, nullptr);
+  const Products products = obtain(context, {{source_}, {}, Plan::Deferring::always});
   lock.lock();
   return other_targets_
       .try_emplace(target.name(), context, source_, products.files[0].host.value().entry)

@@ -82,7 +82,7 @@ LoadContext Engine::context(const Settings& settings, Target target) {
 }
 
 Products Engine::carry_out(const LoadContext& context, const Plan& plan) {
-  Products products = obtain(context, plan, services_.find_older);
+  Products products = obtain(context, plan);
   ++(products.from_cache() ? hits_ : compiles_);
   return products;
 }

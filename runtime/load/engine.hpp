@@ -24,7 +24,6 @@ class Engine {
   /// What the layers above this one supply.
   struct Services {
     std::shared_ptr<Remote> remote;  ///< used while `CUBINET_REMOTE` is set; it may be null
-    FindOlder find_older;
     std::function<void(const Request&, const LoadContext&)> record;  ///< told of each load
     StatusLine::Write write_status;
   };

@@ -84,7 +84,6 @@ UnpackedFiles unpack(const LoadContext& context, const Plan& plan, Products& pro
     const auto& [unit, is_cuda] = plan.files[i];
     const Entry& entry = products.files[i].host->entry;
     code.cuda_release = cuda_release_of(entry.id.builder);
-    code.heeds_stale_marks = revision_of(entry) > 0;
     ir::Module& module = code.modules.emplace_back(module_in(entry.sections));
     if (!context.dump.empty())
       dump(reporting_on(context, plan.host(i)), "host.ir", ir::to_text(module));

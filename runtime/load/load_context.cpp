@@ -33,6 +33,10 @@ void with_progress(const LoadContext& context,
   build(own);
 }
 
+bool is_this_cubinet(const std::string& builder) {
+  return builder.ends_with(concat('+', builder_digest()));
+}
+
 int cuda_release_of(const std::string& builder) {
   return leading_number(between(builder, "-", ".").value_or("")).value_or(0);
 }

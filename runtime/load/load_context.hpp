@@ -27,6 +27,10 @@ struct LoadContext : CompileContext {
 void with_progress(const LoadContext& context,
                    const std::function<void(const LoadContext&)>& build);
 
+/// Whether that builder is this cubinet, with whatever NVRTC. No other's host code is ever run,
+/// since it would keep the faults of the release that compiled it.
+bool is_this_cubinet(const std::string& builder);
+
 /// The major release of the NVRTC in a builder's name.
 int cuda_release_of(const std::string& builder);
 

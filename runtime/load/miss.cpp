@@ -91,7 +91,7 @@ std::string explain_miss(const LoadContext& context, const Miss& miss) {
   if (cache.store && cache.store->store && context.toolchain) {
     for (Entry& entry : cache.store->store->labelled(prefix)) compare(entry, false);
   }
-  // An earlier release may have had another name for the pass.
+  // The bundle may have been made for another kind of load.
   if (!nearest) compare_those_labelled(source + ' ');
 
   if (!nearest) return "no cache has anything from a source named " + source;
@@ -104,9 +104,32 @@ std::string explain_miss(const LoadContext& context, const Miss& miss) {
   return join(*nearest, "; ");
 }
 
+std::optional<std::string> outdated_bundle(const LoadContext& context, const Artifact& host) {
+  if (!context.cache.bundles || host.kind.at(0) != "host") return std::nullopt;
+  const std::string& source = host.unit->tree.files()[0].name;
+  std::optional<std::string> found;
+  for (const auto& [path, bundle] : context.cache.bundles->bundles()) {
+    for (const Bundle::Item& item : bundle->items()) {
+      const std::string& label = item.outline.label;
+      if (!label.starts_with(source + " host ") && !label.starts_with(source + " glue ")) continue;
+      if (is_this_cubinet(item.outline.id.builder)) return std::nullopt;
+      found = concat("the bundle ", to_text(path), " has the host code of another cubinet");
+    }
+  }
+  return found;
+}
+
 void refuse_miss(const LoadContext& context, const Miss& miss) {
   if (!context.is_compiling_forbidden && !context.cache.bundles)
     throw ToolchainError(context.why_no_toolchain);
+  if (const auto outdated = outdated_bundle(context, miss.artifact)) {
+    const std::string cause =
+        concat(miss.artifact.label(), " is not cached: ", *outdated,
+               ", which this one does not run.\nPre-warm it again with cubinet prewarm");
+    if (!context.is_compiling_forbidden)
+      throw ToolchainError(concat(cause, ", or compile here: ", context.why_no_toolchain));
+    throw CompileError(cause + ", since CUBINET_COMPILE=never forbids compiling.");
+  }
   const std::string cause = concat(miss.artifact.label(), " for ", context.target.name(),
                                    " is not cached: ", explain_miss(context, miss), ".\n");
   if (!context.is_compiling_forbidden) throw ToolchainError(cause + context.why_no_toolchain);

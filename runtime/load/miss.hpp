@@ -15,6 +15,10 @@ std::string describe_inputs(const SourceTree& tree, const Artifact& artifact);
 
 std::string explain_miss(const LoadContext& context, const Miss& miss);
 
+/// Says which bundle has another cubinet's host code for a source of that name, unless one has
+/// this cubinet's.
+std::optional<std::string> outdated_bundle(const LoadContext& context, const Artifact& host);
+
 /// Throws the error for a miss that cannot be compiled.
 [[noreturn]] void refuse_miss(const LoadContext& context, const Miss& miss);
 

@@ -6,6 +6,9 @@
 #include "runtime/compile/host_pass.hpp"
 #include "runtime/compile/kernel_names.hpp"
 #include "runtime/load/building.hpp"
+#include "runtime/load/miss.hpp"
+
+#include <utility>
 
 namespace cubinet::detail {
 namespace {
@@ -31,30 +34,39 @@ std::optional<Miss> find_device_code(const LoadContext& context, const Plan& pla
   return std::nullopt;
 }
 
-/// A bundle serves whatever release made it. `blamed` becomes what such a bundle lacks.
+/// The first bundles left the dialect out of their digests, and have no section `revision`.
+std::optional<Products> find_without_dialect(const LoadContext& context, const Plan& plan) {
+  Artifact artifact = plan.whole(0);
+  if (!plan.kernel || std::exchange(artifact.dialect, {}).empty()) return std::nullopt;
+  for (const std::string& builder : bundled_builders(context, artifact)) {
+    auto built = find_artifact(context, artifact, builder);
+    if (!built || built->entry.sections.contains("revision")) continue;
+    Products products(plan);
+    products.files[0].device.push_back(std::move(*built));
+    return products;
+  }
+  return std::nullopt;
+}
+
+/// `blamed` becomes what a bundle lacks that has the first of the plan's artifacts.
 std::optional<Products> find_in_bundles(const LoadContext& context, const Plan& plan,
-                                        const FindOlder& find_older, std::optional<Miss>& blamed) {
-  const Fields builders = bundled_builders(context, plan.kernel ? plan.whole(0) : plan.host(0));
-  for (const std::string& builder : builders) {
+                                        std::optional<Miss>& blamed) {
+  for (const std::string& builder :
+       bundled_builders(context, plan.kernel ? plan.whole(0) : plan.host(0))) {
+    if (!plan.kernel && !is_this_cubinet(builder)) continue;
     Products bundled(plan);
     auto miss = find_products(context, plan, builder, bundled);
     if (!miss) return bundled;
     if (!blamed) blamed = std::move(miss);
   }
-  if (context.cache.bundles && builders.empty() && find_older) {
-    auto older = find_older(context, plan);
-    if (auto* products = std::get_if<Products>(&older)) return std::move(*products);
-    if (auto* miss = std::get_if<Miss>(&older)) blamed = std::move(*miss);
-  }
-  return std::nullopt;
+  return find_without_dialect(context, plan);
 }
 
-std::optional<Products> find_for_a_forerunner(LoadContext context, const Plan& plan,
-                                              const FindOlder& find_older) {
+std::optional<Products> find_for_a_forerunner(LoadContext context, const Plan& plan) {
   for (const Target earlier : context.target.forerunners()) {
     context.target = earlier;
     std::optional<Miss> ignored;
-    if (auto products = find_in_bundles(context, plan, find_older, ignored)) return products;
+    if (auto products = find_in_bundles(context, plan, ignored)) return products;
   }
   return std::nullopt;
 }
@@ -191,14 +203,21 @@ std::optional<Miss> find_products(const LoadContext& context, const Plan& plan,
   return first;
 }
 
-Products obtain(const LoadContext& context, const Plan& plan, const FindOlder& find_older) {
+Products obtain(const LoadContext& context, const Plan& plan) {
   if (plan.files.empty()) return Products(plan);
   std::optional<Miss> blamed;
-  if (auto bundled = find_in_bundles(context, plan, find_older, blamed)) return std::move(*bundled);
+  if (auto bundled = find_in_bundles(context, plan, blamed)) return std::move(*bundled);
   Products products(plan);
   auto miss = find_products(context, plan, context.own_builder(), products);
   if (miss && context.cache.bundles) {
-    if (auto other = find_for_a_forerunner(context, plan, find_older)) return std::move(*other);
+    if (auto other = find_for_a_forerunner(context, plan)) return std::move(*other);
+  }
+  if (const auto outdated =
+          miss && !plan.kernel ? outdated_bundle(context, plan.host(0)) : std::nullopt;
+      outdated && context.toolchain && !context.is_compiling_forbidden) {
+    context.warn(concat(*outdated,
+                        ", so its extensions are compiled again. Pre-warm it again with "
+                        "cubinet prewarm."));
   }
   if (miss && context.toolchain) {
     with_progress(context, [&](const LoadContext& shown) { build_misses(shown, plan, products); });

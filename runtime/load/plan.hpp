@@ -72,12 +72,7 @@ Artifact link_artifact(const Plan& plan, const Products& products);
 std::optional<Miss> find_products(const LoadContext& context, const Plan& plan,
                                   const std::string& builder, Products& products);
 
-/// Looks in the bundles for all of a plan as an earlier release stored it, and gives that in
-/// today's form. Otherwise it gives what such a bundle lacks, or nothing if there is none.
-using FindOlder =
-    std::function<std::variant<std::monostate, Miss, Products>(const LoadContext&, const Plan&)>;
-
 /// Finds each artifact, and builds the misses. Throws if one can be neither found nor built.
-Products obtain(const LoadContext& context, const Plan& plan, const FindOlder& find_older);
+Products obtain(const LoadContext& context, const Plan& plan);
 
 }  // namespace cubinet::detail

@@ -1,5 +1,5 @@
 // The records that host code and its embedder exchange. Both NVRTC and the host compiler read this
-// file. Cached code depends on it, so fields and kinds may only ever be appended.
+// file.
 #pragma once
 
 namespace cubinet_abi {
@@ -43,7 +43,6 @@ struct Options {
 
 enum class Kind : int {  // NOLINT(performance-enum-size): its size is part of the format
   absent,                ///< an argument that was left out
-  empty,                 ///< `{}`
   none,
   ellipsis,
   boolean,

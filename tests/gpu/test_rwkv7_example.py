@@ -31,7 +31,7 @@ torch.save(torch.stack(logits), f"{folder}/{precision}.pt")
 def example():
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(EXAMPLE)
-        yield importlib.import_module("checkpoint"), importlib.import_module("model")
+        yield importlib.import_module("rwkv7.checkpoint"), importlib.import_module("rwkv7.model")
 
 
 @pytest.fixture(scope="module", params=[(3, 320, 1001, 32), (12, 768, 65536, 64)], ids=str)

@@ -10,9 +10,7 @@ import pytest
 from recording import ROOT, command, finish, run_python, start_python
 
 import cubinet
-from cubinet.cpp_extension import load
 
-FORMATS = ROOT / "tests/formats"
 KERNEL = '#include "type.h"\ntemplate <class T> __global__ void k(T, Type (*)[N]) {}'
 PROJECT = {
     "k.cu": KERNEL,
@@ -205,85 +203,12 @@ def test_an_unusable_bundle_costs_one_warning(bundle, tree, change, message):
     assert len(caught) == 1
 
 
-def test_a_manifest_of_format_1_is_read():
-    assert command("prewarm", FORMATS / "deployed-1/manifest.json", "--arch=sm_90").startswith(
-        "6 passes"
-    )
-
-
-def load_sample_extension(folder):
-    return load(
-        "deployed", [folder / "bindings.cpp", folder / "scale.cu"], extra_cuda_cflags=["-DN=4"]
-    )
-
-
-@pytest.mark.linux
-def test_a_bundle_of_format_1_serves_whatever_made_it(monkeypatch, driver):
-    folder = FORMATS / "deployed-1"
-    monkeypatch.setenv("CUBINET_BUNDLES", str(folder / "sm_90.bundle"))
-    monkeypatch.setenv("CUBINET_COMPILE", "never")
-    assert (
-        cubinet.load_kernel(folder / "scale.cu", "scale", defines={"N": 8}).signature
-        == "scale(int n)"
-    )
-    assert load_sample_extension(folder).launch(5) == "launched 5"
-    assert driver.launch()["block"] == [4, 1, 1]
-
-
-@pytest.mark.linux
-@pytest.mark.parametrize(("bundle", "cubins"), [("sm_90", 3), ("groups", 4)])
-def test_a_released_bundle_serves_a_file_with_many_kernels(monkeypatch, driver, bundle, cubins):
-    folder = FORMATS / "parts-1"
-    monkeypatch.setenv("CUBINET_BUNDLES", str(folder / f"{bundle}.bundle"))
-    monkeypatch.setenv("CUBINET_COMPILE", "never")
-    sizes = load("many", folder / "many.cu").shared_memory()
-    assert [size - sizes[0] for size in sizes] == list(range(0, 64 * 16, 16))
-    assert len(driver.take("load")) == cubins
-
-
-@pytest.mark.linux
-@pytest.mark.parametrize("bundle", ["ptx", "ir-1"])
-def test_released_host_code_starts_and_ends_in_order_with_no_nvrtc(bundle, tmp_path):
-    folder = FORMATS / "host-1"
-    program = """
-    import sys, cubinet.cpp_extension as extension
-    print(extension.load("order", sys.argv[1], ["-funsigned-char"]).steps(200), flush=True)
-    """
-    output = run_python(
-        program,
-        folder / "order.cpp",
-        CUBINET_BUNDLES=str(folder / f"{bundle}.bundle"),
-        CUBINET_NVRTC=str(tmp_path / "absent"),
-        CUBINET_ARCH="sm_90",
-    )
-    assert output.splitlines() == ["early late global 200 2.5", "end"]
-
-
-@pytest.mark.linux
-@pytest.mark.parametrize("edited", ["bindings.cpp", "scale.cu"])
-def test_a_miss_in_an_older_bundle_names_the_file_that_has_changed(monkeypatch, tmp_path, edited):
-    folder = shutil.copytree(FORMATS / "deployed-1", tmp_path / "edited")
-    (folder / edited).write_text((folder / edited).read_text() + "\n")
-    monkeypatch.setenv("CUBINET_BUNDLES", str(folder / "sm_90.bundle"))
-    monkeypatch.setenv("CUBINET_COMPILE", "never")
-    with pytest.raises(cubinet.CompileError, match=f"the file {edited} has changed"):
-        load_sample_extension(folder)
-
-
 def test_prewarm_refuses_what_a_load_could_not_link(tree):
     loads = [{"extension": "e", "sources": ["e.cpp"], "torch": "2.11.0"}]
     root = tree({"m.json": json.dumps({"version": 1, "loads": loads}), "e.cpp": PROJECT["e.cpp"]})
     errors = command("prewarm", root / "m.json", "--arch=sm_90", "--bundle", root / "b", status=1)
     assert "e.cpp:3: error: f() is declared, but none of the sources defines it" in errors
     assert not (root / "b").exists()
-
-
-def test_an_extension_never_mixes_the_code_of_two_releases(monkeypatch, tmp_path, cache):
-    folder = shutil.copytree(FORMATS / "deployed-1", tmp_path / "edited")
-    (folder / "scale.cu").write_text((folder / "scale.cu").read_text().replace("launched", "ran"))
-    monkeypatch.setenv("CUBINET_BUNDLES", str(folder / "sm_90.bundle"))
-    assert load_sample_extension(folder).launch(5) == "ran 5"
-    assert len(list(cache.rglob("*.entry"))) == 3
 
 
 @pytest.mark.linux

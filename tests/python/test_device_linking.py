@@ -74,20 +74,3 @@ def test_what_cannot_be_linked_is_named(tree):
     assert "made_at_load" in str(caught.value)
     with pytest.raises(cubinet.UnsupportedError, match="calls in device code"):
         load("nested", [root / "nested.cu"], extra_cuda_cflags=["-rdc=true"])
-
-
-def test_a_bundle_from_before_linking_serves_a_load_with_rdc(monkeypatch, driver):
-    folder = ROOT / "tests/formats/deployed-1"
-    monkeypatch.setenv("CUBINET_BUNDLES", str(folder / "sm_90.bundle"))
-    monkeypatch.setenv("CUBINET_COMPILE", "never")
-    sources = [folder / "bindings.cpp", folder / "scale.cu"]
-    assert load("deployed", sources, extra_cuda_cflags=["-DN=4", "-rdc=true"]).launch(5)
-    assert driver.launch()["block"] == [4, 1, 1]
-
-
-def test_a_bundle_of_linked_code_serves_whatever_made_it(monkeypatch):
-    folder = ROOT / "tests/formats/linked-1"
-    monkeypatch.setenv("CUBINET_BUNDLES", str(folder / "sm_90.bundle"))
-    monkeypatch.setenv("CUBINET_COMPILE", "never")
-    sources = [folder / "first.cu", folder / "second.cu"]
-    assert load("sample", sources, extra_cuda_cflags=["-rdc=true"]).both() == 52

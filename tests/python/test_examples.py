@@ -19,7 +19,7 @@ RWKV7 = ROOT / "examples/rwkv7"
 @pytest.fixture
 def rwkv7(monkeypatch):
     monkeypatch.syspath_prepend(RWKV7)
-    return importlib.import_module("checkpoint"), importlib.import_module("kernels")
+    return importlib.import_module("rwkv7.checkpoint"), importlib.import_module("rwkv7.kernels")
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ import uuid
 import pytest
 from extensions import forget
 from many_kernels import COUNT, has_its_body, load
-from recording import ROOT, command, start_python
+from recording import ROOT, command, nvrtc_12, start_python
 
 import cubinet
 from cubinet import cpp_extension
@@ -102,14 +102,9 @@ def test_a_kernel_of_a_source_that_is_not_there_is_refused(record):
     assert "past the end of the sources" in command("prewarm", manifest, *RECORDED, status=1)
 
 
-@pytest.mark.linux
-@pytest.mark.parametrize("is_as_released", [True, False])
-def test_the_sample_of_manifest_2_and_its_bundle_serve(is_as_released, tmp_path, monkeypatch):
-    bundle = SAMPLE / "sm_90.bundle" if is_as_released else tmp_path / "new.bundle"
-    if not is_as_released:
-        command("prewarm", SAMPLE / "manifest.json", *RECORDED, "--bundle", bundle)
-    monkeypatch.setenv("CUBINET_BUNDLES", str(bundle))
-    monkeypatch.setenv("CUBINET_COMPILE", "never")
+def test_the_sample_of_manifest_2_gives_a_bundle_of_its_kernels(tmp_path, monkeypatch):
+    command("prewarm", SAMPLE / "manifest.json", *RECORDED, "--bundle", tmp_path / "new.bundle")
+    serve(tmp_path / "new.bundle", monkeypatch)
     forget("some")
     module = cpp_extension.load("some", SAMPLE / "some.cu")
     assert [module.shared_memory(which) for which in (3, 40)] == [64, 656]
@@ -118,9 +113,11 @@ def test_the_sample_of_manifest_2_and_its_bundle_serve(is_as_released, tmp_path,
 
 
 @pytest.mark.linux
-def test_a_kernel_is_never_added_to_the_host_code_of_another_release(monkeypatch):
-    """The sample is from NVRTC 13.0 and an earlier cubinet."""
-    monkeypatch.setenv("CUBINET_BUNDLES", str(SAMPLE / "sm_90.bundle"))
+def test_a_kernel_is_never_added_to_the_host_code_of_another_nvrtc(tmp_path, monkeypatch):
+    bundle = tmp_path / "new.bundle"
+    words = "prewarm", SAMPLE / "manifest.json", *RECORDED, "--bundle", bundle
+    command(*words, CUBINET_NVRTC=nvrtc_12())
+    monkeypatch.setenv("CUBINET_BUNDLES", str(bundle))
     forget("some")
-    with pytest.raises(cubinet.CompileError, match="another cubinet or NVRTC made"):
+    with pytest.raises(cubinet.CompileError, match="another NVRTC made"):
         cpp_extension.load("some", SAMPLE / "some.cu").shared_memory(4)

@@ -1,16 +1,13 @@
 """How long what host code knows of a tensor stays true, and what it keeps alive."""
 
 import gc
-import warnings
 import weakref
 
 import pytest
 import torch
-from extensions import forget, load_sample
-from recording import ROOT
+from extensions import load_sample
 
 from cubinet._torch import values
-from cubinet.cpp_extension import load
 
 
 @pytest.fixture(scope="module")
@@ -72,22 +69,3 @@ def test_a_failed_call_frees_a_blobs_memory_and_the_tensors_in_it(held):
     del x
     gc.collect()
     assert alive() is None
-
-
-@pytest.mark.linux
-@pytest.mark.parametrize(("revision", "warned"), [(0, [True]), (1, [])])
-def test_a_bundle_keeps_serving_and_an_older_one_warns_once(monkeypatch, revision, warned):
-    folder = ROOT / "tests/formats/tensors-1"
-    monkeypatch.setenv("CUBINET_BUNDLES", str(folder / f"revision-{revision}.bundle"))
-    monkeypatch.setenv("CUBINET_COMPILE", "never")
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        for _ in range(2):
-            forget("tensors")
-            module = load("tensors", folder / "tensors.cpp")
-    assert ["Pre-warm it again" in str(each.message) for each in caught] == warned
-    x = torch.tensor([0.0, 1, 2])
-    assert [module.scaled(x), module.scaled(factor=1, x=x)] == [(2, 43), (2, 32)]
-    module.keep(x)
-    x.resize_(9)
-    assert module.kept_size() == 9

@@ -1,6 +1,7 @@
 """Python's side of the recording driver, and arrays that live on its GPUs."""
 
 import ctypes
+import importlib.metadata
 import json
 import os
 import struct
@@ -59,6 +60,12 @@ class Driver:
         data = np.asarray(data)
         self.register(data.ctypes.data, max(data.nbytes, 1), device)
         return (kind or InterfaceArray)(data, device, stream)
+
+
+def nvrtc_12():
+    """The one that requirements-dev.txt installs beside torch's."""
+    files = importlib.metadata.files("nvidia-cuda-nvrtc-cu12")
+    return str(next(each for each in files if each.name == "libnvrtc.so.12").locate())
 
 
 def shape_of(launch):

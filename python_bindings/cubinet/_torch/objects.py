@@ -1,7 +1,6 @@
 """What pybind11's `object` and its kin ask of Python. Each public function's name is a request's.
 
-One whose name starts with `python_` may run any of the user's code. Cached code calls these by
-name, so none may be removed or change its meaning.
+One whose name starts with `python_` may run any of the user's code.
 """
 
 import builtins

@@ -27,8 +27,6 @@ def from_extras(extras: Iterable[Any], kinds: Sequence[str]) -> list[Parameter]:
         elif isinstance(extra, list):
             name, converts, takes_none, *default = extra
             parameters.append(Parameter(name or "", default, converts, takes_none, by_position))
-        elif isinstance(extra, tuple):  # `self`, or from legacy host code
-            parameters.append(Parameter(extra[0], extra[1:]))
     # marks.py passes what these two gather by keyword.
     rest = [Parameter(_REST[kind]) for kind in kinds if kind in _REST]
     unnamed = len(kinds) - len(rest) - len(parameters) if rest else 0

@@ -51,10 +51,6 @@ class Registry:
         return [module for module in modules if module not in self._foreign]
 
     def answer(self, name: str, arguments: tuple[Any, ...]) -> object:
-        if name == ".tensor" or not name.startswith("."):
-            from . import legacy
-
-            return legacy.answer(name, arguments)
         name = name.removeprefix(".")
         if name not in self._answers:
             self._answers[name] = self._find_answer(name)
@@ -98,7 +94,7 @@ class Registry:
     def define_method(
         self, scope: int, name: str, function: _native.Function, *extras: Any
     ) -> None:
-        method = self._with_overloads(scope, name, function, (("self",), *extras))
+        method = self._with_overloads(scope, name, function, (["self", True, True], *extras))
         self.set_attribute(scope, name, partialmethod(method))
 
     def define_constructor(

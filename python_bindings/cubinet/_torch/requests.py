@@ -1,7 +1,4 @@
-"""What host code asks of torch besides its operators. Each function's name is a request's.
-
-Cached code calls these by name, so none may be removed or change its meaning.
-"""
+"""What host code asks of torch besides its operators. Each function's name is a request's."""
 
 import ctypes
 import warnings
@@ -27,10 +24,6 @@ def attribute(tensor: torch.Tensor, name: str) -> object:
     # Through the base class, since C++ would not see a subclass's overrides.
     found = getattr(torch.Tensor, name).__get__(tensor)
     return found() if callable(found) else found
-
-
-def is_same(tensor: torch.Tensor, other: torch.Tensor) -> bool:
-    return tensor is other
 
 
 def is_contiguous(tensor: torch.Tensor, memory_format: torch.memory_format) -> bool:

@@ -1,5 +1,5 @@
 // How host code has the host's library draw from a distribution. Both NVRTC and the host compiler
-// read this file. Cached code depends on it, so kinds may only ever be appended.
+// read this file.
 #pragma once
 
 namespace cubinet_abi {

@@ -1,5 +1,4 @@
-// How a stream writes a value. Both NVRTC and the host compiler read this file. Cached code depends
-// on it, so fields and kinds may only ever be appended.
+// How a stream writes a value. Both NVRTC and the host compiler read this file.
 #pragma once
 
 // The flags and their bits.
