@@ -1,5 +1,6 @@
 #include "python_bindings/src/torch_framework.hpp"
 
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -94,6 +95,16 @@ class Torch final : public Framework {
 
   void* current_stream(int device) override { return torch_stream(device); }
 
+  std::optional<int> current_device() override {
+    return nb::cast<std::optional<int>>(current_gpu_());
+  }
+  void set_device(int ordinal) override { set_gpu_(ordinal); }
+  void restore_device(int ordinal) override { restore_gpu_(ordinal); }
+
+  std::optional<int> cuda_release() override {
+    return nb::cast<std::optional<int>>(package_attribute("_torch.gpus", "cuda_release")());
+  }
+
   std::string what_it_lacks(const std::string& import) override {
     return nb::cast<std::string>(package_attribute("_torch.operators", "what_torch_lacks")(import));
   }
@@ -152,6 +163,9 @@ class Torch final : public Framework {
 
  private:
   nb::dict borrowed_ = nb::borrow<nb::dict>(package_attribute("_torch.blobs", "borrowed"));
+  nb::object current_gpu_ = package_attribute("_torch.gpus", "current");
+  nb::object set_gpu_ = package_attribute("_torch.gpus", "set_current");
+  nb::object restore_gpu_ = package_attribute("_torch.gpus", "restore");
   nb::object disable_torch_function_ = package_attribute("_torch.values", "DisableTorchFunction");
 };
 

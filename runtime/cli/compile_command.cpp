@@ -1,3 +1,4 @@
+#include "runtime/base/registers.hpp"
 #include "runtime/cli/commands.hpp"
 #include "runtime/load/kernels.hpp"
 

@@ -1,6 +1,7 @@
 #include "runtime/compile/compilation.hpp"
 
 #include "runtime/base/text.hpp"
+#include "runtime/compile/cuda_headers.hpp"
 #include "runtime/compile/lean_prelude.hpp"
 #include "runtime/compile/library_prototypes.hpp"
 #include "runtime/compile/predefined.hpp"
@@ -9,6 +10,8 @@
 #include "runtime/compile/stand_ins.hpp"
 #include "runtime/diagnosis/diagnostics.hpp"
 #include "runtime/source/sequencing.hpp"
+
+#include <array>
 
 namespace cubinet::detail {
 
@@ -29,6 +32,19 @@ void add_header_folders(const Toolchain& toolchain, Job& job) {
 constexpr const char* host_view = "host view";
 
 }  // namespace
+
+std::string Unit::virtual_target(Target gpu) const {
+  std::string chosen = flags.targets.virtual_target_for(gpu);
+  const auto has = [&](std::string_view word) {
+    return contains(flags.search.definitions, word) || tree.mentions(word);
+  };
+  constexpr auto tests = std::to_array<std::string_view>(
+      {"__CUDA_ARCH", "NV_IS_EXACTLY", "NV_PROVIDES", "NV_HAS_FEATURE", "PTX_ARCH", "nv::target"});
+  const bool can_tell =
+      !chosen.empty() &&
+      (tree.has_macro_includes() || std::ranges::any_of(tests, has) || has_device_wide_cub(tree));
+  return can_tell ? chosen : "";
+}
 
 void Compilation::render(const Pass& pass, Job& job) {
   const Flags& flags = unit_.flags;
@@ -98,6 +114,7 @@ JobResult Compilation::run(const Pass& pass) {
   Job job;
   job.builtins = to_text(toolchain.builtins);
   job.capability = context_.target.capability;
+  job.virtual_target = unit_.virtual_target(context_.target);
   render(pass, job);
   job.options = pass.options;
   if (lessons_.has_designators)
@@ -138,6 +155,7 @@ JobResult Compilation::run_bare(std::string source, Fields options) {
   Job job;
   job.builtins = to_text(context_.toolchain->builtins);
   job.capability = context_.target.capability;
+  job.virtual_target = unit_.virtual_target(context_.target);
   job.source = std::move(source);
   job.options = std::move(options);
   return run_and_report(context_, context_.toolchain->library, job, ++runs_, nullptr);

@@ -21,6 +21,10 @@ struct Unit {
        std::shared_ptr<FileShelf> shelf = std::make_shared<FileShelf>())
       : flags(std::move(read_flags)), tree(source, flags.search, std::move(shelf)) {}
 
+  /// What its flags choose for that GPU (nvrtc/listed_targets.hpp). Empty too if the source could
+  /// not tell, since the GPU's own target then gives the same results.
+  [[nodiscard]] std::string virtual_target(Target gpu) const;
+
   Flags flags;
   SourceTree tree;
 };

@@ -159,10 +159,13 @@ constexpr std::string_view missed_mark = "cubinet_could_not_adjust ";
 
 }  // namespace
 
+bool has_device_wide_cub(const SourceTree& tree) {
+  return tree.mentions("cub/device/") || (tree.mentions("cub/cub.cuh") && tree.mentions("Device"));
+}
+
 std::map<std::string, std::string> adjusted_cuda_headers(const Toolchain& toolchain,
                                                          const SourceTree& tree) {
-  const bool has_device_wide_cub =
-      tree.mentions("cub/device/") || (tree.mentions("cub/cub.cuh") && tree.mentions("Device"));
+  const bool has_cubs_host_code = has_device_wide_cub(tree);
   const bool has_cub_functor = std::ranges::any_of(
       std::array{"Sum", "Difference", "Division", "Equality", "Inequality", "Max", "Min"},
       [&](const char* name) { return tree.mentions(concat("cub::", name)); });
@@ -175,7 +178,7 @@ std::map<std::string, std::string> adjusted_cuda_headers(const Toolchain& toolch
       headers.emplace("cub/cub.cuh", keep_needed_cub(*text, tree));
     for (const auto& [header, adjust, has_missed, for_device_wide_cub] : adjustments) {
       auto text = read_file(folder / header);
-      const bool is_needed = !for_device_wide_cub || has_device_wide_cub;
+      const bool is_needed = !for_device_wide_cub || has_cubs_host_code;
       // Before CCCL 3, nothing hides the host code from a source that does not need it.
       if (!text || (!is_needed && contains(*text, "(NVRTC)"))) continue;
       std::string adjusted = adjust(std::move(*text));

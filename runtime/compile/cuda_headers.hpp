@@ -10,6 +10,9 @@
 
 namespace cubinet::detail {
 
+/// Whether the source may call algorithms such as `cub::DeviceScan`.
+bool has_device_wide_cub(const SourceTree& tree);
+
 std::map<std::string, std::string> adjusted_cuda_headers(const Toolchain& toolchain,
                                                          const SourceTree& tree);
 

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "runtime/base/registers.hpp"
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/nvrtc/compiler_log.hpp"
@@ -45,12 +46,6 @@ std::size_t DeviceCode::group_with(const std::string& symbol) const {
 std::string DeviceCode::linked_name(std::size_t file, const std::string& symbol) const {
   const auto found = renamings.find(renaming_key(file, symbol));
   return found != renamings.end() ? found->second : symbol;
-}
-
-/// They are given out in steps of 8 a thread and 4 warps.
-int warps_by_registers(int registers) {
-  const int per_warp = (std::max(registers, 1) + 7) / 8 * 8 * 32;
-  return 65536 / per_warp / 4 * 4;
 }
 
 int largest_block(int registers, int launch_bound) {

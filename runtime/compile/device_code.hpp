@@ -33,8 +33,6 @@ struct DeviceCode {
   [[nodiscard]] std::vector<std::string> kernel_names() const;
 };
 
-/// How many warps 64K registers suffice for, at that many a thread.
-int warps_by_registers(int registers);
 /// `launch_bound` is 0 if the kernel has none.
 int largest_block(int registers, int launch_bound);
 

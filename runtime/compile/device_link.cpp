@@ -48,33 +48,45 @@ Sections sections_of_relocatable(JobResult result) {
   return {{"ptx", std::move(result.ptx)}, {"log", std::move(result.log)}};
 }
 
-JobResult run_linker(const Compilation& compilation, Job job) {
+std::optional<JobResult> run_linker(const Compilation& compilation, Job job, Target target) {
   const CompileContext& context = compilation.context();
   job.kind = Job::Kind::link;
-  const Fields options = link_options(compilation.unit().flags);
-  job.options.insert(job.options.begin(), options.begin(), options.end());
   const Path library = find_linker(*context.toolchain);
-  JobResult result = run_and_report(context, library, job, 1);
-  if (result.status == JobResult::Status::bad_toolchain) {
-    throw ToolchainError(concat("cannot link with ", to_text(library), ": ", result.log,
-                                ".\nInstall an nvJitLink that is no older than NVRTC."));
+  Fields numbers{target.number()};
+  if (const int first = target.capability / 10 * 10;
+      first != target.capability && target.follows(first))
+    numbers.push_back(concat(first));
+  for (const std::string& number : numbers) {
+    job.options = link_options(compilation.unit().flags);
+    job.options.push_back("-arch=sm_" + number);
+    JobResult result = run_and_report(context, library, job, 1);
+    if (result.status == JobResult::Status::bad_toolchain) {
+      throw ToolchainError(concat("cannot link with ", to_text(library), ": ", result.log,
+                                  ".\nInstall an nvJitLink that is no older than NVRTC."));
+    }
+    if (result.status != JobResult::Status::unknown_target) return result;
   }
-  return result;
+  return std::nullopt;
+}
+
+void refuse_newer_gpu(const Compilation& compilation) {
+  throw ToolchainError(concat(to_text(find_linker(*compilation.context().toolchain)),
+                              " cannot make code for ", compilation.target().name(),
+                              ", which is newer than it.\nInstall a later NVRTC and nvJitLink, "
+                              "such as those of a torch for this GPU."));
 }
 
 DeviceCode link_device_code(const Compilation& compilation, std::vector<RelocatableFile> files) {
   DeviceCode code;
   code.renamings = resolve_device_symbols(files);
   Job job;
-  // It may be an earlier target than was asked for, if NVRTC is older than the GPU.
-  std::string target;
   for (std::size_t i = 0; i < files.size(); ++i) {
     if (files[i].ptx.empty()) continue;
-    target = trim(between(files[i].ptx, "\n.target", "\n").value_or(""));
     job.headers[concat(i, ' ', files[i].name)] = std::move(files[i].ptx);
   }
-  job.options.push_back("-arch=" + target);
-  JobResult result = run_linker(compilation, std::move(job));
+  auto linked = run_linker(compilation, std::move(job), compilation.target());
+  if (!linked) refuse_newer_gpu(compilation);
+  JobResult& result = *linked;
   if (!has_compiled(result)) {
     report_blockers(
         {{{{}, 0, 0, concat("the device code does not link:\n", trim(result.log))}, Fault::user}},

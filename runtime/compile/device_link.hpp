@@ -14,7 +14,10 @@ Sections sections_of_relocatable(JobResult result);
 /// of any one that is, since all have the same flags.
 DeviceCode link_device_code(const Compilation& compilation, std::vector<RelocatableFile> files);
 
-/// One run on the PTX in the job's headers, with the unit's flags and then the job's own.
-JobResult run_linker(const Compilation& compilation, Job job);
+/// One run on the PTX in the job's headers, with the unit's flags. Nothing if nvJitLink knows
+/// neither the target nor the first of its family.
+std::optional<JobResult> run_linker(const Compilation& compilation, Job job, Target target);
+/// Throws the `ToolchainError` for that.
+[[noreturn]] void refuse_newer_gpu(const Compilation& compilation);
 
 }  // namespace cubinet::detail

@@ -118,9 +118,14 @@ Sections assemble(const Compilation& compilation, const std::string& name) {
   const SourceFile& source = compilation.unit().tree.files()[0];
   Job job;
   job.headers["ptx"] = source.text;
-  job.options = {
-      concat("-arch=", between(compilation.target().option("sm"), "=", " ").value_or(""))};
-  JobResult result = run_linker(compilation, std::move(job));
+  auto assembled = run_linker(compilation, job, compilation.target());
+  // The driver assembles it for a GPU that nvJitLink does not know. The cubin then only describes
+  // it.
+  const bool needs_ptx = !assembled;
+  if (const auto own = between(source.text, ".target sm_", "\n"); needs_ptx && own)
+    assembled = run_linker(compilation, job, {leading_number(*own).value_or(0)});
+  if (!assembled) refuse_newer_gpu(compilation);
+  JobResult& result = *assembled;
   if (!has_compiled(result)) {
     std::vector<Blocker> blockers;
     for (const auto line : split(result.log, '\n')) {
@@ -134,6 +139,7 @@ Sections assemble(const Compilation& compilation, const std::string& name) {
   }
   DeviceCode code = describe_cubin(std::move(result.cubin), source.full_name(), name);
   code.binary.ptx = source.text;
+  if (needs_ptx) code.binary.cubin = source.text;
   try {
     for (const ptx::Function& function : ptx::read_outline(source.text).functions) {
       const auto kernel =

@@ -29,7 +29,8 @@ JobResult run_and_report(const CompileContext& context, const Path& library, con
   const auto start = std::chrono::steady_clock::now();
   JobResult result = context.workers->run(library, job, context.timeout, context.poll, is_wanted);
   if (context.log) {
-    constexpr std::array outcomes{"succeeded", "failed", "failed", "was stopped, as not needed,"};
+    constexpr std::array outcomes{"succeeded", "failed", "failed", "was stopped, as not needed,",
+                                  "did not know the target"};
     const auto time = (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1);
     context.log(concat("run ", number, ' ', outcomes.at(static_cast<std::size_t>(result.status)),
                        " after ", time, " ms"));

@@ -2,6 +2,7 @@
 
 #include <cubinet/errors.hpp>
 
+#include "runtime/base/registers.hpp"
 #include "runtime/base/text.hpp"
 
 namespace cubinet::detail {
@@ -31,6 +32,7 @@ DeviceFunction::DeviceFunction(const Driver& driver, Home home, cuda::Handle han
     return value;
   };
   max_threads_ = attribute(cuda::function_attribute::max_threads);
+  registers_ = attribute(cuda::function_attribute::registers);
   static_shared_mem_ = attribute(cuda::function_attribute::static_shared);
   allowed_shared_mem_ = attribute(cuda::function_attribute::max_dynamic_shared);
 }
@@ -64,6 +66,8 @@ void DeviceFunction::check_shape(const Launch& shape) const {
         concat("the block has ", threads, " threads.\nThis kernel's limit is ", max_threads_,
                ", from the GPU, its registers and any __launch_bounds__");
     if (threads > device_.max_block[0]) refuse<ShapeError>(cause);
+    if (threads > warps_by_registers(registers_) * 32)
+      throw DriverError(concat("cannot launch ", name_, ": ", cause, '.'), cuda::out_of_resources);
     refuse(cause);
   }
   if (const int most = device_.max_shared_mem - static_shared_mem_;
@@ -164,7 +168,13 @@ const DeviceFunction& DeviceModule::function(const std::string& symbol, const st
   const ContextScope scope(driver_, context_);
   const RelaxedCapture relaxed(driver_);
   cuda::Handle function = nullptr;
-  driver_.check(driver_.api().get_function(&function, handle_, symbol.c_str()), "load " + name);
+  const cuda::Result result = driver_.api().get_function(&function, handle_, symbol.c_str());
+  if (result == cuda::not_found) {
+    throw NoCodeError(concat(
+        "the code for GPU ", context_.home.device, " has no kernel ", name,
+        ".\nDefine it whatever __CUDA_ARCH__ is, or give each kind of GPU its own process."));
+  }
+  driver_.check(result, "load " + name);
   return functions_.try_emplace(symbol, driver_, context_.home, function, name).first->second;
 }
 

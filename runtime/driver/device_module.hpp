@@ -48,6 +48,7 @@ class DeviceFunction {
   cuda::Handle handle_;
   std::string name_;
   int max_threads_ = 0;
+  int registers_ = 0;
   int static_shared_mem_ = 0;
   mutable std::atomic<int> allowed_shared_mem_ = 0;
 };

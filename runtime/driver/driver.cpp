@@ -109,7 +109,7 @@ Context Driver::context_for(int ordinal, cuda::Handle stream) const {
   if (is_threads) {
     api_.current_context(&found);
   } else {
-    check(api_.stream_context(stream, &found), "find the stream's GPU");
+    found = context_of(stream);
   }
   if (found != nullptr && found == device(ordinal).context.load()) [[likely]]
     return {found, {ordinal}, is_threads};
@@ -126,6 +126,17 @@ bool Driver::shares_with_primary(int ordinal, cuda::Handle context, cuda::Handle
   cuda::Handle green = nullptr;
   if (call("cuStreamGetGreenCtx", stream, &green) == cuda::success && green != nullptr) return true;
   return has_primary_context(ordinal) && context == primary_context(ordinal);
+}
+
+cuda::Handle Driver::context_of(cuda::Handle stream) const {
+  cuda::Handle context = nullptr;
+  cuda::Result result = api_.stream_context(stream, &context);
+  // The drivers of CUDA 12 refuse a green context's stream.
+  if (cuda::Handle green = nullptr;
+      result == cuda::not_supported && call("cuStreamGetGreenCtx", stream, &green) == cuda::success)
+    result = call("cuCtxFromGreenCtx", &context, green);
+  check(result, "find the stream's GPU");
+  return context;
 }
 
 int Driver::device_of(cuda::Handle context) const {
@@ -146,9 +157,7 @@ int Driver::current_device() const {
 std::optional<int> Driver::device_of_stream(cuda::Handle stream) const {
   if (cuda::is_default_stream(stream)) return std::nullopt;
   if (device_count() == 1) return 0;
-  cuda::Handle context = nullptr;
-  check(api_.stream_context(stream, &context), "find the stream's GPU");
-  return device_of(context);
+  return device_of(context_of(stream));
 }
 
 std::optional<Location> Driver::locate(const void* pointer) const {
@@ -177,17 +186,18 @@ std::string Driver::explain(cuda::Result result) const {
 }
 
 void Driver::fail(cuda::Result result, std::string_view what) const {
+  const std::string cause = concat("cannot ", what, ": ", explain(result), '.');
+  if (result == cuda::no_binary_for_gpu)
+    throw NoCodeError(cause + "\nIt was compiled for another GPU: unset CUBINET_ARCH.");
   std::string_view remedy;
-  if (result == cuda::no_binary_for_gpu) {
-    remedy = "\nIt was compiled for another GPU: unset CUBINET_ARCH.";
-  } else if (result == cuda::cooperative_launch_too_large) {
+  if (result == cuda::cooperative_launch_too_large) {
     remedy = "\nAll its blocks must be resident at once: use a smaller grid.";
   } else if (result == cuda::invalid_cluster_size) {
     remedy = "\nUse a cluster of at most 8 blocks that divides the grid.";
-  } else if (result >= 700 && result < 720 && result != 701) {
+  } else if (result >= 700 && result < 720 && result != cuda::out_of_resources) {
     remedy = "\nAn earlier kernel may have failed. Run with CUDA_LAUNCH_BLOCKING=1 to find it.";
   }
-  throw DriverError(concat("cannot ", what, ": ", explain(result), '.', remedy), result);
+  throw DriverError(concat(cause, remedy), result);
 }
 
 }  // namespace cubinet::detail

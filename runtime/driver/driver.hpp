@@ -18,6 +18,11 @@ struct DriverError : LaunchError {
   cuda::Result result;
 };
 
+/// There is no code for a GPU. Host code never gets it as a status, which it could ignore.
+struct NoCodeError : LaunchError {
+  using LaunchError::LaunchError;
+};
+
 struct Device {
   int handle = 0;
   int capability = 0;
@@ -94,6 +99,7 @@ class Driver {
 
  private:
   [[nodiscard]] int device_of(cuda::Handle context) const;
+  [[nodiscard]] cuda::Handle context_of(cuda::Handle stream) const;
   [[nodiscard]] bool shares_with_primary(int ordinal, cuda::Handle context,
                                          cuda::Handle stream) const;
   [[noreturn]] void fail(cuda::Result result, std::string_view what) const;

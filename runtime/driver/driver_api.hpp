@@ -16,6 +16,7 @@ inline constexpr Result invalid_value = 1;
 inline constexpr Result no_binary_for_gpu = 209;
 inline constexpr Result invalid_handle = 400;
 inline constexpr Result not_found = 500;
+inline constexpr Result out_of_resources = 701;
 inline constexpr Result cooperative_launch_too_large = 720;
 inline constexpr Result not_supported = 801;
 inline constexpr Result invalid_cluster_size = 912;
@@ -41,6 +42,7 @@ inline constexpr int max_shared_opt_in = 97;
 namespace function_attribute {
 inline constexpr int max_threads = 0;
 inline constexpr int static_shared = 1;
+inline constexpr int registers = 4;
 inline constexpr int max_dynamic_shared = 8;
 inline constexpr int large_clusters_allowed = 14;
 }  // namespace function_attribute

@@ -10,12 +10,11 @@ namespace {
 using Word = std::uint64_t;
 using Words = std::array<Word, 32>;
 
-/// The one that the framework has loaded, and the name of its file.
-std::optional<std::pair<SharedLibrary, std::string_view>> loaded_cublas() {
-  for (const auto file : cuda_layout().cublas) {
-    if (auto library = SharedLibrary::if_loaded(to_path(file))) return {{*library, file}};
-  }
-  return std::nullopt;
+/// The one of that release, if it is loaded, and the name of its file.
+std::optional<std::pair<SharedLibrary, std::string>> loaded_cublas(int release) {
+  const std::string file = cuda_library_file("cublas", release);
+  const auto library = SharedLibrary::if_loaded(to_path(file));
+  return library ? std::optional(std::pair(*library, file)) : std::nullopt;
 }
 
 Word call_words(void* symbol, const Words& words) {
@@ -27,6 +26,8 @@ Word call_words(void* symbol, const Words& words) {
 
 class Library {
  public:
+  explicit Library(int release) : release_(release) {}
+
   Word call(Invocation& invocation, const std::string& name, Words words) {
     const CurrentDevice device(invocation);
     std::optional<StreamUse> use;
@@ -61,7 +62,7 @@ class Library {
   void* symbol(const std::string& name) {
     void*& found = symbols_[name];
     if (found != nullptr) return found;
-    if (const auto cublas = loaded_cublas()) found = cublas->first.find(name.c_str());
+    if (const auto cublas = loaded_cublas(release_)) found = cublas->first.find(name.c_str());
     if (found == nullptr) {
       throw Raised("host code called " + name +
                    ", but torch has not loaded cuBLAS.\nInstall a CUDA build of torch.");
@@ -69,6 +70,7 @@ class Library {
     return found;
   }
 
+  int release_;
   std::mutex mutex_;
   std::map<std::string, void*> symbols_;
   /// Handles that host code believes are on stream 0. They must follow its kernels.
@@ -77,20 +79,23 @@ class Library {
 
 void forward_to_cublas(Machine& machine, const Function& function, const CallSite& site,
                        Frame frame) {
-  static Library& library = *new Library();
   Words words{};
   for (std::size_t i = 0; i < site.arguments.size(); ++i) {
     std::memcpy(&words[i], frame + site.arguments[i].offset, function.parameters[i].size);
   }
   auto& call = static_cast<Invocation&>(machine);
+  // Not a static's initialiser, since asking the framework may let another thread in.
+  static Library* library = nullptr;
+  if (library == nullptr) library = new Library(call.extension.release_of_libraries());
   call.calling_file = function.file;
-  const Word result = library.call(call, function.name, words);
+  const Word result = library->call(call, function.name, words);
   if (site.result.size != 0) set_register(frame, site.result.offset, result);
 }
 
 }  // namespace
 
-vm::Import find_cublas_import(const std::string& name, const ir::Function& declaration) {
+vm::Import find_cublas_import(const std::string& name, const ir::Function& declaration,
+                              int release) {
   // The old interface, with no handle, passes floats and structs by value. cuBLASLt is elsewhere.
   const auto& parameters = declaration.parameters;
   if (!name.starts_with("cublas") || name.starts_with("cublasLt") ||
@@ -98,7 +103,8 @@ vm::Import find_cublas_import(const std::string& name, const ir::Function& decla
       (parameters.size() > 1 && parameters[0].size != 8)) {
     return {};
   }
-  if (const auto cublas = loaded_cublas(); cublas && cublas->first.find(name.c_str()) == nullptr)
+  if (const auto cublas = loaded_cublas(release);
+      cublas && cublas->first.find(name.c_str()) == nullptr)
     return {.refusal = concat(name, ", which ", cublas->second, " does not have")};
   return {{forward_to_cublas, parameters.size()}};
 }

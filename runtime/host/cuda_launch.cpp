@@ -64,6 +64,8 @@ Status launch_with(Invocation& call, const void* address, const Extents* grid, c
                  .stream = use.handle(),
                  .cooperative = cooperative != 0},
                 arguments, attributes);
+  } catch (const NoCodeError&) {
+    throw;
   } catch (const DriverError& error) {
     return fail(error.result, error.what());
   } catch (const ShapeError& error) {

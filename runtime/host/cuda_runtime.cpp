@@ -47,8 +47,19 @@ Status with_device(Invocation& call, int ordinal, Use use) {
                          : use(driver, driver.device(ordinal).handle));
 }
 
+/// With one GPU, the framework and the driver cannot disagree.
+Framework* framework_with_a_device(Invocation& call) {
+  return call.driver().device_count() > 1 ? &call.extension.framework : nullptr;
+}
+
+/// For the framework too. With `KeepsContext`, a green context of that GPU stays current.
+template <bool KeepsContext>
 Status set_device(Invocation& call, int ordinal) {
   return with_device(call, ordinal, [&](const Driver& driver, int) {
+    Framework* framework = framework_with_a_device(call);
+    if (framework != nullptr && framework->current_device() != ordinal)
+      framework->set_device(ordinal);
+    if (KeepsContext && driver.current_device() == ordinal) return cuda::success;
     try {
       return driver.api().set_context(driver.primary_context(ordinal));
     } catch (const DriverError& error) {
@@ -57,22 +68,34 @@ Status set_device(Invocation& call, int ordinal) {
   });
 }
 
+int framework_device(Invocation& call) {
+  Framework* framework = framework_with_a_device(call);
+  const auto own = framework != nullptr ? framework->current_device() : std::nullopt;
+  return own ? *own : call.driver().current_device();
+}
+
 /// What a device guard puts back. As stand_ins/cuda/runtime.h has it.
 struct SavedDevice {
   Handle context;
   int ordinal;
+  int frameworks;
 };
 
 void save_device(Invocation& call, SavedDevice* saved) {
   const Driver& driver = call.driver();
   driver.api().current_context(&saved->context);
   saved->ordinal = driver.current_device();
+  saved->frameworks = framework_device(call);
 }
 
 /// The thread may have had no context, or a green one, where `cudaSetDevice` would make a primary.
 void restore_device(Invocation& call, const SavedDevice* saved) {
+  Framework* framework = framework_with_a_device(call);
+  if (framework == nullptr) return;
+  if (framework->current_device() != saved->frameworks)
+    framework->restore_device(saved->frameworks);
   const Driver& driver = call.driver();
-  if (driver.current_device() == saved->ordinal) return;
+  if (saved->context == nullptr && driver.current_device() == saved->ordinal) return;
   // With no context, libcudart would go back to the last GPU that it was given.
   const bool has_one = saved->context == nullptr && driver.has_primary_context(saved->ordinal);
   driver.api().set_context(has_one ? driver.primary_context(saved->ordinal) : saved->context);
@@ -122,7 +145,9 @@ NativeTable cuda_runtime_natives() {
       {"cubinet_cudaGetErrorString", native<describe_error<&ErrorName::text>>},
       {"cubinet_cudaGetDeviceCount", native<device_count>},
       {"cubinet_cudaGetDevice", native<get_device>},
-      {"cudaSetDevice", native<set_device>},
+      {"cudaSetDevice", native<set_device<false>>},
+      {"cubinet_enter_device", native<set_device<true>>},
+      {"cubinet_framework_device", native<framework_device>},
       {"cubinet_save_device", native<save_device>},
       {"cubinet_restore_device", native<restore_device>},
       {"cubinet_cudaDeviceGetAttribute", native<device_attribute>},

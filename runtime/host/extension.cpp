@@ -17,12 +17,13 @@ vm::Program link(std::vector<ir::Module> modules, Framework* framework) {
       all.merge(part());
     return all;
   }());
+  const int release = framework != nullptr ? framework->cuda_release().value_or(0) : 0;
   const auto find = [&](const std::string& name, const ir::Function& declaration) -> vm::Import {
     if (const auto found = natives.find(name); found != natives.end()) return {found->second};
     if (const auto native = find_operator_native(name))
       return {*native, framework != nullptr ? framework->what_it_lacks(name) : ""};
-    return name.starts_with("_Z") ? find_forwarded_import(name, declaration)
-                                  : find_cublas_import(name, declaration);
+    return name.starts_with("_Z") ? find_forwarded_import(name, declaration, release)
+                                  : find_cublas_import(name, declaration, release);
   };
   return vm::link(std::move(modules), find);
 }

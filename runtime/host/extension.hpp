@@ -78,6 +78,11 @@ class Extension {
     Extension& extension_;
   };
 
+  /// The major release of CUDA whose libraries host code calls. They share the framework's handles.
+  [[nodiscard]] int release_of_libraries() const {
+    return framework.cuda_release().value_or(cuda_release);
+  }
+
   Framework& framework;
   const std::shared_ptr<DeviceSide> device_side;
   const std::vector<FileTraits> files;

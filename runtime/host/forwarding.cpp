@@ -6,6 +6,8 @@
 #include "runtime/base/text.hpp"
 #include "runtime/host/cuda_streams.hpp"
 
+#include <array>
+
 namespace cubinet::detail::host {
 namespace {
 
@@ -43,16 +45,33 @@ SharedLibrary open_library(const Prototype& called, int cuda_release) {
   }
 }
 
+/// Functions of the runtime that kept their names in CUDA 13, and took other parameters.
+constexpr auto changed_in_13 = std::to_array<std::string_view>(
+    {"cudaGraphAddDependencies", "cudaGraphAddNode", "cudaGraphGetEdges",
+     "cudaGraphNodeGetDependencies", "cudaGraphNodeGetDependentNodes",
+     "cudaGraphRemoveDependencies", "cudaMemAdvise", "cudaMemPrefetchAsync",
+     "cudaMemcpy3DBatchAsync", "cudaMemcpyBatchAsync", "cudaSignalExternalSemaphoresAsync",
+     "cudaStreamGetCaptureInfo", "cudaStreamUpdateCaptureDependencies",
+     "cudaWaitExternalSemaphoresAsync"});
+
 Forwarded& forwarded_by(Extension& extension, const Function& import) {
   if (const auto found = extension.forwarded.find(&import); found != extension.forwarded.end())
     return found->second;
   const Prototype called = read_prototype(import.name).value();
   const std::string& name = called.name;
-  const SharedLibrary library = open_library(called, extension.cuda_release);
+  const int wanted = extension.release_of_libraries();
+  const int release = wanted == 12 || wanted == 13 ? wanted : extension.cuda_release;
+  if (release != extension.cuda_release && std::ranges::count(changed_in_13, name) != 0) {
+    throw ToolchainError(concat("host code was compiled for CUDA ", extension.cuda_release, "'s ",
+                                name, ", and torch has CUDA ", release,
+                                "'s, whose parameters differ.\nCompile or pre-warm it with NVRTC ",
+                                release, '.'));
+  }
+  const SharedLibrary library = open_library(called, release);
   Forwarded plan{.function = library.find(name.c_str())};
   if (plan.function == nullptr) {
     throw ToolchainError(concat("host code called ", name, ", which ",
-                                file_of(*called.library, extension.cuda_release),
+                                file_of(*called.library, release),
                                 " does not have.\nInstall a newer one."));
   }
   for (std::size_t i = 0; i < called.parameters.size(); ++i) {
@@ -124,15 +143,13 @@ void forward_call(Machine& machine, const Function& import, const CallSite& site
 
 }  // namespace
 
-vm::Import find_forwarded_import(const std::string& symbol, const ir::Function& declaration) {
+vm::Import find_forwarded_import(const std::string& symbol, const ir::Function& declaration,
+                                 int release) {
   const auto called = read_prototype(symbol);
   if (!called || called->parameters.size() != declaration.parameters.size()) return {};
   // A function of the user's may be named like one of a library's.
-  for (const int release : {13, 12}) {
-    const auto library = SharedLibrary::if_loaded(to_path(file_of(*called->library, release)));
-    if (library && library->find(called->name.c_str()) == nullptr) return {};
-    if (library) break;
-  }
+  const auto library = SharedLibrary::if_loaded(to_path(file_of(*called->library, release)));
+  if (library && library->find(called->name.c_str()) == nullptr) return {};
   std::size_t words = 0;
   for (std::size_t i = 0; i < called->parameters.size(); ++i) {
     const std::size_t size = declaration.parameters[i].size;

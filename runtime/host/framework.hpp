@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,15 @@ class Framework {
 
   /// What host code means by stream 0.
   virtual cuda::Handle current_stream(int device) = 0;
+
+  // It may have a current GPU of its own, which need not be that of the thread's context.
+  [[nodiscard]] virtual std::optional<int> current_device() { return std::nullopt; }
+  virtual void set_device(int /*ordinal*/) {}
+  /// Makes no context on that GPU.
+  virtual void restore_device(int /*ordinal*/) {}
+
+  /// The major release of CUDA whose libraries it has loaded, if any.
+  virtual std::optional<int> cuda_release() { return std::nullopt; }
 
   /// Completes "cubinet cannot run ...", or is empty if the framework has this operator.
   virtual std::string what_it_lacks(const std::string& import) = 0;

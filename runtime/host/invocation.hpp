@@ -129,9 +129,11 @@ NativeTable text_natives();
 NativeTable thread_natives();
 
 /// Forwards a cuBLAS call to the library that the framework has loaded.
-vm::Import find_cublas_import(const std::string& name, const ir::Function& declaration);
+vm::Import find_cublas_import(const std::string& name, const ir::Function& declaration,
+                              int release);
 
-vm::Import find_forwarded_import(const std::string& symbol, const ir::Function& declaration);
+vm::Import find_forwarded_import(const std::string& symbol, const ir::Function& declaration,
+                                 int release);
 
 /// The name of such an import says exactly which of the framework's operators it is.
 std::optional<Native> find_operator_native(std::string_view name);

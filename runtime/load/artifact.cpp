@@ -9,17 +9,19 @@
 namespace cubinet::detail {
 namespace {
 
-std::string lookup_of(const Artifact& artifact) {
+std::string lookup_of(const Artifact& artifact, Target target) {
   const Unit& unit = *artifact.unit;
   Fields fields{unit.tree.digest(), encode_fields(unit.flags.nvrtc_options()),
                 unit.flags.search.definitions, encode_fields(artifact.kind),
                 std::string(cuda_layout().host_abi)};
   fields.insert(fields.end(), artifact.dialect.begin(), artifact.dialect.end());
+  if (const std::string listed = unit.virtual_target(target); !listed.empty())
+    fields.push_back("compute_" + listed);
   return digest_of(fields);
 }
 
 Query query_for(const LoadContext& context, const Artifact& artifact, const std::string& builder) {
-  const std::string lookup = lookup_of(artifact);
+  const std::string lookup = lookup_of(artifact, context.target);
   const SourceTree& tree = artifact.unit->tree;
   const auto key_with = [lookup, &tree](const Fields& includes) {
     return digest_of(
@@ -103,7 +105,7 @@ std::optional<Built> build_artifact(const LoadContext& context, const Artifact& 
   Entry entry{query.id, artifact.label(), compilation.lessons().includes, std::move(*sections)};
   entry.id.key = digest_of({entry.id.lookup, tree.digest()});
   entry.sections["revision"] = "1";  // its digest has the dialect
-  entry.sections["inputs"] = describe_inputs(tree, artifact);
+  entry.sections["inputs"] = describe_inputs(tree, artifact, context.target);
   context.cache.put(query, entry);
   return Built{std::move(entry), false};
 }
@@ -121,7 +123,8 @@ CompileContext reporting_on(const LoadContext& context, const Artifact& artifact
           is_ascii({&c, 1}) && (is_word_character(c) || (c == '.' && !name.empty()));
       if (is_safe || (!name.empty() && name.back() != '-')) name += is_safe ? c : '-';
     }
-    own.dump /= concat(name, '-', digest_of({lookup_of(artifact), title}).substr(0, 8));
+    own.dump /=
+        concat(name, '-', digest_of({lookup_of(artifact, context.target), title}).substr(0, 8));
   }
   return own;
 }

@@ -12,8 +12,7 @@ DeferredFile::DeferredFile(LoadContext context, const Plan::File& file, const En
       builder_(host.id.builder),
       roll_(roll_in(host.sections)) {
   // A bundle may have served it with an earlier target's host code.
-  if (!context_.target.is_served_by(host.id.target))
-    context_.target = Target::parse(host.id.target);
+  context_.target = Target::parse(host.id.target);
   if (builder_ == context_.own_builder()) lessons_ = lessons_in(host.sections);
 }
 

@@ -8,6 +8,8 @@
 #include "runtime/load/deferred_module.hpp"
 #include "runtime/load/variables.hpp"
 
+#include <algorithm>
+
 namespace cubinet::detail {
 namespace {
 
@@ -15,6 +17,8 @@ struct LoadedModules final : host::DeviceSide {
   const Driver& driver() override { return engine->driver(); }
   const DeviceFunction& function(const Context& context, const vm::Kernel& kernel,
                                  const std::string& name) override {
+    if (contains("::" + name.substr(0, name.find('<')), "::cub::"))
+      check_cub(context.home.device, kernel.file);
     const auto& found =
         of_file.at(kernel.file)->function(context, kernel.symbol, name, kernel.file);
     if (on_use) on_use({kernel.file, kernel.symbol});
@@ -26,7 +30,27 @@ struct LoadedModules final : host::DeviceSide {
     return found;
   }
 
+  /// CUB's host code chooses tiles for the target that it was compiled for, and its kernels for
+  /// theirs.
+  void check_cub(int device, std::size_t file) const {
+    const auto read_as = [&](Target target) {
+      const std::string listed = files[file].unit->virtual_target(target);
+      return leading_number(listed).value_or(target.capability);
+    };
+    const Target own = engine->target_of(device);
+    if (!choice.follows_device || read_as(own) == read_as(choice.target)) return;
+    throw NoCodeError(concat(
+        "CUB's host code in ", files[file].unit->tree.files()[0].name, " was compiled for ",
+        choice.target.name(), ", and cannot launch on GPU ", device, ", which is ", own.name(),
+        ".\nGive each kind of GPU its own process, with CUDA_VISIBLE_DEVICES, or make "
+        "-arch=compute_",
+        std::min(own.capability, choice.target.capability),
+        " the only target in the extension's CUDA flags."));
+  }
+
   std::shared_ptr<Engine> engine;
+  Choice choice{};
+  std::vector<Plan::File> files;
   std::vector<std::shared_ptr<DeviceSymbols>> of_file;  ///< null for one that is not CUDA
   std::function<void(const UsedSymbol&)> on_use;        ///< it may be empty
 };
@@ -130,6 +154,8 @@ LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
   };
   const auto modules = std::make_shared<LoadedModules>();
   modules->engine = engine;
+  modules->choice = choice;
+  modules->files = plan.files;
   const auto linked = products.linked
                           ? make_module(plan, take_device_code(plan, products, 0, choice.target))
                           : nullptr;

@@ -25,7 +25,7 @@ DeviceCode KernelSources::read_cubin(Target target) const {
   if (!bytes) throw CompileError(concat("cannot read ", file, ".\nCheck its path."));
   DeviceCode code = describe_cubin(std::move(*bytes), file, request_.name);
   const int own = leading_number(code.binary.arch.substr(3)).value_or(0);
-  if (own / 10 != target.capability / 10 || own > target.capability) {
+  if (!target.follows(own)) {
     throw CompileError(concat(file, " is for ", code.binary.arch, ", and cannot run on ",
                               target.name(), ".\nLoad its source or its PTX."));
   }

@@ -84,7 +84,7 @@ const DeviceCode& LoadedModule::code_for(int device) {
   };
   if (!std::is_permutation(code_.binary.kernels.begin(), code_.binary.kernels.end(),
                            other.binary.kernels.begin(), other.binary.kernels.end(), same)) {
-    throw LaunchError(concat("the kernels' signatures for ", target.name(),
+    throw NoCodeError(concat("the kernels' signatures for ", target.name(),
                              " differ from those for ", code_.binary.arch,
                              ".\nLoad the source again while GPU ", device, " is current."));
   }

@@ -31,9 +31,11 @@ Fields differences(Inputs now, Inputs then) {
   return found;
 }
 
-Inputs inputs_of(const SourceTree& tree, const Artifact& artifact) {
+Inputs inputs_of(const SourceTree& tree, const Artifact& artifact, Target target) {
   const Flags& flags = artifact.unit->flags;
   Inputs inputs{{"the request", std::string(trim(artifact.shown_kind))}};
+  if (const std::string listed = artifact.unit->virtual_target(target); !listed.empty())
+    inputs["the virtual target"] = "compute_" + listed;
   for (const auto& file : tree.files()) inputs["the file " + file.name] = file.contents->digest;
   for (const auto& option : flags.nvrtc_options()) {
     std::string& value = inputs["the flag " + option.substr(0, option.find('='))];
@@ -50,9 +52,9 @@ Inputs inputs_of(const SourceTree& tree, const Artifact& artifact) {
 
 }  // namespace
 
-std::string describe_inputs(const SourceTree& tree, const Artifact& artifact) {
+std::string describe_inputs(const SourceTree& tree, const Artifact& artifact, Target target) {
   Fields fields;
-  for (const auto& [name, value] : inputs_of(tree, artifact))
+  for (const auto& [name, value] : inputs_of(tree, artifact, target))
     fields.insert(fields.end(), {name, value});
   return encode_fields(fields);
 }
@@ -62,7 +64,7 @@ std::string explain_miss(const LoadContext& context, const Miss& miss) {
   const SourceTree& tree = artifact.unit->tree;
   std::optional<Fields> nearest;
   const auto compare = [&](Entry& entry, bool is_bundled) {
-    Inputs now = inputs_of(tree.completed(entry.includes), artifact);
+    Inputs now = inputs_of(tree.completed(entry.includes), artifact, context.target);
     Inputs then = read_inputs(entry.sections["inputs"]);
     now["the target"] = context.target.name();
     then["the target"] = entry.id.target;

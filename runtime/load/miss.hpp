@@ -11,7 +11,7 @@ struct Miss {
 };
 
 /// An entry's section `inputs`. `tree` is the unit's, as its compile left it.
-std::string describe_inputs(const SourceTree& tree, const Artifact& artifact);
+std::string describe_inputs(const SourceTree& tree, const Artifact& artifact, Target target);
 
 std::string explain_miss(const LoadContext& context, const Miss& miss);
 

@@ -9,6 +9,8 @@ namespace {
 enum class Action : std::uint8_t {
   pass,
   drop,
+  refuse,
+  targets,
   ptxas,
   host,
   relocatable,
@@ -69,12 +71,13 @@ constexpr auto rules = std::to_array<Rule>({
     {"relocatable-device-code", "rdc", next, relocatable},
     {"device-c", "dc", none, relocatable},
     {"default-stream", "default-stream", next, stream},
-    // Dropped: the target is the GPU in use.
-    {"generate-code", "gencode", next, drop},
-    {"gpu-architecture", "arch", next, drop},
-    {"gpu-code", "code", next, drop},
-    {"machine", "m", number, drop},
+    {"generate-code", "gencode", next, targets},
+    {"gpu-architecture", "arch", next, targets},
+    {"gpu-code", "code", next, targets},
+    // Refused: the file may have any flag, and no manifest or wheel would bring it along.
+    {"options-file", "optf", next, refuse},
     // Dropped: there is no host compiler, linker or output file.
+    {"machine", "m", number, drop},
     {"optimize", "O", attached, drop},
     {"debug", "g", none, drop},
     {"compiler-bindir", "ccbin", next, drop},
@@ -245,6 +248,10 @@ void apply(const Rule& rule, const std::string& value, bool for_host, Flags& fla
   switch (rule.action) {
     case pass: flags.passed[concat("--", rule.name)] = value; break;
     case drop: break;
+    case refuse:
+      throw ArgumentError(concat("cubinet does not read flags from a file, such as ", value,
+                                 ".\nPass those flags themselves."));
+    case targets: flags.targets.add(rule.short_name, value); break;
     case ptxas:
       for (const auto& word : split_words({replace_all(value, ",", " ")})) {
         const bool is_verbose = is_one_of(word.text, {"-v", "--verbose"});
@@ -306,7 +313,8 @@ void for_each_flag(const std::vector<Word>& words, bool for_host, Use use, Other
       const bool takes_flags = rule->short_name.starts_with('X') && i + 1 < words.size();
       if (bare_word_follows() || takes_flags) {
         value = words[++i].text;
-      } else if (rule->action != drop && rule->action != strict && rule->action != suppress) {
+      } else if (rule->action != drop && rule->action != targets && rule->action != strict &&
+                 rule->action != suppress) {
         throw ArgumentError(
             concat("the flag ", word, " has no value.\nGive it one, or remove it."));
       }

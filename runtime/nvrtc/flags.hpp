@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/nvrtc/host_flags.hpp"
+#include "runtime/nvrtc/listed_targets.hpp"
 #include "runtime/source/source_tree.hpp"
 
 namespace cubinet::detail {
@@ -29,6 +30,7 @@ struct Flags {
   std::size_t quote_folders = 0;   ///< the first of `search.folders`, from `-iquote`
   std::size_t system_folders = 0;  ///< the last of them, from `-isystem`
   Switches switches;
+  ListedTargets targets;
   MessageFlags messages;
   std::string late_definitions;      ///< from `-Wp,`, which g++ reads after all others
   std::vector<std::string> unknown;  ///< each once

@@ -19,7 +19,8 @@ std::string encode(const Job& job) {
                 job.source,
                 encode_fields(job.options),
                 encode_fields(job.name_expressions),
-                std::to_string(static_cast<int>(job.kind))};
+                std::to_string(static_cast<int>(job.kind)),
+                job.virtual_target};
   for (const auto& [name, text] : job.headers) fields.insert(fields.end(), {name, text});
   return encode_fields(fields);
 }
@@ -33,8 +34,9 @@ Job decode_job(std::string_view bytes) {
           unpack(fields.at(4)),
           unpack(fields.at(5)),
           {},
-          static_cast<Job::Kind>(std::stoi(fields.at(6)))};
-  for (std::size_t i = 7; i < fields.size(); i += 2)
+          static_cast<Job::Kind>(std::stoi(fields.at(6))),
+          fields.at(7)};
+  for (std::size_t i = 8; i < fields.size(); i += 2)
     job.headers[fields[i]] = std::move(fields.at(i + 1));
   return job;
 }

@@ -27,10 +27,11 @@ struct Job {
   Fields name_expressions;
   std::map<std::string, std::string> headers;
   Kind kind = Kind::compile;
+  std::string virtual_target{};  ///< see listed_targets.hpp
 };
 
 struct JobResult {
-  enum class Status : std::uint8_t { compiled, failed, bad_toolchain, unwanted };
+  enum class Status : std::uint8_t { compiled, failed, bad_toolchain, unwanted, unknown_target };
 
   Status status = Status::failed;
   std::string log;

@@ -25,11 +25,18 @@ std::string Target::name() const { return concat("sm_", capability, is_family ? 
 
 bool Target::is_served_by(std::string_view built) const {
   const int first = leading_number(between(built, "sm_", "f").value_or("")).value_or(0);
-  return built.ends_with('f') ? first / 10 == capability / 10 && first <= capability
-                              : first == capability;
+  return built.ends_with('f') ? follows(first) : first == capability;
+}
+
+bool Target::follows(int first) const {
+  constexpr int thor = 101;  // a family of its own, which CUDA 13 calls 110
+  return first == capability || (first / 10 == capability / 10 && first < capability &&
+                                 first != thor && capability != thor);
 }
 
 std::vector<Target> Target::forerunners() const {
+  if (const int first = capability / 10 * 10; first >= 100 && follows(first))
+    return {{first, true}};
   // From Hopper on, a cubin has its own GPU's instructions. A Tegra neither gives nor takes one.
   constexpr std::array lineage{89, 86, 80, 75, 70, 61, 60, 52, 50};
   std::vector<Target> found;
@@ -40,11 +47,12 @@ std::vector<Target> Target::forerunners() const {
   return found;
 }
 
+std::string Target::number() const {
+  return concat(capability, is_family ? "f" : capability >= 90 ? "a" : "");
+}
+
 std::string Target::option(std::string_view prefix) const {
-  return concat("--gpu-architecture=", prefix, '_', capability,
-                is_family          ? "f"
-                : capability >= 90 ? "a"
-                                   : "");
+  return concat("--gpu-architecture=", prefix, '_', number());
 }
 
 }  // namespace cubinet::detail

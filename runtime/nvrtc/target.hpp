@@ -19,9 +19,14 @@ struct Target {
   [[nodiscard]] std::string name() const;
   /// Whether code that was built for the target of that name runs on this one.
   [[nodiscard]] bool is_served_by(std::string_view built) const;
+  /// Whether this is `first`, or a later member of its family.
+  [[nodiscard]] bool follows(int first) const;
+
   /// The earlier targets whose cubins run on this one too, the nearest first.
   [[nodiscard]] std::vector<Target> forerunners() const;
-  /// For NVRTC: from Hopper on, with the instructions that only this architecture has.
+  /// Such as `90a`: from Hopper on, with the instructions that only this architecture has.
+  [[nodiscard]] std::string number() const;
+  /// For NVRTC.
   [[nodiscard]] std::string option(std::string_view prefix) const;
 };
 

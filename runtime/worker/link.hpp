@@ -22,7 +22,10 @@ inline JobResult link_job(const WorkerLibrary& library, Job job) {
 
   void* linker = nullptr;
   const auto options = c_strings(job.options);
-  library.require(name("Create"), &linker, static_cast<unsigned>(options.size()), options.data());
+  // A target that it does not know is, by its release, a bad option or a bad architecture.
+  if (const int status = library.call(name("Create"), &linker,
+                                      static_cast<unsigned>(options.size()), options.data()))
+    return {JobResult::Status::unknown_target, concat("nvJitLinkCreate returned error ", status)};
   const auto destroy = [&](void* owned) { library.call(name("Destroy"), &owned); };
   const std::unique_ptr<void, decltype(destroy)> owner(linker, destroy);
   const auto bytes = [&](std::string_view getter) {

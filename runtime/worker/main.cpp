@@ -10,6 +10,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/driver/driver_api.hpp"
 #include "runtime/nvrtc/job.hpp"
+#include "runtime/nvrtc/target.hpp"
 #include "runtime/worker/assembler_threads.hpp"
 #include "runtime/worker/link.hpp"
 
@@ -25,6 +26,7 @@ std::string repeatable(std::string_view log) {
   std::vector<std::string> parts(1);
   for (const auto line : split(log, '\n')) {
     if (line.starts_with("ptxas info") && contains(line, "Compile time =")) continue;
+    if (contains(line, "redefinition for option 'gpu-name'")) continue;  // `adapt_target` means it
     if (line.starts_with("ptxas info") && contains(line, "Compiling entry")) parts.emplace_back();
     if (!line.empty() || parts.size() == 1) parts.back() += concat(line, '\n');
   }
@@ -41,7 +43,7 @@ class Nvrtc : WorkerLibrary {
     int major = 0;
     int minor = 0;
     require("nvrtcVersion", &major, &minor);
-    const bool needs_ptx = adapt_target(job, concat(major, '.', minor));
+    const bool needs_ptx = adapt_target(job, major, minor);
     // NVRTC's own cache would initialise the driver, and keep a second copy of every result.
     if (std::pair(major, minor) >= std::pair(12, 9)) job.options.emplace_back("--no-cache");
     // The assembler then takes the kernels side by side, and gives each the same code as alone.
@@ -104,31 +106,42 @@ class Nvrtc : WorkerLibrary {
     return result;
   }
 
-  /// For a GPU that is newer than NVRTC, names the first of its family, whose cubins it runs, or
-  /// else an earlier family. Returns whether the driver must then be given PTX.
-  bool adapt_target(Job& job, const std::string& version) const {
+  /// The GPU's own target or, if it is newer than NVRTC, the first of the latest family before it.
+  [[nodiscard]] int nearest_target(int capability, const std::string& version) const {
     const std::vector<int> supported = capabilities();
     int family = 0;
     for (const int each : supported) {
-      if (each == job.capability) return false;
-      if (each < job.capability && each % 10 == 0) family = std::max(family, each);
+      if (each == capability) return each;
+      if (each < capability && each % 10 == 0) family = std::max(family, each);
     }
-    if (family == 0) {
-      std::string message =
-          concat("NVRTC ", version, " does not know sm_", job.capability, ", only");
-      for (const int each : supported) message += concat(" sm_", each);
-      throw std::runtime_error(message);
+    if (family != 0) return family;
+    std::string message = concat("NVRTC ", version, " does not know sm_", capability, ", only");
+    for (const int each : supported) message += concat(" sm_", each);
+    throw std::runtime_error(message);
+  }
+
+  /// Puts in that target, and the job's virtual one if NVRTC knows it. Returns whether the driver
+  /// must then be given PTX, since the GPU runs no cubin of NVRTC's.
+  bool adapt_target(Job& job, int major, int minor) const {
+    const int nearest = nearest_target(job.capability, concat(major, '.', minor));
+    const auto option = std::ranges::find_if(job.options, [](const std::string& each) {
+      return each.starts_with("--gpu-architecture=");
+    });
+    if (option == job.options.end()) return false;
+    const std::string real =
+        nearest == job.capability ? option->substr(option->find('_') + 1) : concat(nearest);
+    std::string read_as = real;
+    if (const int listed = leading_number(job.virtual_target).value_or(0);
+        listed <= nearest && std::ranges::count(capabilities(), listed) != 0) {
+      const bool knows_families = std::pair(major, minor) >= std::pair(12, 9);
+      read_as = knows_families ? job.virtual_target : concat(listed);
     }
-    const bool same_family = family / 10 == job.capability / 10;
-    bool needs_ptx = false;
-    for (std::string& option : job.options) {
-      if (!option.starts_with("--gpu-architecture=")) continue;
-      const bool wants_cubin = contains(option, "=sm_");
-      needs_ptx = wants_cubin && !same_family;
-      option =
-          concat("--gpu-architecture=", wants_cubin && same_family ? "sm_" : "compute_", family);
-    }
-    return needs_ptx;
+    const bool wants_cubin = contains(*option, "=sm_");
+    const bool gets_cubin = wants_cubin && Target{job.capability}.follows(nearest);
+    *option = concat("--gpu-architecture=", gets_cubin ? "sm_" : "compute_", read_as);
+    if (gets_cubin && read_as != real)
+      job.options.push_back("--ptxas-options=--gpu-name=sm_" + real);
+    return wants_cubin && !gets_cubin;
   }
 };
 

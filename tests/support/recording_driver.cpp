@@ -1,9 +1,10 @@
 // A stand-in for libcuda that records what it is asked, one JSON object a line, and refuses what
 // the real one would. It has three GPUs: two sm_90 and one sm_80. Device memory is host memory.
 // The stream 0x1000 * (n + 1) + k belongs to GPU n's primary context, and is a blocking one if k is
-// 0x800 or more. A context is 0x100 * kind + n + 1. The primary one is of kind 0, a green one of
-// kind 1, and any other is the user's. A launch takes a microsecond for each block and each thread
-// of one. A kernel named `counting` adds 1 to the int that its first argument points to.
+// 0x800 or more. With 0x400 in k, it is its green context's instead. A context is 0x100 * kind + n
+// + 1. The primary one is of kind 0, a green one of kind 1, and any other is the user's. A launch
+// takes a microsecond for each block and each thread of one. A kernel named `counting` adds 1 to
+// the int that its first argument points to, and one named `greedy` has 128 registers.
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -110,7 +111,9 @@ int device_of(std::uint64_t stream) {
   return stream < 0x1000 ? current : static_cast<int>(stream >> 12U) - 1;
 }
 
-int kind_of(std::uint64_t stream) { return stream < 0x1000 ? current_kind : 0; }
+int kind_of(std::uint64_t stream) {
+  return stream < 0x1000 ? current_kind : (stream & 0x400U) != 0 ? 1 : 0;
+}
 
 /// A green context has the primary one's code. A new context may get a destroyed one's handle.
 int home_of(int kind) { return kind < 2 ? 0 : kind + 0x100 * destroyed_contexts; }
@@ -217,12 +220,15 @@ int cuCtxGetId(int context, std::uint64_t* number) {
   return give(number, home_of(context / 0x100));
 }
 int cuStreamGetGreenCtx(std::uint64_t stream, std::intptr_t* green) {
-  return give(green, kind_of(stream) == 1);
+  return give(green, kind_of(stream) == 1 ? 0x101 + device_of(stream) : 0);
 }
 int cuCtxGetDevice(int* device) { return current < 0 ? invalid_context : give(device, current); }
+/// As the drivers of CUDA 12 do, it refuses a green context's stream.
 int cuStreamGetCtx(std::uint64_t stream, std::intptr_t* context) {
-  return give(context, device_of(stream) + 1);
+  constexpr int not_supported = 801;
+  return kind_of(stream) == 1 ? not_supported : give(context, device_of(stream) + 1);
 }
+int cuCtxFromGreenCtx(std::intptr_t* context, std::intptr_t green) { return give(context, green); }
 int cuThreadExchangeStreamCaptureMode(int* mode) {
   return give(mode, std::exchange(capture_mode, *mode));
 }
@@ -257,8 +263,10 @@ int cuModuleGetGlobal_v2(char** address, std::size_t* size, Module* module, cons
 }
 
 int cuFuncGetAttribute(int* value, int attribute, Function* function) {
-  const std::map<int, int> values{{0, function->kernel.max_threads},
+  const int registers = function->name.starts_with("_Z6greedy") ? 128 : 32;
+  const std::map<int, int> values{{0, std::min(function->kernel.max_threads, 65536 / registers)},
                                   {1, function->kernel.shared_mem},
+                                  {4, registers},
                                   {5, capabilities.at(function->device)},
                                   {8, function->dynamic_shared_limit}};
   return give(value, values.contains(attribute) ? values.at(attribute) : 0);

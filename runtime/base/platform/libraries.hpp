@@ -53,7 +53,6 @@ struct CudaLayout {
   std::vector<std::string_view> package_folders;  ///< within a Python package
   std::vector<std::string_view> library_folders;  ///< within a toolkit or an environment
   std::vector<std::string_view> toolkits;
-  std::vector<std::string_view> cublas;
   std::vector<std::string_view> system_headers;  ///< folders that a host compiler searches unasked
   std::string_view host_abi;
 };

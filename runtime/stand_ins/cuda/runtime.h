@@ -45,6 +45,7 @@ namespace __cubinet {
 struct SavedDevice {
   void* context;
   int index = -1;
+  int frameworks;
 };
 }  // namespace __cubinet
 
@@ -56,6 +57,8 @@ const char* cudaGetErrorString(cudaError_t);
 
 cudaError_t cudaGetDevice(int*);
 cudaError_t cudaSetDevice(int);
+cudaError_t cubinet_enter_device(int);
+int cubinet_framework_device();
 void cubinet_save_device(__cubinet::SavedDevice*);
 void cubinet_restore_device(const __cubinet::SavedDevice*);
 cudaError_t cudaGetDeviceCount(int*);

@@ -5,6 +5,9 @@
 
 namespace __cubinet {
 
+template <class Type>
+constexpr bool lacks_atomic_add = __CUDA_ARCH__ < 600 && std::is_same_v<Type, double>;
+
 /// Replaces `*address` with `update(*address)`, through the aligned word around it.
 template <class Type, class Update>
 Type atomic_update(Type* address, Update update) {
@@ -31,7 +34,7 @@ using Same = typename std::type_identity<Type>::type;
 
 template <class Type>
 Type gpuAtomicAdd(Type* address, __cubinet::Same<Type> value) {
-  if constexpr (std::__is_one_of<Type, float, double, int>) {
+  if constexpr (std::__is_one_of<Type, float, double, int> && !__cubinet::lacks_atomic_add<Type>) {
     return atomicAdd(address, value);
   } else if constexpr (std::is_integral_v<Type> && sizeof(Type) == 8) {
     return atomicAdd((unsigned long long*)address, (unsigned long long)value);
@@ -69,7 +72,8 @@ Type gpuAtomicMin(Type* address, __cubinet::Same<Type> value) {
 }
 
 template <class Type, std::enable_if_t<std::__is_one_of<Type, at::Half, at::BFloat16, bool, uint8_t,
-                                                        int8_t, int16_t, int64_t>,
+                                                        int8_t, int16_t, int64_t> ||
+                                           __cubinet::lacks_atomic_add<Type>,
                                        int> = 0>
 Type atomicAdd(Type* address, __cubinet::Same<Type> value) {
   return gpuAtomicAdd(address, value);

@@ -23,19 +23,13 @@ inline void check_status(cudaError_t status) {
 
 namespace c10::cuda {
 
-inline DeviceIndex current_device() {
-  int index;
-  cudaGetDevice(&index);
-  return index;
-}
+inline DeviceIndex current_device() { return cubinet_framework_device(); }
 inline DeviceIndex device_count() {
   int total;
   if (cudaGetDeviceCount(&total) != cudaSuccess) cudaGetLastError();
   return total;
 }
-inline void set_device(DeviceIndex index) {
-  if (index != current_device()) C10_CUDA_CHECK(cudaSetDevice(index));
-}
+inline void set_device(DeviceIndex index) { C10_CUDA_CHECK(cubinet_enter_device(index)); }
 inline void device_synchronize() { C10_CUDA_CHECK(cudaDeviceSynchronize()); }
 
 class OptionalCUDAGuard {
@@ -61,9 +55,10 @@ class OptionalCUDAGuard {
       cubinet_save_device(&original_);
       __cubinet::undo_on_raise(this);
     }
-    if (index >= 0 && !(is_first && index == original_.index)) cuda::set_device(index);
+    if (index >= 0 && (index != original_.index || index != original_.frameworks || !is_first))
+      cuda::set_device(index);
   }
-  Device original_device() const { return {kCUDA, DeviceIndex(original_.index)}; }
+  Device original_device() const { return {kCUDA, DeviceIndex(original_.frameworks)}; }
   Device current_device() const { return {kCUDA, cuda::current_device()}; }
   void reset() {
     if (original_.index < 0) return;
@@ -110,7 +105,11 @@ class CUDAStream {
   DeviceIndex index_;
 };
 
-inline DeviceIndex __or_current(DeviceIndex index) { return index < 0 ? current_device() : index; }
+/// The GPU that a launch would go to.
+inline DeviceIndex __or_current(int index) {
+  if (index < 0) cudaGetDevice(&index);
+  return index;
+}
 inline CUDAStream getCurrentCUDAStream(DeviceIndex index = -1) {
   index = __or_current(index);
   return {cubinet_current_stream(index), index};

@@ -60,7 +60,6 @@ const CudaLayout& cuda_layout() {
       .package_folders = {"lib"},
       .library_folders = {"lib64", "lib", multiarch},
       .toolkits = {"/usr/local/cuda", "/opt/cuda", "/usr"},
-      .cublas = {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11"},
       .system_headers = {"/usr/include", "/usr/local/include", "/usr/local/cuda/include"},
       .host_abi = abi};
   return layout;

@@ -51,7 +51,6 @@ const CudaLayout& cuda_layout() {
       .package_folders = {"bin/x86_64", "bin", "lib"},
       .library_folders = {"bin/x64", "bin", "Library/bin/x64", "Library/bin"},
       .toolkits = {},  // their installer sets CUDA_PATH
-      .cublas = {"cublas64_13.dll", "cublas64_12.dll", "cublas64_11.dll"},
       .system_headers = {},
       .host_abi = "llp64"};
   return layout;
