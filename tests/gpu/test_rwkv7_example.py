@@ -5,6 +5,7 @@ import importlib
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
@@ -76,7 +77,7 @@ def test_a_batch_from_an_empty_state_is_as_near_to_fp32(example, folder, name, d
     for token in tokens:
         _, sequence, _ = batch.add([7], once), batch.add([token], once, state), batch.add([8], once)
         batch.step()
-        state = sequence.state
+        state = sequence._state  # the batch's own work, without the token that it drew
         logits.append(batch.logits[1].clone())
     assert error(torch.stack(logits), exact) < 2 * error(theirs, exact)
 
@@ -101,8 +102,8 @@ def test_sequences_that_join_and_leave_get_the_logits_of_running_alone(
     assert not batch.running and len(seen) > 40
     for sequence, (prompt, logits) in seen.items():
         alone, state = model.forward(prompt, start.clone())
-        alone = [alone, *(model.forward(token, state)[0] for token in sequence.tokens[:-1])]
-        assert error(torch.stack(logits), torch.stack(alone)) < 2 * error(theirs, exact)
+        alone = [alone, *(model.forward(token, state)[0] for token in sequence.tokens)]
+        assert error(torch.stack(logits), torch.stack(alone[:-1])) < 2 * error(theirs, exact)
         assert error(sequence.state, state) < 2 * error(theirs, exact)
 
 
@@ -125,6 +126,37 @@ def test_a_state_can_be_saved_copied_and_assigned_back(small, tmp_path):
     assert error(model.forward([5, 6, 7, 8], None, True)[0][-1], expected) < 1e-2
     with pytest.raises(AttributeError):
         model.layers[0].state = copied
+
+
+@pytest.mark.parametrize("has_own_stream", [False, True])
+def test_threads_with_their_own_states_get_the_logits_of_running_alone(small, has_own_stream):
+    model = small[2]
+
+    def run(first):
+        state, logits = None, []
+        with torch.cuda.stream(torch.cuda.Stream() if has_own_stream else None):
+            for token in range(first, first + 300):
+                step, state = model.forward([token] * (1 + (token % 50 == 0)), state)
+                logits.append(step)
+            return torch.stack(logits).cpu()
+
+    starts = [1, 301, 601, 901]
+    alone = list(map(run, starts))
+    with ThreadPoolExecutor(4) as pool:
+        assert all(map(torch.equal, pool.map(run, starts), alone))
+
+
+def test_a_sequences_state_has_every_token_whether_it_runs_ends_or_is_removed(small):
+    rwkv7, _, model = small
+    batch, prompt = rwkv7.Batch(model, 4), list(range(5, 25))
+    ended, running, removed = (batch.add(prompt, rwkv7.Sampling(max_tokens=n)) for n in (2, 9, 9))
+    batch.remove(removed)
+    for _ in range(3):
+        batch.step()
+        assert running.state is not running.state
+    for sequence in (ended, ended, running, removed):
+        expected, _ = model.forward([*prompt, *sequence.tokens, 3])
+        assert error(model.forward([3], sequence.state.clone())[0], expected) < 2e-2
 
 
 def test_a_tuned_state_and_the_packages_own_list_mean_what_they_do_to_the_package(small, tmp_path):

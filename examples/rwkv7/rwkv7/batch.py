@@ -38,12 +38,13 @@ class Batch:
             prompt = tokenizer().encode(prompt) or [END_OF_TEXT]
         *earlier, last = self.model.checked(prompt)
         sampling = sampling or Sampling()
-        sequence = Sequence(self.model.as_state(state).clone(), sampling)
+        own = self.model.as_state(state).clone()
+        sequence = Sequence(own, sampling, self.model.forward, last)
         if earlier:
-            self.model.forward(earlier, sequence.state)
+            self.model.forward(earlier, own)
         seed = int(torch.randint(2**62, ())) if sampling.seed is None else sampling.seed % 2**63
         row = len(self.running)
-        self._tokens[row], self._states[row] = last, sequence.state.data_ptr()
+        self._tokens[row], self._states[row] = last, own.data_ptr()
         self._draws[row], self._settings[row] = (
             torch.tensor([seed, 0]),
             torch.tensor(sampling.settings()),
@@ -88,7 +89,8 @@ class Batch:
             inputs = self._tokens[:rows], self._states[:rows], self._logits[:rows]
             if rows > 1:  # cuBLAS must have run before a capture, so it runs with no sequence
                 network.many_rows(inputs[0], torch.zeros_like(inputs[1]), inputs[2])
-            with torch.cuda.graph(graph := torch.cuda.CUDAGraph(), self._pool):
+            graph = torch.cuda.CUDAGraph()
+            with torch.cuda.graph(graph, self._pool, capture_error_mode="thread_local"):
                 (network.one_token if rows == 1 else network.many_rows)(*inputs)
                 tables = self._states, self._settings, self._draws, self._counts, self._scores
                 network.kernels.sample(self._logits, *tables, self._tokens, grid=rows, block=1024)

@@ -1,5 +1,6 @@
 """RWKV-7 for one sequence at a time."""
 
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,7 +11,10 @@ from .network import Network
 
 
 class Model:
-    """A state is one float32 tensor, so `clone`, `deepcopy` and `torch.save` all work on it."""
+    """A state is one float32 tensor, so `clone`, `deepcopy` and `torch.save` all work on it.
+
+    Any number of threads and streams may call `forward`, each with its own state.
+    """
 
     def __init__(self, checkpoint: Checkpoint | Path | str, dtype: torch.dtype = torch.float16):
         checkpoint = checkpoint if isinstance(checkpoint, dict) else read(checkpoint)
@@ -22,8 +26,10 @@ class Model:
         self._address = 0  # that the table holds
         self._logits = torch.empty(self.sizes.words, device="cuda")
         self._graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(self._graph):
+        with torch.cuda.graph(self._graph, capture_error_mode="thread_local"):
             self.network.one_token(self._token, self._table, self._logits)
+        # The graph has one set of buffers, so its callers take turns, on the GPU too.
+        self._lock, self._stream = threading.Lock(), torch.cuda.current_stream()
 
     def new_state(self) -> torch.Tensor:
         """Before any token. It is the checkpoint's tuned one, if that has any."""
@@ -38,7 +44,7 @@ class Model:
         """
         tokens, state = self.checked(tokens), self.as_state(state)
         if len(tokens) == 1:
-            return self._decode(tokens[0], state).clone(), state
+            return self._decode(tokens[0], state), state
         return self._prefill(tokens, state, 1024, full_output), state
 
     def as_state(self, given: object) -> torch.Tensor:
@@ -77,7 +83,7 @@ class Model:
         self.state = None
 
     def decode(self, token: int) -> torch.Tensor:
-        """The logits after `token`. The next call overwrites them."""
+        """The logits after `token`."""
         return self._decode(self.checked([token])[0], self._state)
 
     def prefill(self, tokens: Sequence[int], chunk: int = 1024) -> torch.Tensor:
@@ -85,18 +91,22 @@ class Model:
         return self._prefill(self.checked(tokens), self._state, chunk, False)
 
     def _decode(self, token: int, state: torch.Tensor) -> torch.Tensor:
-        if state.data_ptr() != self._address:
-            self._address = state.data_ptr()
-            self._table.fill_(self._address)
-        self._token.fill_(token)
-        self._graph.replay()
-        return self._logits
+        with self._lock, torch.cuda.device(self._logits.device):
+            if (stream := torch.cuda.current_stream()) != self._stream:
+                stream.wait_stream(self._stream)
+                self._stream = stream
+            if state.data_ptr() != self._address:
+                self._address = state.data_ptr()
+                self._table.fill_(self._address)
+            self._token.fill_(token)
+            self._graph.replay()
+            return self._logits.clone()
 
     def _prefill(
         self, tokens: Sequence[int], state: torch.Tensor, chunk: int, gives_all: bool
     ) -> torch.Tensor:
         every = []
-        for part in torch.tensor(tokens, device="cuda").split(chunk):
+        for part in torch.tensor(tokens, device=state.device).split(chunk):
             x = self.network.many_tokens(part, state)
             every += [self.network.predict_rows(x).float()] if gives_all else []
         if gives_all:

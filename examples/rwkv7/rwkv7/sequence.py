@@ -1,6 +1,7 @@
 """One sequence of a batch: how its tokens are drawn, its text, and when it ends."""
 
 import codecs
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -47,13 +48,18 @@ class Sampling:
 
 
 class Sequence:
-    """`text` only grows, and never holds any part of a stop string.
+    """`text` only grows, and never holds any part of a stop string."""
 
-    `state` has seen the prompt, and all of `tokens` but the last.
-    """
-
-    def __init__(self, state: torch.Tensor, sampling: Sampling):
-        self.state, self.sampling = state, sampling
+    def __init__(
+        self,
+        state: torch.Tensor,
+        sampling: Sampling,
+        forward: Callable[[int, torch.Tensor], object] | None = None,
+        unread: int | None = None,
+    ):
+        """`state` lacks the token `unread`, which the next step reads, or else `forward`."""
+        self._state, self._forward, self._unread = state, forward, unread
+        self.sampling = sampling
         self.tokens: list[int] = []
         self.text = ""
         self.is_done = False
@@ -63,7 +69,17 @@ class Sequence:
         # A token may end in the middle of a character.
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
 
+    @property
+    def state(self) -> torch.Tensor:
+        """After the prompt and all of `tokens`. While the sequence runs, it is a copy."""
+        state = self._state if self.is_done else self._state.clone()
+        if self._forward and self._unread is not None:
+            self._forward(self._unread, state)
+            self._unread = None if self.is_done else self._unread
+        return state
+
     def take(self, token: int) -> None:
+        self._unread = token
         self.tokens.append(token)
         self.is_done = token == END_OF_TEXT or len(self.tokens) == self.sampling.max_tokens
         piece = tokenizer().idx2token.get(token, b"")
