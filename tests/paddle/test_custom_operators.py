@@ -84,12 +84,27 @@ def test_a_name_that_cubinet_lacks_is_not_blamed_on_the_source(tmp_path):
         load("lacking", [tmp_path / "a.cc"])
 
 
-def test_a_saved_result_is_freed_without_a_backward(ours):
+def test_a_second_gradient_follows_a_saved_result(ours):
+    def gradients(grow):
+        x = leaf(0.5)
+        held = x * 2
+        y = grow(held)
+        (slope,) = paddle.grad((y * y).sum(), x, create_graph=True)
+        (slope * slope).sum().backward()
+        return [*slope.flatten().tolist(), *x.grad.flatten().tolist()]
+
+    assert gradients(ours.grow) == pytest.approx(gradients(paddle.exp), rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    "call", [lambda ops, x: ops.blend([x], None, 0, 1.0), lambda ops, x: ops.grow(x)]
+)
+def test_a_saved_result_is_freed_without_a_backward(ours, call):
     x = paddle.zeros([2**21])
     x.stop_gradient = False
     sizes = []
     for _ in range(40):
-        ours.blend([x], None, 0, 1.0)
+        call(ours, x)
         sizes.append(psutil.Process().memory_info().rss)
     assert sizes[-1] - sizes[9] < 8 * 2**23
 

@@ -100,10 +100,30 @@ class Operator:
             each is not None and not each.stop_gradient for each in tensors
         )
         if is_tracked and self.gradient is not None:
-            results = _Tracked.apply(self, inputs, attributes, shapes, *tensors)
-            return _grouped(results if isinstance(results, tuple | list) else [results], shapes)
+            return self.track(inputs, attributes, shapes, None)
         with paddle.no_grad():
             return self.compute(inputs, attributes, shapes)
+
+    def track(
+        self, inputs: _Values, attributes: _Values, shapes: _Values, known: _Values | None
+    ) -> _Values:
+        """The results, with their history. With `known`, they are those, and nothing runs."""
+        tensors = _flat(inputs.values())
+        # A view stands for an input's history as it is now, whatever is later written to it.
+        views = _mapped(lambda each: each.reshape(each.shape), tensors if self.retraces else [])
+        results = _Tracked.apply(self, (inputs, attributes, shapes, known, views), *tensors)
+        return _grouped(results if isinstance(results, tuple | list) else [results], shapes)
+
+    @property
+    def retraces(self) -> bool:
+        """Whether a second gradient needs a result's history.
+
+        A result that is saved with its history keeps itself alive, so a backward makes that anew.
+        """
+        if self.gradient is None or self.gradient.gradient is None:
+            return False
+        changed = {*self.outputs, *(each for each, _ in self.in_place)}
+        return not changed.isdisjoint(self.gradient.inputs)
 
     def written(self, inputs: _Values) -> _Values:
         """The results that are inputs changed in place."""
@@ -141,27 +161,32 @@ class _Tracked(paddle.autograd.PyLayer):  # type: ignore[misc]
     def forward(
         context: Any,
         operator: Operator,
-        inputs: _Values,
-        attributes: _Values,
-        shapes: _Values,
+        call: tuple[_Values, _Values, _Values, _Values | None, list[Any]],
         *tensors: Any,
     ) -> tuple[Any, ...]:
-        results = operator.compute(inputs, attributes, shapes)
+        inputs, attributes, shapes, given, views = call
+        is_new = given is None
+        results = (
+            operator.compute(inputs, attributes, shapes) if given is None else _detached(given)
+        )
         assert operator.gradient is not None
         known = inputs | results
         kept = {name: known[name] for name in operator.gradient.inputs if name in known}
-        saved = _flat(kept.values())
-        # A saved result would keep itself alive. Only a second gradient needs its history.
-        if operator.gradient.gradient is None:
-            saved = _mapped(paddle.Tensor.detach, saved)
-        context.save_for_backward(*saved)
+        is_plain = operator.retraces or operator.gradient.gradient is None
+        context.save_for_backward(*_flat((_detached(kept) if is_plain else kept).values()))
+        context.retrace = views and (
+            operator,
+            _grouped(views, inputs),
+            _outline(shapes),
+            _detached(results),
+        )
         context.call = (
             operator.gradient,
             attributes,
             *(_outline(each) for each in (inputs, results, kept)),
         )
         context.wanted = _mapped(lambda each: not each.stop_gradient, tensors)
-        changed = _flat(operator.written(inputs).values())
+        changed = _flat(operator.written(inputs).values()) if is_new else []
         context.versions = _mapped(
             lambda each: each.inplace_version + any(each is other for other in changed),
             _flat(kept.values()),
@@ -180,7 +205,12 @@ class _Tracked(paddle.autograd.PyLayer):  # type: ignore[misc]
         arriving = _grouped(
             (next(given) if each else None for each in _flat(results.values())), results
         )
-        known = _grouped(saved, kept) | {name + _GRAD: each for name, each in arriving.items()}
+        known = _grouped(saved, kept)
+        if context.retrace and paddle.is_grad_enabled():
+            operator, views, shapes, values = context.retrace
+            again = operator.track(views, attributes, shapes, values)
+            known = views | again | {each: again[result] for each, result in operator.in_place}
+        known |= {name + _GRAD: each for name, each in arriving.items()}
         # Another part of the graph may be using the same gradient.
         shared = {name: known[name] for name, _ in gradient.in_place}
         copies = _mapped(lambda each: each.clone().contiguous(), _flat(shared.values()))
@@ -193,6 +223,10 @@ class _Tracked(paddle.autograd.PyLayer):  # type: ignore[misc]
             for each, is_wanted in zip(leaving, context.wanted, strict=True)
             if is_wanted is not None
         )
+
+
+def _detached(values: _Values) -> _Values:
+    return _grouped(_mapped(paddle.Tensor.detach, _flat(values.values())), values)
 
 
 def _outline(values: _Values) -> _Values:

@@ -42,6 +42,19 @@ PD_BUILD_DOUBLE_GRAD_OP(cube)
     .Attrs({"by: float"})
     .SetKernelFn(PD_KERNEL(cube_curve));
 
+// A first gradient that uses the result, and a second.
+Tensors grow(const Tensor& x) { return {paddle::exp(x)}; }
+Tensors grow_slope(const Tensor& out, const Tensor& d_out) { return {out * d_out}; }
+Tensors grow_curve(const Tensor& out, const Tensor& d_out, const Tensor& dd_x) {
+  return {d_out * dd_x, out * dd_x};
+}
+PD_BUILD_OP(grow).Inputs({"X"}).Outputs({"Out"}).SetKernelFn(PD_KERNEL(grow));
+PD_BUILD_GRAD_OP(grow).Inputs({"Out", Grad("Out")}).Outputs({Grad("X")}).SetKernelFn(PD_KERNEL(grow_slope));
+PD_BUILD_DOUBLE_GRAD_OP(grow)
+    .Inputs({"Out", Grad("Out"), Grad(Grad("X"))})
+    .Outputs({Grad("Out"), Grad(Grad("Out"))})
+    .SetKernelFn(PD_KERNEL(grow_curve));
+
 // Lists, an optional input, two results, and a gradient that uses a result.
 Tensors blend(const Tensors& parts, const paddle::optional<Tensor>& bias, int, double by) {
   Tensor sum = bias ? *bias : paddle::zeros(parts[0].shape(), parts[0].dtype());
