@@ -10,11 +10,6 @@ using Clock = std::chrono::steady_clock;
 CompileLock::CompileLock(const Path& file, const std::function<void()>& poll,
                          std::chrono::milliseconds stuck_after)
     : file_(file), lock_(file) {
-  try {
-    create_private_folder(file.parent_path());
-  } catch (const std::system_error&) {
-    return;
-  }
   // Only a change of the time stamp is trusted, not its value: the holder may have another clock.
   std::filesystem::file_time_type stamp;
   auto changed = Clock::now();

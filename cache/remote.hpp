@@ -13,7 +13,8 @@ struct RemoteError : std::runtime_error {
 };
 
 /// A cache that many machines share. Entries are grouped by `EntryId::slot`. Any thread may call
-/// it. Each call returns within a few seconds, or throws `RemoteError`.
+/// it. Each call returns within a few seconds, or throws `RemoteError`. After that it spares the
+/// server by itself.
 class Remote {
  public:
   virtual ~Remote() = default;

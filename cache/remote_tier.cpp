@@ -12,14 +12,14 @@ class RemoteTier::Held final : public Lease {
   Held& operator=(const Held&) = delete;
   ~Held() override {
     try {
-      tier_.attempt(query_, [&] { tier_.remote_->release(query_.id.slot()); });
+      attempt(query_, [&] { tier_.remote_->release(query_.id.slot()); });
     } catch (...) {  // NOLINT(bugprone-empty-catch): the lease expires by itself
     }
   }
 
   void renew() override {
     if (std::chrono::steady_clock::now() - renewed_ < std::chrono::seconds(2)) return;
-    tier_.attempt(query_, [&] { tier_.remote_->lease(query_.id.slot()); });
+    attempt(query_, [&] { tier_.remote_->lease(query_.id.slot()); });
     renewed_ = std::chrono::steady_clock::now();
   }
 
@@ -29,12 +29,13 @@ class RemoteTier::Held final : public Lease {
   std::chrono::steady_clock::time_point renewed_ = std::chrono::steady_clock::now();
 };
 
-void RemoteTier::attempt(const Query& query, const std::function<void()>& call) {
+bool RemoteTier::attempt(const Query& query, const std::function<void()>& call) {
   try {
-    if (!has_failed_) call();
+    call();
+    return true;
   } catch (const RemoteError& error) {
-    has_failed_ = true;
     query.warn(error.what());
+    return false;
   }
 }
 
@@ -52,9 +53,8 @@ std::unique_ptr<Lease> RemoteTier::lease(const Query& query, const Poll& poll) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(patience_);
   do {
     bool is_ours = false;
-    attempt(query, [&] { is_ours = remote_->lease(query.id.slot()); });
+    if (!attempt(query, [&] { is_ours = remote_->lease(query.id.slot()); })) break;
     if (is_ours) return std::make_unique<Held>(*this, query);
-    if (has_failed_) break;
     poll();
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
   } while (!find(query) && std::chrono::steady_clock::now() < deadline);

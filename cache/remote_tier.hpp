@@ -1,13 +1,11 @@
 #pragma once
 
-#include <atomic>
-
 #include "cache/remote.hpp"
 #include "cache/tier.hpp"
 
 namespace cubinet::detail {
 
-/// One load's dealings with the remote. After a failure, it does nothing.
+/// One load's dealings with the remote.
 class RemoteTier final : public Tier {
  public:
   /// It waits for another machine's compile for at most `patience` seconds.
@@ -23,11 +21,11 @@ class RemoteTier final : public Tier {
  private:
   class Held;
 
-  void attempt(const Query& query, const std::function<void()>& call);
+  /// Returns whether it succeeded.
+  static bool attempt(const Query& query, const std::function<void()>& call);
 
   std::shared_ptr<Remote> remote_;
   double patience_;
-  std::atomic<bool> has_failed_ = false;
 };
 
 }  // namespace cubinet::detail

@@ -97,10 +97,15 @@ std::vector<Entry> Store::labelled(const std::string& prefix) const {
   return entries;
 }
 
+void Store::create_folder(const Path& folder) const {
+  if (access_ == Access::this_user) return create_private_folder(folder);
+  fs::create_directories(folder);
+}
+
 void Store::put(const Entry& entry) const {
   const std::string bytes = encode_entry(entry);
   const std::string name = name_of(entry.id);
-  create_private_folder(entry_file(name).parent_path());
+  create_folder(entry_file(name).parent_path());
   write_by_rename(entry_file(name), bytes);
 
   std::uint64_t total = 0;

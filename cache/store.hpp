@@ -24,8 +24,15 @@ class Store {
     std::filesystem::file_time_type used;
   };
 
-  explicit Store(const Path& root, std::uint64_t limit = default_limit)
-      : folder_(root / "v1"), limit_(limit) {}
+  /// Who may enter the folders that it makes.
+  enum class Access : std::uint8_t { this_user, by_umask };
+
+  explicit Store(const Path& root, std::uint64_t limit = default_limit,
+                 Access access = Access::this_user)
+      : folder_(root / "v1"), limit_(limit), access_(access) {}
+
+  /// Creates what is missing of a folder in the store. Throws `std::system_error`.
+  void create_folder(const Path& folder) const;
 
   /// Reads one file, and never opens the index. A damaged entry is a miss.
   [[nodiscard]] std::optional<Entry> find(const EntryId& id) const;
@@ -66,6 +73,7 @@ class Store {
 
   Path folder_;
   std::uint64_t limit_;
+  Access access_;
 };
 
 std::uint64_t total_size(const std::vector<Store::File>& files);

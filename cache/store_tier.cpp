@@ -16,7 +16,14 @@ std::optional<Entry> StoreTier::find(const Query& query) {
 }
 
 std::unique_ptr<Lease> StoreTier::lease(const Query& query, const Poll& poll) {
-  return store ? std::make_unique<CompileLock>(store->lock_file(query.id), poll) : nullptr;
+  if (!store) return nullptr;
+  const Path file = store->lock_file(query.id);
+  try {
+    store->create_folder(file.parent_path());
+  } catch (const std::system_error&) {
+    return nullptr;
+  }
+  return std::make_unique<CompileLock>(file, poll);
 }
 
 void StoreTier::put(const Query& query, const Entry& entry) {

@@ -83,7 +83,7 @@ class Doctor {
     if (!tier.store) throw Error(tier.why_no_store + remedy);
     const Path probe = tier.store->root() / concat(temporary_prefix, "doctor");
     try {
-      create_private_folder(tier.store->root());
+      tier.store->create_folder(tier.store->root());
       write_by_rename(probe, "x");
       std::filesystem::remove(probe);
     } catch (const std::system_error& error) {

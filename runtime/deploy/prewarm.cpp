@@ -45,11 +45,16 @@ std::vector<Built> obtain_recorded(const LoadContext& context, const ExtensionRe
     if (products.files[used.source].is_deferred)
       tasks.push_back({std::bind_front(obtain_one, used)});
   }
-  if (tasks.empty() && std::ranges::any_of(products.files, &Products::File::is_deferred)) {
-    context.warn(concat("no kernel of ", request.name,
-                        " is recorded, so none was compiled. Record a run that launches them."));
-  }
   run_side_by_side(context, tasks);
+  const auto has_code = [](const Products::File& file) { return !file.device.empty(); };
+  const bool uses_whole_file = std::ranges::any_of(
+      request.used, [&](const UsedSymbol& used) { return has_code(products.files[used.source]); });
+  if (found.empty() && !uses_whole_file &&
+      std::ranges::any_of(products.files, &Products::File::is_deferred)) {
+    throw Error(
+        "the manifest lists none of its kernels, so it could launch none.\nRecord a run "
+        "that launches them with CUBINET_RECORD, or pre-warm with --kernels all.");
+  }
   std::vector<Built> all;
   for (auto& [place, built] : found) all.push_back(std::move(built));
   return all;

@@ -38,7 +38,7 @@ std::string message_with_saved_log(const CompileError& error) try {
 
   const Path folder = store->root() / "logs";
   const Path file = folder / concat(log_prefix, digest(text).substr(0, 12), ".log");
-  create_private_folder(folder);
+  store->create_folder(folder);
   write_by_rename(file, text);
   remove_old_logs(folder);
   return concat(error.what(), "\nThe full log is in ", to_text(file));

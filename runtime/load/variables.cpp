@@ -74,7 +74,7 @@ std::optional<Store> store_setting(const Settings& settings, std::string& why_no
   const auto size = environment("CUBINET_CACHE_SIZE");
   const std::uint64_t limit = size ? read_size(*size, "CUBINET_CACHE_SIZE") : Store::default_limit;
   if (const Path named = path_setting(settings.cache_dir, "CUBINET_CACHE_DIR"); !named.empty())
-    return Store(named, limit);
+    return Store(named, limit, Store::Access::by_umask);
   const auto home = user_cache_folder();
   const Path folder = home.value_or("") / "cubinet";
   if (home && !others_can_write(folder)) return Store(folder, limit);

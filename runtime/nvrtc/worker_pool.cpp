@@ -119,16 +119,21 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
   const Kind kind(library, jobs_setting().value_or(0),
                   std::ranges::count_if(job.options, is_for_host_code));
   const bool shares = may_share_a_worker(job, library);
-  auto worker = shares ? take_idle(kind) : nullptr;
-  while (worker && !accepts(*worker) && !is_given_up) worker = take_idle(kind);
-  bool accepted = worker != nullptr;
-  if (!accepted) {
-    make_room();
-    worker = start_worker(library);
-    accepted = accepts(*worker);
-  }
-  if (is_given_up || !accepted || !await(*worker)) {
+  std::unique_ptr<ChildProcess> worker;
+  const auto gets_an_answer = [&] {
+    worker = shares ? take_idle(kind) : nullptr;
+    while (worker && !accepts(*worker) && !is_given_up) worker = take_idle(kind);
+    if (!worker) {
+      make_room();
+      worker = start_worker(library);
+      if (!accepts(*worker)) return false;
+    }
+    return !is_given_up && await(*worker);
+  };
+  // Something else may have killed it, as when memory was short, so it gets one more try.
+  for (int tries = 1; !gets_an_answer(); ++tries) {
     if (is_given_up) return {JobResult::Status::unwanted, {}};
+    if (tries < 2) continue;
     throw CompileError(concat("the compiler crashed (", worker->describe_end(),
                               ").\nIf memory did not run out, simplify the source or try another "
                               "NVRTC than ",

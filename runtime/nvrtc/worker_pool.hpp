@@ -32,10 +32,10 @@ inline constexpr auto whole_struct_options =
 /// is reused only between jobs that are known to leave nothing behind in NVRTC.
 class WorkerPool {
  public:
-  /// Throws `CompileError` if the worker crashes or takes more than `timeout` seconds. If `poll`
-  /// throws, the worker is killed. Calls from several threads run side by side, up to the whole
-  /// process's `compile_limit()`. Once `is_wanted` gives false, the worker is killed too, and the
-  /// result's status is `unwanted`.
+  /// Throws `CompileError` if two workers in turn crash, or if it takes more than `timeout`
+  /// seconds. If `poll` throws, the worker is killed. Calls from several threads run side by side,
+  /// up to the whole process's `compile_limit()`. Once `is_wanted` gives false, the worker is
+  /// killed too, and the result's status is `unwanted`.
   JobResult run(const Path& library, const Job& job, double timeout,
                 const std::function<void()>& poll,
                 const std::function<bool()>& is_wanted = nullptr);

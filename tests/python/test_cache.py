@@ -219,3 +219,25 @@ def test_a_link_is_the_same_header_and_a_copy_is_another(tree):
     (root / "link.h").symlink_to("a.h")
     (root / "to_copy.h").symlink_to("copy.h")
     assert list(cubinet.compile_kernel(root / "k.cu", arch="sm_90").kernels) == ["k"]
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize(
+    ("is_named", "umask", "mode"),
+    [(True, 0o022, 0o755), (True, 0o077, 0o700), (False, 0o022, 0o700)],
+)
+def test_a_named_store_follows_the_umask_and_the_default_one_is_private(
+    tmp_path, is_named, umask, mode
+):
+    program = f"""
+    import contextlib, os, cubinet
+    os.umask({umask})
+    cubinet.compile_kernel("__global__ void k() {{}}", arch="sm_90")
+    with contextlib.suppress(cubinet.CompileError):
+        cubinet.compile_kernel("wrong", arch="sm_90")
+    """
+    store = tmp_path / "cubinet"
+    run_python(program, XDG_CACHE_HOME=str(tmp_path), CUBINET_CACHE_DIR=str(store) * is_named)
+    folders = [store, *(each for each in store.rglob("*") if each.is_dir())]
+    assert {each.stat().st_mode & 0o777 for each in folders} == {mode} and len(folders) == 6
+    assert {each.stat().st_mode & 0o777 for each in store.rglob("*.entry")} == {0o644 & ~umask}

@@ -7,7 +7,7 @@ import uuid
 import pytest
 from extensions import forget
 from many_kernels import COUNT, has_its_body, load
-from recording import ROOT, command, nvrtc_12, start_python
+from recording import ROOT, command, nvrtc_12
 
 import cubinet
 from cubinet import cpp_extension
@@ -82,18 +82,15 @@ def test_every_kernel_is_taken_unless_told_otherwise(record, name, tmp_path, mon
     assert all(has_its_body(module, which) for which in range(COUNT))
 
 
-def test_a_record_that_is_empty_or_stale_is_pointed_out(record):
-    def warnings(manifest):
-        program = "import sys, cubinet.__main__ as m; sys.exit(m.main())"
-        process = start_python(program, "prewarm", manifest, *RECORDED)
-        errors = process.communicate(timeout=300)[1]
-        assert process.returncode == 0, errors
-        return errors
+def test_a_record_that_is_empty_or_wholly_stale_gives_no_bundle(record, tmp_path):
+    def error(manifest):
+        return command("prewarm", manifest, *RECORDED, "--bundle", tmp_path / "b", status=1)
 
-    assert "is recorded, so none was compiled" in warnings(record())
+    assert "lists none of its kernels" in error(record())
     manifest = record(5)
     manifest.write_text(manifest.read_text().replace("ILi5E", "ILi500E"))
-    assert re.search(r"has no .*numbered<500>.*Record it again", warnings(manifest))
+    assert re.search(r"has no .*numbered<500>.*Record it again", error(manifest))
+    assert not (tmp_path / "b").exists()
 
 
 def test_a_kernel_of_a_source_that_is_not_there_is_refused(record):

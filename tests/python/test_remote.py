@@ -126,6 +126,16 @@ def test_a_dead_or_frozen_server_costs_one_warning(server, node, how, cause):
     assert_one_warning_and_no_password(node("a", "b", "c", CUBINET_LOG="1"), cause)
 
 
+@pytest.mark.parametrize(
+    "refusal", [("CONFIG", "SET", "maxmemory", 1), ("ACL", "SETUSER", "default", "-@write")]
+)
+def test_a_server_that_refuses_writes_still_serves(server, node, refusal):
+    finish(node("kept"))
+    server.execute_command(*refusal)
+    answer = finish(node("other", "kept"))
+    assert answer.startswith("hit") and answer.count("took no write") == 1
+
+
 def test_a_server_that_answers_drop_by_drop_costs_one_warning(node):
     def drip():
         with suppress(OSError), listener.accept()[0] as peer:

@@ -66,9 +66,26 @@ def test_a_bad_time_limit_is_named(monkeypatch):
 def test_python_runs_during_a_compile(hung_worker):
     with ThreadPoolExecutor(1) as pool:
         load = pool.submit(cubinet.load_kernel, EMPTY)
+        os.kill(first := hung_worker(), signal.SIGKILL)
+        wait_for(lambda: hung_worker() != first)
         os.kill(hung_worker(), signal.SIGKILL)
         with pytest.raises(cubinet.CompileError, match="signal 9"):
             load.result()
+
+
+def test_a_compile_outlives_one_killed_worker():
+    output = run_python("""
+    import cubinet, os, threading, time
+    def kill():
+        while not (children := open(f"/proc/self/task/{os.getpid()}/children").read()):
+            time.sleep(0.001)
+        time.sleep(0.05)
+        os.kill(int(children), 9)
+        print("killed", flush=True)
+    threading.Thread(target=kill).start()
+    print(*cubinet.compile_kernel("#include <cuda/std/tuple>\\n__global__ void k() {}", "k", arch="sm_90").kernels)
+    """)
+    assert output.split() == ["killed", "k"]
 
 
 def test_ctrl_c_stops_a_compile(hung_worker):

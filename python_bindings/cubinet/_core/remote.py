@@ -17,6 +17,7 @@ LEASE_SECONDS = 10
 _REST_SECONDS = 300  # after a failure
 _KEPT_SECONDS = 30 * 86400
 _SIGNATURE_SIZE = 32
+_READING, _WRITING = "failed", "took no write"
 
 _Result = TypeVar("_Result")
 
@@ -51,14 +52,17 @@ class Client:
         self._url = url
         self._secret = os.fsencode(secret)
         self._token = uuid.uuid4().hex.encode()
-        self._rests_until = 0.0
+        # A server that is full, or lets this user only read, still serves what it has.
+        self._rests_until = {_READING: 0.0, _WRITING: 0.0}
         self._lock = threading.Lock()
         self._has_warned = False
         self._saw_a_forgery = False
         self._redis: Any = None
 
     def fetch(self, slot: str) -> list[bytes]:
-        values: list[bytes] = self._ask(lambda: self._redis.hvals(f"cubinet:1:{slot}"), [])
+        values: list[bytes] = self._ask(
+            _READING, lambda: self._redis.hvals(f"cubinet:1:{slot}"), []
+        )
         entries = [
             value[_SIGNATURE_SIZE:]
             for value in values
@@ -78,7 +82,7 @@ class Client:
                 name, _KEPT_SECONDS
             ).execute()
 
-        self._ask(store, None)
+        self._ask(_WRITING, store, None)
         if self._saw_a_forgery:
             self._warn(
                 "held an entry that does not verify, which was ignored",
@@ -93,11 +97,15 @@ class Client:
                 return bool(self._redis.set(name, self._token, ex=LEASE_SECONDS))
             return bool(self._redis.set(name, self._token, ex=LEASE_SECONDS, nx=True))
 
-        return self._ask(take, True)
+        return self._ask(_WRITING, take, True)
 
     def release(self, slot: str) -> None:
         name = f"cubinet:1:{slot}:lease"
-        self._ask(lambda: self._redis.get(name) == self._token and self._redis.delete(name), False)
+        self._ask(
+            _WRITING,
+            lambda: self._redis.get(name) == self._token and self._redis.delete(name),
+            False,
+        )
 
     def _sign(self, slot: str, entry: bytes) -> bytes:
         return hmac.digest(self._secret, slot.encode() + entry, "sha256")
@@ -112,8 +120,8 @@ class Client:
             retry=retry.Retry(backoff.NoBackoff(), 0),
         )
 
-    def _ask(self, request: Callable[[], _Result], otherwise: _Result) -> _Result:
-        if time.monotonic() < self._rests_until:
+    def _ask(self, kind: str, request: Callable[[], _Result], otherwise: _Result) -> _Result:
+        if time.monotonic() < max(self._rests_until[_READING], self._rests_until[kind]):
             return otherwise
         try:
             if self._secret:
@@ -124,8 +132,8 @@ class Client:
         except ImportError:
             trouble = "needs redis-py", 'Run: pip install "cubinet[redis]"'
         except Exception as error:  # only its type is shown, since its text may quote the URL
-            trouble = f"failed ({type(error).__name__})", "Check the server and CUBINET_REMOTE"
-        self._rests_until = time.monotonic() + _REST_SECONDS
+            trouble = f"{kind} ({type(error).__name__})", "Check the server and CUBINET_REMOTE"
+        self._rests_until[kind] = time.monotonic() + _REST_SECONDS
         self._warn(*trouble)
         return otherwise
 

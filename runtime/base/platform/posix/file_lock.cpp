@@ -22,7 +22,7 @@ FileLock::~FileLock() {
 }
 
 FileLock::Attempt FileLock::try_acquire() {
-  Descriptor file(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  Descriptor file(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (!file) return Attempt::unavailable;
   if (uninterrupted([&] { return ::flock(file.get(), LOCK_EX | LOCK_NB); }) != 0) {
     return errno == EWOULDBLOCK ? Attempt::busy : Attempt::unavailable;
