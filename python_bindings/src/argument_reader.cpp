@@ -4,6 +4,8 @@
 #include "runtime/base/dtypes.hpp"
 #include "runtime/base/text.hpp"
 
+#include <cstring>
+
 namespace cubinet::python {
 namespace {
 
@@ -44,6 +46,29 @@ Array resolved(const detail::ArgumentPlace& place, const TensorView& view) {
         "is a lazily negated or conjugated view.\nCall resolve_neg() and resolve_conj() first");
   }
   return view.array;
+}
+
+[[noreturn]] void refuse_unknown_memory(const detail::ArgumentPlace& place) {
+  place.refuse(
+      "leads to memory of unknown size, which tuning could not restore.\nPass tensors, declare "
+      "it const, or give restore=False");
+}
+
+bool may_be_written_through(const Parameter& parameter) {
+  if (parameter.kind != Parameter::Kind::structure)
+    return parameter.kind == Parameter::Kind::pointer && !parameter.read_only;
+  return parameter.members.empty() ||
+         std::ranges::any_of(parameter.members, may_be_written_through);
+}
+
+/// Of memory that a GPU can reach.
+bool holds_an_address(Argument::Bytes bytes) {
+  const void* word = nullptr;
+  for (; bytes.size() >= sizeof word; bytes = bytes.subspan(sizeof word)) {
+    std::memcpy(static_cast<void*>(&word), bytes.data(), sizeof word);
+    if (word != nullptr && engine()->driver().locate(word)) return true;
+  }
+  return false;
 }
 
 /// From the tensor's lowest element to its highest.
@@ -110,14 +135,9 @@ Argument ArgumentReader::read_pointer(const Place& place, nb::handle object) {
   if (object.is_none()) return nullptr;
   const Parameter& parameter = place.parameter;
   const bool is_written = !parameter.read_only;
-  const auto refuse_unknown_memory = [&] {
-    place.refuse(
-        "leads to memory of unknown size, which tuning could not restore.\nPass tensors, declare "
-        "it const, or give restore=False");
-  };
   if (const TensorType& type = tensor_type(object); type.is_tensor()) [[likely]] {
     if (written_ != nullptr && !parameter.members.empty() && !parameter.members[0].read_only)
-      refuse_unknown_memory();
+      refuse_unknown_memory(place);
     return resolved(place, read_placed(place, object, type, is_written));
   }
   if (is_sequence(object) && !parameter.members.empty()) return read_members(place, object);
@@ -130,7 +150,7 @@ Argument ArgumentReader::read_pointer(const Place& place, nb::handle object) {
   if (!target.is_valid()) place.refuse_kind(describe_type(object));
   if (PyLong_Check(target.ptr())) {
     const void* address = PyLong_AsVoidPtr(target.ptr());
-    if (written_ != nullptr && is_written && address != nullptr) refuse_unknown_memory();
+    if (written_ != nullptr && is_written && address != nullptr) refuse_unknown_memory(place);
     return Pointer{address};
   }
   const Array array = read_placed(place, target, tensor_type(target), is_written).array;
@@ -148,7 +168,15 @@ Argument ArgumentReader::read_structure(const Place& place, nb::handle object) {
       return read_shaped(place, target.is_valid() ? nb::handle(target) : object,
                          !parameter.members[0].read_only);
   } else if (parameter.form == untyped) {
-    if (is_number) return read_number(place, object, false);
+    if (is_number && !has_buffer(object)) {
+      if (parameter.dtype != DType::any || parameter.type.ends_with("char"))
+        return read_number(place, object, false);
+      const std::size_t bits = parameter.size * 8;
+      place.refuse(
+          concat("is a plain number, and the binary does not say whether an integer or a "
+                 "real is wanted.\nPass one with its type, such as numpy.int",
+                 bits, "(n)", bits > 8 ? concat(" or numpy.float", bits, "(x)") : ""));
+    }
     if (!has_buffer(object) || tensor_type(object).has_cuda_interface)
       return read_pointer(place, object);
   } else if (is_number && parameter.form == array && place.member_count() == 1 &&
@@ -163,7 +191,10 @@ Argument ArgumentReader::read_structure(const Place& place, nb::handle object) {
   const nb::object found = package_attribute("_core.frameworks", "bytes_of")(object);
   if (found.is_none()) place.refuse_kind(describe_type(object));
   const auto bytes = nb::borrow<nb::bytes>(owners_.emplace_back(found));
-  return Argument::Bytes(static_cast<const std::byte*>(bytes.data()), bytes.size());
+  const Argument::Bytes given(static_cast<const std::byte*>(bytes.data()), bytes.size());
+  if (written_ != nullptr && may_be_written_through(parameter) && holds_an_address(given))
+    refuse_unknown_memory(place);
+  return given;
 }
 
 Argument ArgumentReader::read_members(const Place& place, nb::handle object) {
@@ -195,6 +226,7 @@ TensorView ArgumentReader::read_placed(const Place& place, nb::handle object,
   }
   if (is_written && !view.array.read_only && std::ranges::count(shape->sizes, 0) == 0)
     written_->push_back(span_of(view.array, *shape));
+  has_lent_memory_ |= view.is_lent && view.array.device;
   if (view.array.device) follow(place, view, type);
   return view;
 }

@@ -49,6 +49,8 @@ class ArgumentReader {
   /// That of the tensors, or else torch's current one, if there is either.
   [[nodiscard]] std::optional<int> device() const { return device_; }
   [[nodiscard]] void* stream() const { return stream_.value_or(nullptr); }
+  /// The launch must then end before its arguments are dropped.
+  [[nodiscard]] bool has_lent_memory() const { return has_lent_memory_; }
 
  private:
   using Place = detail::ArgumentPlace;
@@ -71,6 +73,7 @@ class ArgumentReader {
   std::optional<int> device_;
   const TensorType* leader_ = nullptr;
   bool has_seen_torch_ = false;
+  bool has_lent_memory_ = false;
   // What the arguments refer to.
   std::vector<nb::object> owners_;
   std::forward_list<std::pair<TensorShape, ShapedArray>> shapes_;

@@ -167,7 +167,9 @@ Value* ExtensionCall::ask(const char* name, const char* result_type, std::size_t
   // Such a request may run any of the user's Python, to which torch must be as usual.
   is_in_python_ = std::string_view(name).starts_with(".python_");
   is_in_python_ ? overrides_.reset() : suspend_overrides();
-  const nb::object result = running_.answer(name, pop(std::min(count, pushed_.size())));
+  const nb::tuple arguments = pop(std::min(count, pushed_.size()));
+  const StopsAtExit stops;
+  const nb::object result = running_.answer(name, arguments);
   if (is_in_python_ || std::string_view(name).starts_with(".run_"))
     extension.forget_what_was_read();
   std::string_view letters = result_type;
@@ -195,6 +197,7 @@ Value* ExtensionCall::call_operator(const vm::Function& import, const Value* arg
         {Kind::values, static_cast<cubinet_abi::Int>(called.arity), {.pointer = arguments}},
         [this](const Value& item) { return to_python(item); });
     suspend_overrides();
+    const StopsAtExit stops;
     result = nb::steal(PyObject_Call(called.function.ptr(), objects.ptr(), nullptr));
     if (!result.is_valid()) throw nb::python_error();
   }

@@ -72,16 +72,24 @@ void bind_extensions(nb::module_& module) {
   bind_extension_functions(module);
   nb::class_<ExtensionRequest>(module, "ExtensionRequest")
       .def("__init__", construct)
-      .def("build", build, nb::arg("spare_cuda") = false, nb::arg("all_kernels") = false)
+      .def("build", build, nb::arg("spare_cuda") = false, nb::arg("all_kernels") = false,
+           stops_at_exit)
       .def("survey", survey);
   nb::class_<LoadedExtension>(module, "Extension")
       .def_ro("digest", &LoadedExtension::digest)
       .def_ro("from_cache", &LoadedExtension::from_cache)
-      .def("link",
-           [](const LoadedExtension& loaded) {
-             detail::host::link(loaded.code.modules, &torch_framework());
+      .def("renew", [](const LoadedExtension& loaded) { return loaded.sources.shelf->renew(); })
+      .def("is_revision_of",
+           [](const LoadedExtension& later, const LoadedExtension& earlier) {
+             return detail::is_revision(later.sources, earlier.sources);
            })
-      .def("start", start, nb::arg("answer"), nb::arg("for_paddle") = false);
+      .def(
+          "link",
+          [](const LoadedExtension& loaded) {
+            detail::host::link(loaded.code.modules, &torch_framework());
+          },
+          stops_at_exit)
+      .def("start", start, nb::arg("answer"), nb::arg("for_paddle") = false, stops_at_exit);
   module.def("philox_state", philox_state);
   module.def("convert_flag_paths", detail::convert_flag_paths);
   module.def("capability_of",

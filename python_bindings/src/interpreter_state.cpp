@@ -50,7 +50,7 @@ void translate() {
 }
 
 void write_status(const std::string& text) {
-  const nb::gil_scoped_acquire gil;
+  const GilHeld gil;
   package_attribute("_core.status", "write")(to_str(text));
 }
 
@@ -63,11 +63,12 @@ const std::shared_ptr<detail::Engine>& engine() {
 }
 
 Settings load_settings() {
+  const StopsAtExit stops;
   Settings settings;
   settings.package_dirs =
       nb::cast<std::vector<detail::Path>>(package_attribute("_core.frameworks", "package_dirs")());
   settings.warn = [](const std::string& warning) {
-    const nb::gil_scoped_acquire gil;
+    const GilHeld gil;
     package_attribute("_core.errors", "warn")(to_str(warning));
   };
   settings.poll = poll_for_interrupts;
@@ -75,6 +76,7 @@ Settings load_settings() {
 }
 
 nb::object package_attribute(const char* module, const char* name) {
+  const StopsAtExit stops;
   return nb::module_::import_(detail::concat("cubinet.", module).c_str()).attr(name);
 }
 

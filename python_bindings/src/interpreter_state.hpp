@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include "python_bindings/src/gil.hpp"
 #include "runtime/load/engine.hpp"
 
 namespace cubinet::python {

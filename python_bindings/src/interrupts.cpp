@@ -31,7 +31,7 @@ Waiting::~Waiting() {
 }
 
 void poll_for_interrupts() {
-  const nb::gil_scoped_acquire gil;
+  const GilHeld gil;
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
   if (!listeners.contains(PyThread_get_thread_ident())) {
     const nb::object is_for_main = package_attribute("_core.frameworks", "runs_backward_for_main");

@@ -19,7 +19,7 @@ class Waiting {
   ~Waiting();
 
  private:
-  std::optional<nb::gil_scoped_release> unlocked_{std::in_place};
+  std::optional<GilReleased> unlocked_{std::in_place};
 };
 
 /// Throws what a signal has raised.

@@ -117,7 +117,7 @@ int occupancy(nb::handle self, nb::handle block, std::int64_t shared_mem) {
   const detail::LoadedKernel& kernel = kernel_in(self);
   const Dim3 shape = read_shape(block, "block");
   const auto position = torch_position();
-  const nb::gil_scoped_release unlocked;
+  const GilReleased unlocked;
   return kernel.occupancy(shape, shared_mem,
                           position ? std::optional(position->first) : std::nullopt);
 }

@@ -25,10 +25,15 @@ using ModulePointer = std::shared_ptr<LoadedModule>;
 template <class Copy>
 void copy_variable(Copy copy) {
   const auto position = torch_position();
-  const nb::gil_scoped_release unlocked;
+  const GilReleased unlocked;
   copy(position ? position->second : nullptr,
        position ? std::optional(position->first) : std::nullopt);
 }
+
+/// Python does not own the shelf itself, since a compile may let go of it without the GIL.
+struct SharedShelf {
+  std::shared_ptr<detail::FileShelf> files = std::make_shared<detail::FileShelf>();
+};
 
 /// A source crosses as a path, or as a `str` that may name one.
 Source to_source(nb::handle source) {
@@ -37,11 +42,11 @@ Source to_source(nb::handle source) {
 }
 
 void read_sources(KernelSources* self, const nb::list& sources, const std::string& name,
-                  const Options& options) {
+                  const Options& options, const SharedShelf& shelf) {
   detail::KernelRequest request{to_source(sources[0]), name, options};
   for (std::size_t i = 1; i < sources.size(); ++i) request.linked.push_back(to_source(sources[i]));
-  const nb::gil_scoped_release unlocked;
-  new (self) KernelSources(std::move(request));
+  const GilReleased unlocked;
+  new (self) KernelSources(std::move(request), shelf.files);
 }
 
 ModulePointer load(const KernelSources& sources, const std::string& arch, std::string_view use,
@@ -73,15 +78,18 @@ nb::object definition_in(const KernelSources& sources) {
 template <class Use>
 auto with_the_cache(int device, Use use) {
   const Settings settings = load_settings();
-  const nb::gil_scoped_release unlocked;
+  const GilReleased unlocked;
   return use(engine()->context(settings, engine()->choose_target(settings, device).target));
 }
 
 void bind_sources(nb::module_& module) {
   using detail::LoadContext;
+  nb::class_<SharedShelf>(module, "Shelf")
+      .def(nb::init<>())
+      .def("seal", [](const SharedShelf& self) { self.files->seal(); });
   nb::class_<KernelSources>(module, "Sources")
       .def("__init__", read_sources)
-      .def("load", load, nb::arg(), nb::arg(), nb::arg().none())
+      .def("load", load, nb::arg(), nb::arg(), nb::arg().none(), stops_at_exit)
       .def("definition", definition_in)
       .def("find_winner",
            [](const KernelSources& self, int device, const std::string& subject) {
@@ -125,6 +133,15 @@ void bind_loaded_module(nb::module_& module) {
                                    spill_bytes);
            })
       .def("has_variable", &LoadedModule::has_variable)
+      .def("changeable_variables",
+           [](LoadedModule& self) {
+             std::vector<std::string> names;
+             for (const auto& variable : self.code().variables) {
+               if (self.is_on_a_gpu() && !variable.pointer.read_only)
+                 names.push_back(variable.pointer.name);
+             }
+             return names;
+           })
       .def("variable",
            [](const LoadedModule& self, const std::string& name) {
              const Parameter& pointer = self.variable(name).pointer;

@@ -20,6 +20,13 @@ std::int64_t read_extent(nb::handle object, const char* keyword) {
   return overflow == 0 ? value : overflow * std::numeric_limits<std::int64_t>::max();
 }
 
+void wait_for_stream(int device, void* stream) {
+  const detail::Driver& driver = engine()->driver();
+  const detail::ContextScope scope(driver, driver.context_for(device, stream));
+  if (!driver.is_capturing(stream))
+    driver.check(driver.api().synchronize_stream(stream), "finish a launch");
+}
+
 /// Returns the stream, if one is named.
 std::optional<void*> read_keywords(PyObject* const* values, PyObject* names, Launch& shape) {
   enum Keyword : std::uint8_t { grid, block, shared_mem, stream, cluster, cooperative, overlap };
@@ -84,10 +91,12 @@ void launch(detail::LoadedKernel& kernel, std::span<PyObject* const> arguments,
   const auto stream = read_keywords(arguments.data() + arguments.size(), keywords, shape);
   ArgumentReader reader(kernel.info().signature, arguments, stream);
   shape.stream = reader.stream();
-  if (kernel.launch(shape, reader.arguments(), reader.device(), false)) [[likely]]
+  if (!reader.has_lent_memory() && kernel.launch(shape, reader.arguments(), reader.device(), false))
+      [[likely]]
     return;
-  const nb::gil_scoped_release unlocked;
+  const GilReleased unlocked;
   kernel.launch(shape, reader.arguments(), reader.device(), true);
+  if (reader.has_lent_memory()) wait_for_stream(reader.device().value_or(0), shape.stream);
 }
 
 }  // namespace cubinet::python

@@ -22,12 +22,14 @@ NB_MODULE(_native, module) {
     }
   });
 
+  watch_for_exit();
   module.attr("version") = CUBINET_VERSION;
   bind_kernels(module);
   bind_wrappers(module);
   bind_tuning(module);
   bind_xla(module);
   bind_extensions(module);
+  module.def("count_compile", [] { engine()->count_compile(); });
   module.def("stats", [] {
     const Stats counters = engine()->stats();
     return nb::make_tuple(counters.compiles, counters.hits);
@@ -36,11 +38,11 @@ NB_MODULE(_native, module) {
     Settings settings = load_settings();
     settings.warn = nullptr;
     const auto disassemble = [](const std::string& cubin) {
-      const nb::gil_scoped_acquire gil;
+      const GilHeld gil;
       return nb::cast<std::string>(package_attribute(
           "_core.inspection", "disassemble")(nb::bytes(cubin.data(), cubin.size())));
     };
-    const nb::gil_scoped_release unlocked;
+    const GilReleased unlocked;
     return cubinet::detail::run_command_line(std::move(arguments),
                                              {engine(), settings, disassemble});
   });

@@ -8,7 +8,7 @@ namespace {
 class PythonRemote final : public detail::Remote {
  public:
   detail::Fields fetch(const std::string& slot) override {
-    const nb::gil_scoped_acquire gil;
+    const GilHeld gil;
     detail::Fields entries;
     for (const nb::handle entry : call("fetch", slot)) {
       const auto bytes = nb::borrow<nb::bytes>(entry);
@@ -18,17 +18,17 @@ class PythonRemote final : public detail::Remote {
   }
 
   void publish(const std::string& slot, const std::string& key, const std::string& entry) override {
-    const nb::gil_scoped_acquire gil;
+    const GilHeld gil;
     call("publish", slot, to_str(key), nb::bytes(entry.data(), entry.size()));
   }
 
   bool lease(const std::string& slot) override {
-    const nb::gil_scoped_acquire gil;
+    const GilHeld gil;
     return nb::cast<bool>(call("lease", slot));
   }
 
   void release(const std::string& slot) override {
-    const nb::gil_scoped_acquire gil;
+    const GilHeld gil;
     call("release", slot);
   }
 

@@ -209,6 +209,7 @@ TensorView read_view(nb::handle object, const TensorType& type, std::optional<vo
   TensorView view;
   const auto through_dlpack = [&] {
     const auto where = stream ? stream : view.stream;
+    view.is_lent = !view.stream && !type.is_torch && !type.is_cupy;
     const nb::object export_tensor = package_attribute("_core.frameworks", "export_dlpack");
     return read_capsule(
         export_tensor(object, type.is_torch, detail::cuda::address_of(where.value_or(nullptr))),
@@ -218,12 +219,14 @@ TensorView read_view(nb::handle object, const TensorType& type, std::optional<vo
     view.array = read_exchange(object, type, owners, shape);
   } else if (const nb::object interface = cuda_interface_of(object, type); interface.is_valid()) {
     view = read_cuda_interface(interface, shape);
-    // The interface has no name for bfloat16 or float8, and DLPack has none for a record.
-    if (view.array.dtype == DType::other && type.has_dlpack) {
+    // The interface has no name for bfloat16 or float8, and DLPack has none for a record. JAX's
+    // names no stream, and only DLPack waits for the work that fills the array.
+    const bool is_unnamed = view.array.dtype == DType::other;
+    if (type.has_dlpack && (is_unnamed || (!view.stream && !type.is_cupy))) {
       try {
         view.array.dtype = through_dlpack().dtype;
       } catch (const nb::python_error& error) {
-        if (!error.matches(PyExc_Exception)) throw;
+        if (!is_unnamed || !error.matches(PyExc_Exception)) throw;
       }
     }
   } else {

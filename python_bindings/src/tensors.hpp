@@ -35,6 +35,8 @@ struct TensorView {
   bool lazy = false;  ///< negated or conjugated in name only
   /// The framework's current stream, if the protocol gave it with the tensor.
   std::optional<void*> stream;
+  /// Its owner works on a stream that we cannot use, and may reuse the memory once it is dropped.
+  bool is_lent = false;
 };
 
 /// Strides count elements.

@@ -62,7 +62,7 @@ void bind_tuning(nb::module_& module) {
   nb::class_<Stopwatch>(module, "Stopwatch")
       .def("start", &Stopwatch::start)
       .def("stop", &Stopwatch::stop)
-      .def("read", &Stopwatch::read, nb::call_guard<nb::gil_scoped_release>());
+      .def("read", &Stopwatch::read, nb::call_guard<GilReleased>());
   module.def("stopwatch_for", stopwatch_for, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def("kind_of_call", kind_of_call);
   module.def("device_or_current", device_or_current, nb::arg().none());

@@ -82,8 +82,9 @@ class VectorcallType {
   static Payload& payload(PyObject* self) { return *reinterpret_cast<Object*>(self)->payload; }
 
   template <class Body>
-  static PyObject* guarded(Body body) noexcept {
+  static PyObject* guarded(Body body) {
     try {
+      const StopsAtExit stops;
       return nb::object(body()).release().ptr();
     } catch (...) {
       set_python_error();

@@ -59,7 +59,7 @@ class Engine {
     services_.record(request, context);
   }
 
-  /// For one at a kernel's first launch.
+  /// For one at a kernel's first launch, or by another compiler.
   void count_compile() { ++compiles_; }
   [[nodiscard]] Stats stats() const { return {compiles_, hits_}; }
 

@@ -140,12 +140,14 @@ std::string digest_of_load(const Products& products, const host::ExtensionCode& 
 LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
                                const ExtensionRequest& request, const Settings& settings,
                                const LoadRules& rules) {
-  Plan plan = plan_of(request);
+  const auto shelf = std::make_shared<FileShelf>();
+  Plan plan = plan_of(request, shelf);
   if (!all_kernels_setting() && !rules.all_kernels) plan.deferring = Plan::Deferring::if_large;
   warn_of_unknown_flags(settings, plan);
   const Choice choice = engine->choose_target(settings, rules.device, rules.spare_cuda);
   const LoadContext context = engine->context(settings, choice.target);
   Products products = engine->carry_out(context, plan);
+  shelf->seal();
   UnpackedFiles unpacked = unpack(context, plan, products);
 
   const auto make_module = [&](Plan own, DeviceCode code) {
@@ -173,7 +175,7 @@ LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
   unpacked.code.device_side = modules;
   engine->record(request, context);
   std::string digest = digest_of_load(products, unpacked.code, choice.follows_device);
-  return {std::move(unpacked.code), std::move(digest), products.from_cache()};
+  return {std::move(unpacked.code), std::move(digest), products.from_cache(), {plan.files, shelf}};
 }
 
 void check_link(const LoadContext& context, const Plan& plan, Products products) {

@@ -3,6 +3,7 @@
 
 #include "runtime/host/extension.hpp"
 #include "runtime/load/engine.hpp"
+#include "runtime/load/revisions.hpp"
 
 namespace cubinet::detail {
 
@@ -10,6 +11,7 @@ struct LoadedExtension {
   host::ExtensionCode code;
   std::string digest;  ///< equal for equal loads
   bool from_cache = true;
+  ReadSources sources;
 };
 
 struct LoadRules {

@@ -7,7 +7,8 @@
 
 namespace cubinet::detail {
 
-KernelSources::KernelSources(KernelRequest request) : request_(std::move(request)) {
+KernelSources::KernelSources(KernelRequest request, const std::shared_ptr<FileShelf>& shelf)
+    : request_(std::move(request)) {
   const std::string suffix = suffix_of(request_.source);
   const Options& options = request_.options;
   if (is_one_of(suffix, {".ptx", ".cubin"}) &&
@@ -16,7 +17,7 @@ KernelSources::KernelSources(KernelRequest request) : request_(std::move(request
                                " is compiled already, so it takes no template_args or "
                                "defines.\nName an instance in full, or load its source."));
   }
-  if (suffix != ".cubin" || !request_.linked.empty()) files_ = read_files(request_);
+  if (suffix != ".cubin" || !request_.linked.empty()) files_ = read_files(request_, shelf);
 }
 
 DeviceCode KernelSources::read_cubin(Target target) const {

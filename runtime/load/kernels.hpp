@@ -14,7 +14,9 @@ enum class Use : std::uint8_t {
 /// Reads the sources once, so that they can be looked at before any load.
 class KernelSources {
  public:
-  explicit KernelSources(KernelRequest request);
+  /// Loads that share `shelf` see the same text, whatever is edited between them.
+  explicit KernelSources(KernelRequest request,
+                         const std::shared_ptr<FileShelf>& shelf = std::make_shared<FileShelf>());
 
   [[nodiscard]] const KernelRequest& request() const { return request_; }
   /// Empty for a cubin.

@@ -69,6 +69,7 @@ DeviceModule& LoadedModule::on(const Context& context, std::string& symbol, std:
   if (!loaded) {
     loaded = engine_->load(code.groups.empty() ? code.binary.cubin : code.groups.at(group), context,
                            rules_.shared);
+    is_on_a_gpu_ = true;
   }
   return *loaded;
 }

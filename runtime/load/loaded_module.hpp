@@ -43,6 +43,8 @@ class LoadedModule final : public DeviceSymbols {
 
   [[nodiscard]] const DeviceCode& code() const { return code_; }
   [[nodiscard]] Engine& engine() const { return *engine_; }
+  /// Until then, its variables have their initial values.
+  [[nodiscard]] bool is_on_a_gpu() const { return is_on_a_gpu_; }
 
   const DeviceFunction& function(const Context& context, std::string symbol,
                                  const std::string& name, std::size_t file) override {
@@ -77,6 +79,7 @@ class LoadedModule final : public DeviceSymbols {
   Plan plan_;
   DeviceCode code_;
   Rules rules_;
+  std::atomic<bool> is_on_a_gpu_ = false;
   std::mutex mutex_;
   std::map<std::string, DeviceCode> other_targets_;
   std::map<std::pair<Home, std::size_t>, std::shared_ptr<DeviceModule>>

@@ -41,12 +41,7 @@ Inputs inputs_of(const SourceTree& tree, const Artifact& artifact, Target target
     std::string& value = inputs["the flag " + option.substr(0, option.find('='))];
     value += concat(value.empty() ? "" : " ", between(option, "=", "\n").value_or("given"));
   }
-  for (const auto line : split(flags.search.definitions, '\n')) {
-    const std::string name(between(line, " ", " ").value_or(""));
-    if (line.starts_with("#undef")) inputs.erase("the macro " + name);
-    if (line.starts_with("#define"))
-      inputs["the macro " + name] = between(line, ' ' + name + ' ', "\n").value_or("");
-  }
+  for (const auto& [name, value] : flags.macros()) inputs["the macro " + name] = value;
   return inputs;
 }
 

@@ -110,7 +110,8 @@ Artifact Plan::alone(std::size_t file, const std::string& symbol) const {
           .shown_kind = "kernel " + read_symbol(symbol).value_or(SymbolName{symbol, {}}).name};
 }
 
-std::vector<Plan::File> read_files(const KernelRequest& request) {
+std::vector<Plan::File> read_files(const KernelRequest& request,
+                                   const std::shared_ptr<FileShelf>& shelf) {
   Flags flags = read_options(request.options);
   flags.relocatable |= !request.linked.empty();
   std::vector<Plan::File> files;
@@ -120,7 +121,7 @@ std::vector<Plan::File> read_files(const KernelRequest& request) {
       throw ArgumentError(
           concat(to_text(source.path), " is compiled already.\nLoad it by itself."));
     }
-    files.push_back({std::make_shared<const Unit>(source, flags), true});
+    files.push_back({std::make_shared<const Unit>(source, flags, shelf), true});
   }
   const auto has_the_kernel = [&](const Plan::File& file) {
     return find_definition(file.unit->tree, without_arguments(trim(request.name))).has_value();
@@ -138,9 +139,8 @@ Plan plan_of(const KernelRequest& request, std::vector<Plan::File> files) {
   return {std::move(files), std::move(expression)};
 }
 
-Plan plan_of(const ExtensionRequest& request) {
+Plan plan_of(const ExtensionRequest& request, const std::shared_ptr<FileShelf>& shelf) {
   Plan plan;
-  const auto shelf = std::make_shared<FileShelf>();
   for (const ExtensionSource& file : request.sources)
     plan.files.push_back(
         {std::make_shared<const Unit>(read_unit(request, file, shelf)), file.is_cuda});

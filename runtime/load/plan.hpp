@@ -40,10 +40,13 @@ struct Plan {
 };
 
 /// The request's sources, read. The first is the one that has a named kernel.
-std::vector<Plan::File> read_files(const KernelRequest& request);
+std::vector<Plan::File> read_files(
+    const KernelRequest& request,
+    const std::shared_ptr<FileShelf>& shelf = std::make_shared<FileShelf>());
 Plan plan_of(const KernelRequest& request, std::vector<Plan::File> files);
 inline Plan plan_of(const KernelRequest& request) { return plan_of(request, read_files(request)); }
-Plan plan_of(const ExtensionRequest& request);
+Plan plan_of(const ExtensionRequest& request,
+             const std::shared_ptr<FileShelf>& shelf = std::make_shared<FileShelf>());
 
 /// A plan's artifacts, as far as they have been found or built. All have one builder, since two
 /// releases may disagree on the layout of `std::string`, or on a name.

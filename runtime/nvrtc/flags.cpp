@@ -367,6 +367,17 @@ Fields Flags::dialect() const {
   return fields;
 }
 
+std::map<std::string, std::string> Flags::macros() const {
+  std::map<std::string, std::string> values;
+  for (const std::string lines = all_definitions(); const auto line : split(lines, '\n')) {
+    const std::string name(between(line, " ", " ").value_or(""));
+    if (line.starts_with("#undef")) values.erase(name);
+    if (line.starts_with("#define"))
+      values[name] = between(line, ' ' + name + ' ', "\n").value_or("");
+  }
+  return values;
+}
+
 void read_include_variables(Flags& flags) {
   for (const auto& [name, kind] :
        {std::pair("CPATH", folder), {"CPLUS_INCLUDE_PATH", system_folder}}) {

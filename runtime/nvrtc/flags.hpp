@@ -39,6 +39,8 @@ struct Flags {
   [[nodiscard]] std::vector<std::string> nvrtc_options() const;
   /// What else changes a compile's result. It is empty for most loads.
   [[nodiscard]] Fields dialect() const;
+  /// Each one that the flags leave defined, and its value.
+  [[nodiscard]] std::map<std::string, std::string> macros() const;
   [[nodiscard]] std::string all_definitions() const {
     return search.definitions + late_definitions;
   }

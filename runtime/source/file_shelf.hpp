@@ -4,6 +4,8 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,15 +28,31 @@ struct FileText {
   std::vector<Token> directives;  ///< the tokens that are in one
 };
 
+/// Each file is read once, so all of a load's compiles see the same text, however late they run.
+/// Any thread may use it.
 class FileShelf {
  public:
-  /// Throws `CompileError` if it cannot be read.
+  /// Throws `CompileError` if it cannot be read, or was changed after `seal` and before this.
   std::shared_ptr<const FileText> read(const Path& path);
   bool has_file(const Path& path);
 
+  /// Marks the end of the load. A later compile may still learn of a header that a macro names.
+  void seal();
+  /// Seals it anew, unless what it was asked for since has changed. Returns whether it did.
+  bool renew();
+
+  /// Of each file that was read.
+  [[nodiscard]] std::map<Path, std::string> digests() const;
+
  private:
+  mutable std::mutex mutex_;
   std::map<Path::string_type, std::shared_ptr<const FileText>> texts_;
   std::map<Path::string_type, bool> are_files_;
+  std::optional<std::filesystem::file_time_type> sealed_;
+  std::vector<Path> asked_late_;
 };
+
+/// As `FileText` has it. Nothing if the file cannot be read.
+std::optional<std::string> digest_of_file(const Path& path);
 
 }  // namespace cubinet::detail

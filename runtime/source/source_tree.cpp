@@ -63,7 +63,6 @@ SourceTree::SourceTree(const Source& source, const Search& search, std::shared_p
   const auto tokens = tokenize(search.definitions);
   for (const Tokens definition : directives(tokens)) scan_macro_text(definition, 0);
   scan_new_files();
-  shelf_.reset();
 }
 
 bool SourceTree::learn(const std::string& request) {
@@ -111,11 +110,9 @@ std::optional<std::pair<std::size_t, std::size_t>> SourceTree::learn_one(
   Include include = written_include(spelling);
   include.line = files_[*file].includes[*index].line;
   include.next = files_[*file].includes[*index].next;
-  shelf_ = std::make_shared<FileShelf>();
   resolve(include, *file);
   learned_.push_back({request, *file, include});
   scan_new_files();
-  shelf_.reset();
   return std::pair(*file, *index);
 }
 

@@ -104,7 +104,7 @@ class SourceTree {
   void scan_directive(Tokens directive, std::size_t file);
   void scan_macro_text(Tokens directive, std::size_t file);
 
-  std::shared_ptr<FileShelf> shelf_;  ///< only while files are being added, so no copy shares it
+  std::shared_ptr<FileShelf> shelf_;
   std::vector<Path> folders_;
   std::deque<SourceFile> files_;
   LooseNames loose_names_;

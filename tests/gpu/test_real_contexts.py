@@ -4,7 +4,7 @@ import struct
 
 import pytest
 import torch
-from contexts import GREEN_PROCESSORS, green_context, own_context
+from contexts import GREEN_PROCESSORS, green_context, green_stream, own_context
 from recording import ROOT, run_python
 
 import cubinet
@@ -39,6 +39,14 @@ def test_a_kernel_runs_in_the_threads_context():
     ]
     green = GREEN_PROCESSORS
     assert seen == [(green, 1), (whole, 2), (whole, 1), (whole, 1), (green, 3)]
+
+
+def test_a_green_contexts_stream_may_be_given_from_outside_it():
+    module, marks = cubinet.load_module(SOURCE), torch.zeros(512, dtype=torch.int32, device="cuda")
+    torch.cuda.synchronize()
+    with green_stream() as stream:
+        module.mark(marks, grid=4000, block=1024, stream=stream)
+    assert marks.sum().item() == GREEN_PROCESSORS
 
 
 @pytest.mark.linux

@@ -18,6 +18,24 @@ template <class T> __global__ void slope(const T* x, const T* dy, T* dx, float b
 }"""
 
 
+def test_a_direct_launch_waits_for_xla_and_keeps_its_array():
+    import torch
+
+    copy = cubinet.load_kernel("""__global__ void copy(const float* x, float* y) {
+      for (const auto start = clock64(); clock64() - start < 20000000;) {}
+      y[threadIdx.x] = x[threadIdx.x];
+    }""")
+    slow = jax.jit(lambda x: (x @ x @ x @ x)[0, :64] / 4096**3)
+    y = torch.zeros(64, device="cuda")
+    stream = torch.cuda.Stream()
+    torch.cuda.synchronize()
+    for value in (1.0, 2.0, 0.5, 4.0):
+        copy(slow(jax.numpy.full((4096, 4096), value)), y, grid=1, block=64, stream=stream)
+        others = [jax.numpy.full(64, -1.0) for _ in range(8)]
+        stream.synchronize()
+        assert (y.tolist(), others[0][0]) == ([value**4] * 64, -1)
+
+
 def operator(name, **keywords):
     shape = {"shapes": lambda x, *_: x, "grid": lambda x, *_: x.size, "block": 1}
     return cubinet.jax_op(cubinet.load_kernel(SOURCE, name), **shape, **keywords)

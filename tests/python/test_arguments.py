@@ -228,3 +228,20 @@ def test_many_parameters_keep_their_order(driver):
     parameters = ", ".join(f"short p{i}" for i in range(70))
     cubinet.load_kernel(f"__global__ void k({parameters}) {{}}")(*range(70), grid=1, block=1)
     assert b"".join(driver.launch()["arguments"]) == np.arange(70, dtype="i2").tobytes()
+
+
+class _AsJaxHasIt(DlpackArray):
+    @property
+    def __cuda_array_interface__(self):
+        return {**self.data.__array_interface__, "version": 2}
+
+
+@pytest.mark.parametrize(("given", "asked"), [(None, 1), (0x1001, 0x1001)])
+def test_an_array_whose_interface_names_no_stream_is_ordered_through_dlpack(driver, given, asked):
+    array = driver.array(np.zeros(2, np.float32), kind=_AsJaxHasIt)
+    cubinet.load_kernel("__global__ void k(const float* x) {}")(
+        array, grid=1, block=1, stream=given
+    )
+    assert array.asked_for_stream == asked
+    calls = [(each["call"], each["stream"]) for each in driver.take() if "stream" in each]
+    assert calls == [("launch", given or 0), ("wait", given or 0)]

@@ -151,6 +151,19 @@ def test_importing_cubinet_imports_nothing_that_only_tuning_needs():
     assert run_python(program) == "set()"
 
 
+def test_an_address_in_a_structs_bytes_is_refused_unless_it_is_const(driver):
+    def tune(member):
+        source = f"struct P {{ {member} x; }}; __global__ void k(P) {{}}"
+        cubinet.autotune(source, configs={"N": [1]}, key=lambda _: 0, grid=1, block=1)(given)
+
+    array = driver.array(np.zeros(2, np.int32))
+    given = np.uint64(array.address).tobytes()
+    with pytest.raises(cubinet.ArgumentError, match="tuning could not restore"):
+        tune("int*")
+    tune("const int*")
+    assert driver.take("launch")[-1]["arguments"] == [given.hex()]
+
+
 SAMPLE = ROOT / "tests/formats/tuned-3"
 
 

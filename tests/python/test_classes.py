@@ -5,7 +5,7 @@ import weakref
 
 import pytest
 import torch
-from extensions import load_sample
+from extensions import inline, load_sample
 
 
 @pytest.fixture(scope="module")
@@ -72,3 +72,14 @@ def test_a_wrong_object_is_refused(m):
         m.greet(Lazy())
     with pytest.raises(TypeError, match="cannot pickle or copy"):
         copy.copy(m.Named())
+
+
+def test_a_method_takes_objects_whose_kinds_are_spelled_with_an_o():
+    source = """struct Options { int n = 2; };
+    struct Job { int run(py::function f, py::bool_ b, py::float_, py::none, Options o) { return f(o.n).cast<int>(); } };
+    PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
+      py::class_<Options>(m, "Options").def(py::init<>());
+      py::class_<Job>(m, "Job").def(py::init<>()).def("run", &Job::run);
+    }"""
+    module = inline(source, functions=None)
+    assert module.Job().run(lambda n: 3 * n, True, 0.5, None, module.Options()) == 6

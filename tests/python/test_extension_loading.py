@@ -85,8 +85,10 @@ TORCH_LIBRARY_FRAGMENT(SPACE, m) {
 
 
 def load_operators(space, step=1):
-    flags = [f"-DSPACE={space}", f"-DSTEP={step}"]
-    return ours.load_inline(space, OPERATORS, extra_cflags=flags, is_python_module=False)
+    source = OPERATORS.replace("STEP", str(step))
+    return ours.load_inline(
+        space, source, extra_cflags=[f"-DSPACE={space}"], is_python_module=False
+    )
 
 
 def test_operators_take_given_and_inferred_schemas():
@@ -202,6 +204,29 @@ def test_the_patch_takes_cuda_extensions_and_leaves_the_rest(torchs_build, monke
         )
         assert theirs.load("cpu", ["a.cpp"], build_directory=tmp_path) == "torch built cpu"
     assert (theirs.load, theirs.CUDA_HOME, os.environ["PATH"]) == (original, None, "")
+
+
+def test_an_extension_for_the_cpu_counts_as_a_compile_and_is_served_where_none_may_run(
+    torchs_build, monkeypatch, tree
+):
+    root = tree(
+        {"a.cpp": '#include <torch/extension.h>\nPYBIND11_MODULE(cpu, m) { m.attr("n") = 3; }'}
+    )
+    arguments = {"name": "cpu_only", "sources": [str(root / "a.cpp")], "build_directory": root}
+    before = cubinet.stats().compiles
+    with cubinet.patch_torch():
+        assert theirs.load(**arguments) == "torch built cpu_only"
+        assert cubinet.stats().compiles == before + 1
+        monkeypatch.setenv("CUBINET_FALLBACK", "1")
+        monkeypatch.setenv("CUBINET_COMPILE", "never")
+        with pytest.raises(cubinet.CompileError, match="CUBINET_RECORD"):
+            theirs.load(**arguments)
+        with monkeypatch.context() as recording:
+            recording.delenv("CUBINET_COMPILE")
+            recording.setenv("CUBINET_RECORD", str(root / "m.json"))
+            theirs.load(**arguments)
+        assert "cpu_only" in (root / "m.json").read_text()
+        assert theirs.load(**arguments).n == 3
 
 
 def test_the_patch_shows_an_nvcc_of_torchs_version_where_there_is_none(monkeypatch, tmp_path):

@@ -1,5 +1,6 @@
 """PTX, cubins, and sources that are linked."""
 
+import ctypes
 import json
 import struct
 
@@ -48,15 +49,30 @@ def test_a_mangled_name_gives_the_checks(path, driver):
 def test_without_one_each_value_must_fit_its_size(path, driver):
     module, x = cubinet.load_module(path), torch.zeros(2, 2)
     assert module.weights.nbytes == 12
-    for numbers in ((0.5, -3), (np.float32(0.5), np.int32(-3))):
+    half, one = np.float32(0.5), np.int32(1)
+    is_ptx = path.suffix == ".ptx"
+    for numbers in [
+        (half, np.int32(-3)),
+        (0.5, -3) if is_ptx else (ctypes.c_float(0.5), ctypes.c_int(-3)),
+    ]:
         module.bare(x, *numbers, **ONE)
         assert b"".join(driver.launch()["arguments"]) == struct.pack("Qfi", x.data_ptr(), 0.5, -3)
-    for arguments in ((x, 0.5, 2**40), (x, 0.5, x), (x.T, 0.5, 1), (x, 0.5, np.int64(1)), (x, 0.5)):
+    for arguments in (
+        (x, half, 2**40),
+        (x, half, x),
+        (x.T, half, one),
+        (x, half, np.int64(1)),
+        (x, half, 1.0),
+        (x, half),
+    ):
         with pytest.raises(cubinet.ArgumentError):
             module.bare(*arguments, **ONE)
-    if path.suffix == ".ptx":
+    if is_ptx:
         module.bare(x, 2, 1, **ONE)
         assert driver.launch()["arguments"][1] == struct.pack("f", 2)
+    else:
+        with pytest.raises(cubinet.ArgumentError, match=r"numpy\.float32"):
+            module.bare(x, 2, one, **ONE)
 
 
 def test_what_is_wrong_with_a_compiled_file_is_said(tree):

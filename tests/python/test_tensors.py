@@ -1,5 +1,8 @@
 """at::Tensor in host code, against the same expression in Python."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -215,3 +218,17 @@ def test_a_local_keeps_its_memory_while_operators_run():
       return out;
     }"""
     assert inline(source).f(torch.ones(2), torch.tensor([0, 1, 3]), None).tolist() == [0, 0, 0]
+
+
+def test_each_dtype_has_torchs_name():
+    names = inline("std::string f(int n) { return c10::toString(at::ScalarType(n)); }").f
+    root = Path(torch.__file__).parent / "include"
+    headers = (
+        *root.glob("c10/core/ScalarType.h"),
+        *root.glob("torch/headeronly/core/ScalarType.h"),
+    )
+    listed = re.findall(
+        r"_\(.*, (\w+)\) /\* (\d+) \*/", "".join(each.read_text() for each in headers)
+    )
+    expected = {int(number): name for name, number in listed if int(number) <= 45}
+    assert {number: names(number) for number in expected} == expected and len(expected) > 24

@@ -13,14 +13,32 @@ def checked(answer):
     return results[0] if results else None
 
 
-@contextlib.contextmanager
-def green_context():
+def _make_green():
     kind = driver.CUdevResourceType.CU_DEV_RESOURCE_TYPE_SM
     whole = checked(driver.cuDeviceGetDevResource(0, kind))
     parts = checked(driver.cuDevSmResourceSplitByCount(1, whole, 0, GREEN_PROCESSORS))
     description = checked(driver.cuDevResourceGenerateDesc(parts[:1], 1))
     flags = driver.CUgreenCtxCreate_flags.CU_GREEN_CTX_DEFAULT_STREAM
-    green = checked(driver.cuGreenCtxCreate(description, 0, flags))
+    return checked(driver.cuGreenCtxCreate(description, 0, flags))
+
+
+@contextlib.contextmanager
+def green_stream():
+    """Its handle. The context is not made current."""
+    green = _make_green()
+    flags = driver.CUstream_flags.CU_STREAM_NON_BLOCKING
+    stream = checked(driver.cuGreenCtxStreamCreate(green, flags, 0))
+    try:
+        yield int(stream)
+        checked(driver.cuStreamSynchronize(stream))
+    finally:
+        checked(driver.cuStreamDestroy(stream))
+        checked(driver.cuGreenCtxDestroy(green))
+
+
+@contextlib.contextmanager
+def green_context():
+    green = _make_green()
     checked(driver.cuCtxPushCurrent(checked(driver.cuCtxFromGreenCtx(green))))
     try:
         yield

@@ -34,7 +34,7 @@ class Variable:
                 "Pass bytes, a ctypes object or a NumPy array, such as tensor.cpu().numpy()."
             ) from None
         self._check_elements(view)
-        self._loaded.native.write(self._name, view.tobytes())
+        self._loaded.write(self._name, view.tobytes())
 
     def _check_elements(self, view: memoryview) -> None:
         letter = view.format.lstrip("@=<")

@@ -69,21 +69,30 @@ class Recipe(NamedTuple):
             include_dirs=list(map(whole, self.include_dirs)),
         )
 
-    def read(self) -> _native.Sources:
+    def snapshot(self) -> _native.Shelf:
+        """Its files as they are now, for code that is compiled later."""
+        self.anchored().read(shelf := _native.Shelf())
+        shelf.seal()
+        return shelf
+
+    def read(self, shelf: _native.Shelf | None = None) -> _native.Sources:
         options = _native.Options(self.template_args, self.defines, self.options, self.include_dirs)
-        return _native.Sources(self.sources, self.name, options)
+        return _native.Sources(self.sources, self.name, options, shelf or _native.Shelf())
 
     def kernel(
-        self, use: Literal["shared", "trial"] = "shared", device: int | None = None
+        self,
+        use: Literal["shared", "trial"] = "shared",
+        device: int | None = None,
+        shelf: _native.Shelf | None = None,
     ) -> _native.Kernel:
-        sources, origin = self.read(), (Recipe.kernel, (_Anchored(self),))
+        sources, origin = self.read(shelf), (Recipe.kernel, (_Anchored(self),))
         if (found := sources.definition()) and (
             template := Template.of(Definition(*found), self.template_args)
         ):
-            later = self.anchored()
+            later, files = self.anchored(), shelf or self.snapshot()
 
             def load(arguments: list[str], device: int | None) -> _native.Kernel:
-                instance = later._replace(template_args=arguments).read()
+                instance = later._replace(template_args=arguments).read(files)
                 return instance.load("", use, device).kernel("", origin)
 
             return _native.deducing_kernel(template._replace(load=load), origin)
@@ -106,12 +115,28 @@ class Loaded:
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
         self.native = recipe.read().load("", "own", None)
+        self.written: set[str] = set()
 
     def kernel(self, name: str) -> _native.Kernel:
         return self.native.kernel(name, (Loaded.kernel, (self, name)))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Loaded, (self._recipe.anchored(),)
+        # A variable of another type may hold an address, which means nothing to another load.
+        values = {
+            name: self.native.read(name)
+            for name in self.native.changeable_variables()
+            if self.native.variable(name)[1] != "untyped"
+        }
+        values |= {name: self.native.read(name) for name in sorted(self.written)}
+        return Loaded, (self._recipe.anchored(),), values
+
+    def __setstate__(self, values: dict[str, bytes]) -> None:
+        for name, value in values.items():
+            self.write(name, value)
+
+    def write(self, name: str, value: bytes) -> None:
+        self.native.write(name, value)
+        self.written.add(name)
 
     def __deepcopy__(self, memo: object) -> "Loaded":
         return self

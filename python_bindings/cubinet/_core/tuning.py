@@ -85,7 +85,8 @@ class Tuned:
         self._key, self._rules, self._restores = key, rules, restores
         self._winners: dict[object, tuple[_Launch, Config]] = {}
         self._lock = threading.RLock()
-        found = base.read().definition()
+        self._shelf = base.snapshot()
+        found = base.read(self._shelf).definition()
         self._definition = found and Definition(*found)
 
     def __call__(self, *args: object, stream: object = None) -> None:
@@ -98,7 +99,7 @@ class Tuned:
     def parameters(self) -> list[Parameter]:
         if self._definition:
             return self._definition.parameters()
-        return parameters_of(self._recipes[0].kernel("trial"))
+        return parameters_of(self._recipes[0].kernel("trial", None, self._shelf))
 
     @property
     def signature(self) -> str:
@@ -141,7 +142,7 @@ class Tuned:
         names = [_describe(recipe, self._base) for recipe in self._recipes]
         choices = hashlib.sha256("\n".join(names).encode()).hexdigest()[:16]
         subject = f"{_native.gpu_name(device)}; {_spell_key(key)}; {dtypes.hex()}; {choices}"
-        sources = self._base.read()
+        sources = self._base.read(self._shelf)
         known = sources.find_winner(device, subject)
         if known in names:
             best = names.index(known)
@@ -153,7 +154,7 @@ class Tuned:
             )
         else:
             best = self._race(device, args, stream)
-        winner = self._recipes[best].kernel("shared", device)
+        winner = self._recipes[best].kernel("shared", device, self._shelf)
         _native.instance_for(winner, args)
         sources.keep_winner(device, subject, names[best], known not in names)
         return self._launcher(winner, best), self._configs[best]
@@ -176,7 +177,7 @@ class Tuned:
         from concurrent.futures import ThreadPoolExecutor
 
         def load(recipe: Recipe) -> _native.Kernel:
-            return _native.instance_for(recipe.kernel("trial", device), args)
+            return _native.instance_for(recipe.kernel("trial", device, self._shelf), args)
 
         unfit: dict[int, Error] = {}
         kernels: dict[int, _native.Kernel] = {}

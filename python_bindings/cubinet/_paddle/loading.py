@@ -20,7 +20,7 @@ _CUDA_FLAGS = (
     "-U__CUDA_NO_HALF2_OPERATORS__",
 )
 _LACKED = r'"(paddle|phi|common)\b.*" has no member|"(PD|PADDLE)_\w+" is undefined'
-_started: dict[tuple[str, str], ModuleType] = {}
+_started: dict[tuple[str, str], tuple[_native.Extension, ModuleType]] = {}
 
 
 def load(
@@ -58,9 +58,9 @@ def load(
     if verbose:
         how = "loaded from the cache" if code.from_cache else "compiled"
         print(f"cubinet: {name} {how}", file=sys.stderr)
-    if (key := (name, code.digest)) not in _started:
-        _started[key] = _start(name, code)
-    return _started[key]
+    if (key := (name, code.digest)) not in _started or not _started[key][0].renew():
+        _started[key] = code, _start(name, code)
+    return _started[key][1]
 
 
 def _start(name: str, code: _native.Extension) -> ModuleType:

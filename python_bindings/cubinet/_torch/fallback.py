@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any, ParamSpec
 
+from .._core import _native
 from .._core.errors import CompileError, ToolchainError, UnsupportedError, warn
 from .nvcc_flags import edits_shown_to_torch
 from .originals import by_keyword, torch_original
@@ -26,9 +27,16 @@ def name_the_fallback(error: Exception, *, is_installed: bool) -> None:
     error.args = (f"{error}\n{setting} hands this extension to torch's own build.",)
 
 
-def _is_forbidden(error: Exception) -> bool:
-    """A miss under `CUBINET_COMPILE=never` is no reason to start another compiler."""
-    return os.environ.get("CUBINET_COMPILE") == "never" and not isinstance(error, UnsupportedError)
+def is_forbidden() -> bool:
+    """`CUBINET_COMPILE=never` holds for torch's compilers too."""
+    return os.environ.get("CUBINET_COMPILE") == "never"
+
+
+def hand_over(name: str, given: dict[str, Any]) -> Any:
+    """Calls torch's own function of that name."""
+    _native.count_compile()
+    with edits_shown_to_torch():
+        return torch_original(name)(**given)
 
 
 def with_fallback(function: Callable[_Parameters, Any]) -> Callable[_Parameters, Any]:
@@ -44,12 +52,11 @@ def with_fallback(function: Callable[_Parameters, Any]) -> Callable[_Parameters,
         try:
             return load(**given)
         except (CompileError, ToolchainError) as error:
-            if not is_wanted() or _is_forbidden(error):
+            if not is_wanted() or is_forbidden():
                 name_the_fallback(error, is_installed=False)
                 raise
             warn(f"using torch's own build, because of {str(error).splitlines()[0]}")
-            with edits_shown_to_torch():
-                return torch_original(function.__name__)(**given)
+            return hand_over(function.__name__, given)
 
     return load_or_hand_over
 

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from .._core.errors import PACKAGE_FOLDER, warn
+from .._core.errors import PACKAGE_FOLDER, CompileError, warn
 from .._core.recipes import as_list
 from .._core.source_files import is_cuda_file
 from .originals import TARGET, by_keyword, parameter_names, torch_original
@@ -61,27 +61,38 @@ def _suits_torch(toolkit: str | None) -> bool:
     return has_nvcc and bool(re.search(rb"define CUDART_VERSION\s+%b\d{3}\b" % major, header))
 
 
+def _load_with_cubinet(name: str, given: dict[str, Any]) -> Any:
+    from . import jit
+
+    ours = jit.load_inline if name == "load_inline" else jit.load
+    known, _ = parameter_names(ours)
+    for keyword in given.keys() - known:
+        warn(f"{name}'s argument {keyword} is newer than this cubinet, and was ignored.")
+    return ours(**{keyword: value for keyword, value in given.items() if keyword in known})
+
+
 def _replacement(name: str) -> Callable[..., Any]:
     original = torch_original(name)
 
     @functools.wraps(original)
     def load(*args: Any, **kwargs: Any) -> Any:
-        from . import jit
+        from . import fallback
 
         given = by_keyword(original, *args, **kwargs)
-        # An extension with no CUDA source is CPU work, which a real compiler does far better.
-        has_cuda = given.get("cuda_sources") or any(
-            map(is_cuda_file, as_list(given.get("sources")))
-        )
         # torch's `load` calls `_jit_compile`, and only what is meant for its own build gets there.
-        if not has_cuda or sys._getframe(1).f_globals.get("__name__") == TARGET:
+        if sys._getframe(1).f_globals.get("__name__") == TARGET:
             return original(**given)
-        ours = jit.load_inline if name == "load_inline" else jit.load
-        known, _ = parameter_names(ours)
-        for keyword in given.keys() - known:
-            warn(f"{name}'s argument {keyword} is newer than this cubinet, and was ignored.")
-            del given[keyword]
-        return ours(**given)
+        sources = as_list(given.get("sources"))
+        if given.get("cuda_sources") or any(map(is_cuda_file, sources)) or fallback.is_forbidden():
+            return _load_with_cubinet(name, given)
+        # The rest is CPU work, which a real compiler does far better. But a server may run none.
+        if os.environ.get("CUBINET_RECORD"):
+            try:
+                return _load_with_cubinet(name, given)
+            except CompileError as error:
+                cause = str(error).splitlines()[0]
+                warn(f"{given['name']} is left to torch, and no bundle will have it: {cause}")
+        return fallback.hand_over(name, given)
 
     vars(load)["_cubinet_original"] = original
     return load

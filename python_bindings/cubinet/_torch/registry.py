@@ -44,11 +44,44 @@ class Registry:
         self._definitions: list[tuple[str, str, str]] = []
         self._implementations: list[_Implementation] = []
         self._libraries: list[Any] = []
+        self._class_spaces: dict[str, ModuleType] = {}  # what goes under `torch.classes`
 
     @property
     def modules(self) -> list[ModuleType]:
         modules = (scope for scope in self._scopes if isinstance(scope, ModuleType))
         return [module for module in modules if module not in self._foreign]
+
+    @property
+    def global_names(self) -> set[str]:
+        """Those under which anyone in the process finds its operators and classes."""
+        names = {f"torch.ops.{space}.{name}" for space, name in self._defined()}
+        names |= {f"{each.name} for {each.key or 'any key'}" for each in self._implementations}
+        return names | {
+            f"torch.classes.{space}.{name}" for space, name, _ in self._custom_classes()
+        }
+
+    def operator_handles(self) -> list[object]:
+        """Those that `torch.ops` has given out, each with all its overloads."""
+        given = (vars(getattr(torch.ops, space)).get(name) for space, name in self._defined())
+        packets: list[Any] = [each for each in given if each is not None]
+        for packet in packets:
+            for overload in packet.overloads():
+                getattr(packet, overload)
+        return packets
+
+    def _defined(self) -> set[tuple[str, str]]:
+        return {
+            (space, schema.partition("(")[0].partition(".")[0].strip())
+            for space, schema, _ in self._definitions
+        }
+
+    def _custom_classes(self) -> list[tuple[str, str, type]]:
+        return [
+            (space, name, member)
+            for space, scope in self._class_spaces.items()
+            for name, member in vars(scope).items()
+            if isinstance(member, type)
+        ]
 
     def answer(self, name: str, arguments: tuple[Any, ...]) -> object:
         name = name.removeprefix(".")
@@ -78,7 +111,8 @@ class Registry:
         return self._scopes[number]
 
     def class_namespace(self, space: str) -> int:
-        return self.number_scope(getattr(torch.classes, space))
+        fresh = ModuleType(f"torch.classes.{space}")
+        return self.number_scope(self._class_spaces.setdefault(space, fresh))
 
     def number_scope(self, scope: object) -> int:
         if not any(scope is each for each in self._scopes):
@@ -161,14 +195,15 @@ class Registry:
         except BaseException:
             self.unregister_operators()
             raise
+        for space, name, member in self._custom_classes():
+            setattr(getattr(torch.classes, space), name, member)
 
     def unregister_operators(self) -> None:
         while self._libraries:
             # In an older torch, dropping the library does it.
             getattr(self._libraries.pop(), "_destroy", lambda: None)()
         # An older torch would also go on calling what it has just freed.
-        for space, schema, _ in self._definitions:
-            name = schema.partition("(")[0].partition(".")[0].strip()
+        for space, name in self._defined():
             vars(getattr(torch.ops, space)).pop(name, None)
 
     def _library(self, space: str) -> Any:

@@ -49,7 +49,7 @@ std::string_view name_of() {
   return checked_name(signature_with<Type>());
 }
 
-/// Puts each name after its `o`.
+/// Puts each name after its `o`. What follows an `H` is a name already, and may have that letter.
 template <class... Types>
 std::string with_names(const char* letters, Named<Types...>) {
   const std::string_view names[] = {name_of<Types>()...};
@@ -57,6 +57,8 @@ std::string with_names(const char* letters, Named<Types...>) {
   for (const std::string_view* name = names; *letters != '\0'; ++letters) {
     text += *letters;
     if (*letters == 'o') text += *name++;
+    if (*letters != 'H') continue;
+    while (*letters != ';') text += *++letters;
   }
   return text;
 }

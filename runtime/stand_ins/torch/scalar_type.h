@@ -91,12 +91,45 @@ __CUBINET_SCALAR_TYPES(__CUBINET_TRAITS)
 inline __noinline__ const char* toString(ScalarType type) {
   switch (type) {
     __CUBINET_SCALAR_TYPES(__CUBINET_NAME_CASE)
-    case ScalarType::QInt8: return "QInt8";
-    case ScalarType::QUInt8: return "QUInt8";
-    case ScalarType::QInt32: return "QInt32";
-    case ScalarType::Undefined: return "Undefined";
-    default: return "UNKNOWN_SCALAR";
+    default: break;
   }
+  constexpr const char* from_12[] = {"QInt8",
+                                     "QUInt8",
+                                     "QInt32",
+                                     "",
+                                     "QUInt4x2",
+                                     "QUInt2x4",
+                                     "Bits1x8",
+                                     "Bits2x4",
+                                     "Bits4x2",
+                                     "Bits8",
+                                     "Bits16",
+                                     "",
+                                     "",
+                                     "Float8_e5m2fnuz",
+                                     "Float8_e4m3fnuz",
+                                     "",
+                                     "",
+                                     "",
+                                     "UInt1",
+                                     "UInt2",
+                                     "UInt3",
+                                     "UInt4",
+                                     "UInt5",
+                                     "UInt6",
+                                     "UInt7",
+                                     "Int1",
+                                     "Int2",
+                                     "Int3",
+                                     "Int4",
+                                     "Int5",
+                                     "Int6",
+                                     "Int7",
+                                     "Float8_e8m0fnu",
+                                     "Float4_e2m1fn_x2"};
+  if (type == ScalarType::Undefined) return "Undefined";
+  return int(type) >= 12 && type <= ScalarType::Float4_e2m1fn_x2 ? from_12[int(type) - 12]
+                                                                 : "UNKNOWN_SCALAR";
 }
 inline std::ostream& operator<<(std::ostream& stream, ScalarType type) {
   return stream << toString(type);

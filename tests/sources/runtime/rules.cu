@@ -7,6 +7,14 @@ __device__ int counter;
 
 __global__ void nothing() {}
 __global__ void __launch_bounds__(64) bounded() {}
+/// It has too many registers for a full block.
+__global__ void hungry(volatile float* x) {
+  float held[100];
+#pragma unroll
+  for (int i = 0; i < 100; ++i) held[i] = x[i];
+#pragma unroll
+  for (int i = 0; i < 100; ++i) x[i] = held[99 - i];
+}
 __global__ void set(int* to, int value) { *to = value; }
 __global__ void copy(int* to, const int* from) { *to = *from; }
 __global__ void count(int* to) { *to = ++counter + table[0]; }
@@ -236,6 +244,7 @@ void symbol_errors() {
 
 void launch_errors() {
   LAUNCH(nothing<<<1, 1025>>>());
+  LAUNCH(hungry<<<1, 1024>>>(nullptr));
   LAUNCH(nothing<<<1, 0>>>());
   LAUNCH(nothing<<<1, dim3(1, 1, 65)>>>());
   LAUNCH(nothing<<<1, dim3(32, 32, 2)>>>());

@@ -1,0 +1,50 @@
+// Taking and releasing the GIL, also on a daemon thread while Python exits.
+//
+// Python ends such a thread by unwinding its stack, which aborts the process at the first C++ frame
+// that may not throw. So the thread is left asleep instead, as Python 3.14 does by itself.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace cubinet::python {
+
+namespace nb = nanobind;
+
+/// Call it once, at the import.
+void watch_for_exit();
+
+/// Never returns if Python is exiting on another thread.
+void stop_if_left_behind();
+
+/// Put one around Python code, any of which may give up the GIL and ask for it again.
+struct StopsAtExit {
+  StopsAtExit() = default;
+  StopsAtExit(const StopsAtExit&) = delete;
+  StopsAtExit& operator=(const StopsAtExit&) = delete;
+  ~StopsAtExit() { stop_if_left_behind(); }
+};
+inline constexpr nb::call_guard<StopsAtExit> stops_at_exit;
+
+class GilReleased {
+ public:
+  GilReleased() : state_(PyEval_SaveThread()) {}
+  GilReleased(const GilReleased&) = delete;
+  GilReleased& operator=(const GilReleased&) = delete;
+  ~GilReleased();
+
+ private:
+  PyThreadState* state_;
+};
+
+class GilHeld {
+ public:
+  GilHeld();
+  GilHeld(const GilHeld&) = delete;
+  GilHeld& operator=(const GilHeld&) = delete;
+  ~GilHeld();
+
+ private:
+  PyGILState_STATE state_;
+};
+
+}  // namespace cubinet::python
