@@ -88,7 +88,8 @@ nb::object plain_number(nb::handle object) {
       PyBool_Check(object.ptr())) {
     return nb::borrow(object);
   }
-  static const nb::handle convert = package_attribute("_core.frameworks", "plain_number").release();
+  static const Callback& convert =
+      *new Callback(package_attribute("_core.frameworks", "plain_number"));
   return convert(object);
 }
 

@@ -167,9 +167,7 @@ Value* ExtensionCall::ask(const char* name, const char* result_type, std::size_t
   // Such a request may run any of the user's Python, to which torch must be as usual.
   is_in_python_ = std::string_view(name).starts_with(".python_");
   is_in_python_ ? overrides_.reset() : suspend_overrides();
-  const nb::tuple arguments = pop(std::min(count, pushed_.size()));
-  const StopsAtExit stops;
-  const nb::object result = running_.answer(name, arguments);
+  const nb::object result = running_.answer(name, pop(std::min(count, pushed_.size())));
   if (is_in_python_ || std::string_view(name).starts_with(".run_"))
     extension.forget_what_was_read();
   std::string_view letters = result_type;

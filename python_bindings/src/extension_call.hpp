@@ -22,7 +22,7 @@ struct RunningExtension {
 
   Framework& framework;
   detail::host::Extension host;
-  nb::object answer;                                                 ///< `answer(name, arguments)`
+  Callback answer;                                                   ///< `answer(name, arguments)`
   std::unordered_map<const vm::Function*, BoundOperator> operators;  ///< by their imports
 };
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
+#include <utility>
 
 namespace cubinet::python {
 
@@ -24,6 +25,18 @@ struct StopsAtExit {
   ~StopsAtExit() { stop_if_left_behind(); }
 };
 inline constexpr nb::call_guard<StopsAtExit> stops_at_exit;
+
+/// A Python object whose calls have that around them, before any of the caller's temporaries.
+class Callback : public nb::object {
+ public:
+  explicit Callback(nb::object target) : nb::object(std::move(target)) {}
+
+  template <class... Arguments>
+  nb::object operator()(Arguments&&... arguments) const {
+    const StopsAtExit stops;
+    return nb::object::operator()(std::forward<Arguments>(arguments)...);
+  }
+};
 
 class GilReleased {
  public:

@@ -36,7 +36,7 @@ class HostValues {
   enum class Rules : std::uint8_t { exact, converting, result };
 
   /// `answer` is the extension's, and knows its classes.
-  HostValues(Framework& framework, TensorRecords& records, nb::handle answer)
+  HostValues(Framework& framework, TensorRecords& records, const Callback& answer)
       : framework_(framework), records_(records), answer_(answer) {}
   HostValues(const HostValues&) = delete;
   HostValues& operator=(const HostValues&) = delete;
@@ -56,7 +56,7 @@ class HostValues {
 
   Framework& framework_;
   TensorRecords& records_;
-  nb::handle answer_;
+  const Callback& answer_;
   Value* last_tensor_ = nullptr;  ///< the tensor values are chained through their `count`
   std::forward_list<std::vector<Value>> arrays_;
   std::vector<nb::object> owners_;

@@ -19,12 +19,12 @@ void set_error(const char* type, const std::exception& error) {
 }
 
 void set_compile_error(const char* name, const CompileError& error) {
-  const nb::object make = package_attribute("_core.errors", "Diagnostic");
+  const Callback make = package_attribute("_core.errors", "Diagnostic");
   nb::list diagnostics;
   for (const auto& [file, line, column, message] : error.diagnostics) {
     diagnostics.append(make(to_str(file), line, column, to_str(message)));
   }
-  const nb::object type = package_attribute("_core.errors", name);
+  const Callback type = package_attribute("_core.errors", name);
   const nb::str message = to_str(detail::message_with_saved_log(error));
   PyErr_SetObject(type.ptr(), type(message, to_str(error.log), diagnostics).ptr());
 }
@@ -63,7 +63,6 @@ const std::shared_ptr<detail::Engine>& engine() {
 }
 
 Settings load_settings() {
-  const StopsAtExit stops;
   Settings settings;
   settings.package_dirs =
       nb::cast<std::vector<detail::Path>>(package_attribute("_core.frameworks", "package_dirs")());
@@ -75,9 +74,10 @@ Settings load_settings() {
   return settings;
 }
 
-nb::object package_attribute(const char* module, const char* name) {
+Callback package_attribute(const char* module, const char* name) {
   const StopsAtExit stops;
-  return nb::module_::import_(detail::concat("cubinet.", module).c_str()).attr(name);
+  return Callback(
+      nb::getattr(nb::module_::import_(detail::concat("cubinet.", module).c_str()), name));
 }
 
 nb::str to_str(std::string_view text) {

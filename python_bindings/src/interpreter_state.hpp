@@ -19,7 +19,7 @@ const std::shared_ptr<detail::Engine>& engine();
 Settings load_settings();
 
 /// An attribute of one of the package's Python modules, such as `_core.errors`.
-nb::object package_attribute(const char* module, const char* name);
+Callback package_attribute(const char* module, const char* name);
 
 /// An interned string that is never freed.
 inline nb::handle interned(const char* text) { return PyUnicode_InternFromString(text); }

@@ -34,7 +34,7 @@ void poll_for_interrupts() {
   const GilHeld gil;
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
   if (!listeners.contains(PyThread_get_thread_ident())) {
-    const nb::object is_for_main = package_attribute("_core.frameworks", "runs_backward_for_main");
+    const Callback is_for_main = package_attribute("_core.frameworks", "runs_backward_for_main");
     if (waits > 0 && nb::cast<bool>(is_for_main())) listen();
   } else if (was_pressed.exchange(false)) {
     PyErr_SetNone(PyExc_KeyboardInterrupt);

@@ -52,7 +52,7 @@ class Deducer {
     nb::list found;
     for (std::size_t i = 0; i < key.size(); i += 2)
       found.append(nb::make_tuple(detail::describe(DType{key[i]}).name, int{key[i + 1]}));
-    nb::object made = rules_.attr("instantiate")(found, device);
+    nb::object made = Callback(nb::getattr(rules_, "instantiate"))(found, device);
     return instances_.try_emplace(key, std::move(made)).first->second;
   }
 

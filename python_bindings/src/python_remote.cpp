@@ -36,7 +36,8 @@ class PythonRemote final : public detail::Remote {
   template <class... Rest>
   static nb::object call(const char* method, const std::string& slot, const Rest&... rest) {
     try {
-      return package_attribute("_core.remote", "current")().attr(method)(to_str(slot), rest...);
+      const nb::object client = package_attribute("_core.remote", "current")();
+      return Callback(nb::getattr(client, method))(to_str(slot), rest...);
     } catch (const nb::python_error& error) {
       if (!error.matches(package_attribute("_core.remote", "RemoteError"))) throw;
       throw detail::RemoteError(nb::str(error.value()).c_str());

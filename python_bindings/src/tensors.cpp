@@ -210,7 +210,7 @@ TensorView read_view(nb::handle object, const TensorType& type, std::optional<vo
   const auto through_dlpack = [&] {
     const auto where = stream ? stream : view.stream;
     view.is_lent = !view.stream && !type.is_torch && !type.is_cupy;
-    const nb::object export_tensor = package_attribute("_core.frameworks", "export_dlpack");
+    const Callback export_tensor = package_attribute("_core.frameworks", "export_dlpack");
     return read_capsule(
         export_tensor(object, type.is_torch, detail::cuda::address_of(where.value_or(nullptr))),
         owners, shape);
@@ -298,8 +298,8 @@ std::optional<void*> current_stream(const TensorType& type, int device) {
 }
 
 std::optional<std::pair<int, void*>> torch_position() {
-  static const nb::handle position =
-      package_attribute("_core.frameworks", "torch_position").release();
+  static const Callback& position =
+      *new Callback(package_attribute("_core.frameworks", "torch_position"));
   const nb::object found = position();
   if (found.is_none()) return std::nullopt;
   return std::pair(nb::cast<int>(found[0]), to_address(found[1]));
@@ -318,8 +318,8 @@ void note_torch_on_gpu(const TensorType& type) { started_torch = &type; }
 bool was_torch_seen_on_gpu() { return started_torch != nullptr; }
 
 void* read_stream(nb::handle stream) {
-  static const nb::handle handle_of =
-      package_attribute("_core.frameworks", "stream_handle").release();
+  static const Callback& handle_of =
+      *new Callback(package_attribute("_core.frameworks", "stream_handle"));
   return to_address(handle_of(stream));
 }
 

@@ -163,9 +163,9 @@ class Torch final : public Framework {
 
  private:
   nb::dict borrowed_ = nb::borrow<nb::dict>(package_attribute("_torch.blobs", "borrowed"));
-  nb::object current_gpu_ = package_attribute("_torch.gpus", "current");
-  nb::object set_gpu_ = package_attribute("_torch.gpus", "set_current");
-  nb::object restore_gpu_ = package_attribute("_torch.gpus", "restore");
+  Callback current_gpu_ = package_attribute("_torch.gpus", "current");
+  Callback set_gpu_ = package_attribute("_torch.gpus", "set_current");
+  Callback restore_gpu_ = package_attribute("_torch.gpus", "restore");
   nb::object disable_torch_function_ = package_attribute("_torch.values", "DisableTorchFunction");
 };
 

@@ -28,7 +28,8 @@ void refuse_if_traced(const std::string& kernel) {
   if (!may_be_traced()) [[likely]]
     return;
   const Suspension tracing = untraced();
-  static const nb::handle ask = package_attribute("_core.frameworks", "active_tracer").release();
+  static const Callback& ask =
+      *new Callback(package_attribute("_core.frameworks", "active_tracer"));
   if (const nb::object tracer = ask(); !tracer.is_none()) {
     throw LaunchError(detail::concat(nb::str(tracer).c_str(), " would leave out this launch of ",
                                      kernel, ".\nMake an operator of it with cubinet.custom_op."));

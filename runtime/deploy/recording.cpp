@@ -134,6 +134,7 @@ void record(const Request& load, const LoadContext& context) {
     context.warn(concat("loads are not being recorded in CUBINET_RECORD: ", cause));
   };
   try {
+    std::filesystem::create_directories(file.parent_path());
     const CompileLock lock(Path(file) += ".lock", context.poll);
     // Reading it back makes up for a lock that does not work, as far as can be.
     for (int attempt = 0; attempt < 10; ++attempt) {

@@ -1,5 +1,6 @@
 """Views, structs, lists, tensor maps and other frameworks' arrays, on a GPU."""
 
+import numpy
 import pytest
 import torch
 
@@ -133,7 +134,7 @@ def test_ptx_a_cubin_and_linked_sources_run(tmp_path):
         tmp_path / "k.cubin",
         [twice, "__device__ float twice(float);" + source],
     ):
-        (kernel := cubinet.load_kernel(each))(x, 1.0, grid=1, block=1)
+        (kernel := cubinet.load_kernel(each))(x, numpy.float32(1), grid=1, block=1)
     assert x.item() == 15
     threads = torch.cuda.get_device_properties(0).max_threads_per_multi_processor
     assert (kernel.occupancy(256), kernel.occupancy(32, 60_000) < 4) == (threads // 256, True)

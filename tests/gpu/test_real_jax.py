@@ -25,7 +25,7 @@ def test_a_direct_launch_waits_for_xla_and_keeps_its_array():
       for (const auto start = clock64(); clock64() - start < 20000000;) {}
       y[threadIdx.x] = x[threadIdx.x];
     }""")
-    slow = jax.jit(lambda x: (x @ x @ x @ x)[0, :64] / 4096**3)
+    slow = jax.jit(lambda x: (x @ x @ x @ x)[0, :64] / 4096.0**3)
     y = torch.zeros(64, device="cuda")
     stream = torch.cuda.Stream()
     torch.cuda.synchronize()

@@ -21,6 +21,8 @@ time.sleep(0.05)
 """
 LARGE = f"sys.path.append({str(ROOT / 'tests/support')!r}); import many_kernels; m = many_kernels.load()"
 INLINE = "from cubinet.cpp_extension import load_inline as load"
+CALLED = f"""import torch; {INLINE}; x = torch.ones(2)
+f = load('e', 'int f(at::Tensor x, py::function g) {{ g(); return x.dim(); }}', functions='f').f"""
 
 
 @pytest.mark.parametrize(
@@ -30,8 +32,9 @@ INLINE = "from cubinet.cpp_extension import load_inline as load"
         ("", "cubinet.load_module('__global__ void k() {}').k(grid=1, block=1)"),
         (INLINE, "load('e', 'int f() { return %d; }' % (n % 2), 'int g;', functions='f')"),
         (LARGE, "m.f(n % 72)"),
+        (CALLED, "f(x, lambda: sum(range(999)))"),
     ],
-    ids=["compile", "warm load", "extension", "first launch"],
+    ids=["compile", "warm load", "extension", "first launch", "call"],
 )
 def test_the_process_ends_as_usual(before, step):
     process = start_python(PROGRAM.format(before=before, step=step), driver=True)
