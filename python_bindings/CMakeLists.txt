@@ -22,3 +22,4 @@ install(TARGETS stub_tool DESTINATION cubinet/_hooks COMPONENT python)
 install(PROGRAMS $<TARGET_FILE:stub_tool> DESTINATION cubinet/_hooks/toolkit/bin
   RENAME nvcc${CMAKE_EXECUTABLE_SUFFIX} COMPONENT python)
 install(TARGETS _native cubinet-worker DESTINATION cubinet/_core COMPONENT python)
+install(FILES startup/_cubinet_startup.py startup/zz_cubinet.pth DESTINATION . COMPONENT python)

@@ -12,6 +12,7 @@
 #include "python_bindings/src/tensors.hpp"
 #include "python_bindings/src/torch_framework.hpp"
 #include "runtime/load/extension.hpp"
+#include "runtime/load/variables.hpp"
 
 namespace cubinet::python {
 namespace {
@@ -92,6 +93,11 @@ void bind_extensions(nb::module_& module) {
       .def("start", start, nb::arg("answer"), nb::arg("for_paddle") = false, stops_at_exit);
   module.def("philox_state", philox_state);
   module.def("convert_flag_paths", detail::convert_flag_paths);
+  module.def("targets_for_torch", [] {
+    Strings names;
+    for (const detail::Target target : detail::targets_for_torch()) names.push_back(target.name());
+    return names;
+  });
   module.def("capability_of",
              [](const std::string& arch) { return detail::Target::parse(arch).capability; });
 }

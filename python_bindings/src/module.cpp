@@ -1,4 +1,5 @@
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include "python_bindings/src/bindings.hpp"
@@ -42,8 +43,22 @@ NB_MODULE(_native, module) {
       return nb::cast<std::string>(package_attribute(
           "_core.inspection", "disassemble")(nb::bytes(cubin.data(), cubin.size())));
     };
+    const auto survey_python = [] {
+      const GilHeld gil;
+      cubinet::detail::PythonSurvey survey;
+      const nb::object found = package_attribute("_install.diagnosing", "survey")();
+      survey.install_command = nb::cast<std::string>(found[0]);
+      survey.findings = nb::cast<decltype(survey.findings)>(found[1]);
+      return survey;
+    };
+    const auto torch_version = [] {
+      const GilHeld gil;
+      const nb::object found =
+          package_attribute("_install.installers", "installed_version")("torch");
+      return found.is_none() ? std::string() : nb::cast<std::string>(found);
+    };
     const GilReleased unlocked;
-    return cubinet::detail::run_command_line(std::move(arguments),
-                                             {engine(), settings, disassemble});
+    return cubinet::detail::run_command_line(
+        std::move(arguments), {engine(), settings, disassemble, survey_python, torch_version});
   });
 }

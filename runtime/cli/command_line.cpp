@@ -87,20 +87,22 @@ int run_command_line(std::vector<std::string> arguments, const CommandContext& c
   add("prewarm", "Compile everything that a manifest lists", prewarm);
   add("cache", "Inspect or maintain the store", cache);
   add("bundle", "Inspect a bundle", bundle);
-  app.add_subcommand("doctor", "Check the GPU, NVRTC, its headers and the cache")->callback([&] {
-    status = run_doctor(context);
-  });
+  app.add_subcommand("doctor", "Check torch, the GPU, NVRTC, its headers and the cache")
+      ->callback([&] { status = run_doctor(context); });
 
   // The Python package handles these, before this function is reached.
   const auto needs_python = [] {
     throw Error("this command needs cubinet's Python package.\nUse: python -m cubinet");
   };
-  app.add_subcommand("run", "Run SCRIPT or -m MODULE with torch's extension builder replaced")
+  app.add_subcommand("run", "Run any command with torch's extension builder replaced")
       ->prefix_command()
       ->callback(needs_python);
-  app.add_subcommand("install", "Install a setup.py project with no compiler")
+  app.add_subcommand("install", "Install packages as pip does, with no compiler")
       ->prefix_command()
       ->callback(needs_python);
+  app.add_subcommand("enable", "Replace that builder in every later Python of this environment")
+      ->callback(needs_python);
+  app.add_subcommand("disable", "Undo enable")->callback(needs_python);
 
   try {
     refuse_unknown_commands(app, arguments);

@@ -5,13 +5,25 @@
 #include "runtime/base/text.hpp"
 #include "runtime/load/engine.hpp"
 
+#include <tuple>
+
 namespace cubinet::detail {
+
+/// What the Python package knows of its environment.
+struct PythonSurvey {
+  std::string install_command = "pip install";
+  std::vector<std::tuple<std::string, std::string, std::string>>
+      findings{};  ///< verdict, subject and text
+};
 
 struct CommandContext {
   std::shared_ptr<Engine> engine;
   Settings settings;
   /// Gives the SASS of a cubin. It may be empty.
   std::function<std::string(const std::string& cubin)> disassemble{};
+  // These may be empty too.
+  std::function<PythonSurvey()> survey_python{};
+  std::function<std::string()> torch_version{};
 };
 
 struct CompileCommand {

@@ -10,14 +10,17 @@ class Doctor {
 
   int run() {
     check("cubinet", [] { return CUBINET_VERSION; });
+    if (command_.survey_python) python_ = command_.survey_python();
+    for (const auto& [verdict, subject, text] : python_.findings)
+      show(verdict.c_str(), subject.c_str(), text);
+    const bool is_named = environment("CUBINET_ARCH") || environment("TORCH_CUDA_ARCH_LIST");
     const auto version = Driver::installed_version();
     if (version)
       show("ok", "driver", concat("supports CUDA ", *version / 1000, '.', *version % 1000 / 10));
-    const bool has_gpu =
-        check("GPU", [&] { return describe_gpus(); }, environment("CUBINET_ARCH").has_value());
+    const bool has_gpu = check("GPU", [&] { return describe_gpus(); }, is_named);
     // With neither a GPU nor a target, the rest can still be checked for a common one.
     Target target{80};
-    if (has_gpu || environment("CUBINET_ARCH"))
+    if (has_gpu || is_named)
       check("target", [&] {
         return (target = engine_.choose_target(command_.settings, std::nullopt).target).name();
       });
@@ -26,11 +29,14 @@ class Doctor {
   }
 
  private:
-  static void show(const char* verdict, const char* subject, const std::string& text) {
+  void show(const char* verdict, const char* subject, const std::string& text) const {
     std::string heading = verdict;
     heading.resize(5, ' ');
     (heading += subject).resize(14, ' ');
-    print(concat(heading, replace_all(text, "\n", "\n" + std::string(heading.size(), ' ')), '\n'));
+    const std::string mended =
+        replace_all(text, "Run: pip install \"", concat("Run: ", python_.install_command, " \""));
+    print(
+        concat(heading, replace_all(mended, "\n", "\n" + std::string(heading.size(), ' ')), '\n'));
   }
 
   bool check(const char* subject, const std::function<std::string()>& describe,
@@ -99,15 +105,19 @@ class Doctor {
   }
 
   void check_headers(const Toolchain& toolchain) {
-    const auto locate = [&](const char* header, const char* what) {
+    const auto locate = [&](const char* header, const char* what, const char* library = nullptr) {
       for (const Path& folder : toolchain.include_dirs) {
         if (is_file(folder / header)) return concat(what, ", ", to_text(folder));
       }
-      throw Error(concat("there are none for ", what, ".\nRun: ", toolchain.install_command()));
+      throw Error(concat(
+          "there are none for ", what, ".\nRun: ",
+          library != nullptr ? toolchain.install_command(library) : toolchain.install_command()));
     };
     check("headers", [&] { return locate("cuda_fp16.h", "half and bfloat16"); });
     check("headers", [&] { return locate("crt/mma.h", "mma.h"); }, true);
     check("headers", [&] { return locate("cub/cub.cuh", "CUB and cooperative groups"); }, true);
+    check("headers", [&] { return locate("cublas_v2.h", "cuBLAS", "cublas"); }, true);
+    check("headers", [&] { return locate("curand_kernel.h", "cuRAND", "curand"); }, true);
   }
 
   void try_a_kernel(LoadContext context, bool has_gpu) {
@@ -139,6 +149,7 @@ class Doctor {
 
   const CommandContext& command_;
   Engine& engine_;
+  PythonSurvey python_;
   bool failed_ = false;
 };
 

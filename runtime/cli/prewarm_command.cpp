@@ -1,5 +1,6 @@
 #include "runtime/cli/commands.hpp"
 #include "runtime/deploy/prewarm.hpp"
+#include "runtime/load/variables.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -25,12 +26,19 @@ int PrewarmCommand::run(const CommandContext& context) const {
   if (!text)
     throw ArgumentError("cannot read " + manifest +
                         ".\nWrite one, or record one with CUBINET_RECORD.");
-  const auto loads = read_manifest(*text, file);
+  auto loads = read_manifest(*text, file);
+  for (Request& load : loads) {
+    auto* extension = std::get_if<ExtensionRequest>(&load);
+    if (extension != nullptr && extension->torch_version.empty() && context.torch_version)
+      extension->torch_version = context.torch_version();
+  }
   std::vector<Target> targets;
   for (const auto& name : archs) {
     const auto named = name == "all" ? all_targets(context) : std::vector{Target::parse(name)};
     targets.insert(targets.end(), named.begin(), named.end());
   }
+  if (targets.empty() && !environment("CUBINET_ARCH") && !context.engine->has_a_gpu())
+    targets = targets_for_torch();
   if (targets.empty())
     targets.push_back(context.engine->choose_target(context.settings, std::nullopt).target);
 

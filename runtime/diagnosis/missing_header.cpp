@@ -63,9 +63,8 @@ std::pair<Fault, std::string> explain_missing_header(const std::string& header,
   // torch brings these headers on Linux, and only the libraries on Windows.
   for (const std::string_view library : {"cublas", "curand"}) {
     if (!header.starts_with(library)) continue;
-    return {Fault::toolchain,
-            concat(searched, "\nIt is one of CUDA's headers. Run: pip install \"cuda-toolkit[",
-                   library, "]==", toolchain.major, '.', toolchain.minor, ".*\"")};
+    return {Fault::toolchain, concat(searched, "\nIt is one of CUDA's headers. Run: ",
+                                     toolchain.install_command(library))};
   }
   if (is_real_header(header, toolchain)) {
     return {Fault::cubinet,

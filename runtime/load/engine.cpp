@@ -26,6 +26,10 @@ const Driver& Engine::start_driver() {
   return *driver_;
 }
 
+bool Engine::has_a_gpu() try { return driver().device_count() > 0; } catch (const NoDeviceError&) {
+  return false;
+}
+
 Choice Engine::choose_target(const Settings& settings, std::optional<int> device, bool spare_cuda) {
   for (const auto& name : {settings.arch, environment("CUBINET_ARCH").value_or("")}) {
     if (!name.empty()) return {Target::parse(name), false};
@@ -33,7 +37,13 @@ Choice Engine::choose_target(const Settings& settings, std::optional<int> device
   if (spare_cuda && !Driver::has_started()) {
     if (const auto target = target_without_cuda()) return {*target, true};
   }
-  return {target_of(device ? *device : driver().current_device()), true};
+  try {
+    return {target_of(device ? *device : driver().current_device()), true};
+  } catch (const NoDeviceError&) {
+    const std::vector<Target> listed = has_a_gpu() ? std::vector<Target>() : targets_for_torch();
+    if (listed.empty()) throw;
+    return {listed.back(), false};
+  }
 }
 
 LoadContext Engine::context(const Settings& settings, Target target) {

@@ -36,7 +36,10 @@ class Engine {
     return ready != nullptr ? *ready : start_driver();
   }
 
+  bool has_a_gpu();
+
   /// The target in the settings or in `CUBINET_ARCH`, or else that of `device` or the current GPU.
+  /// With no GPU, it is the last of `TORCH_CUDA_ARCH_LIST`.
   /// With `spare_cuda`, CUDA is not initialised to find out, so the process may still fork.
   Choice choose_target(const Settings& settings, std::optional<int> device,
                        bool spare_cuda = false);

@@ -3,17 +3,25 @@
 #include "runtime/base/text.hpp"
 #include "runtime/diagnosis/missing_header.hpp"
 
+#include <array>
+
 namespace cubinet::detail {
 namespace {
+
+/// The major, minor and patch numbers. One that is not given is 0.
+std::array<int, 3> torch_release(const ExtensionRequest& request) {
+  auto parts = split(request.torch_version, '.');
+  parts.resize(3);
+  std::array<int, 3> numbers{};
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    numbers[i] = leading_number(parts[i]).value_or(0);
+  return numbers;
+}
 
 /// Defined only in the files that mention them, so that the others' keys do not depend on them.
 std::map<std::string, std::string> optional_macros(const ExtensionRequest& request,
                                                    const Flags& flags) {
-  auto parts = split(request.torch_version, '.');
-  parts.resize(3);
-  const auto part = [&](std::size_t index) {
-    return concat(leading_number(parts[index]).value_or(0));
-  };
+  const auto part = [&](std::size_t index) { return concat(torch_release(request)[index]); };
   std::map<std::string, std::string> macros{
       {"TORCH_EXTENSION_NAME", request.name.substr(request.name.rfind('.') + 1)}};
   if (!request.torch_version.empty()) {
@@ -34,6 +42,7 @@ Unit read_unit(const ExtensionRequest& request, const ExtensionSource& file,
   // These macros are what torch's own builds define.
   Flags flags;
   flags.search.folders = request.include_dirs;
+  if (torch_release(request) >= std::array{2, 12, 0}) flags.standard = 20;
   read_host_flags({"-DTORCH_API_INCLUDE_EXTENSION_H"}, flags);
   if (file.is_cuda) {
     read_nvcc_flags({"-D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF_CONVERSIONS__",

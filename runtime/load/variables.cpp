@@ -1,5 +1,6 @@
 #include "runtime/load/variables.hpp"
 
+#include <array>
 #include <cmath>
 #include <sstream>
 
@@ -54,6 +55,37 @@ std::vector<Path> bundles_setting() {
     if (!name.empty()) paths.push_back(std::filesystem::absolute(to_path(name)));
   }
   return paths;
+}
+
+std::vector<Target> targets_for_torch() {
+  constexpr auto generations =
+      std::to_array<std::pair<const char*, const char*>>({{"+PTX", ""},
+                                                          {"+Tegra", ""},
+                                                          {"+Tesla", ""},
+                                                          {"Kepler", "3.5"},
+                                                          {"Maxwell", "5.0 5.2"},
+                                                          {"Pascal", "6.0 6.1"},
+                                                          {"Volta", "7.0"},
+                                                          {"Turing", "7.5"},
+                                                          {"Ampere", "8.0 8.6"},
+                                                          {"Ada", "8.9"},
+                                                          {"Hopper", "9.0"},
+                                                          {"Blackwell", "10.0 10.3 12.0 12.1"},
+                                                          {";", " "},
+                                                          {",", " "}});
+  const std::string given = environment("TORCH_CUDA_ARCH_LIST").value_or("");
+  std::string list = given;
+  for (const auto& [name, numbers] : generations) list = replace_all(list, name, numbers);
+  std::vector<Target> targets;
+  try {
+    for (const auto each : split(list, ' ')) {
+      if (!each.empty() && each != "native") targets.push_back(Target::parse(each));
+    }
+  } catch (const ArgumentError&) {
+    throw ArgumentError("TORCH_CUDA_ARCH_LIST is '" + given +
+                        "'.\nSet it to a list such as '8.0;9.0', or unset it.");
+  }
+  return targets;
 }
 
 std::uint64_t read_size(const std::string& text, std::string_view origin) {

@@ -1,9 +1,10 @@
-// Settings that come from `CUBINET_` variables. A bad value throws `ArgumentError`.
+// Settings that come from variables. A bad value throws `ArgumentError`.
 #pragma once
 
 #include <cubinet/cubinet.hpp>
 
 #include "cache/store.hpp"
+#include "runtime/nvrtc/target.hpp"
 
 namespace cubinet::detail {
 
@@ -14,6 +15,8 @@ double timeout_setting(const Settings& settings);
 bool may_compile_setting();
 bool all_kernels_setting();
 std::vector<Path> bundles_setting();
+/// Those of `TORCH_CUDA_ARCH_LIST`, in its order.
+std::vector<Target> targets_for_torch();
 
 /// Nothing, with the reason in `why_not`, if the user has no folder to trust.
 std::optional<Store> store_setting(const Settings& settings, std::string& why_not);

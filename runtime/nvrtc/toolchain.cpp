@@ -182,6 +182,10 @@ Path Toolchain::root() const {
 
 std::string Toolchain::install_command() const { return install_command_for(major); }
 
+std::string Toolchain::install_command(std::string_view name) const {
+  return concat("pip install \"cuda-toolkit[", name, "]==", major, '.', minor, ".*\"");
+}
+
 Toolchain find_toolchain(const ToolchainQuery& query) {
   if (!query.library.empty() && !is_file(query.library)) {
     throw ToolchainError(

@@ -23,6 +23,8 @@ struct Toolchain {
 
   /// The `pip install` line that adds NVRTC's full set of headers.
   [[nodiscard]] std::string install_command() const;
+  /// The one that adds a library's, such as `cublas`.
+  [[nodiscard]] std::string install_command(std::string_view name) const;
   /// Such as 1208 for 12.8.
   [[nodiscard]] int release() const { return major * 100 + minor; }
 };

@@ -367,3 +367,26 @@ def test_code_that_does_not_link_is_refused_at_every_load():
             ours.load_inline(
                 "unlinked", "int absent(); int f() { return absent(); }", functions="f"
             )
+
+
+def test_the_patch_reaches_functions_that_were_imported_before_it(tree, torchs_build):
+    load, load_inline, signature = theirs.load, theirs.load_inline, inspect.signature(theirs.load)
+    root = tree(
+        {"a.cu": '#include <torch/extension.h>\nPYBIND11_MODULE(early, m) { m.attr("n") = 3; }'}
+    )
+    with cubinet.patch_torch(), cubinet.patch_torch():
+        assert load("early", [root / "a.cu"]).n == 3
+        assert load_inline("sooner", "int f();", "int f() { return 4; }", functions="f").f() == 4
+        assert load("cpu", ["a.cpp"], build_directory=root) == "torch built cpu"
+        assert inspect.signature(load) == signature
+    assert load("early", [str(root / "a.cu")], build_directory=root) == "torch built early"
+
+
+@pytest.mark.parametrize(
+    ("version", "flags", "standard"),
+    [("2.11.0", [], 201703), ("2.12.0+cu130", [], 202002), ("3.0.0", ["-std=c++17"], 201703)],
+)
+def test_the_standard_is_that_of_torchs_build(monkeypatch, version, flags, standard):
+    monkeypatch.setattr(torch, "__version__", version)
+    host, cuda = "int g(); int f() { return g() + __cplusplus; }", "int g() { return __cplusplus; }"
+    assert inline(host, cuda, extra_cflags=flags, extra_cuda_cflags=flags).f() == 2 * standard

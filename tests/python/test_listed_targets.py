@@ -5,7 +5,7 @@ import struct
 
 import pytest
 from extensions import inline
-from recording import command, nvrtc_12
+from recording import command, nvrtc_12, run_python
 
 import cubinet
 
@@ -127,3 +127,17 @@ def test_a_double_is_added_atomically_before_sm_60(monkeypatch):
 def test_flags_in_a_file_are_refused():
     with pytest.raises(cubinet.ArgumentError, match="flags from a file"):
         cubinet.load_kernel(ARCH, options=["--options-file", "flags.txt"])
+
+
+def test_torchs_list_names_the_targets_only_where_there_is_no_gpu(tree):
+    program = "import cubinet; print(cubinet.compile_kernel('__global__ void k() {}').arch)"
+    listed = {"TORCH_CUDA_ARCH_LIST": "Turing;8.6+PTX"}
+    assert run_python(program, **listed) == "sm_86"
+    assert run_python(program, driver=True, **listed) == "sm_90"
+    manifest = (
+        tree({"m.json": '{"version": 1, "loads": [{"text": "__global__ void k2() {}"}]}'})
+        / "m.json"
+    )
+    assert command("prewarm", manifest, **listed).startswith("2 passes")
+    errors = command("prewarm", manifest, status=1, TORCH_CUDA_ARCH_LIST="fast")
+    assert "TORCH_CUDA_ARCH_LIST is 'fast'" in errors

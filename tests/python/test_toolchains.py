@@ -34,7 +34,7 @@ def verdicts(output):
 
 def test_the_doctor_passes_a_machine_that_only_builds():
     found = verdicts(command("doctor", CUBINET_ARCH="sm_86"))
-    assert ("note", "GPU") in found
+    assert {("ok", "torch"), ("ok", "install"), ("note", "disabled"), ("note", "GPU")} <= {*found}
     assert found[-1] == ("ok", "compile")
 
 

@@ -112,6 +112,49 @@ def test_run_gives_the_programs_status_and_a_ninja(tree):
     assert command("run", tree({"a b.py": script}) / "a b.py", status=7) == "1.11.1"
 
 
+@pytest.fixture
+def portable(tmp_path):
+    """Runs a copy of this Python that has a `._pth` file, as ComfyUI ships one."""
+    folder, home = tmp_path / "python_embeded", Path(sys.base_prefix)
+    (folder / "Lib/site-packages").mkdir(parents=True)
+    for each in (home / "python.exe", *home.glob("*.dll")):
+        shutil.copy(each, folder)
+    # The file is read as UTF-8. cubinet's own start-up file is not in this copy's site folder.
+    lines = [home / "Lib", home / "DLLs", home / "Lib/site-packages", "import site"]
+    (folder / "python._pth").write_text("\n".join(map(str, lines)), encoding="utf-8")
+    for each in home.glob("Lib/site-packages/wine.pth"):
+        shutil.copy(each, folder / "Lib/site-packages")
+
+    def run(*words, **variables):
+        path = f"{home / 'Library/bin'};{os.environ['PATH']}"
+        variables = {**os.environ, "PATH": path, "CUBINET_ARCH": "sm_90", **variables}
+        result = subprocess.run(
+            [folder / "python.exe", *words],
+            env=variables,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+        )
+        assert result.returncode == 0, (result.stdout + result.stderr).decode(errors="replace")
+        return result.stdout.decode(errors="replace").strip()
+
+    assert run("-c", "import sys; print(sys.flags.ignore_environment)") == "1"
+    return run
+
+
+def test_a_portable_python_runs_installs_and_is_enabled(portable, tree):
+    load = """from torch.utils.cpp_extension import load_inline
+print(load_inline("m", "int f();", "int f() { return 7; }", functions="f").f())"""
+    setup = """import setuptools, torch.utils.cpp_extension as helpers
+setuptools.setup(name="node", ext_modules=[helpers.CUDAExtension("node", ["a.cu"])], cmdclass={"build_ext": helpers.BuildExtension})"""
+    source = '#include <torch/extension.h>\nPYBIND11_MODULE(node, m) { m.attr("n") = 42; }'
+    root = tree({"load.py": load, "node/setup.py": setup, "node/a.cu": source})
+    assert portable("-m", "cubinet", "run", root / "load.py") == "7"
+    portable("-m", "cubinet", "install", root / "node", "--no-index")
+    assert portable("-c", "import node; print(node.n)") == "42"
+    portable("-m", "cubinet", "enable")
+    assert portable("-s", root / "load.py") == "7"
+
+
 def test_a_project_that_asks_for_nvcc_and_cl_installs(tree, tmp_path):
     script = """
 import shutil, subprocess, setuptools

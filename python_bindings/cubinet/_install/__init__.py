@@ -1,1 +1,1 @@
-"""`cubinet install` and `cubinet run`, and the helpers for `setup.py`."""
+"""`cubinet install`, `run` and `enable`, and the helpers for `setup.py`."""

@@ -3,6 +3,7 @@
 This module may be imported from within `import torch`, so it defers what depends on torch.
 """
 
+import importlib
 import importlib.machinery
 import os
 from pathlib import Path
@@ -16,7 +17,7 @@ from .._core.errors import Error, warn
 from .._core.source_files import is_cuda_file
 from .._torch import fallback, libraries
 from . import library_loads
-from .installing import REPORT_VARIABLE
+from .foreign_builds import REPORT_VARIABLE
 
 
 class _TorchExtension(setuptools.Extension):
@@ -50,8 +51,13 @@ class BuildExtension(build_ext):
     no_python_abi_suffix = False
 
     @classmethod
-    def with_options(cls, **options: object) -> type["BuildExtension"]:
-        return type(cls.__name__, (cls,), options)
+    def with_options(cls, **options: Any) -> type["BuildExtension"]:
+        """A subclass whose constructor gets these too. setuptools makes them attributes."""
+
+        def construct(self: Any, *args: Any, **kwargs: Any) -> None:
+            cls.__init__(self, *args, **kwargs | options)
+
+        return type(cls.__name__, (cls,), {"__init__": construct})
 
     def get_ext_filename(self, fullname: str) -> str:
         # setuptools asks both by the whole name and by its last part.
@@ -125,6 +131,11 @@ class BuildExtension(build_ext):
         files = [path for each in folders for path in each.rglob("*")]
         files += (library_loads.placeholder_of(Path(output)) for output in outputs)
         return outputs + [str(path) for path in files if path.is_file()]
+
+
+def replace_torchs_helpers() -> None:
+    helpers = vars(importlib.import_module("torch.utils.cpp_extension"))
+    helpers.update({each.__name__: each for each in (BuildExtension, CppExtension, CUDAExtension)})
 
 
 def _native_modules(loader: Path) -> list[Path]:

@@ -2,7 +2,6 @@
 
 import os
 import pprint
-import re
 import shutil
 import sys
 import sysconfig
@@ -11,7 +10,8 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from .._core.errors import NoDeviceError, warn
+from .._core import _native
+from .._core.errors import NoDeviceError, ToolchainError, warn
 from .._core.recipes import as_list
 from .._core.source_files import is_cuda_file
 from .._torch import fallback, nvcc_flags
@@ -86,21 +86,34 @@ def _flattened(values: object) -> Iterator[str]:
 
 
 def check(name: str, description: dict[str, Any]) -> None:
-    """Compiles and links, if there is a GPU or a named target. Runs none of its code."""
+    """Compiles and links for the GPU or, with none, each named target. Runs none of its code."""
     request = make_request(name, *arguments_of(description))
+
+    def build(target: str) -> None:
+        with mock.patch.dict(os.environ, CUBINET_ARCH=target, TORCH_CUDA_ARCH_LIST=""):
+            request.build(all_kernels=fallback.is_wanted()).link()
+
     try:
-        request.build(all_kernels=fallback.is_wanted()).link()
+        return build(os.environ.get("CUBINET_ARCH", ""))
     except NoDeviceError:
-        if fallback.is_wanted():  # it would be too late at the first import
-            with mock.patch.dict(os.environ, CUBINET_ARCH=_likely_target()):
-                request.build(all_kernels=True).link()
-        if advice := request.survey()[3]:
-            warn(advice)
-
-
-def _likely_target() -> str:
-    listed = re.findall(r"(\d+)\.(\d)(a?)", os.environ.get("TORCH_CUDA_ARCH_LIST", ""))
-    return "sm_" + "".join(listed[-1] if listed else "80")
+        is_pretended = os.environ.get("TORCH_CUDA_ARCH_LIST") == os.environ.get(
+            "_CUBINET_PRETENDED"
+        )
+        targets = [] if is_pretended else _native.targets_for_torch()
+    if not targets and fallback.is_wanted():  # it would be too late at the first import
+        targets = ["sm_80"]
+    if not targets and (advice := request.survey()[3]):
+        warn(advice)
+    # An image's list often has GPUs that are too old for its NVRTC.
+    refused = []
+    for target in targets:
+        try:
+            build(target)
+        except ToolchainError as error:
+            refused.append(error)
+            warn(f"{name} was not compiled for {target}: {error}")
+    if refused and len(refused) == len(targets):
+        raise refused[-1]
 
 
 def copy_sources(name: str, description: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -1,23 +1,19 @@
 """Gives an unedited `setup.py` the answers of a machine with a GPU and a matching toolkit."""
 
-import atexit
 import functools
 import importlib
 import os
-import re
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-import setuptools
 import torch
 
 from .._core import _native
 from .._torch.patching import HOOKS, PROGRAM_SUFFIX, TOOLKIT, patch_torch
-from . import building
+from . import build_requirements, building, distributions
 
 
 @functools.cache
@@ -29,20 +25,17 @@ def prepare() -> None:
     os.environ["PATH"] = os.pathsep.join(filter(None, folders))
     os.environ.setdefault("FORCE_CUDA", "1")
 
-    helpers = vars(importlib.import_module("torch.utils.cpp_extension"))
     patch_torch()
-    helpers["CUDA_HOME"] = toolkit
-    for name in ("BuildExtension", "CppExtension", "CUDAExtension"):
-        helpers[name] = getattr(building, name)
+    vars(importlib.import_module("torch.utils.cpp_extension"))["CUDA_HOME"] = toolkit
+    building.replace_torchs_helpers()
     if not torch.cuda.is_available():
         _pretend_a_gpu()
-    _adjust_distributions()
+    distributions.adjust()
 
 
 def _make_toolkit() -> str:
     """The one that `cubinet run` shows, with a host compiler too."""
-    folder = Path(tempfile.mkdtemp(prefix="cubinet-toolkit-"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    folder = Path(build_requirements.scratch_folder())
     shutil.copytree(TOOLKIT, folder, dirs_exist_ok=True)
     (folder / "lib64").mkdir()
     for tool in {"cl" + PROGRAM_SUFFIX, "cl.exe"}:
@@ -52,8 +45,10 @@ def _make_toolkit() -> str:
 
 def _pretend_a_gpu() -> None:
     # With no target named, any will do: the wheel is the same for all.
-    major, minor = divmod(_native.capability_of(os.environ.get("CUBINET_ARCH") or "sm_80"), 10)
-    os.environ.setdefault("TORCH_CUDA_ARCH_LIST", f"{major}.{minor}")
+    named = os.environ.get("CUBINET_ARCH") or ["sm_80", *_native.targets_for_torch()][-1]
+    major, minor = divmod(_native.capability_of(named), 10)
+    if not os.environ.get("TORCH_CUDA_ARCH_LIST"):
+        os.environ["TORCH_CUDA_ARCH_LIST"] = os.environ["_CUBINET_PRETENDED"] = f"{major}.{minor}"
     name = f"sm_{major}{minor}"
     answers = {
         "is_available": True,
@@ -65,28 +60,6 @@ def _pretend_a_gpu() -> None:
     }
     for function, answer in answers.items():
         setattr(torch.cuda, function, lambda *_, answer=answer, **__: answer)
-
-
-def _adjust_distributions() -> None:
-    run_commands = setuptools.Distribution.run_commands
-
-    def adjust_and_run(distribution: Any) -> None:
-        if distribution.ext_modules:
-            # A project's own downloads a binary, or marks the wheel as one platform's.
-            distribution.cmdclass.pop("bdist_wheel", None)
-        if any(map(building.is_ours, distribution.ext_modules or [])):
-            _require_cubinet(distribution)
-        run_commands(distribution)
-
-    setattr(setuptools.Distribution, "run_commands", adjust_and_run)  # noqa: B010
-
-
-def _require_cubinet(distribution: Any) -> None:
-    """Its loaders import it."""
-    required = list(distribution.install_requires or [])
-    if not any(re.match(r"cubinet(?![\w.-])[^;]*$", each, re.IGNORECASE) for each in required):
-        distribution.install_requires = [*required, "cubinet"]
-        distribution.metadata.install_requires = distribution.install_requires
 
 
 def is_running() -> bool:

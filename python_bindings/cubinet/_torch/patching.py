@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 from .._core.errors import PACKAGE_FOLDER, CompileError, warn
@@ -22,7 +23,7 @@ _PATCHED = ("load", "load_inline", "_jit_compile")
 
 def tool_variables() -> dict[str, str]:
     """Variables under which a program that checks for ninja, nvcc or `CUDA_HOME` finds them."""
-    variables = {"_CUBINET_CUDA_VERSION": _cuda_of_torch()}
+    variables = {"_CUBINET_CUDA_VERSION": _claimed_cuda()}
     folders = os.environ.get("PATH", os.defpath).split(os.pathsep)
     if HOOKS not in folders:
         # Last, so that real tools are preferred.
@@ -37,15 +38,28 @@ def tool_variables() -> dict[str, str]:
     return variables
 
 
-def _cuda_of_torch() -> str:
-    """The stand-in for nvcc claims this, since programs refuse any other. It imports no torch."""
+def hide_tools() -> None:
+    """Takes those out of this process's variables."""
+    folders = os.environ.get("PATH", os.defpath).split(os.pathsep)
+    os.environ["PATH"] = os.pathsep.join(each for each in folders if not each.startswith(HOOKS))
+    if os.environ.get("CUDA_HOME") == TOOLKIT:
+        del os.environ["CUDA_HOME"]
+
+
+def cuda_of_torch() -> str | None:
+    """Such as `13.0`. It imports no torch."""
     import runpy
 
     spec = importlib.util.find_spec("torch")
     if spec is None or spec.origin is None:
-        return "13.0"
+        return None
     facts = runpy.run_path(os.path.join(os.path.dirname(spec.origin), "version.py"))
-    return str(facts["cuda"] or "13.0")
+    return str(facts["cuda"]) if facts["cuda"] else None
+
+
+def _claimed_cuda() -> str:
+    """The stand-in for nvcc claims torch's, since programs refuse any other."""
+    return cuda_of_torch() or "13.0"
 
 
 def _suits_torch(toolkit: str | None) -> bool:
@@ -56,7 +70,7 @@ def _suits_torch(toolkit: str | None) -> bool:
         header = Path(toolkit or TOOLKIT, "include/cuda_runtime_api.h").read_bytes()
     except OSError:
         return False
-    major = _cuda_of_torch().partition(".")[0].encode()
+    major = _claimed_cuda().partition(".")[0].encode()
     has_nvcc = Path(toolkit or "", "bin", "nvcc" + PROGRAM_SUFFIX).exists()
     return has_nvcc and bool(re.search(rb"define CUDART_VERSION\s+%b\d{3}\b" % major, header))
 
@@ -71,16 +85,33 @@ def _load_with_cubinet(name: str, given: dict[str, Any]) -> Any:
     return ours(**{keyword: value for keyword, value in given.items() if keyword in known})
 
 
-def _replacement(name: str) -> Callable[..., Any]:
-    original = torch_original(name)
+def _divert(name: str, undo: contextlib.ExitStack) -> Callable[..., Any]:
+    """Has torch's function call the patch, for whoever has imported it. Returns the original."""
+    target = importlib.import_module(TARGET)
+    function = getattr(target, name)
+    if not isinstance(function, FunctionType) or function.__closure__:
+        return torch_original(name)  # type: ignore[no-any-return]
+    original = FunctionType(function.__code__, function.__globals__, name, function.__defaults__)
+    original.__kwdefaults__ = function.__kwdefaults__
+    functools.update_wrapper(original, function)
+    del original.__wrapped__  # type: ignore[attr-defined]
+    vars(function)["__wrapped__"] = original  # for `inspect`
+    undo.callback(vars(function).pop, "__wrapped__")
+    undo.callback(setattr, function, "__code__", function.__code__)
+    call = f"__import__('sys').modules['{TARGET}']._cubinet_{name}(*args, **kwargs)"
+    function.__code__ = eval(f"lambda *args, **kwargs: {call}").__code__
+    return original
 
+
+def _replacement(name: str, original: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(original)
     def load(*args: Any, **kwargs: Any) -> Any:
         from . import fallback
 
         given = by_keyword(original, *args, **kwargs)
         # torch's `load` calls `_jit_compile`, and only what is meant for its own build gets there.
-        if sys._getframe(1).f_globals.get("__name__") == TARGET:
+        caller = sys._getframe(1)
+        if caller.f_globals.get("__name__") == TARGET and caller.f_code.co_name != "<lambda>":
             return original(**given)
         sources = as_list(given.get("sources"))
         if given.get("cuda_sources") or any(map(is_cuda_file, sources)) or fallback.is_forbidden():
@@ -98,6 +129,11 @@ def _replacement(name: str) -> Callable[..., Any]:
     return load
 
 
+def _load_library(path: str | os.PathLike[str]) -> None:
+    """That module imports torch, from within whose import the patch may be applied."""
+    importlib.import_module("cubinet._installed").load_library(path)
+
+
 def patch_torch() -> contextlib.AbstractContextManager[object]:
     """Makes torch's `load` and `load_inline` use cubinet for extensions that have CUDA sources.
 
@@ -108,14 +144,18 @@ def patch_torch() -> contextlib.AbstractContextManager[object]:
     for variable, value in tool_variables().items():
         undo.callback(_restore_variable, variable, os.environ.get(variable))
         os.environ[variable] = value
-    attributes: dict[str, object] = {name: _replacement(name) for name in _PATCHED}
+    attributes: dict[str, object] = {}
+    for name in _PATCHED:
+        attributes[name] = vars(target)[f"_cubinet_{name}"] = _replacement(
+            name, _divert(name, undo)
+        )
     # torch's own build, to which a failure may be handed, needs a real toolkit.
     is_needed = target.CUDA_HOME and os.environ.get("CUBINET_FALLBACK") == "1"
     if not is_needed and not _suits_torch(target.CUDA_HOME):
         attributes["CUDA_HOME"] = TOOLKIT
     operators = importlib.import_module("torch").ops
     undo.callback(vars(operators).pop, "load_library", None)
-    vars(operators)["load_library"] = importlib.import_module("cubinet._installed").load_library
+    vars(operators)["load_library"] = _load_library
     for name, replacement in attributes.items():
         undo.callback(setattr, target, name, getattr(target, name))
         setattr(target, name, replacement)
