@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from environments import Environment
+from environments import UV, Environment
 from recording import ROOT
 
 pytestmark = [pytest.mark.slow, pytest.mark.linux]
@@ -20,6 +20,8 @@ except RuntimeError as error:
 
 @pytest.mark.parametrize("installer", ["pip", "uv"])
 def test_they_install_and_their_host_code_runs(installer, tmp_path):
+    if installer == "uv" and not os.path.exists(UV):
+        pytest.skip("needs uv, as requirements-dev.txt pins it")
     python = Environment(tmp_path / "venv", installer)
     python.cubinet("install", "torch_scatter", "causal-conv1d", "--no-index", "-f", DOWNLOADS)
     assert python.run(python.python, "-c", USE, CUBINET_ARCH="sm_90").split("\n") == [

@@ -66,7 +66,9 @@ def test_a_build_gets_its_requirements_but_for_torch_and_leaves_none(python, lin
     wheel(links, "helper", "2", requires=["torch"])
     before = "import helper, extra; assert helper.version == '2'"
     root = project(
-        tmp_path / "p", before=before, requires=["setuptools", "torch==1.0", "helper>1", "extra"]
+        tmp_path / "p",
+        before=before,
+        requires=["setuptools", "torch==1.0", "helper>1", "extra", "absent"],
     )
     python.cubinet("install", root, "--no-index", "-f", "links", cwd=tmp_path)
     assert python.calls("demo") == [42]

@@ -117,7 +117,7 @@ def portable(tmp_path):
     """Runs a copy of this Python that has a `._pth` file, as ComfyUI ships one."""
     folder, home = tmp_path / "python_embeded", Path(sys.base_prefix)
     (folder / "Lib/site-packages").mkdir(parents=True)
-    for each in (home / "python.exe", *home.glob("*.dll")):
+    for each in (home / "python.exe", *home.glob("*.dll"), *home.glob("Library/bin/*.dll")):
         shutil.copy(each, folder)
     # The file is read as UTF-8. cubinet's own start-up file is not in this copy's site folder.
     lines = [home / "Lib", home / "DLLs", home / "Lib/site-packages", "import site"]
@@ -126,8 +126,7 @@ def portable(tmp_path):
         shutil.copy(each, folder / "Lib/site-packages")
 
     def run(*words, **variables):
-        path = f"{home / 'Library/bin'};{os.environ['PATH']}"
-        variables = {**os.environ, "PATH": path, "CUBINET_ARCH": "sm_90", **variables}
+        variables = {**os.environ, "CUBINET_ARCH": "sm_90", **variables}
         result = subprocess.run(
             [folder / "python.exe", *words],
             env=variables,

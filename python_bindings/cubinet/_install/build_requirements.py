@@ -56,7 +56,10 @@ def provide(requirements: Iterable[str]) -> None:
         Installer.find(variables).install([*options, *(Argument("", each) for each in missing)])
     except (InstallerError, Error) as error:
         # Projects often list more than they use.
-        print(f"{error}cubinet: building without {', '.join(missing)}", file=sys.stderr)
+        if len(missing) == 1:
+            print(f"{error}cubinet: building without {missing[0]}", file=sys.stderr)
+        for each in missing if len(missing) > 1 else []:
+            provide([each])
         return
     sys.path.insert(0, folder)
     site.addsitedir(folder)

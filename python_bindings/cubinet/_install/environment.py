@@ -33,8 +33,12 @@ def is_enabled() -> bool:
 
 
 def enable() -> int:
+    import compileall
+
     _portable_settings()
     file = _write_site_file(_FOR_ALL, f"import os; {_START}")
+    # uv compiles nothing that it installs, and Python may be told not to. Each start would do so.
+    compileall.compile_file(Path(PACKAGE_FOLDER).with_name("_cubinet_startup.py"), quiet=2)
     print(f"Every later Python of this environment uses cubinet, through {file}")
     return 0
 
