@@ -215,6 +215,15 @@ def test_uv_installs_and_syncs_by_the_recipes_in_the_docs(tmp_path):
     assert python.calls("under_run", "synced", "enabled") == [42] * 3
 
 
+@slow
+def test_a_build_under_uv_takes_uvs_options_though_there_is_a_pip(links, tmp_path):
+    python = Environment(tmp_path / "venv", "pip")
+    (python.folder / "tools/uv").symlink_to(UV)
+    root = project(tmp_path / "p", before="import extra", requires=["setuptools", "extra"])
+    python.cubinet("run", "uv", "pip", "install", "--offline", "--no-index", "-f", links, root)
+    assert python.calls("demo") == [42]
+
+
 def test_any_spelling_of_the_arguments_means_the_same():
     spellings = {
         Argument("--requirement", "a b"): [["-r", "a b"], ["-ra b"], ["--requirement=a b"]],

@@ -51,9 +51,11 @@ def provide(requirements: Iterable[str]) -> None:
         return
     folder = scratch_folder()
     options = [Argument("--quiet"), Argument("--target", folder), *index_options(arguments, start)]
-    variables = {**os.environ, "PIP_USER": "0"}
+    # Under uv, which alone starts a build with -c, the options and the settings are uv's.
+    is_under_uv = "-c" in sys.orig_argv[1:2]
     try:
-        Installer.find(variables).install([*options, *(Argument("", each) for each in missing)])
+        installer = Installer.find({**os.environ, "PIP_USER": "0"}, prefers_uv=is_under_uv)
+        installer.install([*options, *(Argument("", each) for each in missing)])
     except (InstallerError, Error) as error:
         # Projects often list more than they use.
         if len(missing) == 1:

@@ -39,9 +39,8 @@ _WITH_A_VALUE |= {
 
 
 class Argument(NamedTuple):
-    option: (
-        str  # with its dashes, and in its long form if that matters here; empty for a requirement
-    )
+    # With its dashes, and in its long form if that matters here. Empty for a requirement.
+    option: str
     value: str | None = None
 
 

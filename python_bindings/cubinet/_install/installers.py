@@ -32,12 +32,13 @@ class Installer(NamedTuple):
     variables: dict[str, str]
 
     @classmethod
-    def find(cls, variables: dict[str, str]) -> "Installer":
-        # Asking every finder would make setuptools turn its distutils off, as for pip itself.
-        if importlib.machinery.PathFinder.find_spec("pip"):
-            return cls("pip", [sys.executable, "-m", "pip"], variables)
+    def find(cls, variables: dict[str, str], prefers_uv: bool = False) -> "Installer":
         beside = shutil.which("uv", path=sysconfig.get_path("scripts"))
-        if uv := beside or os.environ.get("UV") or shutil.which("uv"):
+        uv = beside or os.environ.get("UV") or shutil.which("uv")
+        # Asking every finder would make setuptools turn its distutils off, as for pip itself.
+        if importlib.machinery.PathFinder.find_spec("pip") and not (uv and prefers_uv):
+            return cls("pip", [sys.executable, "-m", "pip"], variables)
+        if uv:
             return cls("uv", [uv], variables)
         raise Error(
             "this environment has no pip, and uv is not on PATH.\n"

@@ -32,17 +32,14 @@ def run(arguments: list[str]) -> int:
         return 2
     _put_this_python_first()
     variables = hooked_environment() | tool_variables() | noted(words)
-    command = [*_program_for(words[0], variables.get("PATH", os.environ["PATH"])), *words[1:]]
+    command = [*_program_for(words[0], variables["PATH"]), *words[1:]]
     try:
         if sys.platform == "win32":
-            signal.signal(
-                signal.SIGINT, lambda *_: None
-            )  # the program gets Ctrl-C too, and decides
+            # The program gets Ctrl-C too, and decides.
+            signal.signal(signal.SIGINT, lambda *_: None)
             return subprocess.call(command, env=variables)
-        for number in (
-            signal.SIGPIPE,
-            signal.SIGXFSZ,
-        ):  # Python ignores them, and that is inherited
+        # Python ignores these, and that is inherited.
+        for number in signal.SIGPIPE, signal.SIGXFSZ:
             signal.signal(number, signal.SIG_DFL)
         os.execve(command[0], command, variables)
     except OSError as error:
