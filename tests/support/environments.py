@@ -12,6 +12,7 @@ from pathlib import Path
 from recording import STAND_INS
 
 UV = str(Path(sysconfig.get_path("scripts"), "uv"))
+TOOLS = [shutil.which(each) for each in ("sh", "git", "sed", "basename", "uname")]
 SETUP = """
 import setuptools
 from torch.utils.cpp_extension import BuildExtension, CUDAExtension
@@ -68,8 +69,8 @@ class Environment:
             else:
                 (self.packages / each.name).symlink_to(each)
         (tools := folder / "tools").mkdir()
-        for tool in ("sh", "git", "sed", "basename", "uname", *[UV] * (installer == "uv")):
-            (tools / Path(tool).name).symlink_to(shutil.which(tool))
+        for tool in *TOOLS, *[UV] * (installer == "uv"):
+            (tools / Path(tool).name).symlink_to(tool)
         if installer == "pip":
             (folder / "bin/pip").write_text(
                 f"#!{self.python}\nfrom pip._internal.cli.main import main\nexit(main())"
