@@ -56,6 +56,7 @@ def test_a_first_launch_sees_the_header_that_the_load_saw(tree, name):
     assert (first.f(0), large(root, name, NAMED).f(0), first.f(1)) == (16, 32, 32)
 
 
+@pytest.mark.skipif(torch.version.cuda == "12.1", reason="its NVRTC compiles every kernel at load")
 def test_a_header_that_only_kernels_include_is_never_stale(tree, name):
     root = tree({"k.h": "#define K 4"})
     before = f"#ifdef __CUDA_ARCH__\n{NAMED}#else\n#define K 1\n#endif\n"
