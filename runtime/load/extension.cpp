@@ -38,7 +38,8 @@ struct LoadedModules final : host::DeviceSide {
       return leading_number(listed).value_or(target.capability);
     };
     const Target own = engine->target_of(device);
-    if (!choice.follows_device || read_as(own) == read_as(choice.target)) return;
+    if (!choice.follows_device || own.capability == choice.target.capability) return;
+    if (read_as(own) == read_as(choice.target)) return;
     throw NoCodeError(concat(
         "CUB's host code in ", files[file].unit->tree.files()[0].name, " was compiled for ",
         choice.target.name(), ", and cannot launch on GPU ", device, ", which is ", own.name(),
