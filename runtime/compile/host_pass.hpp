@@ -8,9 +8,7 @@ namespace cubinet::detail {
 
 Sections compile_host_code(Compilation& compilation, bool is_cuda);
 
-/// An entry's sections, with no lessons and no kernels.
-
-// What those sections hold.
+// What its sections hold.
 ir::Module module_in(const Sections& host);
 Lessons lessons_in(const Sections& host);
 KernelRoll roll_in(const Sections& host);
