@@ -6,6 +6,9 @@ project(cubinet VERSION ${version} LANGUAGES C CXX)
 
 option(CUBINET_TESTS "Build the tests" OFF)
 option(CUBINET_LLVM_DEMANGLER "Use LLVM's demangler, since MSVC has none for CUDA's names" ${MSVC})
+include(CMakeDependentOption)
+cmake_dependent_option(CUBINET_CLANG "Build Clang in, which extensions need and load_kernel does not" ON "NOT WIN32" OFF)
+option(CUBINET_SMALL_CLANG "Take 4 MB off the wheel, with a slower link and no way to debug Clang" ON)
 option(CUBINET_PYTHON "Build the Python module, as a wheel's build does" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -30,6 +33,9 @@ endif()
 include(GNUInstallDirs)
 include(GenerateExportHeader)
 include(cmake/dependencies.cmake)
+if(CUBINET_CLANG)
+  include(cmake/llvm.cmake)
+endif()
 
 add_library(cubinet_build_settings INTERFACE)
 target_include_directories(cubinet_build_settings INTERFACE . include ${PROJECT_BINARY_DIR}/include)
@@ -71,15 +77,16 @@ add_layer(base runtime/base MORE_FOLDERS platform platform/${system}
 add_layer(cache cache USES base LIBRARIES cubinet_sqlite)
 add_layer(stand_ins runtime/stand_ins)
 add_layer(source runtime/source USES base)
-add_layer(nvrtc runtime/nvrtc USES source)
+add_layer(nvrtc runtime/nvrtc USES source LIBRARIES cubinet_json)
 add_layer(ir runtime/ir USES base)
 add_layer(cubin runtime/cubin USES base)
 add_layer(driver runtime/driver USES base)
 add_layer(diagnosis runtime/diagnosis USES nvrtc stand_ins)
 add_layer(compile runtime/compile USES diagnosis ir cubin LIBRARIES cubinet_json)
+add_layer(extension runtime/extension USES compile)
 add_layer(vm runtime/vm USES ir)
 add_layer(host runtime/host USES vm driver stand_ins)
-add_layer(load runtime/load USES cache compile host)
+add_layer(load runtime/load USES cache extension host)
 add_layer(deploy runtime/deploy USES load LIBRARIES cubinet_json)
 add_layer(api runtime/api USES deploy)
 add_layer(cli runtime/cli USES deploy LIBRARIES cubinet_cli11 cubinet_json)
@@ -87,11 +94,12 @@ add_layer(cli runtime/cli USES deploy LIBRARIES cubinet_cli11 cubinet_json)
 # What decides a compile's result goes into the builder's digest. The interpreter does not.
 file(GLOB_RECURSE builder_inputs CONFIGURE_DEPENDS runtime/stand_ins/* runtime/source/*
   runtime/nvrtc/* runtime/worker/* runtime/ir/* runtime/cubin/* runtime/compile/* runtime/base/symbol_names.*
-  runtime/base/dtypes.*)
+  runtime/base/dtypes.* runtime/base/library_names.* runtime/clang/* runtime/extension/* runtime/prepare/*
+  runtime/sysroot/* cmake/sysroot.cmake)
 list(APPEND builder_inputs ${PROJECT_SOURCE_DIR}/include/cubinet/dtype.hpp)
 add_custom_command(OUTPUT embedded_headers.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DINPUTS=${builder_inputs}"
-          -DOUTPUT=embedded_headers.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+          -DSALT=${sysroot_identity} -DOUTPUT=embedded_headers.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   DEPENDS ${builder_inputs} cmake/embed.cmake VERBATIM)
 target_sources(cubinet_stand_ins PRIVATE embedded_headers.cpp)
 set_target_properties(cubinet_stand_ins PROPERTIES UNITY_BUILD OFF)
@@ -119,6 +127,9 @@ set_target_properties(cubinet_tool PROPERTIES
   OUTPUT_NAME cubinet PDB_NAME cubinet_tool ARCHIVE_OUTPUT_NAME cubinet_tool)
 target_link_libraries(cubinet_tool PRIVATE cubinet_cli cubinet_api)
 
+if(CUBINET_CLANG)
+  include(cmake/clang.cmake)
+endif()
 include(cmake/install.cmake)
 if(CUBINET_PYTHON)
   add_subdirectory(python_bindings)

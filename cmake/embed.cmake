@@ -1,14 +1,14 @@
 # Writes OUTPUT, which defines the functions of runtime/stand_ins/embedded.hpp: the headers among
-# INPUTS as data, and a digest of all INPUTS.
+# INPUTS as data, and a digest of SALT and all INPUTS.
 set(arrays "")
 set(rows "")
-set(digests "")
+set(digests "${SALT}")
 set(index 0)
 foreach(input IN LISTS INPUTS)
   file(RELATIVE_PATH path ${ROOT} ${input})
   file(SHA256 ${input} digest)
   string(APPEND digests "${path} ${digest}\n")
-  if(path MATCHES "embedded.hpp$" OR NOT path MATCHES "^(runtime/stand_ins|include/cubinet)/(.+)$")
+  if(path MATCHES "(embedded.hpp|library_abi.h)$" OR NOT path MATCHES "^(runtime/stand_ins|include/cubinet)/(.+)$")
     continue()
   endif()
   set(name ${CMAKE_MATCH_2})

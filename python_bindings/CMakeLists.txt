@@ -22,4 +22,7 @@ install(TARGETS stub_tool DESTINATION cubinet/_hooks COMPONENT python)
 install(PROGRAMS $<TARGET_FILE:stub_tool> DESTINATION cubinet/_hooks/toolkit/bin
   RENAME nvcc${CMAKE_EXECUTABLE_SUFFIX} COMPONENT python)
 install(TARGETS _native cubinet-worker DESTINATION cubinet/_core COMPONENT python)
+if(CUBINET_CLANG)
+  install_clang(cubinet/_core python)
+endif()
 install(FILES startup/_cubinet_startup.py startup/zz_cubinet.pth DESTINATION . COMPONENT python)

@@ -30,12 +30,19 @@ nb::handle object_of(const TensorRecord* record) {
 
 }  // namespace
 
-nb::object ExtensionCall::enter(const vm::Function& function,
-                                std::span<const std::uint64_t> arguments) {
+std::unique_ptr<detail::host::Invocation> RunningExtension::make_invocation() {
+  return std::unique_ptr<ExtensionCall>(new ExtensionCall(*this));
+}
+
+nb::object ExtensionCall::enter(const void* function, std::span<const std::uint64_t> arguments) {
   try {
-    call(function, arguments);
+    if (extension.library) {
+      detail::host::run_machine_code(*this, function, arguments);
+    } else {
+      call(program().function_at(reinterpret_cast<std::uintptr_t>(function)), arguments);
+    }
   } catch (...) {
-    extension.failed_calls.push_back(id);
+    if (!extension.library) extension.failed_calls.push_back(id);
     throw;
   }
   finish();
@@ -66,6 +73,7 @@ detail::host::Thrown ExtensionCall::describe_embedders_error() {
 }
 
 void ExtensionCall::wait(const std::function<void()>& task) {
+  give_up_turn();
   const Waiting waiting;
   task();
 }
@@ -164,6 +172,7 @@ Value* ExtensionCall::give_back(std::string_view name, nb::handle result, const 
 }
 
 Value* ExtensionCall::ask(const char* name, const char* result_type, std::size_t count) {
+  give_up_turn();
   // Such a request may run any of the user's Python, to which torch must be as usual.
   is_in_python_ = std::string_view(name).starts_with(".python_");
   is_in_python_ ? overrides_.reset() : suspend_overrides();
@@ -184,9 +193,10 @@ Value* ExtensionCall::call_operator(const vm::Function& import, const Value* arg
     bound = running_.operators.emplace(&import, std::move(found)).first;
   }
   const auto& [called, type] = bound->second;
+  give_up_turn();
   nb::object result;
   // A direct call holds the GIL, for which host code's other threads would wait.
-  if (called.try_directly && extension.sharers == 0) {
+  if (called.try_directly && !is_shared()) {
     is_in_python_ = false;
     result = called.try_directly(arguments);
   }

@@ -9,7 +9,7 @@ namespace cubinet::python {
 namespace vm = detail::vm;
 
 /// A linked extension. It is never freed, as a native one is never unloaded.
-struct RunningExtension {
+struct RunningExtension final : detail::host::Embedder {
   struct BoundOperator {
     Framework::Operator called;
     HostType result;
@@ -17,8 +17,18 @@ struct RunningExtension {
 
   RunningExtension(detail::host::ExtensionCode code, Framework& its_framework, nb::object answerer)
       : framework(its_framework),
-        host(std::move(code), its_framework),
+        host(std::move(code), its_framework, *this),
         answer(std::move(answerer)) {}
+
+  void* release_lock() override { return PyEval_SaveThread(); }
+  void retake_lock(void* released) override { retake_gil(static_cast<PyThreadState*>(released)); }
+  int take_lock() override { return ensure_gil(); }
+  void give_lock_back(int taken) override {
+    stop_if_left_behind();
+    PyGILState_Release(static_cast<PyGILState_STATE>(taken));
+  }
+  [[nodiscard]] bool has_ended() const override { return Py_IsInitialized() == 0; }
+  std::unique_ptr<detail::host::Invocation> make_invocation() override;
 
   Framework& framework;
   detail::host::Extension host;
@@ -39,7 +49,7 @@ class ExtensionCall final : public detail::host::Invocation {
   }
 
   /// Runs a function, and returns what it pushed, or else None.
-  nb::object enter(const vm::Function& function, std::span<const std::uint64_t> arguments);
+  nb::object enter(const void* function, std::span<const std::uint64_t> arguments);
 
   void poll() override;
   void wait(const std::function<void()>& task) override;
@@ -52,6 +62,8 @@ class ExtensionCall final : public detail::host::Invocation {
                        const char* result_type) override;
 
  private:
+  friend RunningExtension;
+
   explicit ExtensionCall(RunningExtension& running)
       : Invocation(running.host),
         running_(running),

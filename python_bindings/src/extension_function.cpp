@@ -32,7 +32,7 @@ struct Described {
 };
 
 struct Overload {
-  const vm::Function* trampoline;
+  const void* trampoline;
   void* closure;
   std::vector<HostType> parameters;
   HostType result;
@@ -99,11 +99,12 @@ struct Overload {
     }
     const std::array arguments{detail::cuda::address_of(closure),
                                detail::cuda::address_of(values.span().data())};
-    if (!shares) [[likely]]
-      return call.enter(*trampoline, arguments);
+    call.locks.is_released = shares && running.host.library;
+    if (!shares || running.host.library) [[likely]]
+      return call.enter(trampoline, arguments);
     const std::unique_ptr<int, void (*)(int*)> sharing(&++running.host.sharers,
                                                        [](int* count) { --*count; });
-    return call.enter(*trampoline, arguments);
+    return call.enter(trampoline, arguments);
   }
 };
 
@@ -172,14 +173,12 @@ void describe_function(nb::handle object, std::string name, std::string doc,
 }  // namespace
 
 nb::object make_function(RunningExtension& running, const cubinet_abi::Binding& binding) {
-  if (binding.closure != nullptr) detail::host::Heap::pin(binding.closure);
+  if (binding.closure != nullptr && !running.host.library) detail::host::Heap::pin(binding.closure);
   std::string_view letters = binding.type;
   auto parameters = HostType::parse(letters).parts;
-  const auto& trampoline =
-      running.host.program.function_at(reinterpret_cast<std::uintptr_t>(binding.call));
+  const auto* trampoline = reinterpret_cast<const void*>(binding.call);
   return FunctionType::wrap(
-      {&running,
-       {{&trampoline, binding.closure, std::move(parameters), HostType::parse(letters)}}});
+      {&running, {{trampoline, binding.closure, std::move(parameters), HostType::parse(letters)}}});
 }
 
 void bind_extension_functions(nb::module_& module) {

@@ -50,9 +50,10 @@ auto survey(const ExtensionRequest& request) {
   return std::tuple(files, folders, has_macro_includes, advice);
 }
 
-void run_each(RunningExtension& running, const std::vector<const vm::Function*>& functions) {
-  for (const vm::Function* function : functions)
-    ExtensionCall::run(running, [&](ExtensionCall& call) { return call.enter(*function, {}); });
+template <class Functions>
+void run_each(RunningExtension& running, const Functions& functions) {
+  for (const void* function : functions)
+    ExtensionCall::run(running, [&](ExtensionCall& call) { return call.enter(function, {}); });
 }
 
 /// Links the code and runs its entry points, whose requests describe what it defines. It takes
@@ -61,6 +62,7 @@ void start(LoadedExtension& loaded, nb::object answer, bool for_paddle) {
   Framework& framework = for_paddle ? paddle_framework() : torch_framework();
   RunningExtension& running =
       *new RunningExtension(std::move(loaded.code), framework, std::move(answer));
+  if (running.host.library) return run_each(running, running.host.library->starts);
   run_each(running, running.host.program.entries);
   if (running.host.program.destructors.empty()) return;
   nb::module_::import_("atexit").attr("register")(
@@ -87,6 +89,8 @@ void bind_extensions(nb::module_& module) {
       .def(
           "link",
           [](const LoadedExtension& loaded) {
+            if (loaded.code.library)
+              return detail::host::check_imports(*loaded.code.library, torch_framework());
             detail::host::link(loaded.code.modules, &torch_framework());
           },
           stops_at_exit)

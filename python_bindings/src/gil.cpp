@@ -30,11 +30,15 @@ void stop_if_left_behind() {
     std::this_thread::sleep_for(std::chrono::hours(1));
 }
 
-GilReleased::~GilReleased() {
-  take_gil([this] { PyEval_RestoreThread(state_); });
+void retake_gil(PyThreadState* released) {
+  take_gil([released] { PyEval_RestoreThread(released); });
 }
 
-GilHeld::GilHeld() : state_(take_gil(PyGILState_Ensure)) {}
+PyGILState_STATE ensure_gil() { return take_gil(PyGILState_Ensure); }
+
+GilReleased::~GilReleased() { retake_gil(state_); }
+
+GilHeld::GilHeld() : state_(ensure_gil()) {}
 
 GilHeld::~GilHeld() {
   stop_if_left_behind();

@@ -38,6 +38,10 @@ class Callback : public nb::object {
   }
 };
 
+/// As `PyEval_RestoreThread` and `PyGILState_Ensure`.
+void retake_gil(PyThreadState* released);
+PyGILState_STATE ensure_gil();
+
 class GilReleased {
  public:
   GilReleased() : state_(PyEval_SaveThread()) {}

@@ -4,6 +4,9 @@
 #include <array>
 #include <string_view>
 
+#include "runtime/base/platform/libraries.hpp"
+#include "runtime/base/text.hpp"
+
 namespace cubinet::detail {
 
 struct CudaLibrary {
@@ -12,11 +15,16 @@ struct CudaLibrary {
   int version_in_12;        ///< in its file's name, under CUDA 12
   int version_in_13;
   std::string_view headers;  ///< that declare its functions
+
+  [[nodiscard]] std::string file_in(int cuda_release) const {
+    return cuda_library_file(stem, cuda_release == 12 ? version_in_12 : version_in_13);
+  }
 };
 
 inline constexpr auto cuda_libraries = std::to_array<CudaLibrary>({
     {"cuda", "cudart", 12, 13, ""},  // see compile/library_prototypes.hpp
     {"cu", "cuda", 1, 1, "cuda.h"},
+    {"cublas", "cublas", 12, 13, ""},
     {"cublasLt", "cublasLt", 12, 13, "cublasLt.h"},
     {"cudnn", "cudnn", 9, 9, "cudnn_graph.h cudnn_ops.h cudnn_cnn.h cudnn_adv.h"},
     {"cufft", "cufft", 11, 12, "cufft.h cufftXt.h"},
@@ -33,6 +41,39 @@ constexpr const CudaLibrary* library_of_function(std::string_view name) {
     if (library.prefix == (name.starts_with("cublasLt") ? "cublasLt" : prefix)) return &library;
   }
   return nullptr;
+}
+
+/// CUDA's headers add one where stream 0 is the thread's own.
+constexpr std::string_view without_stream_suffix(std::string_view name) {
+  return name.ends_with("_ptsz") || name.ends_with("_ptds") ? name.substr(0, name.size() - 5)
+                                                            : name;
+}
+
+/// Whether cubinet itself answers this call of the runtime, through the driver.
+inline bool is_answered(std::string_view name) {
+  constexpr std::string_view answered =
+      " GetLastError PeekAtLastError GetErrorName GetErrorString GetDevice SetDevice"
+      " GetDeviceCount GetDeviceProperties GetDeviceProperties_v2 DeviceGetAttribute"
+      " DeviceSynchronize ThreadSynchronize Malloc MallocHost MallocManaged MallocAsync Free"
+      " FreeHost FreeAsync MemGetInfo Memcpy MemcpyAsync Memset MemsetAsync MemcpyToSymbol"
+      " MemcpyToSymbolAsync MemcpyFromSymbol MemcpyFromSymbolAsync GetSymbolAddress"
+      " GetSymbolSize StreamCreate StreamCreateWithFlags StreamDestroy StreamSynchronize"
+      " StreamQuery StreamWaitEvent EventCreate EventCreateWithFlags EventDestroy EventRecord"
+      " EventQuery EventSynchronize EventElapsedTime EventElapsedTime_v2 LaunchKernel"
+      " LaunchKernelExC LaunchCooperativeKernel FuncGetAttributes FuncSetAttribute"
+      " FuncSetCacheConfig FuncSetSharedMemConfig GetFuncBySymbol"
+      " OccupancyMaxActiveBlocksPerMultiprocessor"
+      " OccupancyMaxActiveBlocksPerMultiprocessorWithFlags OccupancyAvailableDynamicSMemPerBlock"
+      " OccupancyMaxActiveClusters OccupancyMaxPotentialClusterSize ";
+  return name.starts_with("cuda") &&
+         contains(answered, concat(' ', without_stream_suffix(name).substr(4), ' '));
+}
+
+/// Whether it may take a kernel or a device variable, of which libcudart has never been told.
+inline bool needs_a_registered_symbol(std::string_view name) {
+  return name.starts_with("cuda") && !is_answered(name) &&
+         (name.ends_with("Symbol") || name.starts_with("cudaFunc") || name == "cudaGetKernel" ||
+          name == "cudaGraphAddKernelNode" || name.ends_with("KernelNodeSetParams"));
 }
 
 }  // namespace cubinet::detail

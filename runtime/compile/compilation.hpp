@@ -81,6 +81,8 @@ class Compilation {
   [[nodiscard]] Lessons lessons() const;
   /// Call it before any attempt.
   void adopt(const Lessons& lessons);
+  /// As `SourceTree::learn`.
+  bool learn_include(const std::string& request) { return unit_.tree.learn(request); }
 
   [[nodiscard]] const CompileContext& context() const { return context_; }
   [[nodiscard]] const Unit& unit() const { return unit_; }

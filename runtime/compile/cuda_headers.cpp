@@ -159,6 +159,12 @@ constexpr std::string_view missed_mark = "cubinet_could_not_adjust ";
 
 }  // namespace
 
+bool names_a_removed_cub_functor(const SourceTree& tree) {
+  return std::ranges::any_of(
+      std::array{"Sum", "Difference", "Division", "Equality", "Inequality", "Max", "Min"},
+      [&](const char* name) { return tree.mentions(concat("cub::", name)); });
+}
+
 bool has_device_wide_cub(const SourceTree& tree) {
   return tree.mentions("cub/device/") || (tree.mentions("cub/cub.cuh") && tree.mentions("Device"));
 }
@@ -166,9 +172,7 @@ bool has_device_wide_cub(const SourceTree& tree) {
 std::map<std::string, std::string> adjusted_cuda_headers(const Toolchain& toolchain,
                                                          const SourceTree& tree) {
   const bool has_cubs_host_code = has_device_wide_cub(tree);
-  const bool has_cub_functor = std::ranges::any_of(
-      std::array{"Sum", "Difference", "Division", "Equality", "Inequality", "Max", "Min"},
-      [&](const char* name) { return tree.mentions(concat("cub::", name)); });
+  const bool has_cub_functor = names_a_removed_cub_functor(tree);
   std::map<std::string, std::string> headers;
   for (const auto& folder : toolchain.include_dirs) {
     constexpr const char* operators = "cub/thread/thread_operators.cuh";

@@ -12,6 +12,8 @@ namespace cubinet::detail {
 
 /// Whether the source may call algorithms such as `cub::DeviceScan`.
 bool has_device_wide_cub(const SourceTree& tree);
+/// See stand_ins/cuda/cub_functors.h.
+bool names_a_removed_cub_functor(const SourceTree& tree);
 
 std::map<std::string, std::string> adjusted_cuda_headers(const Toolchain& toolchain,
                                                          const SourceTree& tree);

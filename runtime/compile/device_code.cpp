@@ -44,6 +44,7 @@ std::size_t DeviceCode::group_with(const std::string& symbol) const {
 }
 
 std::string DeviceCode::linked_name(std::size_t file, const std::string& symbol) const {
+  if (const auto named = names.find(symbol); named != names.end()) return named->second;
   const auto found = renamings.find(renaming_key(file, symbol));
   return found != renamings.end() ? found->second : symbol;
 }
@@ -69,10 +70,30 @@ Sections group_sections(std::string cubin, const Fields& symbols) {
   return {{"cubin", std::move(cubin)}, {"kernels", encode_fields(symbols)}};
 }
 
+Sections to_sections(std::vector<NamedCubin> cubins) {
+  Sections sections{{"names", ""}, {"cubin", ""}};
+  for (std::size_t i = 0; i < cubins.size(); ++i) {
+    const std::string suffix = i == 0 ? "" : concat(' ', i + 1);
+    sections["cubin" + suffix] = std::move(cubins[i].cubin);
+    sections["names" + suffix] = encode_fields(cubins[i].names);
+  }
+  return sections;
+}
+
 DeviceCode to_device_code(std::vector<Sections> pieces, Target target) {
   DeviceCode code;
   code.binary.arch = code.wanted_arch = target.name();
   for (Sections& sections : pieces) {
+    for (const std::string suffix : {"", " 2"}) {
+      if (!sections.contains("names" + suffix)) continue;
+      Fields pairs = decode_fields(sections.at("names" + suffix)).value_or(Fields());
+      for (std::size_t i = 0; i + 1 < pairs.size(); i += 2) {
+        code.group_of.emplace(pairs[i], code.groups.size());
+        code.names.emplace(std::move(pairs[i]), std::move(pairs[i + 1]));
+      }
+      code.groups.push_back(std::move(sections.at("cubin" + suffix)));
+    }
+    if (sections.contains("names")) continue;
     if (sections.contains("kernels")) {
       for (std::string& symbol : decode_fields(sections.at("kernels")).value_or(Fields()))
         code.group_of.emplace(std::move(symbol), code.groups.size());

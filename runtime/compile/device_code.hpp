@@ -25,7 +25,8 @@ struct DeviceCode {
   std::vector<std::string> groups;
   std::map<std::string, std::size_t> group_of;  ///< by a kernel's symbol
   std::set<std::string> used_variables;         ///< by the kernels of an extension's file
-  Renamings renamings;                          ///< of code that was linked from several files
+  std::map<std::string, std::string> names;  ///< in the cubins, of the symbols that host code has
+  Renamings renamings;                       ///< of code that was linked from several files
 
   [[nodiscard]] std::string linked_name(std::size_t file, const std::string& symbol) const;
   /// 0 if there are no groups.
@@ -39,7 +40,14 @@ int largest_block(int registers, int launch_bound);
 Sections to_sections(const DeviceCode& code);
 Sections group_sections(std::string cubin, const Fields& symbols);
 
-/// From one result of the first of those, or from the second's for each group.
+struct NamedCubin {
+  std::string cubin;
+  Fields names;  ///< each symbol of the host code's, and then its name here
+};
+/// One compile of an extension's kernels makes none, one, or one by each compiler.
+Sections to_sections(std::vector<NamedCubin> cubins);
+
+/// From the result for a whole file, or from that for each group.
 DeviceCode to_device_code(std::vector<Sections> pieces, Target target);
 
 }  // namespace cubinet::detail

@@ -20,4 +20,7 @@ std::optional<JobResult> run_linker(const Compilation& compilation, Job job, Tar
 /// Throws the `ToolchainError` for that.
 [[noreturn]] void refuse_newer_gpu(const Compilation& compilation);
 
+/// A cubin of one whole module, or the PTX itself if nvJitLink does not know the GPU.
+std::string assemble_ptx(const Compilation& compilation, const std::string& ptx);
+
 }  // namespace cubinet::detail

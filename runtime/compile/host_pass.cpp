@@ -98,14 +98,6 @@ void warn_of_replaced_allocation(const ptx::Outline& outline, const Compilation&
              "malloc and free. Make those operators members of your classes."));
 }
 
-void add_roll(const KernelRoll& roll, Sections& sections) {
-  Fields fields;
-  for (const auto& [symbol, hash] : roll.hashes)
-    fields.insert(fields.end(), {symbol, hash ? concat(*hash) : ""});
-  if (!fields.empty()) sections["roll"] = encode_fields(fields);
-  if (roll.groups != 0) sections["groups"] = concat(roll.groups);
-}
-
 bool is_extern_variable(const ir::Symbol& symbol) {
   const auto* variable = std::get_if<ir::Variable>(&symbol.value);
   return variable != nullptr && !symbol.is_defined && !variable->is_constant_memory;
@@ -136,19 +128,6 @@ ir::Module module_in(const Sections& host) { return ir::decode(host.at("ir")); }
 
 Lessons lessons_in(const Sections& host) {
   return host.contains("lessons") ? decode_lessons(host.at("lessons")) : Lessons();
-}
-
-KernelRoll roll_in(const Sections& host) {
-  KernelRoll roll;
-  if (!host.contains("roll")) return roll;
-  Fields fields = decode_fields(host.at("roll")).value_or(Fields());
-  for (std::size_t i = 0; i + 1 < fields.size(); i += 2) {
-    roll.hashes.emplace_hint(roll.hashes.end(), std::move(fields[i]),
-                             leading_number<std::size_t>(fields[i + 1]));
-  }
-  if (host.contains("groups"))
-    roll.groups = leading_number<std::size_t>(host.at("groups")).value_or(0);
-  return roll;
 }
 
 bool has_extern_variables(const Sections& host) { return host.contains("externs"); }

@@ -11,7 +11,7 @@ Sections compile_host_code(Compilation& compilation, bool is_cuda);
 // What its sections hold.
 ir::Module module_in(const Sections& host);
 Lessons lessons_in(const Sections& host);
-KernelRoll roll_in(const Sections& host);
+
 /// Whether it uses a variable that it only declares. Only its kernels can show whether that is one
 /// on the device.
 bool has_extern_variables(const Sections& host);

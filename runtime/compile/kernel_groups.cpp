@@ -70,6 +70,30 @@ std::optional<Selection> KernelRoll::alone(const std::string& symbol) const {
   return Selection{*hash, hash_limit, {symbol}};
 }
 
+void KernelRoll::split_if_large() {
+  if (count() >= least_to_split) groups = std::min(count() / kernels_per_group, most_groups);
+}
+
+void add_roll(const KernelRoll& roll, Sections& host) {
+  Fields fields;
+  for (const auto& [symbol, hash] : roll.hashes)
+    fields.insert(fields.end(), {symbol, hash ? concat(*hash) : ""});
+  if (!fields.empty()) host["roll"] = encode_fields(fields);
+  if (roll.groups != 0) host["groups"] = concat(roll.groups);
+}
+
+KernelRoll roll_in(const Sections& host) {
+  KernelRoll roll;
+  if (!host.contains("roll")) return roll;
+  Fields fields = decode_fields(host.at("roll")).value_or(Fields());
+  for (std::size_t i = 0; i + 1 < fields.size(); i += 2)
+    roll.hashes.emplace_hint(roll.hashes.end(), std::move(fields[i]),
+                             leading_number<std::size_t>(fields[i + 1]));
+  if (host.contains("groups"))
+    roll.groups = leading_number<std::size_t>(host.at("groups")).value_or(0);
+  return roll;
+}
+
 bool can_mark_kernels(const Toolchain& toolchain) {
   return toolchain.release() > 1201;  // before, a function's name is not a constant
 }
@@ -96,8 +120,7 @@ KernelRoll read_roll(const ptx::Outline& marked) {
     const auto hash = between(*function.body, mark, "\n").value_or("");
     roll.hashes.emplace(function.name, leading_number<std::size_t>(hash));
   }
-  if (const std::size_t count = roll.count(); count >= least_to_split)
-    roll.groups = std::min(count / kernels_per_group, most_groups);
+  roll.split_if_large();
   return roll;
 }
 
@@ -114,9 +137,11 @@ bool stands_alone(const JobResult& result, const Selection& selection) {
   const auto has_its_body = [&](const std::string& symbol) {
     return hashes.contains(symbol) && !hashes.at(symbol);
   };
-  // Each cubin would have its own copy of a variable.
-  return std::ranges::all_of(selection.symbols, has_its_body) &&
-         shared_variables(outline).empty() && !uses_function_pointers(outline);
+  return std::ranges::all_of(selection.symbols, has_its_body) && shares_nothing(outline);
+}
+
+bool shares_nothing(const ptx::Outline& outline) {
+  return shared_variables(outline).empty() && !uses_function_pointers(outline);
 }
 
 Sections sections_of_whole(JobResult result) {

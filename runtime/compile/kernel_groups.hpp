@@ -20,6 +20,9 @@ struct KernelRoll {
   std::map<std::string, std::optional<std::size_t>> hashes;
   std::size_t groups = 0;  ///< 0 for a file that is not split
 
+  /// Sets `groups`, once `hashes` is whole.
+  void split_if_large();
+
   /// Of the kernels whose bodies can be left out.
   [[nodiscard]] std::size_t count() const;
   [[nodiscard]] std::size_t group_of(const std::string& symbol) const;
@@ -27,6 +30,10 @@ struct KernelRoll {
   /// Nothing, unless that is a kernel with a hash.
   [[nodiscard]] std::optional<Selection> alone(const std::string& symbol) const;
 };
+
+// A file's host code keeps it.
+void add_roll(const KernelRoll& roll, Sections& host);
+KernelRoll roll_in(const Sections& host);
 
 bool can_mark_kernels(const Toolchain& toolchain);
 /// Makes a pass keep no kernel's body, and mark each kernel with its hash.
@@ -44,6 +51,9 @@ void keep_only(Pass& pass, const Selection& selection);
 /// Whether the result of that pass behaves as it would among the file's other kernels. If not, the
 /// file must be compiled whole.
 bool stands_alone(const JobResult& result, const Selection& selection);
+
+/// Each cubin would have its own copy of a variable, and its own address for a function.
+bool shares_nothing(const ptx::Outline& outline);
 
 /// For a file that is compiled whole, from the result of `kernel_pass`.
 Sections sections_of_whole(JobResult result);

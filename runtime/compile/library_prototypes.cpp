@@ -78,7 +78,7 @@ void declare_library_functions(const Toolchain& toolchain, const std::set<std::s
   for (const std::string& word : words) {
     const CudaLibrary* library = library_of_function(word);
     named.insert(library);
-    if (!library->headers.empty() || needs_no_prototype(word)) continue;
+    if (library->prefix != "cuda" || needs_no_prototype(word)) continue;
     if (!runtime) runtime = read_cuda_header(toolchain, "cuda_runtime_api.h").value_or("");
     prototypes += runtime_prototype(*runtime, word);
   }

@@ -76,10 +76,15 @@ bool OnDemand::want_however_qualified(std::string_view word) {
   return is_new;
 }
 
+std::vector<std::string_view> OnDemand::headers() const {
+  std::vector<std::string_view> names;
+  for (const std::size_t row : rows_) names.push_back(demand_table().rows[row].rare);
+  return names;
+}
+
 std::vector<std::string_view> OnDemand::texts() const {
   std::vector<std::string_view> found;
-  for (const std::size_t row : rows_) {
-    const std::string_view name = demand_table().rows[row].rare;
+  for (const std::string_view name : headers()) {
     if (is_one_of(name, {"torch/memory.h", "torch/iterator.h", "bindings/stable.h"}))
       found.push_back(embedded_header(name));
   }

@@ -20,6 +20,8 @@ class OnDemand {
   /// Writes `cubinet/wanted.h`, with which the prelude and each alias of a stand-in end.
   void add_to(std::map<std::string, std::string>& headers) const;
 
+  /// Their names, in the table's order.
+  [[nodiscard]] std::vector<std::string_view> headers() const;
   /// Of those that call torch's operators.
   [[nodiscard]] std::vector<std::string_view> texts() const;
 

@@ -11,12 +11,17 @@ namespace {
 
 std::string_view name_in_row(std::string_view row) { return row.substr(0, row.find('\t')); }
 
-std::span<const std::string_view> rows_named(std::string_view name) {
+const std::vector<std::string_view>& all_rows() {
   static const auto& rows = *new auto([] {
     auto lines = split(embedded_header("torch/operators.txt"), '\n');
     std::erase_if(lines, [](std::string_view line) { return line.empty() || line[0] == '#'; });
     return lines;
   }());
+  return rows;
+}
+
+std::span<const std::string_view> rows_named(std::string_view name) {
+  const auto& rows = all_rows();
   const auto [first, last] = std::equal_range(rows.begin(), rows.end(), name,
                                               [](std::string_view left, std::string_view right) {
                                                 return name_in_row(left) < name_in_row(right);
@@ -66,7 +71,7 @@ struct Row {
       references.push_back(passed.at(leading_number(index).value()));
     passed.insert(passed.begin(), import_for(place));
     const std::string run = concat("__cubinet::call_operator<", returned.empty() ? result : "void",
-                                   ">(", join(passed, ", "), ");");
+                                   "> __CUBINET_CALL(", join(passed, ", "), ");");
     return concat(is_lazy ? "__CUBINET_LAZY " : "inline ", result, ' ', name, '(',
                   join(declared, ", "), ')', place == 'm' ? " const { " : " { ",
                   returned.empty()
@@ -80,10 +85,51 @@ struct Row {
   std::vector<std::string_view> parameters, returned;
 };
 
+class OperatorText {
+ public:
+  /// `places` are those of the row's that are wanted.
+  void add(std::string_view row, std::string_view places, bool has_address) {
+    const Row overload(row);
+    for (const char place : overload.places) {
+      if (!contains(places, {&place, 1})) continue;
+      imports_ += concat("extern \"C\" __cubinet::Operator ", overload.import_for(place), ";\n");
+      // A factory in torch:: is no template, so it wins where the one in at:: is visible too.
+      definitions_[place] += overload.definition_for(place, !has_address && place != 't');
+    }
+  }
+
+  std::string in_sections() {
+    return concat("#if __CUBINET_SECTION == 1\n", imports_, "#elif __CUBINET_SECTION == 2\n",
+                  definitions_['m'], "#else\n", functions(), "#endif\n#undef __CUBINET_SECTION\n");
+  }
+  std::string without_methods() { return imports_ + functions(); }
+
+ private:
+  std::string functions() {
+    return concat("namespace at {\n", definitions_['a'], "}\nnamespace torch {\n",
+                  definitions_['t'], "}\n");
+  }
+
+  std::string imports_;
+  std::map<char, std::string> definitions_;
+};
+
 }  // namespace
 
 const OperatorList& OperatorList::ours() {
   static const auto& list = *new OperatorList();
+  return list;
+}
+
+const OperatorList& OperatorList::precompiled() {
+  static const auto& list = *new auto([] {
+    OperatorList all;
+    for (const auto& [name, text] : embedded_headers()) {
+      if (name.ends_with(".h") && (name.starts_with("torch/") || name.starts_with("bindings/")))
+        all.want_those_called_in(text);
+    }
+    return all;
+  }());
   return list;
 }
 
@@ -117,22 +163,31 @@ bool OperatorList::want_those_in(std::string_view text) {
 }
 
 std::string OperatorList::header() const {
-  std::string imports;
-  std::map<char, std::string> definitions;
+  OperatorText all;
   for (const auto& [name, has_address] : wanted_) {
-    for (const auto row : rows_named(name)) {
-      const Row overload(row);
-      for (const char place : overload.places) {
-        imports += concat("extern \"C\" __cubinet::Operator ", overload.import_for(place), ";\n");
-        // A factory in torch:: is no template, so it wins where the one in at:: is visible too.
-        definitions[place] += overload.definition_for(place, !has_address && place != 't');
-      }
-    }
+    for (const auto row : rows_named(name)) all.add(row, "amt", has_address);
   }
-  return concat("#if __CUBINET_SECTION == 1\n", imports, "#elif __CUBINET_SECTION == 2\n",
-                definitions['m'], "#else\nnamespace at {\n", definitions['a'],
-                "}\nnamespace torch {\n", definitions['t'],
-                "}\n#endif\n#undef __CUBINET_SECTION\n");
+  return all.in_sections();
+}
+
+std::string OperatorList::precompiled_header() {
+  OperatorText all;
+  for (const auto row : all_rows()) {
+    const auto twins = rows_named(name_in_row(row));
+    const bool is_factory =
+        std::ranges::any_of(twins, [](auto each) { return contains(Row(each).places, "t"); });
+    all.add(row, precompiled().wanted_.contains(name_in_row(row)) ? "amt" : "m", !is_factory);
+  }
+  return all.in_sections();
+}
+
+std::string OperatorList::more_functions() const {
+  OperatorText all;
+  for (const auto& [name, has_address] : wanted_) {
+    if (precompiled().wanted_.contains(name)) continue;
+    for (const auto row : rows_named(name)) all.add(row, "at", has_address);
+  }
+  return all.without_methods();
 }
 
 }  // namespace cubinet::detail

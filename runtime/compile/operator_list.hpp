@@ -14,6 +14,8 @@ class OperatorList {
 
   /// The operators that our own headers call, from which every compile starts.
   static const OperatorList& ours();
+  /// Those that any of our headers calls. Clang's precompiled header has them, and every method.
+  static const OperatorList& precompiled();
 
   /// Returns whether `text` names an operator that was not yet wanted.
   bool want_those_in(std::string_view text);
@@ -23,6 +25,10 @@ class OperatorList {
 
   /// The text of `file`: every overload of the wanted operators, in three sections.
   [[nodiscard]] std::string header() const;
+  /// The same for the precompiled header.
+  [[nodiscard]] static std::string precompiled_header();
+  /// The wanted functions that it lacks.
+  [[nodiscard]] std::string more_functions() const;
 
  private:
   OperatorList();

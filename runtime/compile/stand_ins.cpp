@@ -7,14 +7,12 @@ namespace cubinet::detail {
 namespace {
 
 /// A line of aliases.txt is a header and a colon, and then other names for it.
-void add_aliases(std::string_view table, std::map<std::string, std::string>& headers) {
-  for (const auto line : split(table, '\n')) {
+template <class Use>
+void for_each_alias(Use use) {
+  for (const auto line : split(embedded_header("aliases.txt"), '\n')) {
     const auto colon = line.find(": ");
     if (line.starts_with('#') || colon == std::string_view::npos) continue;
-    for (const auto alias : split(line.substr(colon + 2), ' ')) {
-      headers[std::string(alias)] +=
-          concat("#include <cubinet/", line.substr(0, colon), ">\n#include <cubinet/wanted.h>\n");
-    }
+    for (const auto alias : split(line.substr(colon + 2), ' ')) use(alias, line.substr(0, colon));
   }
 }
 
@@ -27,16 +25,31 @@ std::string_view embedded_header(std::string_view name) {
       ->text;
 }
 
+std::optional<std::string_view> stand_in_for(const std::string& name) {
+  static const auto& by_alias = *new auto([] {
+    std::map<std::string, std::string_view> table;
+    for_each_alias([&](std::string_view alias, std::string_view header) {
+      table.emplace(lower_case(alias), header);
+    });
+    return table;
+  }());
+  const std::string lower = lower_case(replace_all(name, "\\", "/"));
+  for (const std::string& alias : {lower, lower.substr(0, lower.find('/')) + "/*"}) {
+    if (const auto found = by_alias.find(alias); found != by_alias.end()) return found->second;
+  }
+  return std::nullopt;
+}
+
 std::map<std::string, std::string> stand_in_headers(const Toolchain& toolchain,
                                                     const SourceTree& tree) {
   std::map<std::string, std::string> headers;
   for (const auto& [name, text] : embedded_headers()) {
-    if (name == "aliases.txt") {
-      add_aliases(text, headers);
-    } else if (!name.ends_with(".txt")) {
-      headers[concat("cubinet/", name)] = text;
-    }
+    if (!name.ends_with(".txt")) headers[concat("cubinet/", name)] = text;
   }
+  for_each_alias([&](std::string_view alias, std::string_view header) {
+    headers[std::string(alias)] +=
+        concat("#include <cubinet/", header, ">\n#include <cubinet/wanted.h>\n");
+  });
   std::map<std::string, std::string> spellings;
   for (const auto& [name, text] : headers) spellings[lower_case(name)] = name;
   // A name may be in the wrong case. An alias such as `ATen/*` serves every name in that folder

@@ -3,6 +3,7 @@
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/compile/host_pass.hpp"
+#include "runtime/extension/host_object.hpp"
 #include "runtime/load/deferred_file.hpp"
 #include "runtime/load/extension.hpp"
 #include "runtime/load/scheduler.hpp"
@@ -22,6 +23,29 @@ std::string title_of(const KernelRequest& load) {
 
 std::string title_of(const ExtensionRequest& request) { return "the extension " + request.name; }
 
+/// The host code's own symbols for a recorded one, which another compiler may have spelled.
+Fields symbols_for(const std::string& recorded, const Sections& host) {
+  if (!has_machine_code())
+    return std::ranges::count(module_in(host).symbols, recorded, &ir::Symbol::name) != 0
+               ? Fields{recorded}
+               : Fields();
+  const ClangReport report = report_in(host);
+  if (std::ranges::count(report.entities, recorded, &DeviceEntity::symbol) != 0) return {recorded};
+  const auto name_of = [](const std::string& symbol) {
+    return read_symbol(symbol).value_or(SymbolName{symbol, {}}).name;
+  };
+  const std::string name = name_of(recorded);
+  Fields symbols;
+  for (const DeviceEntity& each : report.entities) {
+    if (contains(name, each.identifier) && name_of(each.symbol) == name)
+      symbols.push_back(each.symbol);
+  }
+  // The names of lambdas differ too much to match, but all such kernels are compiled together.
+  const auto unnamed = std::ranges::find(report.entities, "", &DeviceEntity::expression);
+  if (symbols.empty() && unnamed != report.entities.end()) symbols.push_back(unnamed->symbol);
+  return symbols;
+}
+
 /// The device code of the symbols that the request lists, in the files that were deferred.
 std::vector<Built> obtain_recorded(const LoadContext& context, const ExtensionRequest& request,
                                    const Plan& plan, const Products& products) {
@@ -30,15 +54,19 @@ std::vector<Built> obtain_recorded(const LoadContext& context, const ExtensionRe
   const auto obtain_one = [&](const UsedSymbol& used, const LoadContext& own) {
     const auto turn = WorkerPool::wait_for_a_core(own.poll);
     const Entry& host = products.files[used.source].host.value().entry;
-    if (std::ranges::count(module_in(host.sections).symbols, used.symbol, &ir::Symbol::name) == 0) {
+    const Fields symbols = symbols_for(used.symbol, host.sections);
+    if (symbols.empty()) {
       return own.warn(concat(request.name, " has no ", readable(used.symbol), " for ",
                              own.target.name(), ", so that was left out. Record it again."));
     }
-    auto [kind, built] = DeferredFile(own, plan.files[used.source], host).obtain(used.symbol);
-    const std::lock_guard lock(mutex);
-    const bool is_cached = built.from_cache;
-    Built& kept = found.try_emplace({used.source, kind}, std::move(built)).first->second;
-    kept.from_cache &= is_cached;
+    for (const std::string& symbol : symbols) {
+      auto [kind, built] =
+          std::move(DeferredFile(own, plan.files[used.source], host).obtain(symbol)[0]);
+      const std::lock_guard lock(mutex);
+      const bool is_cached = built.from_cache;
+      Built& kept = found.try_emplace({used.source, kind}, std::move(built)).first->second;
+      kept.from_cache &= is_cached;
+    }
   };
   std::vector<Task> tasks;
   for (const UsedSymbol& used : request.used) {

@@ -24,15 +24,6 @@ int original_column(std::string_view shown, int column, std::string_view origina
   return static_cast<int>(original.size() - (shown.size() - at)) + 1;
 }
 
-std::string excerpt_of(std::string_view source, int column) {
-  std::string text = concat("  ", source);
-  if (column == 0) return text;
-  text += "\n  ";
-  for (const char c : source.substr(0, static_cast<std::size_t>(column - 1)))
-    text += c == '\t' ? c : ' ';
-  return text + '^';
-}
-
 /// The assembler names a function, and no line.
 RealHeaders::Origin first_mention(std::string_view function, const SourceTree& tree) {
   std::string name(last_part(function));
@@ -193,6 +184,15 @@ std::vector<LoggedError> without_misread_kernels(const std::vector<LoggedError>&
 }
 
 }  // namespace
+
+std::string excerpt_of(std::string_view source, int column) {
+  std::string text = concat("  ", source);
+  if (column == 0) return text;
+  text += "\n  ";
+  for (const char c : source.substr(0, static_cast<std::size_t>(column - 1)))
+    text += c == '\t' ? c : ' ';
+  return text + '^';
+}
 
 void report_failure(const std::string& log, const SourceTree& tree, const Toolchain& toolchain) {
   const auto errors = without_misread_kernels(read_errors(log));

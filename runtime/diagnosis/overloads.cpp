@@ -134,6 +134,18 @@ bool lacks_an_operator(std::string_view message, const RealHeaders& real,
 
 }  // namespace
 
+bool lacks_an_overload(const ClangError& error, RealHeaders& real, const DeclaredNames& stand_ins) {
+  if (real.is_operator(error.name)) return false;
+  const Call call{{}, error.name, std::vector<std::string>(error.arguments)};
+  const auto fits = [&](const DeclaredNames& names, std::string_view home) {
+    return std::ranges::any_of(names.overloads(home, error.name),
+                               [&](const Overload& each) { return takes_so_many(each, call); });
+  };
+  const auto homes = stand_ins.homes_of(error.name);
+  return std::ranges::none_of(homes, [&](auto home) { return fits(stand_ins, home); }) &&
+         std::ranges::any_of(homes, [&](auto home) { return fits(real.on_disk(), home); });
+}
+
 bool lacks_an_overload(const LoggedError& error, RealHeaders& real, const DeclaredNames& stand_ins,
                        const DeclaredNames& users) {
   if (error.message.starts_with("no operator"))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/diagnosis/real_headers.hpp"
+#include "runtime/nvrtc/clang_report.hpp"
 #include "runtime/nvrtc/compiler_log.hpp"
 
 namespace cubinet::detail {
@@ -11,5 +12,8 @@ namespace cubinet::detail {
 /// names of their types.
 bool lacks_an_overload(const LoggedError& error, RealHeaders& real, const DeclaredNames& stand_ins,
                        const DeclaredNames& users);
+
+/// The same, by the number alone.
+bool lacks_an_overload(const ClangError& error, RealHeaders& real, const DeclaredNames& stand_ins);
 
 }  // namespace cubinet::detail

@@ -246,6 +246,39 @@ bool Judge::is_outside_users_code(const LoggedError& error) const {
                                       : contains(file, "/thrust/");
 }
 
+Verdict Judge::judge(const ClangError& error, std::string_view line) {
+  if (contains(error.message, "cubinet does not support")) return {Verdict::Kind::gap};
+  const auto is_imitated = [](std::string_view scope) {
+    return is_one_of(scope.substr(0, scope.find(':')),
+                     {"at", "c10", "caffe2", "torch", "py", "pybind11"});
+  };
+  const std::string& name = error.name;
+  if (error.is_unknown_name && !error.scope.empty()) {
+    if (is_imitated(error.scope) && real_.has(error.scope, name))
+      return lacking(concat(error.scope, "::", name));
+    return {real_.has_anywhere(name) ? Verdict::Kind::unclear : Verdict::Kind::typo};
+  }
+  if (error.is_unknown_name && !real_.standard().has("", name) &&
+      !real_.standard().has("std", name)) {
+    const auto home = home_of(name);
+    const bool is_theirs = real_.is_library_macro(name) || name.starts_with("Py") ||
+                           name.starts_with("aoti_") || (home && is_imitated(*home));
+    if (home && is_theirs && name.size() > 2) return lacking(name);
+    if (uses_[name] == 1 && !real_.has_anywhere(name)) return {Verdict::Kind::typo};
+  }
+  if (contains(error.header_place, "/include/ours/") &&
+      !error.message.starts_with("static assertion") &&
+      !error.message.starts_with("invalid operands"))
+    return {Verdict::Kind::gap, "It comes from a library's header, as cubinet provides it."};
+  if (error.is_of_a_stand_in && error.arguments >= 0 && lacks_an_overload(error, real_, stand_ins_))
+    return {Verdict::Kind::gap, "The real library has an overload that cubinet's stand-in lacks."};
+  std::set<std::string_view> expanded;
+  const auto lacked = lacked_name_in(tokenize(line), expanded);
+  return lacked && !lacked->starts_with("std::")
+             ? Verdict{Verdict::Kind::gap, lacking(*lacked).advice, true}
+             : Verdict{};
+}
+
 Verdict Judge::judge(const LoggedError& error) {
   if (const auto remedy = remedy_for_limit(error))
     return {Verdict::Kind::gap, std::string(*remedy)};

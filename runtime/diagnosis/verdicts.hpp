@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "runtime/diagnosis/real_headers.hpp"
+#include "runtime/nvrtc/clang_report.hpp"
 #include "runtime/nvrtc/compiler_log.hpp"
 
 namespace cubinet::detail {
@@ -27,6 +28,8 @@ class Judge {
 
   /// For any error but a missing header.
   Verdict judge(const LoggedError& error);
+  /// The same for Clang, which has the real standard library. `line` is the user's.
+  Verdict judge(const ClangError& error, std::string_view line);
 
   [[nodiscard]] const RealHeaders& real() const { return real_; }
 

@@ -1,8 +1,8 @@
-#include <set>
+
 
 #include "runtime/base/platform/foreign_call.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/host/cuda_streams.hpp"
+#include "runtime/host/library_calls.hpp"
 
 namespace cubinet::detail::host {
 namespace {
@@ -24,59 +24,6 @@ Word call_words(void* symbol, const Words& words) {
   return call_foreign(symbol, arguments);
 }
 
-class Library {
- public:
-  explicit Library(int release) : release_(release) {}
-
-  Word call(Invocation& invocation, const std::string& name, Words words) {
-    const CurrentDevice device(invocation);
-    std::optional<StreamUse> use;
-    const auto stream_for = [&](Word named) {
-      // To cuBLAS, stream 0 is never the thread's own.
-      cuda::Handle stream = use.emplace(device, reinterpret_cast<cuda::Handle>(named)).handle();
-      return named == 0 && cuda::is_default_stream(stream) ? 0 : cuda::address_of(stream);
-    };
-    std::unique_lock lock(mutex_);
-    void* function = symbol(name);
-    const bool sets_stream = name == "cublasSetStream_v2";
-    if (sets_stream && words[1] == 0) on_stream_zero_.insert(words[0]);
-    const bool is_on_zero = on_stream_zero_.contains(words[0]);
-    if ((sets_stream && words[1] != 0) || name == "cublasDestroy_v2")
-      on_stream_zero_.erase(words[0]);
-    void* set_stream = symbol("cublasSetStream_v2");
-    lock.unlock();
-    if (sets_stream) {
-      words[1] = stream_for(words[1]);
-    } else if (is_on_zero) {
-      call_words(set_stream, {words[0], stream_for(0)});
-    }
-    const Word status = call_words(function, words);
-    if (name == "cublasCreate_v2" && static_cast<int>(status) == 0) {
-      lock.lock();
-      on_stream_zero_.insert(*reinterpret_cast<const Word*>(words[0]));
-    }
-    return status;
-  }
-
- private:
-  void* symbol(const std::string& name) {
-    void*& found = symbols_[name];
-    if (found != nullptr) return found;
-    if (const auto cublas = loaded_cublas(release_)) found = cublas->first.find(name.c_str());
-    if (found == nullptr) {
-      throw Raised("host code called " + name +
-                   ", but torch has not loaded cuBLAS.\nInstall a CUDA build of torch.");
-    }
-    return found;
-  }
-
-  int release_;
-  std::mutex mutex_;
-  std::map<std::string, void*> symbols_;
-  /// Handles that host code believes are on stream 0. They must follow its kernels.
-  std::set<Word> on_stream_zero_;
-};
-
 void forward_to_cublas(Machine& machine, const Function& function, const CallSite& site,
                        Frame frame) {
   Words words{};
@@ -84,11 +31,12 @@ void forward_to_cublas(Machine& machine, const Function& function, const CallSit
     std::memcpy(&words[i], frame + site.arguments[i].offset, function.parameters[i].size);
   }
   auto& call = static_cast<Invocation&>(machine);
-  // Not a static's initialiser, since asking the framework may let another thread in.
-  static Library* library = nullptr;
-  if (library == nullptr) library = new Library(call.extension.release_of_libraries());
   call.calling_file = function.file;
-  const Word result = library->call(call, function.name, words);
+  auto* stream =
+      function.name == "cublasSetStream_v2" ? reinterpret_cast<cuda::Handle*>(&words[1]) : nullptr;
+  const CublasCall under_way(call, function.name, reinterpret_cast<void*>(words[0]), stream);
+  const Word result = call_words(under_way.function, words);
+  under_way.finish(static_cast<int>(result));
   if (site.result.size != 0) set_register(frame, site.result.offset, result);
 }
 

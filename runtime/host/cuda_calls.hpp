@@ -29,7 +29,7 @@ constexpr Native native_for_file{
       static_cast<Invocation&>(machine).calling_file = function.file;
       native<Callee>.run(machine, function, site, frame);
     },
-    native<Callee>.arity};
+    native<Callee>.arity, native<Callee>.direct};
 
 /// The thread's context or, if it has none, GPU 0's, made current. Throws `NoDeviceError`.
 struct CurrentDevice {

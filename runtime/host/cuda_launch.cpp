@@ -83,6 +83,13 @@ Status launch(Invocation& call, const void* address, const Extents* grid, const 
   return launch_with(call, address, grid, block, arguments, shared_mem, stream, cooperative, {});
 }
 
+template <int IsCooperative>
+Status launch_kernel(Invocation& call, const void* address, Extents grid, Extents block,
+                     void** arguments, std::size_t shared_mem, cuda::Handle stream) {
+  return launch_with(call, address, &grid, &block, arguments, shared_mem, stream, IsCooperative,
+                     {});
+}
+
 /// `cudaLaunchConfig_t`. Its attributes are the driver's.
 struct RuntimeConfig {
   Extents grid;
@@ -144,6 +151,49 @@ Status get_attribute(Invocation& call, int* value, int attribute, const void* ke
   return with_kernel(call, kernel,
                      [&](const CurrentDevice& device, const DeviceFunction& function) {
                        return device.ask("cuFuncGetAttribute", value, attribute, function.handle());
+                     });
+}
+
+/// `cudaFuncAttributes`, as far as every release has it.
+struct KernelAttributes {
+  std::array<std::size_t, 3> sizes;
+  std::array<int, 13> numbers;
+};
+
+Status get_attributes(Invocation& call, KernelAttributes* into, const void* kernel) {
+  constexpr std::array<int, 16> in_their_order{1, 2, 3,  0,  4,  5,  6,  7,
+                                               8, 9, 10, 11, 12, 13, 15, 14};
+  constexpr int first_of_clusters = 10;
+  if (into == nullptr) return noted(call, cuda::invalid_value);
+  return with_kernel(call, kernel,
+                     [&](const CurrentDevice& device, const DeviceFunction& function) {
+                       for (std::size_t i = 0; i < in_their_order.size(); ++i) {
+                         int value = 0;
+                         const Status status = device.driver.call(
+                             "cuFuncGetAttribute", &value, in_their_order[i], function.handle());
+                         if (status != cuda::success && in_their_order[i] < first_of_clusters)
+                           return noted(call, status);
+                         if (i < into->sizes.size())
+                           into->sizes[i] = static_cast<std::size_t>(value);
+                         if (i >= into->sizes.size()) into->numbers[i - into->sizes.size()] = value;
+                       }
+                       return cuda::success;
+                     });
+}
+
+Status function_of(Invocation& call, cuda::Handle* found, const void* kernel) {
+  return with_kernel(call, kernel, [&](const CurrentDevice&, const DeviceFunction& function) {
+    *found = function.handle();
+    return cuda::success;
+  });
+}
+
+Status room_for_shared_mem(Invocation& call, std::size_t* bytes, const void* kernel, int blocks,
+                           int threads) {
+  return with_kernel(call, kernel,
+                     [&](const CurrentDevice& device, const DeviceFunction& function) {
+                       return device.ask("cuOccupancyAvailableDynamicSMemPerBlock", bytes,
+                                         function.handle(), blocks, threads);
                      });
 }
 
@@ -217,6 +267,19 @@ Status symbol_address(Invocation& call, cuda::Address* address, const void* symb
   return locate_symbol(call, address, symbol, 0, end);
 }
 
+Status symbol_size(Invocation& call, std::size_t* size, const void* symbol) {
+  cuda::Address address = 0;
+  const Status status = locate_symbol(call, size != nullptr ? &address : nullptr, symbol, 0, 0);
+  if (status == cuda::success) *size = call.program().variable_at(symbol)->bytes.size();
+  return status;
+}
+
+template <bool AsksForSize>
+Status ask_about_clusters(Invocation& call, int* answer, const void* kernel,
+                          const RuntimeConfig* config) {
+  return cluster_occupancy(call, answer, kernel, config, AsksForSize);
+}
+
 }  // namespace
 
 Status locate_symbol(Invocation& call, cuda::Address* address, const void* symbol,
@@ -243,6 +306,29 @@ NativeTable cuda_launch_natives() {
       {"cudaGetParameterBufferV2", native<begin_launch>},
       {"__cudaCDP2LaunchDeviceV2", native_for_file<end_launch>},
       {"cudaLaunchDeviceV2", native_for_file<end_launch>},
+      {"cudaLaunchKernel", native<launch_kernel<0>>},
+      {"cudaLaunchCooperativeKernel", native<launch_kernel<1>>},
+      {"cudaLaunchKernelExC", native<launch_configured>},
+      {"cudaFuncGetAttributes", native<get_attributes>},
+      {"cudaFuncSetAttribute", native<set_attribute>},
+      {"cudaFuncSetCacheConfig", native<set_cache_config>},
+      // The width of shared memory's banks is fixed on every GPU that NVRTC supports.
+      {"cudaFuncSetSharedMemConfig",
+       native<[](Invocation&, const void*, int) { return cuda::success; }>},
+      {"cudaGetFuncBySymbol", native<function_of>},
+      {"cudaOccupancyMaxActiveBlocksPerMultiprocessor", native<occupancy>},
+      {"cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags",
+       native<[](Invocation& call, int* blocks, const void* kernel, int threads,
+                 std::size_t shared_mem,
+                 unsigned) { return occupancy(call, blocks, kernel, threads, shared_mem); }>},
+      {"cudaOccupancyAvailableDynamicSMemPerBlock", native<room_for_shared_mem>},
+      {"cudaOccupancyMaxActiveClusters", native<ask_about_clusters<false>>},
+      {"cudaOccupancyMaxPotentialClusterSize", native<ask_about_clusters<true>>},
+      {"cudaGetSymbolAddress",
+       native<[](Invocation& call, cuda::Address* address, const void* symbol) {
+         return locate_symbol(call, address, symbol, 0, 0);
+       }>},
+      {"cudaGetSymbolSize", native<symbol_size>},
       {"cubinet_launch", native_for_file<launch>},
       {"cubinet_launch_configured", native_for_file<launch_configured>},
       {"cubinet_cluster_occupancy", native<cluster_occupancy>},

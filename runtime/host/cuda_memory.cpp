@@ -121,6 +121,26 @@ Status copy_symbol(Invocation& call, const void* symbol, Address other, Size siz
                      is_async != 0);
 }
 
+template <bool IsAsync>
+Status copy_to_symbol(Invocation& call, const void* symbol, Address from, Size size, Size offset,
+                      unsigned direction, Handle stream) {
+  return copy_symbol<to_device>(call, symbol, from, size, offset, direction,
+                                IsAsync ? stream : nullptr, IsAsync);
+}
+
+template <bool IsAsync>
+Status copy_from_symbol(Invocation& call, Address to, const void* symbol, Size size, Size offset,
+                        unsigned direction, Handle stream) {
+  return copy_symbol<to_host>(call, symbol, to, size, offset, direction, IsAsync ? stream : nullptr,
+                              IsAsync);
+}
+
+template <auto Copy, class First, class Second>
+Status with_no_stream(Invocation& call, First first, Second second, Size size, Size offset,
+                      unsigned direction) {
+  return Copy(call, first, second, size, offset, direction, nullptr);
+}
+
 Status fill_memory(Invocation& call, Address to, unsigned char value, Size size, Handle stream,
                    bool is_async) {
   if (size == 0) return cuda::success;
@@ -156,6 +176,11 @@ NativeTable cuda_memory_natives() {
       {"cubinet_cudaMemcpyAsync", native_for_file<copy_async>},
       {"cubinet_copy_to_symbol", native_for_file<copy_symbol<to_device>>},
       {"cubinet_copy_from_symbol", native_for_file<copy_symbol<to_host>>},
+      {"cudaMemcpyToSymbol", native<with_no_stream<copy_to_symbol<false>, const void*, Address>>},
+      {"cudaMemcpyFromSymbol",
+       native<with_no_stream<copy_from_symbol<false>, Address, const void*>>},
+      {"cudaMemcpyToSymbolAsync", native<copy_to_symbol<true>>},
+      {"cudaMemcpyFromSymbolAsync", native<copy_from_symbol<true>>},
       {"cudaMemset", native_for_file<fill_now>},
       {"cubinet_cudaMemsetAsync", native_for_file<fill_async>},
   };

@@ -1,6 +1,7 @@
 // The CUDA runtime's errors and devices, and its calls that are simply the driver's.
 #include "runtime/host/cuda_calls.hpp"
 #include "runtime/host/cuda_error_names.hpp"
+#include "runtime/host/device_properties.hpp"
 
 namespace cubinet::detail::host {
 namespace {
@@ -115,6 +116,14 @@ Status device_name(Invocation& call, char* name, int capacity, Size* memory, int
   });
 }
 
+template <int Release>
+Status device_properties(Invocation& call, std::byte* into, int ordinal) {
+  if (into == nullptr) return noted(call, cuda::invalid_value);
+  return with_device(call, ordinal, [&](const Driver& driver, int device) {
+    return fill_device_properties(driver, device, Release, into);
+  });
+}
+
 template <std::size_t Length>
 struct Symbol {
   constexpr Symbol(const char (&name)[Length]) { std::copy_n(name, Length, text); }
@@ -152,7 +161,17 @@ NativeTable cuda_runtime_natives() {
       {"cubinet_restore_device", native<restore_device>},
       {"cubinet_cudaDeviceGetAttribute", native<device_attribute>},
       {"cubinet_device_name", native<device_name>},
+      {"cudaGetDeviceProperties_v2", native<device_properties<12>>},
+      {"cudaGetDeviceProperties", native<device_properties<13>>},
       {"cubinet_cudaDeviceSynchronize", same<"cuCtxSynchronize">},
+      {"cudaThreadSynchronize", same<"cuCtxSynchronize">},
+      {"cudaStreamCreate", native<[](Invocation& call, Handle* made) {
+         return forward<"cuStreamCreate">(call, made, 0U);
+       }>},
+      {"cudaEventCreate", native<[](Invocation& call, Handle* made) {
+         return forward<"cuEventCreate">(call, made, 0U);
+       }>},
+      {"cudaEventElapsedTime_v2", native<elapsed_time>},
       {"cudaMemGetInfo", same<"cuMemGetInfo_v2", Size*, Size*>},
       {"cubinet_cudaStreamCreateWithFlags", same<"cuStreamCreate", Handle*, unsigned>},
       {"cubinet_cudaStreamDestroy", same<"cuStreamDestroy_v2", Handle>},

@@ -13,6 +13,14 @@ void run_operator(Machine& machine, const Function& import, const CallSite& site
   if (site.result.size != 0) set_register(frame, site.result.offset, result);
 }
 
+Value* run_operator_directly(const cubinet_abi::Import* import, const Value* arguments,
+                             const char* result_type) {
+  return Visit(import).run<Value*>([&](Invocation& call) {
+    return call.call_operator(static_cast<const BoundImport*>(import->context)->function, arguments,
+                              result_type);
+  });
+}
+
 }  // namespace
 
 NativeTable embedder_natives() {
@@ -20,6 +28,9 @@ NativeTable embedder_natives() {
   return {
       {"cubinet_push", native<[](Call call, const Value* values, std::size_t count) {
          call.push_values({values, count});
+       }>},
+      {"cubinet_defer_error", native<[](Call call) {
+         if (!call.deferred_error) call.deferred_error = std::current_exception();
        }>},
       {"cubinet_keep", native<[](Call call) { return call.keep(); }>},
       {"cubinet_request", native<[](Call call, const char* name, const char* result_type) {
@@ -42,7 +53,7 @@ NativeTable embedder_natives() {
 std::optional<Native> find_operator_native(std::string_view name) {
   if (!name.starts_with("cubinet_atenJ") && !name.starts_with("cubinet_torchJ"))
     return std::nullopt;
-  return Native{run_operator, 2};
+  return Native{run_operator, 2, [] { return reinterpret_cast<void*>(run_operator_directly); }};
 }
 
 }  // namespace cubinet::detail::host

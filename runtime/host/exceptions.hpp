@@ -17,6 +17,12 @@ struct Thrown : vm::Raised {
   void* object;
 };
 
+/// An error of the runtime's or the embedder's, such as Ctrl-C, on its way through machine code.
+/// Only `catch (...)` can stop it.
+struct Uncatchable {
+  std::exception_ptr original;
+};
+
 /// An exception whose handler has not ended.
 struct Caught {
   std::exception_ptr original;

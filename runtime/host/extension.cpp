@@ -7,7 +7,7 @@
 
 namespace cubinet::detail::host {
 
-vm::Program link(std::vector<ir::Module> modules, Framework* framework) {
+const NativeTable& all_natives() {
   static const NativeTable& natives = *new NativeTable([] {
     NativeTable all;
     for (const auto part :
@@ -17,6 +17,11 @@ vm::Program link(std::vector<ir::Module> modules, Framework* framework) {
       all.merge(part());
     return all;
   }());
+  return natives;
+}
+
+vm::Program link(std::vector<ir::Module> modules, Framework* framework) {
+  const NativeTable& natives = all_natives();
   const int release = framework != nullptr ? framework->cuda_release().value_or(0) : 0;
   const auto find = [&](const std::string& name, const ir::Function& declaration) -> vm::Import {
     if (const auto found = natives.find(name); found != natives.end()) return {found->second};
@@ -28,14 +33,18 @@ vm::Program link(std::vector<ir::Module> modules, Framework* framework) {
   return vm::link(std::move(modules), find);
 }
 
-Extension::Extension(ExtensionCode code, Framework& its_framework)
+Extension::Extension(ExtensionCode code, Framework& its_framework, Embedder& its_embedder)
     : framework(its_framework),
+      embedder(its_embedder),
       device_side(std::move(code.device_side)),
       files(std::move(code.files)),
       cuda_release(code.cuda_release),
-      program(host::link(std::move(code.modules), &its_framework)),
+      program(code.library ? vm::Program() : host::link(std::move(code.modules), &its_framework)),
+      library(code.library ? std::make_unique<Library>(*code.library, *this, program) : nullptr),
       loaded_kernels(program.kernels.size()),
-      tensors(its_framework) {}
+      tensors(its_framework, !library) {
+  program.is_machine_code = library != nullptr;
+}
 
 void Extension::collect() {
   // Tensors that die here may end the borrowing of memory, which the next round then frees.

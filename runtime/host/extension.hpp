@@ -7,7 +7,9 @@
 
 #include "runtime/driver/device_module.hpp"
 #include "runtime/driver/device_slots.hpp"
+#include "runtime/host/embedder.hpp"
 #include "runtime/host/heap.hpp"
+#include "runtime/host/library.hpp"
 #include "runtime/host/tensor_records.hpp"
 #include "runtime/vm/program.hpp"
 
@@ -36,7 +38,8 @@ struct FileTraits {
 };
 
 struct ExtensionCode {
-  std::vector<ir::Module> modules;
+  std::optional<LibraryCode> library;
+  std::vector<ir::Module> modules;  ///< for the interpreter, if there is no library
   std::vector<FileTraits> files;
   std::shared_ptr<DeviceSide> device_side;
   int cuda_release = 0;  ///< the major one of its NVRTC, whose runtime's error codes are given
@@ -48,16 +51,17 @@ struct Forwarded {
   std::vector<bool> reals{};            ///< for each parameter
   std::optional<std::size_t> stream{};  ///< the parameter that is one
   bool may_use_default_stream = false;
+  bool keeps_its_stream = false;
   bool allocates = false;
   bool gives_entry_point = false;
   int (*take_error)() = nullptr;  ///< for the runtime
 };
 
-/// The embedder lets only one call at a time run host code.
+/// The embedder's lock guards it.
 class Extension {
  public:
   /// Throws as `vm::link` does.
-  Extension(ExtensionCode code, Framework& its_framework);
+  Extension(ExtensionCode code, Framework& its_framework, Embedder& its_embedder);
 
   /// For when a tensor's shape or memory may have changed.
   void forget_what_was_read() { tensors.mark_stale(); }
@@ -84,10 +88,13 @@ class Extension {
   }
 
   Framework& framework;
+  Embedder& embedder;
   const std::shared_ptr<DeviceSide> device_side;
   const std::vector<FileTraits> files;
   const int cuda_release;
-  const vm::Program program;
+  vm::Program program;
+  std::unique_ptr<Library> library;                         ///< null in the interpreter
+  std::recursive_mutex turn;                                ///< see visit.hpp
   std::vector<DeviceSlots<DeviceFunction>> loaded_kernels;  ///< by their numbers
   std::map<std::uint64_t, vm::Function> lent_functions;     ///< the driver's entry points
   std::map<const vm::Function*, Forwarded> forwarded;

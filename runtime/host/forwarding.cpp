@@ -4,7 +4,7 @@
 #include "runtime/base/platform/foreign_call.hpp"
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/host/cuda_streams.hpp"
+#include "runtime/host/library_calls.hpp"
 
 #include <array>
 
@@ -25,67 +25,21 @@ std::optional<Prototype> read_prototype(const std::string& symbol) {
   const bool is_of_runtime = read->name.starts_with("cubinet_cuda");
   if (is_of_runtime) read->name.erase(0, std::string_view("cubinet_").size());
   const CudaLibrary* library = library_of_function(read->name);
-  if (library == nullptr || (library->prefix == "cuda") != is_of_runtime) return std::nullopt;
+  if (library == nullptr || library->prefix == "cublas" ||
+      (library->prefix == "cuda") != is_of_runtime)
+    return std::nullopt;
   return Prototype{library, std::move(read->name), std::move(read->parameter_types)};
 }
-
-std::string file_of(const CudaLibrary& library, int cuda_release) {
-  return cuda_library_file(library.stem,
-                           cuda_release == 12 ? library.version_in_12 : library.version_in_13);
-}
-
-SharedLibrary open_library(const Prototype& called, int cuda_release) {
-  const std::string file = file_of(*called.library, cuda_release);
-  try {
-    return SharedLibrary(to_path(file));
-  } catch (const std::runtime_error& error) {
-    throw ToolchainError(concat(
-        "host code called ", called.name, ", but ", file, " cannot be loaded: ", error.what(),
-        "\nInstall a build of torch for CUDA ", cuda_release, ", which brings it."));
-  }
-}
-
-/// Functions of the runtime that kept their names in CUDA 13, and took other parameters.
-constexpr auto changed_in_13 = std::to_array<std::string_view>(
-    {"cudaGraphAddDependencies", "cudaGraphAddNode", "cudaGraphGetEdges",
-     "cudaGraphNodeGetDependencies", "cudaGraphNodeGetDependentNodes",
-     "cudaGraphRemoveDependencies", "cudaMemAdvise", "cudaMemPrefetchAsync",
-     "cudaMemcpy3DBatchAsync", "cudaMemcpyBatchAsync", "cudaSignalExternalSemaphoresAsync",
-     "cudaStreamGetCaptureInfo", "cudaStreamUpdateCaptureDependencies",
-     "cudaWaitExternalSemaphoresAsync"});
 
 Forwarded& forwarded_by(Extension& extension, const Function& import) {
   if (const auto found = extension.forwarded.find(&import); found != extension.forwarded.end())
     return found->second;
   const Prototype called = read_prototype(import.name).value();
   const std::string& name = called.name;
-  const int wanted = extension.release_of_libraries();
-  const int release = wanted == 12 || wanted == 13 ? wanted : extension.cuda_release;
-  if (release != extension.cuda_release && std::ranges::count(changed_in_13, name) != 0) {
-    throw ToolchainError(concat("host code was compiled for CUDA ", extension.cuda_release, "'s ",
-                                name, ", and torch has CUDA ", release,
-                                "'s, whose parameters differ.\nCompile or pre-warm it with NVRTC ",
-                                release, '.'));
-  }
-  const SharedLibrary library = open_library(called, release);
-  Forwarded plan{.function = library.find(name.c_str())};
-  if (plan.function == nullptr) {
-    throw ToolchainError(concat("host code called ", name, ", which ",
-                                file_of(*called.library, release),
-                                " does not have.\nInstall a newer one."));
-  }
+  Forwarded plan = plan_forwarding(extension, name);
   for (std::size_t i = 0; i < called.parameters.size(); ++i) {
     plan.reals.push_back(is_real_type(called.parameters[i]));
-    // A handle keeps its stream, so 0 cannot mean the current one there.
-    if (called.parameters[i] == "CUstream_st*" && !name.ends_with("SetStream")) plan.stream = i;
-  }
-  const bool is_runtime = called.library->prefix == "cuda";
-  if (is_runtime) library.bind(plan.take_error, "cudaGetLastError");
-  if (is_runtime || called.library->prefix == "cu") {
-    plan.may_use_default_stream = contains(name, "Memcpy") || contains(name, "Memset");
-    plan.allocates = contains(name, "alloc") || contains(name, "Alloc");
-  } else {
-    plan.may_use_default_stream = true;
+    if (called.parameters[i] == "CUstream_st*") plan.stream = i;
   }
   plan.gives_entry_point =
       contains(name, "GetDriverEntryPoint") || contains(name, "GetProcAddress");
@@ -113,25 +67,18 @@ void forward_call(Machine& machine, const Function& import, const CallSite& site
   auto arguments = arguments_at(site, frame);
   for (std::size_t i = 0; i < arguments.size(); ++i) arguments[i].is_real = plan.reals[i];
 
-  std::optional<CurrentDevice> device;
-  std::optional<StreamUse> use;
-  std::optional<DefaultStreamUse> default_use;
   cuda::Handle stream = nullptr;
   if (plan.stream) {
-    const auto named = read<cuda::Handle>(frame, site.arguments[*plan.stream].offset);
-    stream = use.emplace(device.emplace(call), named).handle();
+    stream = read<cuda::Handle>(frame, site.arguments[*plan.stream].offset);
     arguments[*plan.stream].bytes = std::as_bytes(std::span(&stream, 1));
-  } else if (plan.may_use_default_stream) {
-    default_use.emplace(call);
   }
-  if (plan.allocates) keep_default_order(call, call.driver().current_device());
+  ForwardedCall under_way(call, plan, plan.stream ? &stream : nullptr);
 
   std::uint64_t result = 0;
   call.wait_if_shared([&] { result = call_foreign(plan.function, arguments); });
   if (site.result.size != 0) set_register(frame, site.result.offset, result);
   const auto status = static_cast<Status>(result);
-  // The error is host code's to see, not the framework's.
-  if (plan.take_error != nullptr && noted(call, status) != cuda::success) plan.take_error();
+  under_way.finish(status);
   if (plan.gives_entry_point && status == cuda::success) {
     const auto address = *read<const std::uint64_t*>(frame, site.arguments[1].offset);
     Function lent;
@@ -148,7 +95,7 @@ vm::Import find_forwarded_import(const std::string& symbol, const ir::Function& 
   const auto called = read_prototype(symbol);
   if (!called || called->parameters.size() != declaration.parameters.size()) return {};
   // A function of the user's may be named like one of a library's.
-  const auto library = SharedLibrary::if_loaded(to_path(file_of(*called->library, release)));
+  const auto library = SharedLibrary::if_loaded(to_path(called->library->file_in(release)));
   if (library && library->find(called->name.c_str()) == nullptr) return {};
   std::size_t words = 0;
   for (std::size_t i = 0; i < called->parameters.size(); ++i) {

@@ -7,6 +7,7 @@
 
 #include "runtime/host/exceptions.hpp"
 #include "runtime/host/extension.hpp"
+#include "runtime/host/visit.hpp"
 #include "runtime/vm/linker.hpp"
 #include "runtime/vm/machine.hpp"
 
@@ -55,10 +56,12 @@ class Invocation : public Machine {
   /// Runs something slow that does not touch the embedder, whose lock may be released meanwhile.
   virtual void wait(const std::function<void()>& task) { task(); }
 
-  /// The same, but only if host code has started a thread or released that lock.
+  /// Whether host code has released that lock or, in the interpreter, started a thread.
+  [[nodiscard]] bool is_shared() const { return extension.sharers > 0 || locks.is_released; }
+  /// The same as `wait`, but only then.
   template <class Task>
   void wait_if_shared(Task task) {
-    extension.sharers > 0 ? wait(task) : task();
+    is_shared() ? wait(task) : task();
   }
 
   /// Throws `LaunchError` for a failed launch that host code never asked about.
@@ -77,6 +80,21 @@ class Invocation : public Machine {
     has_error_to_report_ = true;
   }
 
+  /// Before anything that may call the extension again. The turn comes back by itself.
+  void give_up_turn() {
+    if (std::exchange(locks.has_turn, false)) extension.turn.unlock();
+  }
+
+  /// See visit.hpp.
+  struct Locks {
+    bool has_embedders = true;
+    bool is_released = false;  ///< by host code's own wish
+    bool wants_turn = false;
+    bool has_turn = false;
+  };
+
+  Locks locks;
+  std::exception_ptr deferred_error;  ///< that a guard's destructor could not throw
   Extension& extension;
   const std::uint64_t id;
   std::optional<std::string> unseen_launch_failure;
@@ -97,25 +115,32 @@ class Invocation : public Machine {
 /// Makes a `Native` of a function whose first parameter is the invocation, or a class derived from
 /// it.
 template <auto Callee>
-constexpr Native native =
-    []<class Result, class Caller, class... Parameters>(Result (*)(Caller&, Parameters...)) {
-      const auto run = [](Machine& machine, const Function&, const CallSite& site, Frame frame) {
-        const auto call = [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-          return Callee(static_cast<Caller&>(machine),
-                        read<Parameters>(frame, site.arguments[Index].offset)...);
-        };
-        if constexpr (std::is_void_v<Result>) {
-          call(std::index_sequence_for<Parameters...>{});
-        } else {
-          const Result result = call(std::index_sequence_for<Parameters...>{});
-          if (site.result.size != 0) set_register(frame, site.result.offset, result);
-        }
-      };
-      return Native{run, sizeof...(Parameters)};
-    }(+Callee);
+constexpr Native native = []<class Result, class Caller, class... Parameters>(
+                              Result (*)(Caller&, Parameters...)) {
+  const auto run = [](Machine& machine, const Function&, const CallSite& site, Frame frame) {
+    const auto call = [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+      return Callee(static_cast<Caller&>(machine),
+                    read<Parameters>(frame, site.arguments[Index].offset)...);
+    };
+    if constexpr (std::is_void_v<Result>) {
+      call(std::index_sequence_for<Parameters...>{});
+    } else {
+      const Result result = call(std::index_sequence_for<Parameters...>{});
+      if (site.result.size != 0) set_register(frame, site.result.offset, result);
+    }
+  };
+  const auto direct = [] {
+    return reinterpret_cast<void*>(+[](const cubinet_abi::Import* import, Parameters... arguments) {
+      return Visit(import).run<Result>(
+          [&](Invocation& call) { return Callee(static_cast<Caller&>(call), arguments...); });
+    });
+  };
+  return Native{run, sizeof...(Parameters), direct};
+}(+Callee);
 
 using NativeTable = std::map<std::string_view, Native>;
 
+const NativeTable& all_natives();
 NativeTable c_library_natives();
 NativeTable math_natives();
 NativeTable cuda_launch_natives();

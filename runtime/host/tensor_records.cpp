@@ -22,7 +22,7 @@ std::pair<Int*, Int*> TensorDescription::set_rank(std::size_t rank) {
 }
 
 TensorRecords::~TensorRecords() {
-  while (!held_.empty()) release(held_.back());
+  while (!held_.empty()) framework_.release(take_out(*held_.back()));
 }
 
 void TensorRecords::read(TensorRecord* record) {
@@ -56,7 +56,8 @@ TensorRecord* TensorRecords::hold_unread(Framework::Tensor object) {
 }
 
 TensorRecord* TensorRecords::add_reference(Held& record) {
-  if (record.references++ == 0) {
+  ++std::atomic_ref(record.references);
+  if (!record.position) {
     framework_.retain(record.object);
     record.position = held_.size();
     held_.push_back(&record);
@@ -66,18 +67,21 @@ TensorRecord* TensorRecords::add_reference(Held& record) {
 
 Framework::Tensor TensorRecords::take_out(Held& record) {
   held_.back()->position = record.position;
-  held_[record.position] = held_.back();
+  held_[record.position.value()] = held_.back();
+  record.position.reset();
   held_.pop_back();
   return record.object;
 }
 
 void TensorRecords::release(TensorRecord* record) {
-  framework_.release(take_out(*static_cast<Held*>(record)));
+  Held& held = *static_cast<Held*>(record);
+  if (held.position && std::atomic_ref(held.references) == 0) framework_.release(take_out(held));
 }
 
 void TensorRecords::mark_stale() {
   for (Held* record : fresh_) {
     record->is_stale = 1;
+    if (!blanks_stale_) continue;
     record->dimensions = 0;
     record->data_dtype = -1;
   }

@@ -1,6 +1,7 @@
 // The records behind an extension's `at::Tensor` handles.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <unordered_map>
 #include <vector>
@@ -16,7 +17,10 @@ using cubinet_abi::TensorRecord;
 /// outlives its handles. It is used again only for a later tensor at the same address.
 class TensorRecords {
  public:
-  explicit TensorRecords(Framework& framework) : framework_(framework) {}
+  /// Machine code may read a record, and count its references, on several threads. The interpreter
+  /// does not, and wants a stale one blanked.
+  TensorRecords(Framework& framework, bool blanks_stale)
+      : framework_(framework), blanks_stale_(blanks_stale) {}
   TensorRecords(const TensorRecords&) = delete;
   TensorRecords& operator=(const TensorRecords&) = delete;
   ~TensorRecords();
@@ -26,9 +30,9 @@ class TensorRecords {
   /// The same for any object, of which the record then says nothing.
   TensorRecord* hold_unread(Framework::Tensor object);
   void drop(TensorRecord* record) {
-    if (--record->references == 0) release(record);
+    if (--std::atomic_ref(record->references) == 0) release(record);
   }
-  /// For a record that has no references left.
+  /// For a record that had no references left. Another thread may have changed that since.
   void release(TensorRecord* record);
   /// Null for an undefined tensor.
   static Framework::Tensor object_of(const TensorRecord* record) {
@@ -48,7 +52,7 @@ class TensorRecords {
     Held() : TensorDescription{} { is_stale = 1; }
 
     Framework::Tensor object = nullptr;
-    std::size_t position = 0;  ///< in `held_`
+    std::optional<std::size_t> position;  ///< in `held_`
   };
 
   TensorRecord* add_reference(Held& record);
@@ -56,6 +60,7 @@ class TensorRecords {
   Framework::Tensor take_out(Held& record);
 
   Framework& framework_;
+  bool blanks_stale_;
   std::unordered_map<Framework::Tensor, Held> by_address_;
   std::vector<Held*> held_;
   std::vector<Held*> fresh_;

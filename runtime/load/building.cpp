@@ -9,6 +9,8 @@
 #include "runtime/compile/given_binaries.hpp"
 #include "runtime/compile/host_pass.hpp"
 #include "runtime/compile/kernel_pass.hpp"
+#include "runtime/extension/cut_kernels.hpp"
+#include "runtime/extension/host_object.hpp"
 #include "runtime/load/scheduler.hpp"
 
 namespace cubinet::detail {
@@ -58,15 +60,23 @@ class FileBuild {
   void build_host_code(const LoadContext& context) {
     const std::shared_ptr<void> on_leaving(nullptr, [this](void*) { publish_findings(); });
     products_.host = build_artifact(context, plan_.host(index_), [&](Compilation& compilation) {
-      return compile_host_code(compilation, plan_.files[index_].is_cuda);
+      return (has_machine_code() ? compile_host_object : compile_host_code)(
+          compilation, plan_.files[index_].is_cuda);
     });
   }
 
   void build_device_code(const LoadContext& context) {
+    if (has_machine_code() && (!has_host_code(context) || is_deferred(context))) return;
     if (census_.defers() && is_deferred(context)) return;
     if (build_whole(context, false) || is_deferred(context)) return;
     const Findings& findings = findings_.get();
     if (findings.roll.groups != 0 && !build_groups(context, findings)) build_whole(context, true);
+  }
+
+  /// Waits for the host step, and tells whether it has succeeded.
+  [[nodiscard]] bool has_host_code(const CompileContext& context) const {
+    while (!has_findings(std::chrono::milliseconds(20))) context.poll();
+    return findings_.get().has_compiled;
   }
 
  private:
@@ -87,7 +97,7 @@ class FileBuild {
 
   /// Waits for this file's host pass, and for as many others as it takes to know.
   [[nodiscard]] bool is_deferred(const CompileContext& context) const {
-    while (!has_findings(std::chrono::milliseconds(20))) context.poll();
+    static_cast<void>(has_host_code(context));
     for (; !census_.is_settled(); context.poll())
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     return census_.defers() && !findings_.get().has_extern_variables;
@@ -103,6 +113,12 @@ class FileBuild {
 
   std::optional<Sections> compile_whole(Compilation& compilation, bool despite_groups) const {
     const bool is_linked = plan_.links_device_code();
+    if (has_machine_code()) {
+      if (findings_.get().roll.groups != 0 && !despite_groups) return std::nullopt;
+      compilation.adopt(findings_.get().lessons);
+      return compile_all_kernels(compilation, report_in(products_.host.value().entry.sections),
+                                 is_linked);
+    }
     const Pass pass = is_linked ? relocatable_pass(compilation) : kernel_pass(compilation);
     // Most host passes find nothing, so the first run need not wait for one. It is used only if it
     // is what would have been run afterwards.
@@ -141,8 +157,12 @@ class FileBuild {
       auto built =
           build_artifact(own, plan_.group(index_, group, count), [&](Compilation& compilation) {
             compilation.adopt(findings.lessons);
-            return compile_group(compilation, findings.roll.group(group),
-                                 [&] { return all_stand_alone.load(); });
+            const Selection selection = findings.roll.group(group);
+            const auto is_wanted = [&] { return all_stand_alone.load(); };
+            if (!has_machine_code()) return compile_group(compilation, selection, is_wanted);
+            return compile_some_kernels(compilation,
+                                        report_in(products_.host.value().entry.sections),
+                                        selection.symbols, is_wanted);
           });
       if (built) groups[group] = std::move(*built);
       if (!built) all_stand_alone = false;
@@ -163,6 +183,16 @@ class FileBuild {
   std::shared_future<Findings> findings_ = promise_.get_future();
 };
 
+void build_library(const LoadContext& context, const Plan& plan, Products& products) {
+  std::vector<HostObject> objects;
+  for (std::size_t i = 0; i < plan.files.size(); ++i)
+    objects.push_back({&plan.files[i].unit->tree, &products.files[i].host.value().entry.sections});
+  products.library = build_artifact(context, library_artifact(plan, products),
+                                    [&](const Compilation& compilation) {
+                                      return link_host_library(compilation.context(), objects);
+                                    });
+}
+
 void build_files(const LoadContext& context, const Plan& plan, Products& products) {
   Census census(plan);
   std::deque<FileBuild> builds;
@@ -181,7 +211,24 @@ void build_files(const LoadContext& context, const Plan& plan, Products& product
   }
   if (context.progress != nullptr) context.progress->expect(tasks.size());
   tasks.insert(tasks.end(), device_tasks.begin(), device_tasks.end());
+  const auto link_host_code = [&](const LoadContext& own) {
+    const auto is_ready = [&](const FileBuild& each) { return each.has_host_code(own); };
+    if (std::ranges::all_of(builds, is_ready)) build_library(own, plan, products);
+  };
+  if (plan.links_host_code() && !products.library)
+    tasks.push_back({link_host_code, false, plan.files.size()});
   run_side_by_side(context, tasks);
+}
+
+/// Host code has its own symbols for what is linked.
+void add_host_names(const Sections& relocatable, std::size_t file, DeviceCode& linked) {
+  if (!relocatable.contains("names")) return;
+  const Fields pairs = decode_fields(relocatable.at("names")).value_or(Fields());
+  Renamings added;
+  for (std::size_t i = 0; i + 1 < pairs.size(); i += 2)
+    added[renaming_key(file, pairs[i])] = linked.linked_name(file, pairs[i + 1]);
+  added.merge(linked.renamings);
+  linked.renamings = std::move(added);
 }
 
 void build_link(const LoadContext& context, const Plan& plan, Products& products) {
@@ -195,6 +242,10 @@ void build_link(const LoadContext& context, const Plan& plan, Products& products
   products.linked =
       build_artifact(context, link_artifact(plan, products), [&](const Compilation& compilation) {
         DeviceCode code = link_device_code(compilation, std::move(files));
+        for (std::size_t i = 0; i < products.files.size(); ++i) {
+          for (const Built& each : products.files[i].device)
+            add_host_names(each.entry.sections, i, code);
+        }
         if (!plan.kernel) return to_sections(code);
         std::vector<DeviceCode> described;
         for (const Products::File& file : products.files)

@@ -1,8 +1,10 @@
 #include "runtime/load/deferred_file.hpp"
 
+#include "runtime/base/blockers.hpp"
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/compile/host_pass.hpp"
 #include "runtime/compile/kernel_pass.hpp"
+#include "runtime/extension/cut_kernels.hpp"
 
 namespace cubinet::detail {
 
@@ -14,49 +16,90 @@ DeferredFile::DeferredFile(LoadContext context, const Plan::File& file, const En
   // A bundle may have served it with an earlier target's host code.
   context_.target = Target::parse(host.id.target);
   if (builder_ == context_.own_builder()) lessons_ = lessons_in(host.sections);
+  if (has_machine_code()) report_ = host.sections.at("report");
+}
+
+std::optional<Artifact> DeferredFile::own_place(const std::string& symbol) const {
+  if (roll_.alone(symbol)) return plan_.alone(0, symbol);
+  if (has_machine_code() && roll_.hashes.contains(symbol)) return plan_.alone(0, "with no name");
+  return std::nullopt;
 }
 
 std::vector<Artifact> DeferredFile::places_of(const std::string& symbol) const {
   std::vector<Artifact> places;
-  if (roll_.alone(symbol)) places.push_back(plan_.alone(0, symbol));
+  if (auto own = own_place(symbol)) places.push_back(std::move(*own));
   places.push_back(plan_.whole(0));
   if (roll_.groups != 0 && roll_.hashes.contains(symbol))
     places.push_back(plan_.group(0, roll_.group_of(symbol), roll_.groups));
   return places;
 }
 
-DeferredFile::Found DeferredFile::obtain(const std::string& symbol) const {
+std::vector<DeferredFile::Found> DeferredFile::obtain(const std::string& symbol) const {
+  std::vector<Found> found;
   for (const auto look : {find_artifact, fetch_artifact}) {
     for (const Artifact& place : places_of(symbol)) {
-      if (auto built = look(context_, place, builder_)) return {place.kind, std::move(*built)};
+      if (auto built = look(context_, place, builder_)) return {{place.kind, std::move(*built)}};
     }
     if (!context_.cache.remote) break;
   }
-  std::optional<Found> found;
   // Two releases may disagree on a name, or on the layout of an argument.
-  if (builder_ == context_.own_builder())
-    with_progress(context_, [&](const LoadContext& shown) { found = build(shown, symbol); });
-  if (!found) refuse(symbol);
-  return std::move(*found);
+  if (builder_ == context_.own_builder()) {
+    with_progress(context_, [&](const LoadContext& shown) {
+      if (roll_.alone(symbol) && batching_->decide_on_all()) found = build_all(shown, symbol);
+      if (found.empty()) found = build_alone(shown, symbol);
+      if (found.empty()) found = build_whole(shown);
+    });
+  }
+  if (found.empty()) refuse(symbol);
+  return found;
 }
 
-std::optional<DeferredFile::Found> DeferredFile::build(const LoadContext& context,
-                                                       const std::string& symbol) const {
-  if (const auto kernel = roll_.alone(symbol)) {
-    const Artifact alone = plan_.alone(0, symbol);
-    auto built = build_artifact(context, alone, [&](Compilation& compilation) {
-      compilation.adopt(lessons_);
-      return compile_alone(compilation, *kernel);
-    });
-    if (built) return Found{alone.kind, std::move(*built)};
+std::vector<DeferredFile::Found> DeferredFile::build_all(const LoadContext& context,
+                                                         const std::string& symbol) const try {
+  std::vector<Built> parts = std::move(detail::obtain(context, plan_).files[0].device);
+  if (parts.size() == 1) return {{plan_.whole(0).kind, std::move(parts[0])}};
+  std::vector<Found> found;
+  for (Built& part : parts)
+    found.push_back({plan_.group(0, found.size(), parts.size()).kind, std::move(part)});
+  std::swap(found.at(0), found.at(roll_.group_of(symbol)));
+  return found;
+} catch (const Blocked&) {
+  return {};  // the fault may be another kernel's
+}
+
+std::vector<DeferredFile::Found> DeferredFile::build_alone(const LoadContext& context,
+                                                           const std::string& symbol) const {
+  const auto place = own_place(symbol);
+  if (!place) return {};
+  const auto kernel = roll_.alone(symbol);
+  const auto start = std::chrono::steady_clock::now();
+  auto built = build_artifact(context, *place, [&](Compilation& compilation) {
+    compilation.adopt(lessons_);
+    if (!has_machine_code()) return compile_alone(compilation, kernel.value());
+    Fields symbols{symbol};
+    for (const auto& [other, number] : roll_.hashes) {
+      if (!kernel && !number) symbols.push_back(other);
+    }
+    return compile_some_kernels(compilation, decode_clang_report(report_), symbols);
+  });
+  if (!built) return {};
+  if (kernel && !built->from_cache) {
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    batching_->note_single(time.count(), built->entry.sections.at("cubin").size());
   }
+  return {{place->kind, std::move(*built)}};
+}
+
+std::vector<DeferredFile::Found> DeferredFile::build_whole(const LoadContext& context) const {
   const Artifact whole = plan_.whole(0);
   auto built = build_artifact(context, whole, [&](Compilation& compilation) {
     compilation.adopt(lessons_);
+    if (has_machine_code())
+      return compile_all_kernels(compilation, decode_clang_report(report_), false);
     return sections_of_whole(compilation.complete(kernel_pass(compilation)));
   });
-  if (!built) return std::nullopt;
-  return Found{whole.kind, std::move(*built)};
+  if (!built) return {};
+  return {{whole.kind, std::move(*built)}};
 }
 
 void DeferredFile::refuse(const std::string& symbol) const {

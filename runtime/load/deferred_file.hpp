@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/compile/kernel_groups.hpp"
+#include "runtime/load/batching.hpp"
 #include "runtime/load/plan.hpp"
 
 namespace cubinet::detail {
@@ -21,12 +22,19 @@ class DeferredFile {
     Fields kind;  ///< of one of those
     Built built;
   };
+  /// The first has the symbol. There are more if it was time to compile all the file's kernels.
   /// Throws if it can be neither found nor built. Any number of threads may call it.
-  [[nodiscard]] Found obtain(const std::string& symbol) const;
+  [[nodiscard]] std::vector<Found> obtain(const std::string& symbol) const;
 
  private:
-  [[nodiscard]] std::optional<Found> build(const LoadContext& context,
-                                           const std::string& symbol) const;
+  /// For that kernel alone or, if it has no name, for all those that have none.
+  [[nodiscard]] std::optional<Artifact> own_place(const std::string& symbol) const;
+  // These give nothing if they cannot serve.
+  [[nodiscard]] std::vector<Found> build_all(const LoadContext& context,
+                                             const std::string& symbol) const;
+  [[nodiscard]] std::vector<Found> build_alone(const LoadContext& context,
+                                               const std::string& symbol) const;
+  [[nodiscard]] std::vector<Found> build_whole(const LoadContext& context) const;
   [[noreturn]] void refuse(const std::string& symbol) const;
 
   LoadContext context_;
@@ -34,6 +42,8 @@ class DeferredFile {
   std::string builder_;
   KernelRoll roll_;
   Lessons lessons_;
+  std::string report_;  ///< Clang's, still encoded
+  std::shared_ptr<Batching> batching_ = std::make_shared<Batching>(roll_.count(), roll_.groups);
 };
 
 }  // namespace cubinet::detail

@@ -11,25 +11,39 @@ DeferredModule::DeferredModule(std::shared_ptr<Engine> engine, Settings settings
       source_(std::move(file)),
       first_(context, source_, host) {}
 
-DeviceModule& DeferredModule::with(const Context& context, const std::string& symbol) {
-  const DeferredFile& file = file_for(context.home.device);
-  const auto hold = [&](DeviceModule& module) -> DeviceModule& {
-    return *holders_.try_emplace({context.home, symbol}, &module).first->second;
+DeviceModule& DeferredModule::with(const Context& context, std::string& symbol) {
+  Part& part = part_with(file_for(context.home.device), symbol);
+  const DeviceCode& code = part.code;
+  const std::size_t group = code.group_with(symbol);
+  symbol = code.linked_name(0, symbol);
+  const std::lock_guard lock(mutex_);
+  auto& loaded = part.loaded[{context.home, group}];
+  if (!loaded)
+    loaded = engine_->load(code.groups.empty() ? code.binary.cubin : code.groups.at(group), context,
+                           false);
+  return *loaded;
+}
+
+DeferredModule::Part& DeferredModule::part_with(const DeferredFile& file,
+                                                const std::string& symbol) {
+  const auto hold = [&](Part& part) -> Part& {
+    return *holders_.try_emplace({&file, symbol}, &part).first->second;
   };
   std::unique_lock lock(mutex_);
   for (const Artifact& place : file.places_of(symbol)) {
-    if (const auto found = loaded_.find({context.home, place.kind}); found != loaded_.end())
-      return hold(*found->second);
+    if (const auto found = parts_.find({&file, place.kind}); found != parts_.end())
+      return hold(found->second);
   }
   lock.unlock();
-  auto [kind, built] = file.obtain(symbol);
-  name_real_files(built.entry.sections.at("cubin"), {&source_, 1});
-  if (!built.from_cache) engine_->count_compile();
+  std::vector<DeferredFile::Found> found = file.obtain(symbol);
+  if (!found[0].built.from_cache) engine_->count_compile();
   lock.lock();
-  const std::pair key(context.home, kind);
-  if (!loaded_.contains(key))
-    loaded_.emplace(key, engine_->load(built.entry.sections.at("cubin"), context, false));
-  return hold(*loaded_.at(key));
+  for (auto& [kind, built] : found) {
+    name_real_files(built.entry.sections, {&source_, 1});
+    parts_.try_emplace({&file, kind}, Part{to_device_code({std::move(built.entry.sections)},
+                                                          file.context().target)});
+  }
+  return hold(parts_.at({&file, found[0].kind}));
 }
 
 const DeferredFile& DeferredModule::file_for(int device) {

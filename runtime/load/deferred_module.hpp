@@ -15,14 +15,24 @@ class DeferredModule final : public DeviceSymbols {
 
   const DeviceFunction& function(const Context& context, std::string symbol,
                                  const std::string& name, std::size_t) override {
-    return with(context, symbol).function(symbol, name);
+    DeviceModule& module = with(context, symbol);
+    return module.function(symbol, name);
   }
   cuda::Address address(const Context& context, std::string symbol, std::size_t) override {
-    return with(context, symbol).variable(symbol);
+    const DeviceModule& module = with(context, symbol);
+    return module.variable(symbol);
   }
 
  private:
-  DeviceModule& with(const Context& context, const std::string& symbol);
+  struct Part {
+    DeviceCode code;
+    std::map<std::pair<Home, std::size_t>, std::shared_ptr<DeviceModule>>
+        loaded{};  ///< by home and group
+  };
+
+  /// `symbol` becomes the name that it has there.
+  DeviceModule& with(const Context& context, std::string& symbol);
+  Part& part_with(const DeferredFile& file, const std::string& symbol);
   const DeferredFile& file_for(int device);
 
   std::shared_ptr<Engine> engine_;
@@ -33,9 +43,9 @@ class DeferredModule final : public DeviceSymbols {
 
   std::mutex mutex_;
   std::map<std::string, DeferredFile> other_targets_;
-  std::map<std::pair<Home, Fields>, std::shared_ptr<DeviceModule>> loaded_;  ///< by their kinds
+  std::map<std::pair<const DeferredFile*, Fields>, Part> parts_;  ///< by their kinds
   /// A kernel stays where it was first found, since its attributes may have been set there.
-  std::map<std::pair<Home, std::string>, DeviceModule*> holders_;
+  std::map<std::pair<const DeferredFile*, std::string>, Part*> holders_;
 };
 
 }  // namespace cubinet::detail

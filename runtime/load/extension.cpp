@@ -4,6 +4,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/compile/host_pass.hpp"
 #include "runtime/compile/run_report.hpp"
+#include "runtime/extension/clang_command.hpp"
 #include "runtime/ir/printer.hpp"
 #include "runtime/load/deferred_module.hpp"
 #include "runtime/load/variables.hpp"
@@ -102,26 +103,44 @@ struct UnpackedFiles {
   std::vector<std::optional<DeviceCode>> device;  ///< of each file, unless linked or deferred
 };
 
+host::LibraryCode take_library(const Plan& plan, Sections& sections) {
+  const Path folder = workers_folder();
+  return {plan.files[0].unit->tree.files()[0].name,
+          std::move(sections.at("library")),
+          decode_fields(sections.at("imports")).value_or(Fields()),
+          sections.contains("threads"),
+          sections.contains("openmp") ? find_sysroot() / "lib/libomp.so" : Path(),
+          folder / clang_worker};
+}
+
+ir::Module& add_module(const LoadContext& context, const Plan& plan, std::size_t file,
+                       const Entry& entry, host::ExtensionCode& code) {
+  ir::Module& module = code.modules.emplace_back(module_in(entry.sections));
+  if (!context.dump.empty())
+    dump(reporting_on(context, plan.host(file)), "host.ir", ir::to_text(module));
+  for (std::string& name : module.sources.files) {
+    if (const SourceFile* found = plan.files[file].unit->tree.find(name)) name = found->full_name();
+  }
+  return module;
+}
+
 UnpackedFiles unpack(const LoadContext& context, const Plan& plan, Products& products) {
   UnpackedFiles unpacked;
   host::ExtensionCode& code = unpacked.code;
+  if (products.library) code.library = take_library(plan, products.library->entry.sections);
   for (std::size_t i = 0; i < plan.files.size(); ++i) {
     const auto& [unit, is_cuda] = plan.files[i];
     const Entry& entry = products.files[i].host->entry;
     code.cuda_release = cuda_release_of(entry.id.builder);
-    ir::Module& module = code.modules.emplace_back(module_in(entry.sections));
-    if (!context.dump.empty())
-      dump(reporting_on(context, plan.host(i)), "host.ir", ir::to_text(module));
-    for (std::string& name : module.sources.files) {
-      if (const SourceFile* file = unit->tree.find(name)) name = file->full_name();
-    }
+    ir::Module* module = products.library ? nullptr : &add_module(context, plan, i, entry, code);
     code.files.push_back({is_cuda, has_per_thread_stream(unit->flags)});
     auto& device = unpacked.device.emplace_back();
     if (!is_cuda || products.linked) continue;
     if (!products.files[i].is_deferred)
       device = take_device_code(plan, products, i, context.target);
+    if (module == nullptr) continue;
     code.files.back().unlinked_variables = keep_device_variables_private(
-        module, device ? device->used_variables : std::set<std::string>());
+        *module, device ? device->used_variables : std::set<std::string>());
   }
   return unpacked;
 }
@@ -180,7 +199,8 @@ LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
 }
 
 void check_link(const LoadContext& context, const Plan& plan, Products products) {
-  if (!plan.kernel) host::link(unpack(context, plan, products).code.modules, nullptr);
+  if (!plan.kernel && !products.library)
+    host::link(unpack(context, plan, products).code.modules, nullptr);
 }
 
 }  // namespace cubinet::detail

@@ -22,17 +22,20 @@ int choose_device(const Driver& driver, void* stream, std::optional<int> fallbac
 
 }  // namespace
 
-void name_real_files(std::string& cubin, std::span<const Plan::File> files) {
+void name_real_files(Sections& sections, std::span<const Plan::File> files) {
   const auto& passed = files[0].unit->flags.passed;
   if (!passed.contains("--generate-line-info") && !passed.contains("--device-debug")) return;
-  cubin::rename_files(cubin, [&](std::string_view name) -> std::string {
+  const auto real_name = [&](std::string_view name) -> std::string {
     for (const Plan::File& each : files) {
       const SourceFile* file = find_by_line_information(each.unit->tree, name);
       if (file != nullptr && !file->path.empty())
         return to_text(std::filesystem::absolute(file->path).lexically_normal());
     }
     return {};
-  });
+  };
+  for (auto& [name, bytes] : sections) {
+    if (name.starts_with("cubin") && !bytes.empty()) cubin::rename_files(bytes, real_name);
+  }
 }
 
 DeviceCode take_device_code(const Plan& plan, Products& products, std::size_t file, Target target) {
@@ -45,7 +48,7 @@ DeviceCode take_device_code(const Plan& plan, Products& products, std::size_t fi
     std::vector<Plan::File> files{plan.files[file]};
     if (products.linked) files = plan.files;
     std::erase_if(files, [](const Plan::File& one) { return !one.is_cuda; });
-    name_real_files(pieces.back().at("cubin"), files);
+    name_real_files(pieces.back(), files);
   }
   DeviceCode code = to_device_code(std::move(pieces), target);
   if (!target.is_served_by(built_for)) code.binary.arch = built_for;
@@ -63,8 +66,8 @@ LoadedModule::~LoadedModule() {
 DeviceModule& LoadedModule::on(const Context& context, std::string& symbol, std::size_t file) {
   const std::lock_guard lock(mutex_);
   const DeviceCode& code = code_for(context.home.device);
-  symbol = code.linked_name(file, symbol);
   const std::size_t group = code.group_with(symbol);
+  symbol = code.linked_name(file, symbol);
   auto& loaded = loaded_[{context.home, group}];
   if (!loaded) {
     loaded = engine_->load(code.groups.empty() ? code.binary.cubin : code.groups.at(group), context,

@@ -90,7 +90,7 @@ class LoadedModule final : public DeviceSymbols {
 DeviceCode take_device_code(const Plan& plan, Products& products, std::size_t file, Target target);
 
 /// An entry holds no path, so its line information is given those of `files` as it is loaded.
-void name_real_files(std::string& cubin, std::span<const Plan::File> files);
+void name_real_files(Sections& sections, std::span<const Plan::File> files);
 
 class LoadedKernel {
  public:

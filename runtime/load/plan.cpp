@@ -1,10 +1,12 @@
 #include "runtime/load/plan.hpp"
 
 #include "runtime/base/digest.hpp"
+#include "runtime/base/platform/host.hpp"
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/compile/host_pass.hpp"
 #include "runtime/compile/kernel_names.hpp"
+#include "runtime/extension/clang_command.hpp"
 #include "runtime/load/building.hpp"
 #include "runtime/load/miss.hpp"
 
@@ -71,7 +73,19 @@ std::optional<Products> find_for_a_forerunner(LoadContext context, const Plan& p
   return std::nullopt;
 }
 
+/// The host's flags choose which kernels there are, too.
+Artifact of_an_extension(const Plan::File& file, Fields kind) {
+  Artifact artifact{file.unit, std::move(kind)};
+  if (!has_machine_code()) return artifact;
+  const Fields more = host_dialect(file.unit->flags);
+  artifact.dialect.insert(artifact.dialect.end(), more.begin(), more.end());
+  artifact.dialect.emplace_back(host_processor);
+  return artifact;
+}
+
 }  // namespace
+
+bool has_machine_code() { return host_system == "linux"; }
 
 bool Plan::links_device_code() const {
   if (kernel) return files.size() > 1;
@@ -90,24 +104,24 @@ bool Plan::defers(std::size_t kernels) const {
 }
 
 Artifact Plan::host(std::size_t file) const {
-  return {files[file].unit, {"host", files[file].is_cuda ? "cuda" : "c++"}};
+  return of_an_extension(files[file], {"host", files[file].is_cuda ? "cuda" : "c++"});
 }
 
 Artifact Plan::whole(std::size_t file) const {
   if (kernel && links_device_code())
     return {files[file].unit, {"relocatable kernels", kernel_in(file).value_or("(none)")}};
   if (kernel) return {files[file].unit, {"kernels", *kernel}};
-  return {files[file].unit, {links_device_code() ? "relocatable" : "cubin"}};
+  return of_an_extension(files[file], {links_device_code() ? "relocatable" : "cubin"});
 }
 
 Artifact Plan::group(std::size_t file, std::size_t index, std::size_t count) const {
-  return {files[file].unit, {"group", concat(index + 1, " of ", count)}};
+  return of_an_extension(files[file], {"group", concat(index + 1, " of ", count)});
 }
 
 Artifact Plan::alone(std::size_t file, const std::string& symbol) const {
-  return {.unit = files[file].unit,
-          .kind = {"kernel", symbol},
-          .shown_kind = "kernel " + read_symbol(symbol).value_or(SymbolName{symbol, {}}).name};
+  Artifact artifact = of_an_extension(files[file], {"kernel", symbol});
+  artifact.shown_kind = "kernel " + read_symbol(symbol).value_or(SymbolName{symbol, {}}).name;
+  return artifact;
 }
 
 std::vector<Plan::File> read_files(const KernelRequest& request,
@@ -141,6 +155,7 @@ Plan plan_of(const KernelRequest& request, std::vector<Plan::File> files) {
 
 Plan plan_of(const ExtensionRequest& request, const std::shared_ptr<FileShelf>& shelf) {
   Plan plan;
+  plan.is_whole_extension = true;
   for (const ExtensionSource& file : request.sources)
     plan.files.push_back(
         {std::make_shared<const Unit>(read_unit(request, file, shelf)), file.is_cuda});
@@ -154,6 +169,7 @@ std::vector<const Built*> Products::all() const {
     for (const Built& each : file.device) found.push_back(&each);
   }
   if (linked) found.push_back(&*linked);
+  if (library) found.push_back(&*library);
   return found;
 }
 
@@ -178,6 +194,15 @@ Artifact link_artifact(const Plan& plan, const Products& products) {
           {"link", digest_of(inputs)}};
 }
 
+Artifact library_artifact(const Plan& plan, const Products& products) {
+  Fields inputs;
+  for (const Products::File& file : products.files)
+    inputs.push_back(file.host.value().entry.id.key);
+  Artifact artifact = of_an_extension(plan.files[0], {"library", digest_of(inputs)});
+  artifact.shown_kind = "library";
+  return artifact;
+}
+
 std::optional<Miss> find_products(const LoadContext& context, const Plan& plan,
                                   const std::string& builder, Products& products) {
   std::optional<Miss> first;
@@ -185,6 +210,11 @@ std::optional<Miss> find_products(const LoadContext& context, const Plan& plan,
     auto& host = products.files[i].host;
     if (!host) host = find_artifact(context, plan.host(i), builder);
     if (!host && !first) first = {plan.host(i), builder};
+  }
+  if (!first && plan.links_host_code() && !products.library) {
+    const Artifact library = library_artifact(plan, products);
+    products.library = find_artifact(context, library, builder);
+    if (!products.library) first = {library, builder};
   }
   const bool defers = plan.defers(products.count_kernels());
   for (std::size_t i = 0; i < plan.files.size(); ++i) {

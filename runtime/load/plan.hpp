@@ -6,6 +6,9 @@
 
 namespace cubinet::detail {
 
+/// Whether an extension's host code is compiled by Clang. Otherwise it is interpreted.
+bool has_machine_code();
+
 /// A kernel's load has one file and one artifact, or else links several files. Each file of an
 /// extension has its host code. A CUDA file also has its device code, whole or in the groups that
 /// its host code names. With
@@ -26,8 +29,10 @@ struct Plan {
   std::vector<File> files;
   std::optional<std::string> kernel;  ///< for a kernel's load, its expression, which may be empty
   Deferring deferring = Deferring::never;
+  bool is_whole_extension = false;  ///< and not only some of its files, for another GPU
 
   [[nodiscard]] bool links_device_code() const;
+  [[nodiscard]] bool links_host_code() const { return is_whole_extension && has_machine_code(); }
   /// For a kernel's load: the expression, if that file's kernels are to be described.
   [[nodiscard]] std::optional<std::string> kernel_in(std::size_t file) const;
   /// For an extension with so many kernels.
@@ -66,10 +71,14 @@ struct Products {
 
   std::vector<File> files;
   std::optional<Built> linked;
+  std::optional<Built> library;  ///< of all the host code
 };
 
 /// What links the device code of `products`, each of whose files must have its own.
 Artifact link_artifact(const Plan& plan, const Products& products);
+
+/// The same for their host code.
+Artifact library_artifact(const Plan& plan, const Products& products);
 
 /// Fills in what this machine has from that builder, and gives the first artifact that it lacks.
 std::optional<Miss> find_products(const LoadContext& context, const Plan& plan,

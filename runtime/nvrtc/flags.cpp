@@ -344,6 +344,7 @@ void read_words(const std::vector<Word>& words, bool for_host, Flags& flags) {
       [&](const std::string& word, const std::string& whole) {
         if (for_host && word.starts_with("-Wp,"))
           return read_preprocessor_flags(word.substr(4), flags);
+        if (for_host && tunes_host_code(word)) flags.host_options.push_back(word);
         if (for_host && read_switch(word, flags.switches)) return;
         if (std::find(flags.unknown.begin(), flags.unknown.end(), whole) == flags.unknown.end())
           flags.unknown.push_back(whole);

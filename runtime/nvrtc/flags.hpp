@@ -30,6 +30,7 @@ struct Flags {
   std::size_t quote_folders = 0;   ///< the first of `search.folders`, from `-iquote`
   std::size_t system_folders = 0;  ///< the last of them, from `-isystem`
   Switches switches;
+  Fields host_options;  ///< those for the optimiser and the processor, in their order
   ListedTargets targets;
   MessageFlags messages;
   std::string late_definitions;      ///< from `-Wp,`, which g++ reads after all others

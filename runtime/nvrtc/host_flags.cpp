@@ -41,6 +41,14 @@ constexpr std::string_view harmless_flags =
     "-wd* -we* -EH* -G* -Z* -F* -bigobj -nologo -permissive* -utf-8 -sdl* -arch* -fp:* -Qspectre "
     "-diagnostics:* -external:* -experimental:* -source-charset:* -execution-charset:utf-8";
 
+constexpr std::string_view tuning_flags =
+    "-O -O0 -O1 -O2 -O3 -Os -Og -Ofast -fstrict-aliasing -ffp-contract=* -funroll-loops "
+    "-fopenmp-simd "
+    "-fmath-errno -ffinite-math-only -funsafe-math-optimizations -march=* -mtune=* -mcpu=* -msse* "
+    "-mssse3 -mavx -mavx2 -mavx512* -mavxvnni* -mamx-* -mfma -mf16c -mbmi -mbmi2 -mpopcnt -mlzcnt "
+    "-maes -mvaes -mpclmul -mvpclmulqdq -msha -mgfni -madx -mmovbe -mrdrnd -mrdseed -mcrc32 -mcx16 "
+    "-mxsave*";
+
 constexpr auto flag_synonyms = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"-fno-signed-char", "-funsigned-char"},
     {"-fno-unsigned-char", "-fsigned-char"},
@@ -68,6 +76,12 @@ Listed find_flag(std::string_view list, std::string_view flag) {
 bool is_refused_switch(std::string_view flag) {
   return find_flag(refused_flags, flag) != Listed::no &&
          find_flag(harmless_flags, flag) != Listed::exactly;
+}
+
+bool tunes_host_code(std::string_view flag) {
+  const bool is_negated = flag.starts_with("-fno-") || flag.starts_with("-mno-");
+  return find_flag(tuning_flags, is_negated ? concat(flag.substr(0, 2), flag.substr(5))
+                                            : std::string(flag)) != Listed::no;
 }
 
 bool read_switch(std::string_view flag, Switches& switches) {

@@ -15,5 +15,7 @@ using Switches = std::set<std::string, std::less<>>;
 bool read_switch(std::string_view flag, Switches& switches);
 
 bool is_refused_switch(std::string_view flag);
+/// Whether Clang takes it as g++ does, for the optimiser or the processor.
+bool tunes_host_code(std::string_view flag);
 
 }  // namespace cubinet::detail

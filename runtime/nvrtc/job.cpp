@@ -20,7 +20,8 @@ std::string encode(const Job& job) {
                 encode_fields(job.options),
                 encode_fields(job.name_expressions),
                 std::to_string(static_cast<int>(job.kind)),
-                job.virtual_target};
+                job.virtual_target,
+                encode_fields(job.folders)};
   for (const auto& [name, text] : job.headers) fields.insert(fields.end(), {name, text});
   return encode_fields(fields);
 }
@@ -35,21 +36,26 @@ Job decode_job(std::string_view bytes) {
           unpack(fields.at(5)),
           {},
           static_cast<Job::Kind>(std::stoi(fields.at(6))),
-          fields.at(7)};
-  for (std::size_t i = 8; i < fields.size(); i += 2)
+          fields.at(7),
+          unpack(fields.at(8))};
+  for (std::size_t i = 9; i < fields.size(); i += 2)
     job.headers[fields[i]] = std::move(fields.at(i + 1));
   return job;
 }
 
 std::string encode(const JobResult& result) {
   return encode_fields({std::to_string(static_cast<int>(result.status)), result.log, result.cubin,
-                        result.ptx, encode_fields(result.lowered_names)});
+                        result.ptx, encode_fields(result.lowered_names), result.report});
 }
 
 JobResult decode_job_result(std::string_view bytes) {
   Fields fields = unpack(bytes);
-  return {static_cast<JobResult::Status>(std::stoi(fields.at(0))), std::move(fields.at(1)),
-          std::move(fields.at(2)), std::move(fields.at(3)), unpack(fields.at(4))};
+  return {static_cast<JobResult::Status>(std::stoi(fields.at(0))),
+          std::move(fields.at(1)),
+          std::move(fields.at(2)),
+          std::move(fields.at(3)),
+          unpack(fields.at(4)),
+          std::move(fields.at(5))};
 }
 
 }  // namespace cubinet::detail

@@ -11,13 +11,19 @@
 namespace cubinet::detail {
 
 struct Job {
-  /// It says which library the worker was started with: NVRTC, nvJitLink or the driver.
+  /// It says what the worker was started with: NVRTC, nvJitLink, the driver or Clang's sysroot.
   enum class Kind : std::uint8_t {
     compile,
-    link,         ///< the PTX in `headers`, to a cubin
-    find_gpu,     ///< the result's log is GPU 0's capability
-    list_targets  ///< the result's log has each capability that NVRTC knows, on a line
+    link,          ///< the PTX in `headers`, to a cubin
+    find_gpu,      ///< the result's log is GPU 0's capability
+    list_targets,  ///< the result's log has each capability that NVRTC knows, on a line
+    // The rest are Clang's. What each makes is the result's `cubin`.
+    host_object,   ///< `name_expressions` are the indices of the files to outline
+    device_ptx,    ///< they are the symbols to keep, or none for all. `builtins` is libdevice
+    precompile,    ///< the last option, into the file that `folder` names
+    link_library,  ///< the objects in `headers`
   };
+  [[nodiscard]] bool is_clangs() const { return kind >= Kind::host_object; }
 
   std::string builtins;  ///< the library to load before NVRTC
   std::string folder;    ///< if given, the worker's current one
@@ -28,6 +34,7 @@ struct Job {
   std::map<std::string, std::string> headers;
   Kind kind = Kind::compile;
   std::string virtual_target{};  ///< see listed_targets.hpp
+  Fields folders{};              ///< see clang_files.hpp
 };
 
 struct JobResult {
@@ -38,6 +45,7 @@ struct JobResult {
   std::string cubin{};
   std::string ptx{};
   Fields lowered_names{};  ///< one for each name expression
+  std::string report{};    ///< see clang_report.hpp
 };
 
 std::string encode(const Job& job);

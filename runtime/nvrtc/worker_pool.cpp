@@ -14,19 +14,18 @@ namespace {
 using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds poll_interval(20);
 
-std::unique_ptr<ChildProcess> start_worker(const Path& library) {
-  const Path own = own_binary().parent_path();
-  const std::string name = concat("cubinet-worker", cuda_layout().executable_suffix);
-  // Beside the Python module or in a build tree; from an installed library; from an installed tool.
-  for (const Path& folder : {own, own / "cubinet", own / CUBINET_WORKER_FOLDER_FROM_BIN}) {
-    if (!is_file(folder / name)) continue;
-    try {
-      return std::make_unique<ChildProcess>(folder / name, to_text(library));
-    } catch (const std::system_error& error) {
-      throw ToolchainError(concat(error.what(), ".\nCheck that this user may run it."));
-    }
+std::unique_ptr<ChildProcess> start_worker(const Job& job, const Path& library) {
+  const Path program = workers_folder() / concat(job.is_clangs() ? clang_worker : "cubinet-worker",
+                                                 cuda_layout().executable_suffix);
+  if (!is_file(program)) {
+    throw ToolchainError(concat(to_text(program.filename()), " is missing from ",
+                                to_text(program.parent_path()), ".\nReinstall cubinet."));
   }
-  throw ToolchainError(concat(name, " is missing from ", to_text(own), ".\nReinstall cubinet."));
+  try {
+    return std::make_unique<ChildProcess>(program, to_text(library));
+  } catch (const std::system_error& error) {
+    throw ToolchainError(concat(error.what(), ".\nCheck that this user may run it."));
+  }
 }
 
 [[noreturn]] void report_timeout(double timeout) {
@@ -90,6 +89,15 @@ bool ended_in_order(const JobResult& result) {
 
 }  // namespace
 
+Path workers_folder() {
+  Path own = own_binary().parent_path();
+  // Beside the Python module or in a build tree; from an installed library; from an installed tool.
+  for (const Path& folder : {own, own / "cubinet", own / CUBINET_WORKER_FOLDER_FROM_BIN}) {
+    if (is_file(folder / concat("cubinet-worker", cuda_layout().executable_suffix))) return folder;
+  }
+  return own;
+}
+
 JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
                           const std::function<void()>& poll,
                           const std::function<bool()>& is_wanted) {
@@ -118,14 +126,14 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
   // An idle worker may exit at any moment. Until it has acknowledged the job, that is no crash.
   const Kind kind(library, jobs_setting().value_or(0),
                   std::ranges::count_if(job.options, is_for_host_code));
-  const bool shares = may_share_a_worker(job, library);
+  const bool shares = job.is_clangs() || may_share_a_worker(job, library);
   std::unique_ptr<ChildProcess> worker;
   const auto gets_an_answer = [&] {
     worker = shares ? take_idle(kind) : nullptr;
     while (worker && !accepts(*worker) && !is_given_up) worker = take_idle(kind);
     if (!worker) {
       make_room();
-      worker = start_worker(library);
+      worker = start_worker(job, library);
       if (!accepts(*worker)) return false;
     }
     return !is_given_up && await(*worker);
@@ -135,12 +143,14 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
     if (is_given_up) return {JobResult::Status::unwanted, {}};
     if (tries < 2) continue;
     throw CompileError(concat("the compiler crashed (", worker->describe_end(),
-                              ").\nIf memory did not run out, simplify the source or try another "
-                              "NVRTC than ",
-                              to_text(library), '.'));
+                              ").\nIf memory did not run out, simplify the source",
+                              job.is_clangs() ? ", and please report it"
+                                              : " or try another NVRTC than " + to_text(library),
+                              '.'));
   }
   JobResult result = decode_job_result(reply);
-  if (shares && ended_in_order(result)) {
+  if (shares &&
+      (job.is_clangs() ? result.status == JobResult::Status::compiled : ended_in_order(result))) {
     const std::lock_guard lock(mutex_);
     idle_.emplace(kind, std::move(worker));
   }

@@ -28,6 +28,10 @@ inline constexpr auto host_code_options = std::to_array<std::string_view>(
 inline constexpr auto whole_struct_options =
     std::to_array<std::string_view>({"-Xnvvm=-Xopt", "-Xnvvm=-sroa-size-limit=0"});
 
+inline constexpr const char* clang_worker = "cubinet-clang";
+/// It has the workers' programs, and Clang's sysroot.
+Path workers_folder();
+
 /// Runs jobs in worker processes, which start on demand, are reused, and exit when idle. A worker
 /// is reused only between jobs that are known to leave nothing behind in NVRTC.
 class WorkerPool {

@@ -35,6 +35,20 @@ std::string line_marker(int line, const SourceFile& file) {
   return concat("#line ", line, " \"", name_for_nvrtc(file.name), "\"\n");
 }
 
+/// Those that lead on to the user's files: for loose names, macro includes and macro probes.
+void add_indirect_headers(const SourceTree& tree, std::map<std::string, std::string>& headers) {
+  for (const SourceFile& file : tree.files()) {
+    for (const Include& include : file.includes) add_loose_header(include, headers);
+  }
+  for (const Include& include : tree.forced_includes()) add_loose_header(include, headers);
+  for (const auto& [request, includer, include] : tree.learned()) {
+    add_loose_header(include, headers);
+    headers[request] = concat(line_marker(include.line, tree.files()[includer]), "#include ",
+                              operand(include), '\n');
+  }
+  for (const auto& [name, file] : tree.probed()) headers[name] = concat("#include <@", file, ">\n");
+}
+
 void rewrite_includes(const SourceFile& file, std::size_t index, Tokens tokens, Edits& edits) {
   for (std::size_t i = 0; i < file.includes.size(); ++i) {
     const Include& include = file.includes[i];
@@ -228,16 +242,35 @@ std::map<std::string, std::string> render_headers(const SourceTree& tree, const 
         render_file(tree, i, rewrites, facts, libraries.contains(library_of(file)));
   }
   emulate_macro_stacks(headers);
-  for (const SourceFile& file : tree.files()) {
-    for (const Include& include : file.includes) add_loose_header(include, headers);
+  add_indirect_headers(tree, headers);
+  return headers;
+}
+
+std::vector<bool> in_large_libraries(const SourceTree& tree) {
+  auto libraries = libraries_for_nvrtc(tree);
+  std::erase_if(libraries, is_small_library);
+  std::vector<bool> answers;
+  for (const SourceFile& file : tree.files())
+    answers.push_back(libraries.contains(library_of(file)));
+  return answers;
+}
+
+std::map<std::string, std::string> render_for_clang(const SourceTree& tree) {
+  std::map<std::string, std::string> headers;
+  const std::vector<bool> is_in_library = in_large_libraries(tree);
+  for (std::size_t i = 0; i < tree.files().size(); ++i) {
+    const SourceFile& file = tree.files()[i];
+    Edits edits(file.text);
+    rewrite_includes(file, i, file.contents->directives, edits);
+    // A library knows Clang. The user's own files were written for nvcc and g++.
+    for (const Token& token : is_in_library[i] ? Tokens() : file.contents->directives) {
+      if (is_one_of(token.text, {"__NVCC__", "__GNUC__", "__GNUG__", "__GNUC_MINOR__"}))
+        edits.replace(token, token, lower_case(token.text));
+    }
+    const std::string name = replace_all(replace_all(file.name, "\\", "\\\\"), "\"", "\\\"");
+    headers[concat('@', i)] = concat("#line 1 \"", name, "\"\n", edits.apply(), "\n\n");
   }
-  for (const Include& include : tree.forced_includes()) add_loose_header(include, headers);
-  for (const auto& [request, includer, include] : tree.learned()) {
-    add_loose_header(include, headers);
-    headers[request] = concat(line_marker(include.line, tree.files()[includer]), "#include ",
-                              operand(include), '\n');
-  }
-  for (const auto& [name, file] : tree.probed()) headers[name] = concat("#include <@", file, ">\n");
+  add_indirect_headers(tree, headers);
   return headers;
 }
 

@@ -41,6 +41,11 @@ struct Rewrites {
 std::map<std::string, std::string> render_headers(const SourceTree& tree, const Rewrites& rewrites,
                                                   std::string_view definitions = {});
 
+/// The same for Clang, which needs only the includes changed, and one more line at each file's top.
+std::map<std::string, std::string> render_for_clang(const SourceTree& tree);
+
+/// For each file.
+std::vector<bool> in_large_libraries(const SourceTree& tree);
 bool has_small_libraries(const SourceTree& tree);
 bool has_large_libraries(const SourceTree& tree);
 /// Whether the user's own files call what a library, under NVRTC, silently leaves undone.

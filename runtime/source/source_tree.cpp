@@ -122,6 +122,17 @@ SourceTree SourceTree::completed(const Fields& requests) const {
   return copy;
 }
 
+void SourceTree::revise(const std::map<std::size_t, std::string>& texts,
+                        const std::function<void(std::size_t, Include&)>& redirect) {
+  for (const auto& [index, text] : texts) {
+    SourceFile& file = files_.at(index);
+    file.contents = std::make_shared<const FileText>(text, file.name);
+    file.text = file.contents->text;
+    for (Include& include : file.includes) redirect(index, include);
+  }
+  for (Include& include : forced_) redirect(max_files, include);
+}
+
 std::string SourceTree::digest() const {
   Fields fields;
   for (const auto& file : files_) {
@@ -244,6 +255,7 @@ void SourceTree::scan_directive(Tokens directive, std::size_t file) {
         static_cast<std::size_t>(last.text.data() - first.text.data()) + last.text.size();
     include.line = first.line;
     include.next = next;
+    include.is_probe = !directive[1].text.starts_with("include");
     if (!include.name.empty()) resolve(include, file);
     files_[file].includes.push_back(std::move(include));
   };

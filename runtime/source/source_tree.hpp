@@ -3,6 +3,7 @@
 
 #include <cubinet/cubinet.hpp>
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -27,6 +28,7 @@ struct Include {
   int line = 0;
   std::optional<std::size_t> file{};  ///< nothing if it is not one of the user's
   bool is_loose = false;  ///< `file` fits only loosely, so a header of that exact name comes first
+  bool is_probe = false;  ///< `__has_include`
 };
 
 struct SourceFile {
@@ -71,6 +73,11 @@ class SourceTree {
 
   /// A copy that has learned the requests of an earlier compile.
   [[nodiscard]] SourceTree completed(const Fields& requests) const;
+
+  /// Gives these files other texts, in which every directive is where it was. `redirect` may change
+  /// where each of their includes leads, and each forced one, whose file is then `max_files`.
+  void revise(const std::map<std::size_t, std::string>& texts,
+              const std::function<void(std::size_t file, Include&)>& redirect);
 
   /// Covers the contents of every file and where every include led, but no absolute path.
   [[nodiscard]] std::string digest() const;

@@ -21,8 +21,8 @@ struct TensorRecord {
   int contiguous;
   int defined;
   int layout;
-  /// The tensor may have changed, so `cubinet_read_tensor` must be called first. Until then,
-  /// `dimensions` is 0 and `data_dtype` -1.
+  /// The tensor may have changed, so `cubinet_read_tensor` must be called first. In the
+  /// interpreter, until then `dimensions` is 0 and `data_dtype` -1.
   int is_stale;
 };
 

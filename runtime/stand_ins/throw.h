@@ -80,6 +80,27 @@ void undo_on_raise(Guard* guard) {
   cubinet_add_cleanup([](void* object) { static_cast<Guard*>(object)->undo(); }, guard);
 }
 
+template <class Guard>
+void end_guard(Guard* guard) {
+  cubinet_remove_cleanup(guard);
+  guard->undo();
+}
+
+// Only one thread at a time is in the interpreter.
+template <class Count>
+void add_reference(Count& count) {
+  ++count;
+}
+template <class Count>
+bool drop_reference(Count& count) {
+  return --count == 0;
+}
+
+template <class Type>
+using Plain = std::remove_cvref_t<Type>;
+template <class Base>
+using Raising = Base;
+
 template <class Type>
 constexpr const char* signature_with() {
   return __PRETTY_FUNCTION__;  // `... [with Type = name]`
@@ -175,7 +196,7 @@ struct Thrower {
       if constexpr (std::is_convertible_v<Type*, const std::exception*>) {
         const std::exception& standard = thrown->object;
         described.classes = standard.__classes(), described.message = standard.what();
-      } else if constexpr (std::__is_one_of<Type, const char*, char*>) {
+      } else if constexpr (std::__is_among<Type, const char*, char*>) {
         described.message = thrown->object;
       }
       cubinet_throw(&described);

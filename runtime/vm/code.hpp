@@ -67,6 +67,7 @@ struct CallSite {
 struct Native {
   void (*run)(Machine&, const Function&, const CallSite&, Frame) = nullptr;
   std::size_t arity = 0;
+  void* (*direct)() = nullptr;  ///< gives what machine code calls
 };
 
 struct Function {

@@ -8,8 +8,8 @@
 
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/base/undefined_symbols.hpp"
 #include "runtime/vm/operations.hpp"
-#include "runtime/vm/undefined_symbols.hpp"
 
 namespace cubinet::detail::vm {
 namespace {

@@ -36,7 +36,9 @@ void copy_slot(Frame to, Slot to_slot, const std::byte* from, Slot from_slot) {
 thread_local const Machine::Stack* Machine::stack_in_use_ = nullptr;
 
 Machine::Machine(const Program& program)
-    : program_(program), stack_(thread_stack()), entered_top_(stack_.top) {}
+    : program_(program),
+      stack_(program.is_machine_code ? no_stack_ : thread_stack()),
+      entered_top_(stack_.top) {}
 
 Machine::~Machine() { stack_.top = entered_top_; }
 

@@ -91,6 +91,7 @@ class Machine {
   static thread_local const Stack* stack_in_use_;
 
   const Program& program_;
+  Stack no_stack_;
   Stack& stack_;
   std::byte* entered_top_;
   int steps_to_poll_ = steps_between_polls;

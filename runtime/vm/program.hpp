@@ -39,6 +39,7 @@ struct Program {
   std::unordered_map<const void*, std::unique_ptr<Function>> functions;
   std::unordered_map<const void*, std::unique_ptr<Kernel>> kernels;
   std::vector<Variable> variables;
+  bool is_machine_code = false;      ///< then it has only kernels and variables
   std::vector<ir::Sources> sources;  ///< of each file
 };
 

@@ -45,14 +45,11 @@ def test_nvccs_variables_come_before_and_after_the_flags(monkeypatch):
     assert report(extra_cuda_cflags=["-DADDED=20"]) == 33
 
 
-def test_inline_cuda_text_has_the_drivers_header_unless_it_wants_no_headers():
+def test_inline_cuda_text_has_the_drivers_header():
     cuda = "int f() { CUdeviceptr address = 0; return sizeof address + CUDA_ERROR_NOT_FOUND; }"
     module = inline("int f();", cuda, functions={"f": "one\\ntwo"})
     assert module.f() == 508
     assert "one\ntwo" in module.f.__doc__
-    with pytest.raises(cubinet.CompileError, match="CUdeviceptr") as caught:
-        inline("", cuda, functions=None, no_implicit_headers=True)
-    assert type(caught.value) is cubinet.CompileError
 
 
 @pytest.fixture

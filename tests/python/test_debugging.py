@@ -1,21 +1,21 @@
-"""`CUBINET_LOG`, `CUBINET_DUMP`, faults in host code, and Ctrl-C."""
+"""`CUBINET_LOG`, `CUBINET_DUMP`, and crashes in host code."""
 
 import re
+import shutil
 import signal
+import subprocess
+import sys
 
 import pytest
-from extensions import forget, load_sample
-from recording import ROOT, run_python, start_python
+from extensions import load_sample
+from recording import ROOT, start_python
 
 import cubinet
 from cubinet.cpp_extension import load
 
 FAULTS = ROOT / "tests/sources/extensions/faults.cpp"
-LOAD_FAULTS = f"""
-    import sys, threading, cubinet.cpp_extension
-    faults = cubinet.cpp_extension.load("faults", {str(FAULTS)!r})
-"""
-REPAIRED = """#include <torch/extension.h>
+LOAD_FAULTS = f"import cubinet.cpp_extension as e; faults = e.load('faults', {str(FAULTS)!r})\n"
+LAUNCHING = """#include <torch/extension.h>
 std::vector<int> sizes(3);
 __global__ void k(int* x) { *x = 7; }
 PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("f", [] { k<<<1, sizes.size()>>>(nullptr); }); }
@@ -27,129 +27,75 @@ def line_of(mark):
     return next(number for number, line in enumerate(lines, 1) if line.endswith(f"// {mark}"))
 
 
-def places(message):
-    found = re.findall(r"^  .*faults\.cpp:(\d+) in (.+)$", str(message), re.MULTILINE)
-    return [(name, int(line)) for line, name in found]
-
-
 @pytest.fixture(scope="module")
-def faults_cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("cache")
+def variables(tmp_path_factory):
+    cache = tmp_path_factory.mktemp("cache")
+    load_sample("faults", cache)
+    return {"CUBINET_CACHE_DIR": str(cache), "CUBINET_ARCH": "sm_90"}
 
 
-@pytest.fixture(scope="module")
-def faults(faults_cache):
-    return load_sample("faults", faults_cache)
-
-
-@pytest.fixture
-def variables(faults, faults_cache):
-    return {"CUBINET_CACHE_DIR": str(faults_cache), "CUBINET_ARCH": "sm_90"}
-
-
-@pytest.mark.parametrize(
-    ("function", "error", "cause"),
-    [
-        ("read", RuntimeError, "used a null pointer"),
-        ("divide", ZeroDivisionError, "division by zero"),
-        ("stop", RuntimeError, "reached a trap"),
-        ("call", RuntimeError, "null or wild function pointer"),
-    ],
-)
-def test_a_fault_raises_with_the_users_functions_and_lines(faults, function, error, cause):
-    with pytest.raises(error, match=cause) as caught:
-        faults.outer(function, 0)
-    assert places(caught.value) == [
-        (f"faulty::{function}", line_of(function)),
-        ("middle", line_of(f"to {function}")),
-        ("outer", line_of("to middle")),
-    ]
-    assert faults.outer("divide", 7) == 7
-
-
-@pytest.mark.parametrize("number", [5, 2**40])
-def test_a_division_of_any_width_has_its_own_line(faults, number):
-    with pytest.raises(ZeroDivisionError) as caught:
-        faults.rest(number, 0)
-    assert places(caught.value) == [("rest", line_of("rest"))]
-
-
-def test_a_wild_pointer_ends_the_process_after_a_backtrace(variables):
-    process = start_python(LOAD_FAULTS + "    faults.outer('read', 2**46)", **variables)
+def crash(call, variables):
+    """The signal that ended the process, and the backtrace's functions and lines."""
+    process = start_python(LOAD_FAULTS + call, **variables)
     errors = process.communicate(timeout=120)[1]
-    assert process.returncode not in (0, 1)
-    assert "a pointer to GPU memory" in errors
-    assert places(errors)[0] == ("faulty::read", line_of("read"))
-
-
-def test_recursion_takes_none_of_a_small_threads_stack(variables):
-    program = """
-    def work():
-        print(faults.descend(30_000))
-        try:
-            faults.descend(10**9)
-        except RecursionError as error:
-            print(error)
-    threading.stack_size(64 * 1024)
-    threading.Thread(target=work).start()
-    """
-    output = run_python(LOAD_FAULTS + program, **variables)
-    assert output.startswith("1\nan extension's host code needs more than 16 MiB of stack")
-    assert places(output) == [("descend", line_of("descend"))] * 24
-    assert re.search(r"\.\.\. and \d{5,} more", output)
+    found = re.findall(r"^  in ([\w:]+).* at .*faults\.cpp:(\d+)$", errors, re.MULTILINE)
+    return -process.returncode, [(name, int(line)) for name, line in found]
 
 
 @pytest.mark.linux
-def test_ctrl_c_stops_a_host_loop_and_releases_its_lock(variables):
-    program = """
-    import signal
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
-    try:
-        faults.spin(True)
-    except KeyboardInterrupt:
-        print(faults.spin(False))
-    """
-    process = start_python(LOAD_FAULTS + program, **variables)
-    try:
-        assert process.stdout.readline() == "spinning\n"
-        process.send_signal(signal.SIGINT)
-        assert process.communicate(timeout=60)[0] == "spinning\nstopped\n"
-    finally:
-        process.kill()
+@pytest.mark.parametrize(
+    ("function", "ending"), [("read", "SIGSEGV"), ("divide", "SIGFPE"), ("stop", "SIGILL")]
+)
+def test_a_crash_prints_the_users_functions_and_lines(variables, function, ending):
+    assert crash(f"faults.outer({function!r}, 0)", variables) == (
+        signal.Signals[ending],
+        [
+            (f"faulty::{function}", line_of(function)),
+            ("middle", line_of(f"to {function}")),
+            ("outer", line_of("to middle")),
+        ],
+    )
 
 
-@pytest.mark.parametrize("jobs", ["1", "2"])
-def test_the_log_shows_each_run_and_a_repair_is_learned_once(tree, monkeypatch, capfd, jobs):
+@pytest.mark.linux
+def test_a_stack_overflow_has_a_backtrace_too(variables):
+    ending, frames = crash("faults.descend(10**9)", variables)
+    assert (ending, frames[1]) == (signal.SIGSEGV, ("descend", line_of("descend")))
+
+
+@pytest.mark.slow
+@pytest.mark.linux
+@pytest.mark.skipif(not shutil.which("gdb"), reason="there is no gdb")
+def test_gdb_sees_the_users_functions_and_lines(variables, monkeypatch):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    program = [sys.executable, "-c", LOAD_FAULTS + "faults.outer('read', 0)"]
+    gdb = ["gdb", "-batch", "-ex", "run", "-ex", "backtrace 3", "--args", *program]
+    shown = subprocess.run(gdb, capture_output=True, text=True, check=False).stdout
+    assert re.search(rf"#1 +middle.*faults\.cpp:{line_of('to read')}", shown)
+
+
+@pytest.mark.linux
+def test_the_log_shows_each_run(tree, monkeypatch, capfd):
     monkeypatch.setenv("CUBINET_LOG", "1")
-    monkeypatch.setenv("MAX_JOBS", jobs)
-    load("logged", tree({"k.cu": REPAIRED}) / "k.cu")
-    log = re.sub(r"\d+ ms", "N ms", capfd.readouterr().err)
-    assert re.findall("k.cu host cuda for sm_90: (.*)", log) == [
-        "run 1 failed after N ms",
-        "it runs again, since it needs a repair of sizes at k.cu:2",
-        "run 2 succeeded after N ms",
-    ]
-    assert log.count("needs a repair") == 1
-    assert re.search(r"k.cu cubin for sm_90: run [12] succeeded after N ms", log)
+    load("logged", tree({"k.cu": LAUNCHING}) / "k.cu")
+    runs = re.findall(
+        r"k.cu (.*) for sm_90: run (\d) succeeded after \d+ ms", capfd.readouterr().err
+    )
+    assert sorted(runs) == [("cubin", "1"), ("host cuda", "1"), ("library", "1")]
 
 
-def test_a_dump_has_each_run_and_the_ir_that_cold_and_warm_loads_run(tree, tmp_path, monkeypatch):
-    source = tree({"k.cu": REPAIRED}) / "k.cu"
-    for kind in ("cold", "warm"):
-        monkeypatch.setenv("CUBINET_DUMP", str(tmp_path / kind))
-        forget("dumped")
-        load("dumped", source)
-    (kernels,) = (tmp_path / "cold").glob("k.cu-cubin-for-sm_90-*")
-    (host,) = (tmp_path / "cold").glob("k.cu-host-cuda-for-sm_90-*")
-    assert ".entry _Z1kPi" in max(kernels.glob("*.ptx")).read_text()
-    assert "dynamic initialization" in (host / "1.log").read_text()
+@pytest.mark.linux
+def test_a_dump_shows_that_nvrtc_gets_no_host_code(tree, tmp_path, monkeypatch):
+    monkeypatch.setenv("CUBINET_DUMP", str(tmp_path / "dump"))
+    load("dumped", tree({"k.cu": LAUNCHING}) / "k.cu")
+    (kernels,) = (tmp_path / "dump").glob("k.cu-cubin-for-sm_90-*")
+    (host,) = (tmp_path / "dump").glob("k.cu-host-cuda-for-sm_90-*")
+    assert ".entry _Z1kPi" in (kernels / "1.ptx").read_text()
+    assert "*x = 7" in (kernels / "1.cu").read_text()
+    assert "sizes" not in (kernels / "1.cu").read_text()
     assert "std::vector<int> sizes(3)" in (host / "1.cu").read_text()
-    assert "__CUBINET_GLOBAL(0, visible, sizes)" in (host / "2.cu").read_text()
-    assert "--gpu-architecture=compute_90a" in (host / "2.flags").read_text().split()
-    assert ".func" in (host / "2.ptx").read_text()
-    code = (host / "host.ir").read_text()
-    assert "kernel _Z1kPi([0:8])" in code and "; k.cu:4 in " in code
-    assert (tmp_path / "warm" / host.name / "host.ir").read_text() == code
+    assert "--cuda-host-only" in (host / "1.flags").read_text().split()
 
 
 def test_a_dump_that_cannot_be_written_costs_one_warning(tree, monkeypatch):

@@ -1,5 +1,6 @@
 """Predefined macros, attributes, pragmas and flags mean what they do to g++, or are refused."""
 
+import platform
 import re
 import subprocess
 import warnings
@@ -48,6 +49,9 @@ def test_each_predefined_macro_has_gccs_type_and_value(flags, tmp_path):
     versions = re.compile("__GNU[CG]__|_MINOR__|PATCHLEVEL|^__VERSION|ABI_VERSION")
     lines = []
     for name in macros_of_the_table():
+        if name == "_OPENMP":
+            lines.append('#ifdef _OPENMP\nshow("_OPENMP", _OPENMP >= 201511);\n#endif')
+            continue
         value = "1" if versions.search(name) else f"({name})(-1)" if "TYPE__" in name else name
         lines.append(f'#ifdef {name}\nshow("{name}", {value});\n#endif')
     source = """#include <cstdio>
@@ -109,74 +113,47 @@ def test_each_pass_of_a_cuda_file_sees_what_nvccs_does(driver, tree):
     assert driver.launch()["arguments"] == [bytes([1, 2, 3, 4, 0, 0, 0])]
 
 
-def test_a_branch_that_cannot_be_compiled_gives_way_to_the_portable_one_with_a_warning():
-    source = """
-    #ifdef __x86_64__
-    #include <immintrin.h>
-    #endif
-    int run() {
-    #ifdef __SSE2__
-      return _mm_cvtsi128_si32(_mm_set1_epi32(7));
-    #endif
-    #if __x86_64__ && __linux__ && __GNUC__
-      return 7;
-    #endif
-      return 0;
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="it uses SSE")
+def test_the_processors_intrinsics_run():
+    source = """#include <immintrin.h>
+    int run() { return _mm_cvtsi128_si32(_mm_add_epi32(_mm_set1_epi32(7), _mm_set1_epi32(2))); }"""
+    assert loaded(source).run() == 9
+
+
+def test_gnus_extensions_mean_what_they_do_to_gcc(tmp_path):
+    source = """#include <cstdarg>
+    #include <string>
+    #include <typeinfo>
+    #define PACK(x) x __attribute__((packed))
+    std::string text;
+    void show(long double value) { text += std::to_string(value) + '\\n'; }
+    extern "C" int one() { return 1; }
+    int same() __attribute__((alias("one")));
+    int absent() __attribute__((weak));
+    struct Start { Start(int order) { show(order); } };
+    Start late(2), early __attribute__((init_priority(200))) (1);
+    PACK(struct Packed { char a; int b; });
+    struct Base { virtual ~Base() {} }; struct Derived : Base {};
+    int sum(int count, ...) {
+      va_list list; va_start(list, count);
+      int all = 0;
+      while (count-- > 0) all += va_arg(list, int);
+      va_end(list);
+      return all;
+    }
+    std::string run() {
+      volatile int n = 3;
+      int grid[2][n], first[n] = {4, 5}, lanes __attribute__((vector_size(16))) = {1, 2, 3, 4};
+      Derived derived; Base* volatile base = &derived;
+      for (long double each : std::initializer_list<long double>{1e18L + 1, __COUNTER__, __COUNTER__})
+        show(each);
+      for (long each : {long(same()), long(absent == nullptr), long(sizeof(Packed)), long(sizeof grid),
+                        long(first[1]), long(first[2]), long((lanes + lanes)[2]), long(({ n + 1; })), long(n ?: 9),
+                        long(sum(2, 7, 8)), long(dynamic_cast<Derived*>(base) == &derived)})
+        show(each);
+      return text + typeid(*base).name();
     }"""
-    with pytest.warns(UserWarning, match="compiled without __SSE2__, since"):
-        assert loaded(source).run() == 7
-
-
-@pytest.mark.parametrize(
-    ("code", "named"),
-    [
-        ("double long x;", "long double"),
-        ("long const double x = 1;", "long double"),
-        ("auto x = 1e300L;", "long double"),
-        ("auto x = 0x1p3l;", "long double"),
-        ("LONG double x;", "long double"),
-        ("REAL x;", "long double"),
-        (
-            "template <class> struct S; template <> struct S<long double> { long double x; };",
-            "long double",
-        ),
-        ("int x = __COUNTER__;", "__COUNTER__"),
-        ('extern "C" int f() { return 1; } int g() __attribute__((alias("f")));', "alias"),
-        ("int f() __attribute__((weak)); [[gnu::constructor]] void g() { if (f) f(); }", "weak f"),
-        ("int x __attribute__((vector_size(16)));", "vector_size"),
-        ("struct S { S(); } s __attribute__((init_priority(200)));", "init_priority"),
-        ("void f(int*); void g() { int a [[gnu::cleanup(f)]], b; }", "cleanup"),
-        ("PACK(struct S { char a; int b; });", "attribute that is given to this type"),
-        ('PRAGMA(push_macro("LONG"))', "push_macro"),
-        ("#pragma redefine_extname a b", "redefine_extname"),
-        ("#pragma scalar_storage_order big-endian", "scalar_storage_order"),
-        ("__attribute__((constructor)) void f(int argc) {}", "constructor"),
-    ],
-)
-def test_what_cannot_be_honoured_is_refused_at_its_line(code, named, tree):
-    macros = "#define LONG long\n#define PACK(x) x __attribute__((packed))\n#define PRAGMA(x) _Pragma(#x)\n"
-    path = tree({"a.cpp": macros + code}) / "a.cpp"
-    with pytest.raises(cubinet.UnsupportedError, match=rf"a\.cpp:4:.*{named}"):
-        cubinet.cpp_extension.load("refused", [path], extra_cflags=["-DREAL=long double"])
-
-
-def test_a_trait_may_be_specialised_for_a_type_that_is_refused():
-    source = """#include <string>
-    template <class> struct Rank { enum { value = 1 }; };
-    template <> struct Rank<long double> { enum { value = 2 }; };
-    template <> struct Rank<std::wstring> { enum { value = 3 }; };
-    int run() { return Rank<double>::value + Rank<std::string>::value; }"""
-    assert loaded(source).run() == 2
-    with pytest.raises(cubinet.UnsupportedError, match="anything but char"):
-        loaded(source + "std::wstring text;")
-
-
-def test_a_replaced_operator_new_is_warned_of():
-    source = """#include <cstdlib>
-    void* operator new(size_t size) { return malloc(size); }
-    int run() { int* made = new int(4); const int value = *made; delete made; return value; }"""
-    with pytest.warns(UserWarning, match="replaces the global operator new"):
-        assert loaded(source).run() == 4
+    assert_as_under_gcc(source, [], tmp_path)
 
 
 def test_a_flag_that_cannot_be_honoured_is_refused():

@@ -1,4 +1,4 @@
-"""What differs from g++ when host code catches. tests/sources/host/exceptions.cpp has the rest."""
+"""Exceptions that cross torch or Python. tests/sources/host/exceptions.cpp has plain ones."""
 
 import sys
 import threading
@@ -7,10 +7,9 @@ import pytest
 import torch
 from extensions import inline
 
-import cubinet
+pytestmark = pytest.mark.linux
 
 SOURCE = """
-#include <thread>
 int open_files;
 struct File { File() { ++open_files; } ~File() { --open_files; } };
 struct Owner { std::vector<File> files{1}; };
@@ -39,15 +38,13 @@ bool holding(at::Tensor x) {
   } catch (const c10::Error&) {}
   return (x + 1).requires_grad();
 }
-int crashing(int n) { try { return 1 / n; } catch (...) { return 0; } }
 void passing_on(py::object called) { try { called(); } catch (int) {} }
-void in_a_thread() { std::thread([] { throw std::out_of_range("far"); }).join(); }
 void spin(at::Tensor flag) {
   const py::gil_scoped_release unlocked;
   for (volatile bool* is_set = flag.data_ptr<bool>(); !*is_set;) {}
 }
 """
-NAMES = ["skipping", "in_the_body", "holding", "crashing", "passing_on", "in_a_thread", "spin"]
+NAMES = ["skipping", "in_the_body", "holding", "passing_on", "spin"]
 
 
 @pytest.fixture(scope="module")
@@ -57,12 +54,9 @@ def module(tmp_path_factory):
         return inline(SOURCE, functions=NAMES)
 
 
-def test_a_catch_that_would_skip_a_destructor_of_the_users_is_refused(module):
-    for how, owner in enumerate(["direct", "member", "shared"]):
-        with pytest.raises(cubinet.UnsupportedError, match=rf"destructor in {owner}\(\)"):
-            module.skipping(how)
-    with pytest.raises(cubinet.UnsupportedError, match=r"destructor in in_the_body\(\)"):
-        module.in_the_body()
+def test_every_destructor_runs_on_the_way_to_a_handler(module):
+    assert [module.skipping(how) for how in range(3)] == [0, 0, 0]
+    assert module.in_the_body() == 0
 
 
 def test_a_catch_restores_guards_and_lets_go_of_tensors(module):
@@ -70,11 +64,6 @@ def test_a_catch_restores_guards_and_lets_go_of_tensors(module):
     references = sys.getrefcount(x)
     assert module.holding(x)
     assert sys.getrefcount(x) == references
-
-
-def test_what_would_crash_a_native_build_is_not_caught(module):
-    with pytest.raises(ZeroDivisionError):
-        module.crashing(0)
 
 
 @pytest.mark.parametrize("error", [KeyError("k"), KeyboardInterrupt()])
@@ -87,11 +76,6 @@ def test_an_exception_of_pythons_passes_through_as_itself(module, error):
     assert caught.value is error
 
 
-def test_join_raises_what_the_thread_raised(module):
-    with pytest.raises(IndexError, match="far"):
-        module.in_a_thread()
-
-
 def test_releasing_the_gil_lets_another_thread_run(module):
     flag = torch.zeros((), dtype=torch.bool)
     threading.Timer(0.01, flag.fill_, [True]).start()
@@ -99,9 +83,8 @@ def test_releasing_the_gil_lets_another_thread_run(module):
     assert flag
 
 
-def test_a_try_that_two_macros_make_is_refused():
+def test_two_macros_may_make_a_try():
     source = """#define BEGIN try {
     #define END } catch (...) { return 1; } return 0;
     int f() { BEGIN throw 1; END }"""
-    with pytest.raises(cubinet.UnsupportedError, match="two macros"):
-        inline(source)
+    assert inline(source).f() == 1

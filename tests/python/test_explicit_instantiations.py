@@ -20,7 +20,7 @@ def test_a_kernel_that_only_an_explicit_instantiation_launches_is_compiled_by_it
     before = """
     template <class T> __global__ void other(T*) {}
     template <class T> void launch_other() {
-    #ifndef __CUBINET_GLUE
+    #if defined(__CUDACC_RTC__) && !defined(__CUBINET_GLUE)
       static_assert(sizeof(T) == 0);
     #endif
       other<T><<<1, 1>>>(nullptr);
@@ -69,7 +69,7 @@ def test_a_kernel_still_gets_what_is_explicitly_instantiated(before, size, log):
     assert NEEDS_THEM not in log()
 
 
-def test_a_kernel_with_no_name_is_compiled_with_them(driver, log):
+def test_a_kernel_with_no_name_is_compiled_with_them(driver):
     before = """
     template <class F> __global__ void apply(F f) { f(); }
     template <class T> void launch_other() { apply<<<1, 7>>>([] __device__ {}); }
@@ -77,4 +77,3 @@ def test_a_kernel_with_no_name_is_compiled_with_them(driver, log):
     """
     inline(CALLER, before + LARGE, ["g"]).g()
     assert driver.launch()["block"] == [7, 1, 1]
-    assert NEEDS_THEM in log()

@@ -55,14 +55,9 @@ def test_a_launch_passes_its_attributes_and_converts_its_arguments(module, drive
     assert launch["arguments"] == [struct.pack("Q", 0x7000), struct.pack("d", 3)]
 
 
-@pytest.mark.parametrize(
-    ("call", "message"),
-    [
-        ("cuLaunchHostFunc(0, [](void*) {}, 0)", "would call host code back"),
-        ("cudaLaunchHostFunc(0, [](void*) {}, 0)", "cudaLaunchHostFunc"),
-        ("cudaGraphAddKernelNode(0, 0, 0, 0, 0)", "cudaGraphAddKernelNode"),
-    ],
-)
-def test_what_would_hand_a_library_our_functions_is_refused(call, message):
-    with pytest.raises(cubinet.UnsupportedError, match=message):
-        inline(f"#include <cuda.h>\n#include <cuda_runtime.h>\nvoid f() {{ {call}; }}")
+@pytest.mark.parametrize("name", ["cudaGraphAddKernelNode", "cudaGraphKernelNodeSetParams"])
+def test_what_would_hand_libcudart_a_kernel_is_refused(name):
+    with pytest.raises(cubinet.UnsupportedError, match=f"(?s){name}.*capture a stream"):
+        inline(
+            f"#include <cuda_runtime.h>\nbool f() {{ auto* volatile used = &{name}; return used; }}"
+        )

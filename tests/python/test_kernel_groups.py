@@ -144,8 +144,7 @@ def test_the_preprocessor_may_hide_where_a_body_ends(driver, before, more):
     assert cubins_for_all_kernels(load(before, more), driver) == 5
 
 
-def test_a_kernel_whose_name_is_too_long_to_hash_still_loads(driver, monkeypatch, capfd):
-    monkeypatch.setenv("CUBINET_LOG", "1")
+def test_a_kernel_whose_name_is_too_long_to_hash_still_loads(driver):
     source = f"""
     struct {"n" * 4000} {{}};
     template <class...> struct Many {{}};
@@ -155,4 +154,3 @@ def test_a_kernel_whose_name_is_too_long_to_hash_still_loads(driver, monkeypatch
     """
     inline("void f();", source).f()
     assert driver.launch()["block"] == [2, 1, 1]
-    assert "too long to hash" in capfd.readouterr().err

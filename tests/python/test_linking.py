@@ -107,19 +107,15 @@ def blockers_of(tree, source, kind):
     return [(each.line, each.message) for each in caught.value.diagnostics]
 
 
-def test_all_that_cannot_run_is_told_at_once_at_its_line(tree):
+def test_what_only_a_gpu_can_run_is_refused_in_host_code_at_its_line(tree):
     source = """extern "C" int getppid();
-    __noinline__ int other(int n) { return __ballot_sync(1, n); }
+    int other(int n) { return __ballot_sync(1, n); }
     int run(int n) {
       n += threadIdx.x * blockIdx.y;
       n += getppid();
-      n += other(n);
-      return __shfl_sync(1, n, 0);
+      return __shfl_sync(1, other(n), 0);
     }"""
-    found = blockers_of(tree, source, cubinet.UnsupportedError)
-    assert [line for line, _ in found] == [2, 4, 5, 7]
-    for (_, message), word in zip(found, ["vote", "register", "getppid", "shfl"], strict=True):
-        assert word in message
+    assert {line for line, _ in blockers_of(tree, source, cubinet.CompileError)} == {2, 4, 6}
 
 
 def test_what_the_user_declared_and_never_defined_is_their_error(tree):

@@ -77,7 +77,7 @@ def test_an_operator_that_torch_lacks_is_refused_at_load(monkeypatch):
         lambda name, overload: real(name.replace("erfinv", "none"), overload),
     )
     with pytest.raises(
-        cubinet.UnsupportedError, match=r"(?s):\d+.*operator erfinv, which torch .* lacks"
+        cubinet.UnsupportedError, match=r"(?s)operator erfinv, which torch .* lacks"
     ):
         inline("at::Tensor f(at::Tensor x) { return x.erfinv(); }")
 

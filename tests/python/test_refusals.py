@@ -40,20 +40,6 @@ def test_valid_code_is_unsupported_at_each_of_its_lines():
     assert not re.search(r"docs/|cubinet/\w+/\w+\.h", str(error))
 
 
-def test_a_dynamic_cast_is_a_gap(tree):
-    source = """struct Base { virtual ~Base() {} }; struct Derived : Base {} derived;
-    Base* volatile base = &derived;
-    bool is_derived = dynamic_cast<Derived*>(base);"""
-    error = failure(tree({"a.cpp": source}) / "a.cpp")
-    assert type(error) is cubinet.UnsupportedError and "dynamic_cast" in str(error)
-
-
-def test_a_name_that_is_used_before_its_header_is_not_said_to_be_lacking(tree):
-    source = "void greet() { std::cout << 1; }\n#include <iostream>\n"
-    error = str(failure(tree({"a.cpp": source}) / "a.cpp"))
-    assert "Include the header of std::cout before this line" in error and "lack" not in error
-
-
 def test_mistakes_are_never_called_gaps():
     error = failure(SAMPLES / "mistakes.cpp")
     assert type(error) is cubinet.CompileError
@@ -63,15 +49,14 @@ def test_mistakes_are_never_called_gaps():
 
 
 def test_a_typo_after_a_gap_is_told_but_not_what_the_gap_caused(tree):
-    source = """void gap(c10::OperatorHandle handle) { std::basic_regex<char> pattern{"a"}; }
+    source = """void gap(c10::OperatorName name) { torch::nn::Linear layer{1, 2}; }
     void typo(at::Tensor x) { x.sizez(); }
     int other_typo() { return nowhere_declared; }"""
-    error = failure(tree({"a.cpp": TORCH + "#include <regex>\n" + source}) / "a.cpp")
+    error = failure(tree({"a.cpp": TORCH + source}) / "a.cpp")
     assert type(error) is cubinet.CompileError
-    names = [re.findall(r'"(\w+)"', each.message)[-1] for each in error.diagnostics]
-    assert names == ["OperatorHandle", "basic_regex", "sizez", "nowhere_declared"]
+    names = [re.search(r"'(\w+)'", each.message)[1] for each in error.diagnostics]
+    assert names == ["OperatorName", "nn", "sizez", "nowhere_declared"]
     assert str(error).count("This is a gap in cubinet.") == 2
-    assert "pattern" in error.log
 
 
 def test_a_typo_in_a_bound_lambda_is_not_blamed_on_the_bindings(tree):
@@ -79,7 +64,7 @@ def test_a_typo_in_a_bound_lambda_is_not_blamed_on_the_bindings(tree):
     error = failure(tree({"a.cpp": TORCH + source}) / "a.cpp")
     assert type(error) is cubinet.CompileError
     assert [each.message for each in error.diagnostics] == [
-        'identifier "nowhere_declared" is undefined'
+        "use of undeclared identifier 'nowhere_declared'"
     ]
 
 
@@ -108,15 +93,15 @@ def test_every_missing_header_and_every_file_is_told_at_once(tree, monkeypatch):
     root = tree(
         {
             "a.cpp": "#include <fmt/format.h>\n#if 0\n#include <unused.h>\n#endif\n"
-            "#include <fmt/core.h>\nint f() { return getloadavg(0, 0); }",
-            "b.cu": "\nvoid g() { getloadavg(0, 0); }",
+            "#include <fmt/core.h>\nauto f() { return fmt::format(); }",
+            "b.cu": TORCH + "void g() { at::set_num_interop_threads(2); }",
             "c.cu": "template <class T> __global__ void k(T) { T::nothing; }\n"
             "template __global__ void k(dim3);",
         }
     )
     error = failure(root / "a.cpp", root / "b.cu")
     assert type(error) is cubinet.UnsupportedError
-    assert places(error) == [("a.cpp", 1), ("a.cpp", 5), ("a.cpp", 6), ("b.cu", 2)]
+    assert places(error) == [("a.cpp", 1), ("a.cpp", 5), ("b.cu", 2)]
     error = failure(root / "c.cu", root / "b.cu")
     assert type(error) is cubinet.CompileError
     assert places(error) == [("c.cu", 1), ("b.cu", 2)]

@@ -47,7 +47,7 @@ def test_its_extension_is_compiled_again_where_that_is_allowed(monkeypatch, cach
     with pytest.warns(UserWarning, match="host code of another cubinet"):
         assert load_extension_of(FORMATS / "deployed-1").launch(5) == "launched 5"
     assert driver.launch()["block"] == [4, 1, 1]
-    assert len(list(cache.rglob("*.entry"))) == 3
+    assert len(list(cache.rglob("*.entry"))) == 4
 
 
 @pytest.mark.parametrize("name", CALLS)

@@ -1,4 +1,4 @@
-"""Host code that NVRTC refuses as written, in files that have kernels too."""
+"""Host code that a GPU could not run, in files that have kernels too."""
 
 import struct
 import threading
@@ -83,13 +83,6 @@ def test_a_constant_may_point_at_a_function_of_another_file(driver):
     assert driver.launch()["arguments"] == [struct.pack("i", 8)]
 
 
-def test_a_partly_written_local_holds_no_earlier_calls_bytes():
-    f = inline(
-        "int f(int n) { int x[1], ones = -1; cudaMemcpy(x, &ones, n, cudaMemcpyDefault); return x[0]; }"
-    ).f
-    assert (f(4), f(1)) == (-1, 255)
-
-
 def test_a_thread_local_is_each_threads_own():
     count = inline("int f() { thread_local std::string text; return (text += '.').size(); }").f
     seen = [count(), count()]
@@ -135,27 +128,6 @@ def test_designated_initialisers_work_in_cxx17(driver, made):
     assert inline("long f();", cuda).f() == 201703
     assert driver.launch()["arguments"][0] == struct.pack("iif", 0, 3, 0.5)
     assert cubinet.load_kernel(cuda.rpartition("long f")[0]).signature.startswith("k(Shape")
-
-
-def test_a_chain_of_calls_may_give_a_constant_and_its_order_is_then_warned_of():
-    source = """#include <string_view>
-    long f() {
-      constexpr int skipped = 2;
-      const long at = std::string_view("abcabc").substr(skipped).find('b', skipped);
-      return std::integral_constant<long, at>();
-    }"""
-    with pytest.warns(UserWarning, match="the arguments may run before"):
-        assert inline(source).f() == 2
-
-
-def test_a_chain_that_cannot_be_put_in_order_is_warned_of_at_its_line():
-    source = """#include <string_view>
-    long f() {
-      enum { skipped = 2, at = std::string_view("abcabc").substr(skipped).find('b', skipped) };
-      return at;
-    }"""
-    with pytest.warns(UserWarning, match="<source>:3: in a chain"):
-        assert inline(source).f() == 2
 
 
 @pytest.mark.filterwarnings("error")

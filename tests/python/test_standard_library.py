@@ -1,7 +1,7 @@
 """Our `std` and C library beside libstdc++ and glibc."""
 
 import pytest
-from against_gcc import LIBRARY, from_gcc, from_interpreter
+from against_gcc import LIBRARY, from_cubinet, from_gcc
 
 import cubinet
 from cubinet.cpp_extension import load_inline
@@ -13,7 +13,7 @@ pytestmark = pytest.mark.linux
 def test_seeded_operations_give_what_libstdcxx_gives(name, tmp_path):
     expected = from_gcc(LIBRARY[name], tmp_path, range(4))
     assert all(text.endswith("alive 0, misuses 0\n") for text in expected)
-    assert from_interpreter(LIBRARY[name], seeds=range(4)) == expected
+    assert from_cubinet(LIBRARY[name], seeds=range(4)) == expected
 
 
 def test_a_failure_raises_the_class_that_pybind11_gives_its_exception():
@@ -24,7 +24,7 @@ def test_a_failure_raises_the_class_that_pybind11_gives_its_exception():
         'std::string("ab").substr(n).size()': IndexError,
         "std::vector<int>(-n).size()": ValueError,
         "std::string(-n, 'a').size()": ValueError,
-        "std::vector<char>(n << 58).size()": MemoryError,
+        "int64_t(std::vector<char>(n << 58).data())": MemoryError,
         "int64_t(new char[n << 58])": MemoryError,
         'std::string(getenv("NO SUCH NAME")).size()': RuntimeError,
         "std::optional<int>().value()": RuntimeError,
@@ -47,7 +47,7 @@ def test_a_source_may_define_the_functions_that_host_code_is_given(tmp_path):
         inline int pow(int a, int b) { return a - b; }
         std::string run(int seed) { return std::to_string(max(seed + 0.f, 3.f) + pow(seed, 2)); }
     """
-    assert from_interpreter(program) == from_gcc(program, tmp_path)
+    assert from_cubinet(program) == from_gcc(program, tmp_path)
 
 
 def test_max_in_a_cuda_file_is_cudas():
@@ -57,7 +57,7 @@ def test_max_in_a_cuda_file_is_cudas():
         using namespace std;
         string run(int seed) { return to_string(max(NAN, seed + 0.f)); }
     """
-    assert from_interpreter(program, ["-O2"], range(2)) == ["0.000000", "1.000000"]
+    assert from_cubinet(program, ["-O2"], range(2)) == ["0.000000", "1.000000"]
 
 
 def test_a_kernel_folds_the_library_into_a_constant():

@@ -4,7 +4,7 @@ import re
 import struct
 
 import pytest
-from against_gcc import WRITTEN, from_gcc, from_interpreter
+from against_gcc import WRITTEN, from_cubinet, from_gcc
 from extensions import load_sample
 from recording import ROOT, command
 
@@ -40,4 +40,4 @@ def test_kernels_compile_to_a_cubin_of_that_target(target):
 def test_host_code_runs(target, cache, tmp_path_factory):
     assert load_sample("launches", cache).side() == 0
     expected = from_gcc(WRITTEN["language"], tmp_path_factory.getbasetemp())
-    assert from_interpreter(WRITTEN["language"]) == expected
+    assert from_cubinet(WRITTEN["language"]) == expected

@@ -3,7 +3,7 @@
 from importlib.metadata import distribution
 
 import pytest
-from against_gcc import LIBRARY, from_gcc, from_interpreter
+from against_gcc import LIBRARY, from_cubinet, from_gcc
 
 SEEDS = range(100)
 NVRTC_12 = distribution("nvidia-cuda-nvrtc-cu12").locate_file(
@@ -20,4 +20,4 @@ def test_many_seeds_give_what_libstdcxx_gives(name, compiler, monkeypatch, tmp_p
     if major == "12":
         monkeypatch.setenv("CUBINET_NVRTC", str(NVRTC_12))
     expected = from_gcc(LIBRARY[name], tmp_path_factory.getbasetemp(), SEEDS)
-    assert from_interpreter(LIBRARY[name], seeds=SEEDS) == expected
+    assert from_cubinet(LIBRARY[name], seeds=SEEDS) == expected

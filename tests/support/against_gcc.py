@@ -1,4 +1,4 @@
-"""Runs a host program through g++ and through the interpreter. It defines `run(seed)`."""
+"""Runs a host program through g++ and through cubinet. It defines `run(seed)`."""
 
 import subprocess
 import uuid
@@ -31,7 +31,7 @@ def from_gcc(program, folder, seeds=SEEDS):
     return subprocess.check_output(folder / "a", text=True).split("\f")[:-1]
 
 
-def from_interpreter(program, cuda_flags=None, seeds=SEEDS):
+def from_cubinet(program, cuda_flags=None, seeds=SEEDS):
     """With `cuda_flags`, the program is a CUDA file."""
     texts = ("", program + BINDING) if cuda_flags else (program + BINDING,)
     name, runs = f"program_{uuid.uuid4().hex}", []

@@ -342,6 +342,10 @@ int cuDeviceGetName(char* name, int capacity, int) {
   return 0;
 }
 
+int cuDeviceGetUuid_v2(char* uuid, int device) {
+  std::memset(uuid, device + 1, 16);
+  return 0;
+}
 int cuDeviceTotalMem_v2(std::size_t* size, int) { return give(size, 1U << 30U); }
 
 int cuStreamSynchronize(std::uint64_t stream) { return record("wait", R"(, "stream": )", stream); }

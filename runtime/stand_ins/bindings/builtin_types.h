@@ -100,7 +100,7 @@ struct slice : object {
   slice(std::optional<ssize_t> start, std::optional<ssize_t> stop, std::optional<ssize_t> step)
       : object(__apply("slice", start, stop, step)) {}
   template <class Size>
-  bool compute(typename std::type_identity<Size>::type length, Size* start, Size* stop, Size* step,
+  bool compute(typename __cubinet::Itself<Size>::type length, Size* start, Size* stop, Size* step,
                Size* count) const {
     const object bounds = attr("indices")(length);
     std::tie(*start, *stop, *step) = bounds.cast<std::tuple<ssize_t, ssize_t, ssize_t>>();
@@ -264,21 +264,28 @@ __CUBINET_PYTHON_ERROR(index_error, "IndexError")
 __CUBINET_PYTHON_ERROR(key_error, "KeyError")
 __CUBINET_PYTHON_ERROR(type_error, "TypeError")
 __CUBINET_PYTHON_ERROR(value_error, "ValueError")
-struct stop_iteration : std::runtime_error {
+struct stop_iteration : __cubinet::Raising<std::runtime_error> {
   using __library = stop_iteration;
-  explicit stop_iteration(const std::string& message = "") : runtime_error(message) {}
+  explicit stop_iteration(const std::string& message = "")
+      : __cubinet::Raising<std::runtime_error>(message) {}
   const char* __classes() const override {
     return "StopIteration pybind11::stop_iteration std::runtime_error";
   }
 };
 
+#ifndef __CUBINET_NATIVE
 extern "C" const cubinet_abi::Exception* cubinet_current_exception();
+#endif
 
 /// Only a handler makes one. The names of the Python exception's classes follow its own.
-struct error_already_set : std::__with_message {
+struct error_already_set : __cubinet::Raising<std::__with_message> {
   using __library = error_already_set;
+  error_already_set(const char* message, const char* classes)
+      : __cubinet::Raising<std::__with_message>(message), classes_(classes) {}
+#ifndef __CUBINET_NATIVE
   explicit error_already_set(const char* message)
-      : __with_message(message), classes_(cubinet_current_exception()->classes) {}
+      : error_already_set(message, cubinet_current_exception()->classes) {}
+#endif
   const char* __classes() const override { return "RuntimeError pybind11::error_already_set"; }
   bool matches(handle kind) const {
     return (classes_ + ' ').find(' ' + kind.attr("__name__").cast<std::string>() + ' ') !=

@@ -6,6 +6,7 @@
 #include <cubinet/std/functional.h>
 #include <cubinet/std/map.h>
 
+#ifndef __CUBINET_NATIVE
 namespace std {
 template <class, class>
 class list;
@@ -19,6 +20,7 @@ struct monostate;
 template <class>
 struct complex;
 }  // namespace std
+#endif
 
 namespace __cubinet {
 
@@ -76,12 +78,12 @@ struct Convert<std::complex<Real>> {
   using Letters = Code<'S'>;
   static std::complex<Real> from(Value& given) {
     if (given.kind == Kind::complex)
-      return {Real(given.real), Real(__longlong_as_double(given.count))};
+      return {Real(given.real), Real(__cubinet::same_bits<double, long long>(given.count))};
     return given.kind == Kind::real ? Real(given.real) : Real(given.integer);
   }
   static Value value(const std::complex<Real>& given) {
-    return make_value(Kind::complex, __double_as_longlong(given.real()),
-                      __double_as_longlong(given.imag()));
+    return make_value(Kind::complex, __cubinet::same_bits<long long, double>(given.real()),
+                      __cubinet::same_bits<long long, double>(given.imag()));
   }
 };
 

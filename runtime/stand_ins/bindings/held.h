@@ -16,11 +16,11 @@ using Record = cubinet_abi::TensorRecord;
 inline Record* retained(Record* record) {
   // A handle may have none, while something else keeps its object alive.
   if (record != nullptr)
-    record->references > 0 ? void(++record->references) : cubinet_hold_again(record);
+    record->references > 0 ? add_reference(record->references) : cubinet_hold_again(record);
   return record;
 }
 inline void let_go(Record* record) {
-  if (record != nullptr && --record->references == 0) cubinet_release_tensor(record);
+  if (record != nullptr && drop_reference(record->references)) cubinet_release_tensor(record);
 }
 inline Value held_value(Record* record) {
   return record != nullptr ? pointing(Kind::held, record) : make_value(Kind::none);
@@ -58,7 +58,7 @@ Result ask(const char* name, const Arguments&... arguments) {
 struct Sharing {
   explicit Sharing(int added = 1) { cubinet_add_sharers(added), undo_on_raise(this); }
   Sharing(const Sharing&) = delete;
-  ~Sharing() { cubinet_remove_cleanup(this), undo(); }
+  ~Sharing() { __cubinet::end_guard(this); }
   void undo() { cubinet_add_sharers(-1); }
 };
 
@@ -71,7 +71,7 @@ class Context {
     undo_on_raise(this);
   }
   Context(const Context&) = delete;
-  ~Context() { cubinet_remove_cleanup(this), undo(); }
+  ~Context() { __cubinet::end_guard(this); }
   void undo() { ask(".leave_context", entered_); }
 
  private:

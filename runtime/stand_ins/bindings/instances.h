@@ -180,7 +180,7 @@ void push_lent(const Type* lent, pybind11::return_value_policy policy, const Val
 template <class Result>
 void push_result(Result&& result, pybind11::return_value_policy policy, const Value* parent) {
   using Policy = pybind11::return_value_policy;
-  using Bare = std::remove_cvref_t<Result>;
+  using Bare = __cubinet::Plain<Result>;
   if constexpr (std::is_pointer_v<Bare> && std::is_class_v<Pointee<Result>>) {
     push_lent(result,
               policy == Policy::automatic             ? Policy::take_ownership

@@ -95,7 +95,7 @@ class handle : public __object_api<handle> {
   using __Kind = __cubinet::Code<>;
   constexpr handle() {}
   template <class Pointer,
-            std::enable_if_t<std::__is_one_of<Pointer, PyObject*, std::nullptr_t>, int> = 0>
+            std::enable_if_t<std::__is_among<Pointer, PyObject*, std::nullptr_t>, int> = 0>
   handle(Pointer given) : __record((__cubinet::Record*)given) {}
 
   PyObject* ptr() const { return (PyObject*)__record; }
@@ -151,10 +151,10 @@ struct __cubinet::Convert<Type, std::enable_if_t<std::is_same_v<Type, pybind11::
 namespace pybind11 {
 
 template <int = 0, class Type,
-          std::enable_if_t<!std::is_base_of_v<handle, std::remove_cvref_t<Type>>, int> = 0>
+          std::enable_if_t<!std::is_base_of_v<handle, __cubinet::Plain<Type>>, int> = 0>
 object cast(Type&& value, return_value_policy policy = return_value_policy::automatic_reference,
             handle = {}) {
-  using Bare = std::remove_cvref_t<Type>;
+  using Bare = __cubinet::Plain<Type>;
   if constexpr (std::is_pointer_v<Bare> && std::is_class_v<std::remove_pointer_t<Bare>>) {
     if (policy == return_value_policy::automatic_reference) policy = return_value_policy::reference;
   }
@@ -186,7 +186,7 @@ class __accessor : public __object_api<__accessor> {
 
   template <class Type>
   static object as_object(Type&& value) {
-    if constexpr (std::is_base_of_v<handle, std::remove_cvref_t<Type>>)
+    if constexpr (std::is_base_of_v<handle, __cubinet::Plain<Type>>)
       return object(value, __borrowed());
     else
       return pybind11::cast(std::forward<Type>(value));
@@ -244,7 +244,7 @@ struct __unpacked {
 
 template <class Type>
 Type cast(const handle& given) {
-  using Bare = std::remove_cvref_t<Type>;
+  using Bare = __cubinet::Plain<Type>;
   if constexpr (std::is_same_v<Bare, handle>) {
     return given;
   } else if constexpr (std::is_base_of_v<object, Bare>) {
@@ -264,9 +264,9 @@ Type cast(const Given& given) {
 template <class Given>
 auto __argument(Given&& given) {
   using Pair = std::pair<const char*, object>;
-  if constexpr (std::is_same_v<std::remove_cvref_t<Given>, __unpacked>)
+  if constexpr (std::is_same_v<__cubinet::Plain<Given>, __unpacked>)
     return Pair(given.by_keyword ? "**" : "*", given.items);
-  else if constexpr (__is_keyword_argument<std::remove_cvref_t<Given>>)
+  else if constexpr (__is_keyword_argument<__cubinet::Plain<Given>>)
     return Pair(given.parameter.name, __accessor::as_object(given.value));
   else
     return Pair(nullptr, __accessor::as_object(std::forward<Given>(given)));

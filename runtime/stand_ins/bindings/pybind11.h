@@ -14,8 +14,8 @@ struct doc {
   const char* value;
   doc(const char* text) : value(text) {}
 };
-/// Host code always has the GIL while it runs. bindings/gil.h has what releasing it means.
-struct gil_scoped_acquire {};
+// bindings/gil.h defines them.
+struct gil_scoped_acquire;
 struct gil_scoped_release;
 template <class...>
 struct call_guard {};
@@ -182,7 +182,9 @@ using module = module_;
 
 }  // namespace pybind11
 
+#ifndef __CUBINET_NATIVE  // there it follows the include
 namespace py = pybind11;
+#endif
 
 namespace __cubinet {
 template <class Type>
@@ -198,8 +200,10 @@ Callable wrap_pybind_function(Callable callable) {
 }
 #ifdef __CUBINET_HAS_OBJECTS
 namespace python::detail {
-inline ScalarType py_object_to_dtype(const py::object& given) { return given.cast<ScalarType>(); }
-inline Device py_object_to_device(const py::object& given) { return given.cast<Device>(); }
+inline ScalarType py_object_to_dtype(const pybind11::object& given) {
+  return given.cast<ScalarType>();
+}
+inline Device py_object_to_device(const pybind11::object& given) { return given.cast<Device>(); }
 }  // namespace python::detail
 #endif
 }  // namespace torch

@@ -16,8 +16,8 @@ void gather_writable(std::vector<paddle::Tensor>& tensors, Type& given) {
     tensors.push_back(given);
   } else if constexpr (std::is_same_v<Type, std::vector<paddle::Tensor>>) {
     tensors.insert(tensors.end(), given.begin(), given.end());
-  } else if constexpr (std::__is_one_of<Type, paddle::optional<paddle::Tensor>,
-                                        paddle::optional<std::vector<paddle::Tensor>>>) {
+  } else if constexpr (std::__is_among<Type, paddle::optional<paddle::Tensor>,
+                                       paddle::optional<std::vector<paddle::Tensor>>>) {
     if (given) gather_writable(tensors, *given);
   }
 }

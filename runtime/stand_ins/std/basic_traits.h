@@ -100,7 +100,7 @@ template <class Type>
 inline __CUBINET_CONSTANT bool is_same_v<Type, Type> = true;
 
 template <class Type, class... Choices>
-inline __CUBINET_CONSTANT bool __is_one_of = (is_same_v<remove_cv_t<Type>, Choices> || ...);
+inline __CUBINET_CONSTANT bool __is_among = (is_same_v<remove_cv_t<Type>, Choices> || ...);
 
 __CUBINET_PREDICATE(is_const, false)
 __CUBINET_TRUE_OF(is_const, const Type)
@@ -111,17 +111,17 @@ __CUBINET_TRUE_OF(is_rvalue_reference, Type&&)
 __CUBINET_PREDICATE(is_reference, is_lvalue_reference_v<Type> || is_rvalue_reference_v<Type>)
 __CUBINET_PREDICATE(is_pointer, !is_same_v<remove_pointer_t<Type>, Type>)
 __CUBINET_PREDICATE(is_function, !is_const_v<const Type> && !is_reference_v<Type>)
-__CUBINET_PREDICATE(is_void, __is_one_of<Type, void>)
-__CUBINET_PREDICATE(is_floating_point, __is_one_of<Type, float, double, long double>)
+__CUBINET_PREDICATE(is_void, __is_among<Type, void>)
+__CUBINET_PREDICATE(is_floating_point, __is_among<Type, float, double, long double>)
 __CUBINET_PREDICATE(is_unsigned,
-                    __is_one_of<Type, bool, unsigned char, unsigned short, unsigned, unsigned long,
-                                unsigned long long, char16_t, char32_t> ||
-                        (__is_one_of<Type, char> && char(-1) > 0) ||
-                        (__is_one_of<Type, wchar_t> && wchar_t(-1) > 0) ||
-                        (__is_one_of<Type, decltype(u8'a')> && decltype(u8'a')(-1) > 0))
+                    __is_among<Type, bool, unsigned char, unsigned short, unsigned, unsigned long,
+                               unsigned long long, char16_t, char32_t> ||
+                        (__is_among<Type, char> && char(-1) > 0) ||
+                        (__is_among<Type, wchar_t> && wchar_t(-1) > 0) ||
+                        (__is_among<Type, decltype(u8'a')> && decltype(u8'a')(-1) > 0))
 __CUBINET_PREDICATE(is_integral,
                     is_unsigned_v<Type> ||
-                        __is_one_of<Type, char, signed char, short, int, long, long long, wchar_t>)
+                        __is_among<Type, char, signed char, short, int, long, long long, wchar_t>)
 __CUBINET_PREDICATE(is_arithmetic, is_integral_v<Type> || is_floating_point_v<Type>)
 __CUBINET_PREDICATE(is_enum, __is_enum(Type))
 

@@ -1,6 +1,7 @@
 // What containers need of <iterator>. iterator_adaptors.h has the rest.
 #pragma once
 
+#include <cubinet/portable.h>
 #include <cubinet/std/utility.h>
 
 namespace std {
@@ -233,13 +234,3 @@ __CUBINET_ADAPTED_OPERATORS(reverse_iterator, right, left)
   constexpr iterator begin() noexcept { return data(); }             \
   constexpr const_iterator begin() const noexcept { return data(); } \
   __CUBINET_INDEXED
-
-// Comparisons element by element, for a class with `begin()` and `end()`.
-#define __CUBINET_COMPARE_ELEMENTS(Class)                                                      \
-  friend constexpr bool operator==(const Class& left, const Class& right) {                    \
-    return left.size() == right.size() && std::equal(left.begin(), left.end(), right.begin()); \
-  }                                                                                            \
-  friend constexpr bool operator<(const Class& left, const Class& right) {                     \
-    return std::lexicographical_compare(left.begin(), left.end(), right.begin(), right.end()); \
-  }                                                                                            \
-  __CUBINET_DERIVED_COMPARISONS(Class)

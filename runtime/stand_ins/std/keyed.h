@@ -210,7 +210,7 @@ class __keyed : public Index {
   template <class... Arguments>
   pair<iterator, bool> __emplace(__link* hint, Arguments&&... arguments) {
     if constexpr (sizeof...(Arguments) == 1 &&
-                  (__is_one_of<remove_reference_t<Arguments>, __Item> && ...)) {
+                  (__is_among<remove_reference_t<Arguments>, __Item> && ...)) {
       return __add(hint, this->__key_of(arguments...), std::forward<Arguments>(arguments)...);
     } else {
       __Node* node = new __Node(in_place_t{}, std::forward<Arguments>(arguments)...);

@@ -2,6 +2,7 @@
 
 #include <cubinet/libc/limits.h>
 #include <cubinet/libc/math.h>
+#include <cubinet/portable.h>
 
 namespace std {
 
@@ -69,7 +70,7 @@ struct __limits {
   }
 };
 
-template <class Type, bool = is_integral_v<Type> || __is_one_of<Type, __int128, unsigned __int128>>
+template <class Type, bool = is_integral_v<Type> || __is_among<Type, __int128, unsigned __int128>>
 struct __plain_limits : __limits<Type, 0, 0, false> {};
 template <class Type>
 struct __plain_limits<Type, true>
@@ -85,18 +86,6 @@ struct numeric_limits<volatile Type> : numeric_limits<Type> {};
 template <class Type>
 struct numeric_limits<const volatile Type> : numeric_limits<Type> {};
 
-#define __CUBINET_FLOAT_LIMITS(Type, bits, least, most, most_negative, step, tiniest, endless, \
-                               not_a_number)                                                   \
-  template <>                                                                                  \
-  struct numeric_limits<Type> : __limits<Type, bits, sizeof(Type) * 8 - bits, true> {          \
-    static constexpr Type min() noexcept { return least; }                                     \
-    static constexpr Type max() noexcept { return most; }                                      \
-    static constexpr Type lowest() noexcept { return most_negative; }                          \
-    static constexpr Type epsilon() noexcept { return step; }                                  \
-    static constexpr Type denorm_min() noexcept { return tiniest; }                            \
-    static constexpr Type infinity() noexcept { return endless; }                              \
-    static constexpr Type quiet_NaN() noexcept { return not_a_number; }                        \
-  };
 __CUBINET_FLOAT_LIMITS(float, 24, FLT_MIN, FLT_MAX, -FLT_MAX, FLT_EPSILON, 0x1p-149f, INFINITY, NAN)
 __CUBINET_FLOAT_LIMITS(double, 53, DBL_MIN, DBL_MAX, -DBL_MAX, DBL_EPSILON, 0x1p-1074, HUGE_VAL,
                        NAN)

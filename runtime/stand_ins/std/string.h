@@ -39,7 +39,7 @@ class basic_string {
   using __View = basic_string_view<Char>;
   /// An iterator is deduced, so that a literal 0 is a position.
   template <class Letter>
-  using __IfLetter = enable_if_t<__is_one_of<Letter, char>, int>;
+  using __IfLetter = enable_if_t<__is_among<Letter, char>, int>;
   template <class Text>
   using __IfView = enable_if_t<is_convertible_v<const Text&, string_view> &&
                                    !is_convertible_v<const Text&, const char*> &&

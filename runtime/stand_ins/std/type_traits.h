@@ -51,7 +51,7 @@ __CUBINET_VARIADIC(is_constructible, __is_constructible(Type, Arguments...))
 __CUBINET_PREDICATE(is_volatile, false)
 __CUBINET_TRUE_OF(is_volatile, volatile Type)
 __CUBINET_PREDICATE(is_array, !is_same_v<remove_extent_t<Type>, Type>)
-__CUBINET_PREDICATE(is_null_pointer, __is_one_of<Type, nullptr_t>)
+__CUBINET_PREDICATE(is_null_pointer, __is_among<Type, nullptr_t>)
 template <class Type>
 struct __member_pointer : false_type {};
 template <class Member, class Class>
@@ -60,7 +60,7 @@ struct __member_pointer<Member Class::*> : true_type {
 };
 __CUBINET_PREDICATE(is_member_pointer, __member_pointer<remove_cv_t<Type>>::value)
 __CUBINET_PREDICATE(is_signed, is_arithmetic_v<Type> && !is_unsigned_v<Type>)
-__CUBINET_PREDICATE(is_fundamental, is_arithmetic_v<Type> || __is_one_of<Type, void, nullptr_t>)
+__CUBINET_PREDICATE(is_fundamental, is_arithmetic_v<Type> || __is_among<Type, void, nullptr_t>)
 __CUBINET_PREDICATE(is_scalar, is_arithmetic_v<Type> || is_enum_v<Type> || is_pointer_v<Type> ||
                                    is_member_pointer_v<Type> || is_null_pointer_v<Type>)
 __CUBINET_PREDICATE(is_class, __is_class(Type))
@@ -92,7 +92,7 @@ using __qualified_as = __const_as<Model, conditional_t<is_volatile_v<Model>, vol
 template <class Type, class Tiny, class Short, class Int, class Long, class Longest, class Huge>
 using __of_same_rank = conditional_t<
     sizeof(Type) <= 2, conditional_t<sizeof(Type) == 1, Tiny, Short>,
-    conditional_t<__is_one_of<Type, long, unsigned long>, Long,
+    conditional_t<__is_among<Type, long, unsigned long>, Long,
                   conditional_t<sizeof(Type) == 4, Int,
                                 conditional_t<is_enum_v<Type> && sizeof(Type) == sizeof(long), Long,
                                               conditional_t<sizeof(Type) == 8, Longest, Huge>>>>>;

@@ -1,20 +1,8 @@
 // NVRTC itself declares std::move, std::forward, std::initializer_list and placement new.
 #pragma once
 
+#include <cubinet/portable.h>
 #include <cubinet/std/type_traits.h>
-
-// The four comparisons that follow from `==` and `<`, as friends of a class.
-#define __CUBINET_DERIVED_COMPARISONS(Class)                                                      \
-  friend constexpr bool operator!=(const Class& left, const Class& right) {                       \
-    return !(left == right);                                                                      \
-  }                                                                                               \
-  friend constexpr bool operator>(const Class& left, const Class& right) { return right < left; } \
-  friend constexpr bool operator<=(const Class& left, const Class& right) {                       \
-    return !(right < left);                                                                       \
-  }                                                                                               \
-  friend constexpr bool operator>=(const Class& left, const Class& right) {                       \
-    return !(left < right);                                                                       \
-  }
 
 /// The host library's `std::hash` of these bytes.
 extern "C" size_t cubinet_hash(const void*, size_t);

@@ -21,7 +21,7 @@ Value as_argument(const Type& given) {
 }
 template <class Item>
 Value as_argument(const c10::ArrayRef<Item>& items) {
-  if constexpr (std::__is_one_of<Item, int64_t, c10::SymInt>) {
+  if constexpr (std::__is_among<Item, int64_t, c10::SymInt>) {
     return pointing(Kind::integers, items.data(), items.size());
   } else if constexpr (std::is_same_v<Item, at::Tensor>) {
     return pointing(Kind::tensors, items.data(), items.size());
@@ -39,6 +39,21 @@ Value as_argument(const c10::OptionalArrayRef<Item>& given) {
   return given ? __cubinet::as_argument(*given) : make_value(Kind::none);
 }
 
+#ifdef __CUBINET_NATIVE
+/// With it, the thousands of operators share a few instances of `call_operator`.
+struct Argument : Value {
+  template <class Type>
+  Argument(const Type& given) : Value(__cubinet::as_argument(given)) {}
+};
+
+template <class Result>
+Result call_operator(Operator* run, std::initializer_list<Argument> arguments) {
+  Value* result = run(arguments.begin(), Convert<Result>::Letters::text);
+  if constexpr (!std::is_void_v<Result>) return std::move(Convert<Result>::from(*result));
+}
+#define __CUBINET_CALL(run, ...) (run, {__VA_ARGS__})
+#else
+#define __CUBINET_CALL(run, ...) (run, ##__VA_ARGS__)
 template <class Result, class... Arguments>
 Result call_operator(Operator* run, const Arguments&... arguments) {
   const Value values[sizeof...(arguments) + !sizeof...(arguments)] = {
@@ -46,5 +61,6 @@ Result call_operator(Operator* run, const Arguments&... arguments) {
   Value* result = run(values, Convert<Result>::Letters::text);
   if constexpr (!std::is_void_v<Result>) return std::move(Convert<Result>::from(*result));
 }
+#endif
 
 }  // namespace __cubinet

@@ -6,7 +6,11 @@
 namespace __cubinet {
 
 template <class Type>
-constexpr bool lacks_atomic_add = __CUDA_ARCH__ < 600 && std::is_same_v<Type, double>;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
+constexpr bool lacks_atomic_add = std::is_same_v<Type, double>;
+#else
+constexpr bool lacks_atomic_add = false;
+#endif
 
 /// Replaces `*address` with `update(*address)`, through the aligned word around it.
 template <class Type, class Update>
@@ -28,13 +32,13 @@ Type atomic_update(Type* address, Update update) {
 }
 
 template <class Type>
-using Same = typename std::type_identity<Type>::type;
+using Same = typename __cubinet::Itself<Type>::type;
 
 }  // namespace __cubinet
 
 template <class Type>
 Type gpuAtomicAdd(Type* address, __cubinet::Same<Type> value) {
-  if constexpr (std::__is_one_of<Type, float, double, int> && !__cubinet::lacks_atomic_add<Type>) {
+  if constexpr (std::__is_among<Type, float, double, int> && !__cubinet::lacks_atomic_add<Type>) {
     return atomicAdd(address, value);
   } else if constexpr (std::is_integral_v<Type> && sizeof(Type) == 8) {
     return atomicAdd((unsigned long long*)address, (unsigned long long)value);
@@ -71,8 +75,8 @@ Type gpuAtomicMin(Type* address, __cubinet::Same<Type> value) {
       address, [=](Type old) { return value != value || value < old ? value : old; });
 }
 
-template <class Type, std::enable_if_t<std::__is_one_of<Type, at::Half, at::BFloat16, bool, uint8_t,
-                                                        int8_t, int16_t, int64_t> ||
+template <class Type, std::enable_if_t<std::__is_among<Type, at::Half, at::BFloat16, bool, uint8_t,
+                                                       int8_t, int16_t, int64_t> ||
                                            __cubinet::lacks_atomic_add<Type>,
                                        int> = 0>
 Type atomicAdd(Type* address, __cubinet::Same<Type> value) {

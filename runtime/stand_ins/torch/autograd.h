@@ -38,7 +38,7 @@ struct AutogradContext {
 /// Each argument has a place among the gradients, or one for each tensor in it.
 template <class Argument>
 void __list_inputs(std::vector<optional<Tensor>>& inputs, const Argument& given) {
-  if constexpr (std::__is_one_of<Argument, Tensor, optional<Tensor>>)
+  if constexpr (std::__is_among<Argument, Tensor, optional<Tensor>>)
     inputs.push_back(given);
   else if constexpr (std::is_same_v<Argument, TensorList>)
     inputs.insert(inputs.end(), given.begin(), given.end());

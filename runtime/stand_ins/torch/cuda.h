@@ -61,9 +61,7 @@ class OptionalCUDAGuard {
   Device original_device() const { return {kCUDA, DeviceIndex(original_.frameworks)}; }
   Device current_device() const { return {kCUDA, cuda::current_device()}; }
   void reset() {
-    if (original_.index < 0) return;
-    cubinet_remove_cleanup(this);
-    undo();
+    if (original_.index >= 0) __cubinet::end_guard(this);
   }
   void undo() {
     cubinet_restore_device(&original_);
@@ -138,10 +136,7 @@ class CUDAStreamGuard {
     __cubinet::undo_on_raise(this);
     setCurrentCUDAStream(stream);
   }
-  ~CUDAStreamGuard() {
-    cubinet_remove_cleanup(this);
-    undo();
-  }
+  ~CUDAStreamGuard() { __cubinet::end_guard(this); }
   void undo() { setCurrentCUDAStream(original_); }
 
  private:

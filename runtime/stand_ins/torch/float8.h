@@ -6,14 +6,15 @@ namespace __cubinet {
 /// Rounds to the nearest, and to even. What is too large, or a NaN, becomes `too_large` or 0x7f.
 template <int fraction, int bias, unsigned largest, unsigned too_large>
 uint8_t to_float8(float value) {
-  const unsigned sign = __float_as_uint(value) >> 24 & 0x80,
-                 bits = __float_as_uint(value) & 0x7fffffff;
+  const unsigned sign = __cubinet::same_bits<unsigned, float>(value) >> 24 & 0x80,
+                 bits = __cubinet::same_bits<unsigned, float>(value) & 0x7fffffff;
   if (value != value) return sign | 0x7f;
   // Adding this leaves a subnormal's last place as the sum's.
-  const float scale = __uint_as_float((127 + 24 - bias - fraction) << 23);
+  const float scale = __cubinet::same_bits<float, unsigned>((127 + 24 - bias - fraction) << 23);
   if (bits < (128u - bias) << 23)
-    return sign |
-           (__float_as_uint(__fadd_rn(__uint_as_float(bits), scale)) - __float_as_uint(scale));
+    return sign | (__cubinet::same_bits<unsigned, float>(
+                       __cubinet::same_bits<float, unsigned>(bits) + scale) -
+                   __cubinet::same_bits<unsigned, float>(scale));
   constexpr int dropped = 23 - fraction;
   const unsigned rounded =
       (bits - ((127u - bias) << 23) + (1u << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped;

@@ -77,10 +77,7 @@ class AutoGradMode {
     __cubinet::undo_on_raise(this);
   }
   AutoGradMode(const AutoGradMode&) = delete;
-  ~AutoGradMode() {
-    cubinet_remove_cleanup(this);
-    undo();
-  }
+  ~AutoGradMode() { __cubinet::end_guard(this); }
   void undo() { __cubinet::request<bool>(".exchange_grad_mode", previous_); }
 
  private:
@@ -89,11 +86,6 @@ class AutoGradMode {
 struct NoGradGuard : AutoGradMode {
   NoGradGuard() : AutoGradMode(false) {}
 };
-
-template <class Body>
-void parallel_for(int64_t first, int64_t last, int64_t, const Body& body) {
-  if (first < last) body(first, last);
-}
 
 template <class Integer>
 constexpr Integer ceil_div(Integer total, Integer step) {

@@ -4,7 +4,7 @@
 
 #include <cubinet/probe.h>
 #include <cubinet/std/limits.h>
-#ifndef __CUBINET_HOST_FILE
+#if !defined(__CUBINET_HOST_FILE) && !defined(__CUBINET_NATIVE)
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #endif
@@ -28,6 +28,11 @@
 
 #ifdef __CUBINET_HOST_FILE
 #define __CUBINET_NATIVE_CONVERSIONS(Small, Native)
+#elif defined(__CUBINET_NATIVE)
+// CUDA's types are not complete yet. sysroot/native/cuda_halves.h has the rest.
+#define __CUBINET_NATIVE_CONVERSIONS(Small, Native)                                 \
+  Small(const Native& value) : x(reinterpret_cast<const unsigned short&>(value)) {} \
+  __CUBINET_EXPLICIT_##Small inline operator Native() const;
 #else
 #define __CUBINET_NATIVE_CONVERSIONS(Small, Native)                                 \
   Small(const Native& value) : x(reinterpret_cast<const unsigned short&>(value)) {} \
@@ -57,10 +62,30 @@
 
 namespace __cubinet {
 
+#if defined(__CUBINET_NATIVE) && !defined(__CUDA_ARCH__)
+inline unsigned short half_from_float(float value) {
+  const unsigned sign = same_bits<unsigned>(value) >> 16 & 0x8000;
+  const unsigned size = same_bits<unsigned>(value) & 0x7fffffff;
+  if (size > 0x7f800000) return sign | 0x7e00;
+  if (size >= 0x477ff000) return sign | 0x7c00;
+  // Adding a half leaves a subnormal's last place as the sum's.
+  if (size < 0x38800000)
+    return sign | (same_bits<unsigned>(same_bits<float>(size) + 0.5f) - 0x3f000000);
+  return sign | (size - (112u << 23) + 0xfff + (size >> 13 & 1)) >> 13;
+}
+
+inline float half_to_float(unsigned short bits) {
+  const unsigned size = bits & 0x7fff;
+  const unsigned wide = size < 0x400 ? same_bits<unsigned>(float(size) * 0x1p-24f)
+                                     : (size << 13) + ((size < 0x7c00 ? 112u : 224u) << 23);
+  return same_bits<float>(wide | (bits & 0x8000u) << 16);
+}
+#else
 inline unsigned short half_from_float(float value) {
 #ifdef __CUBINET_GLUE
   if (value != value)
-    return (__float_as_uint(value) >> 16 & 0x8000) | 0x7e00;  // torch's, on the CPU
+    return (__cubinet::same_bits<unsigned, float>(value) >> 16 & 0x8000) |
+           0x7e00;  // torch's, on the CPU
 #endif
   unsigned short bits;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
@@ -73,18 +98,22 @@ inline float half_to_float(unsigned short bits) {
   return value;
 }
 
+#endif
+
 inline unsigned short bfloat_from_float(float value) {
 #if __CUDA_ARCH__ >= 800 && !defined(__CUBINET_GLUE)
   unsigned short bits;
   asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
   return bits;
 #else
-  const unsigned bits = __float_as_uint(value);
+  const unsigned bits = __cubinet::same_bits<unsigned, float>(value);
   return value != value ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 #endif
 }
 
-inline float bfloat_to_float(unsigned short bits) { return __uint_as_float(unsigned(bits) << 16); }
+inline float bfloat_to_float(unsigned short bits) {
+  return __cubinet::same_bits<float, unsigned>(unsigned(bits) << 16);
+}
 
 }  // namespace __cubinet
 
@@ -93,10 +122,15 @@ __CUBINET_SMALL_FLOAT(Half, __half, __cubinet::half_from_float, __cubinet::half_
 __CUBINET_SMALL_FLOAT(BFloat16, __nv_bfloat16, __cubinet::bfloat_from_float,
                       __cubinet::bfloat_to_float)
 
+#ifdef __CUBINET_NATIVE
+inline Half __ldg(const Half* address) { return *address; }
+inline BFloat16 __ldg(const BFloat16* address) { return *address; }
+#else
 inline Half __ldg(const Half* address) { return {::__ldg(&address->x), Half::from_bits()}; }
 inline BFloat16 __ldg(const BFloat16* address) {
   return {::__ldg(&address->x), BFloat16::from_bits()};
 }
+#endif
 }  // namespace c10
 
 namespace at {

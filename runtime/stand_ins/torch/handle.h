@@ -1,4 +1,4 @@
-// A counted reference to a tensor's record, which host code reads without leaving the interpreter.
+// A counted reference to a tensor's record, which host code reads with no call into the runtime.
 #pragma once
 
 #include <cubinet/torch/request.h>
@@ -20,7 +20,9 @@ inline const cubinet_abi::TensorRecord& fresh(cubinet_abi::TensorRecord* record)
 
 struct TensorHandle {
   constexpr TensorHandle() {}
-  TensorHandle(const TensorHandle& other) : __record(other.__record) { ++__record->references; }
+  TensorHandle(const TensorHandle& other) : __record(other.__record) {
+    add_reference(__record->references);
+  }
   TensorHandle(TensorHandle&& other) noexcept : __record(other.__record) {
     other.__record = &no_tensor;
   }
@@ -30,7 +32,7 @@ struct TensorHandle {
   ~TensorHandle() {
     // The handle is cleared, so that no stale copy is counted after a call has raised.
     cubinet_abi::TensorRecord* record = std::exchange(__record, nullptr);
-    if (--record->references == 0) cubinet_release_tensor(record);
+    if (drop_reference(record->references)) cubinet_release_tensor(record);
   }
 
   const cubinet_abi::TensorRecord& __facts() const { return fresh(__record); }

@@ -80,9 +80,9 @@ inline caffe2::TypeMeta get_default_dtype() { return {get_default_dtype_as_scala
 template <class Type>
 struct is_complex : std::bool_constant<__cubinet::is_torch_complex<Type>> {};
 template <class Type>
-struct scalar_value_type : std::type_identity<Type> {};
+struct scalar_value_type : __cubinet::Itself<Type> {};
 template <class Real>
-struct scalar_value_type<complex<Real>> : std::type_identity<Real> {};
+struct scalar_value_type<complex<Real>> : __cubinet::Itself<Real> {};
 
 /// It always owns a copy, which for a tensor is as good as borrowing.
 template <class Type>
@@ -114,22 +114,15 @@ inline std::vector<int64_t> infer_size(IntArrayRef left, IntArrayRef right) {
   return __cubinet::request<std::vector<int64_t>>(".run_torch", "broadcast_shapes", left, right);
 }
 
-// `parallel_for` runs on the caller's thread.
 inline int get_num_threads() { return __cubinet::request<int>(".run_torch", "get_num_threads"); }
 inline void set_num_threads(int total) {
   __cubinet::request(".run_torch", "set_num_threads", total);
 }
-inline int get_thread_num() { return 0; }
-inline bool in_parallel_region() { return false; }
+
 inline void init_num_threads() {}
 inline int64_t divup(int64_t total, int64_t step) { return ceil_div(total, step); }
 namespace internal {
 __CUBINET_CONSTANT int64_t GRAIN_SIZE = 32768;
-}
-template <class Type, class Body, class Combine>
-Type parallel_reduce(int64_t first, int64_t last, int64_t, const Type& identity, const Body& body,
-                     const Combine&) {
-  return first < last ? body(first, last, identity) : identity;
 }
 
 }  // namespace at

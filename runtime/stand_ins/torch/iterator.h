@@ -86,8 +86,8 @@ struct __Elementwise {
   static constexpr int most_axes = 16, count = 1 + sizeof...(Inputs);
 
   template <class Function, size_t... indices>
-  __forceinline__ void compute(int64_t position, const Function& function,
-                               std::index_sequence<indices...>) const {
+  __CUBINET_BOTH_SIDES __forceinline__ void compute(int64_t position, const Function& function,
+                                                    std::index_sequence<indices...>) const {
     int64_t offsets[count] = {};
     for (int axis = rank - 1; axis >= 0; --axis) {
       const int64_t index = axis == 0 ? position : position % sizes[axis];
@@ -98,7 +98,8 @@ struct __Elementwise {
         function(((const Inputs*)data[indices + 1])[offsets[indices + 1]]...);
   }
   template <class Function>
-  __forceinline__ void compute(int64_t position, const Function& function) const {
+  __CUBINET_BOTH_SIDES __forceinline__ void compute(int64_t position,
+                                                    const Function& function) const {
     compute(position, function, std::index_sequence_for<Inputs...>());
   }
 
@@ -145,9 +146,8 @@ void cpu_kernel(const TensorIteratorBase& iterator, const Function& function) {
 }
 
 #ifndef __CUBINET_HOST_FILE
-template <class Function>
-__global__ void __elementwise_kernel(int64_t total, const __OperandsOf<Function> operands,
-                                     Function function) {
+template <class Operands, class Function>
+__global__ void __elementwise_kernel(int64_t total, const Operands operands, Function function) {
   const int64_t position = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
   if (position < total) operands.compute(position, function);
 }
@@ -157,9 +157,14 @@ void gpu_kernel(const TensorIteratorBase& iterator, const Function& function) {
   TORCH_CHECK(iterator.device().is_cuda(), "gpu_kernel expected a CUDA device but found ",
               iterator.device());
   __OperandsOf<Function>::over(iterator, [&](const auto& operands) {
-    __cubinet::launch_by_copy(__elementwise_kernel<Function>,
+#ifdef __CUBINET_NATIVE
+    __elementwise_kernel<<<ceil_div<int64_t>(iterator.numel(), 256), 256, 0,
+                           cuda::getCurrentCUDAStream()>>>(iterator.numel(), operands, function);
+#else
+    __cubinet::launch_by_copy(__elementwise_kernel<__OperandsOf<Function>, Function>,
                               ceil_div<int64_t>(iterator.numel(), 256), 256, 0,
                               cuda::getCurrentCUDAStream(), iterator.numel(), operands, function);
+#endif
     C10_CUDA_KERNEL_LAUNCH_CHECK();
   });
 }

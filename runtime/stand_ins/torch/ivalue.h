@@ -30,8 +30,8 @@ class Dict {
 
   size_t size() const { return state_->entries.size(); }
   bool empty() const { return size() == 0; }
-  Entry* begin() const { return state_->entries.begin(); }
-  Entry* end() const { return state_->entries.end(); }
+  Entry* begin() const { return state_->entries.data(); }
+  Entry* end() const { return begin() + size(); }
   Entry* find(const Key& key) const {
     const auto found = state_->places.find(key);
     return found == state_->places.end() ? end() : begin() + found->second;

@@ -95,7 +95,7 @@ class Device {
   DeviceType type_;
   DeviceIndex index_;
 };
-template <class Given, std::enable_if_t<std::__is_one_of<Given, Device, DeviceType>, int> = 0>
+template <class Given, std::enable_if_t<std::__is_among<Given, Device, DeviceType>, int> = 0>
 std::ostream& operator<<(std::ostream& stream, const Given& given) {
   return stream << Device(given).str();
 }
@@ -199,7 +199,7 @@ class TensorOptions {
   }
 };
 
-template <class Given, std::enable_if_t<std::__is_one_of<Given, Layout, MemoryFormat>, int> = 0>
+template <class Given, std::enable_if_t<std::__is_among<Given, Layout, MemoryFormat>, int> = 0>
 std::ostream& operator<<(std::ostream& stream, Given given) {
   constexpr const char* layouts[] = {"Strided",   "Sparse",    "SparseCsr", "Mkldnn",
                                      "SparseCsc", "SparseBsr", "SparseBsc", "Jagged"};
@@ -272,7 +272,7 @@ inline DeprecatedTypeProperties CPU(ScalarType element) { return {kCPU, element}
 namespace __cubinet {
 
 template <class Type>
-struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, c10::Device, c10::DeviceType>>> {
+struct Convert<Type, std::enable_if_t<std::__is_among<Type, c10::Device, c10::DeviceType>>> {
   using Letters = Code<'D'>;
   static c10::Device from(Value& given) {
     return {c10::DeviceType(c10::__renumbered(given.count)), c10::DeviceIndex(given.integer)};
@@ -283,7 +283,7 @@ struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, c10::Device, c10::D
 };
 
 template <class Type>
-struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, c10::Layout, c10::MemoryFormat>>> {
+struct Convert<Type, std::enable_if_t<std::__is_among<Type, c10::Layout, c10::MemoryFormat>>> {
   static __CUBINET_CONSTANT bool is_layout = std::is_same_v<Type, c10::Layout>;
   using Letters = Code<is_layout ? 'L' : 'M'>;
   static Type from(Value& given) { return Type(given.integer); }

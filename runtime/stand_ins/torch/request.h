@@ -20,8 +20,12 @@ int64_t cubinet_keep();
 cubinet_abi::Value* cubinet_request(const char* name, const char* result_type);
 /// As `cubinet_request`, but it takes only the last `count` values that were pushed.
 cubinet_abi::Value* cubinet_request_of(const char* name, const char* result_type, size_t count);
+#ifdef __CUBINET_NATIVE
+inline void cubinet_pin(void*) {}
+#else
 /// Keeps memory whose address Python has from being freed after a call has raised.
 void cubinet_pin(void*);
+#endif
 }
 
 namespace __cubinet {
@@ -115,7 +119,7 @@ struct Convert<std::nullopt_t> {
 };
 
 template <class Type>
-__CUBINET_CONSTANT bool is_character = std::__is_one_of<Type, char, char16_t, char32_t, wchar_t>;
+__CUBINET_CONSTANT bool is_character = std::__is_among<Type, char, char16_t, char32_t, wchar_t>;
 
 template <class Type>
 struct Convert<Type, std::enable_if_t<is_character<Type>>> {
@@ -148,11 +152,13 @@ template <class Type>
 struct Convert<Type, std::enable_if_t<std::is_floating_point_v<Type>>> {
   using Letters = Code<'f'>;
   static Type from(Value& given) { return Type(given.real); }
-  static Value value(double given) { return make_value(Kind::real, __double_as_longlong(given)); }
+  static Value value(double given) {
+    return make_value(Kind::real, __cubinet::same_bits<long long, double>(given));
+  }
 };
 
 template <class Type>
-struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, std::string, std::string_view>>> {
+struct Convert<Type, std::enable_if_t<std::__is_among<Type, std::string, std::string_view>>> {
   using Letters = Code<'s'>;
   static Type from(Value& given) { return Type((const char*)given.pointer, given.count); }
   static Value value(std::string_view given) {
@@ -161,7 +167,7 @@ struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, std::string, std::s
 };
 
 template <class Type>
-struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, const char*, char*>>> {
+struct Convert<Type, std::enable_if_t<std::__is_among<Type, const char*, char*>>> {
   using Letters = Code<'*', 's'>;
   static Type from(Value& given) {
     return given.kind == Kind::none ? nullptr : Type(given.pointer);

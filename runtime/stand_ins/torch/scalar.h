@@ -49,8 +49,9 @@ class Scalar {
   Scalar(BFloat16 number) : Scalar(float(number)) {}
   template <class Real>
   Scalar(complex<Real> number)
-      : __value(__cubinet::make_value(Kind::complex, __double_as_longlong(number.real()),
-                                      __double_as_longlong(number.imag()))) {}
+      : __value(__cubinet::make_value(Kind::complex,
+                                      __cubinet::same_bits<long long, double>(number.real()),
+                                      __cubinet::same_bits<long long, double>(number.imag()))) {}
 
   bool isFloatingPoint() const { return __value.kind == Kind::real; }
   bool isComplex() const { return __value.kind == Kind::complex; }
@@ -70,7 +71,8 @@ class Scalar {
   template <class Number>
   Number to() const {
     const bool has_real = isFloatingPoint() || isComplex();
-    const double imaginary = isComplex() ? __longlong_as_double(__value.count) : 0;
+    const double imaginary =
+        isComplex() ? __cubinet::same_bits<double, long long>(__value.count) : 0;
     if constexpr (__cubinet::is_torch_complex<Number>) {
       using Real = typename Number::value_type;
       return {Scalar(has_real ? Scalar(__value.real) : *this).to<Real>(),
@@ -105,7 +107,9 @@ class Scalar {
 
   __CUBINET_LAZY Scalar operator-() const {
     TORCH_CHECK(!isBoolean(), "torch boolean negative, the `-` operator, is not supported.");
-    if (isComplex()) return complex<double>(-__value.real, -__longlong_as_double(__value.count));
+    if (isComplex())
+      return complex<double>(-__value.real,
+                             -__cubinet::same_bits<double, long long>(__value.count));
     return isFloatingPoint() ? Scalar(-__value.real) : Scalar(-__value.integer);
   }
 
@@ -130,7 +134,7 @@ std::ostream& operator<<(std::ostream& stream, const Given& number) {
 
 template <class Type>
 struct __cubinet::Convert<
-    Type, std::enable_if_t<std::__is_one_of<Type, c10::Scalar, c10::Half, c10::BFloat16> ||
+    Type, std::enable_if_t<std::__is_among<Type, c10::Scalar, c10::Half, c10::BFloat16> ||
                            __cubinet::is_torch_complex<Type>>> {
   using Letters = Code<'S'>;
   static Type from(Value& given) {

@@ -5,10 +5,12 @@
 #include <cubinet/torch/checks.h>
 #include <cubinet/torch/half.h>
 
+#ifndef __CUBINET_NATIVE
 namespace std {
 template <class Real>
 struct complex;
 }
+#endif
 
 namespace c10 {
 
@@ -83,7 +85,7 @@ using ScalarTypeToCPPTypeT = typename ScalarTypeToCPPType<type>::type;
   template <>                                                                                 \
   struct CppTypeToScalarType<Type> : std::integral_constant<ScalarType, ScalarType::name> {}; \
   template <>                                                                                 \
-  struct impl::ScalarTypeToCPPType<ScalarType::name> : std::type_identity<Type> {};
+  struct impl::ScalarTypeToCPPType<ScalarType::name> : __cubinet::Itself<Type> {};
 __CUBINET_SCALAR_TYPES(__CUBINET_TRAITS)
 
 #define __CUBINET_NAME_CASE(Type, name, number) \
@@ -207,7 +209,7 @@ inline caffe2::TypeMeta scalarTypeToTypeMeta(ScalarType type) { return {type}; }
 namespace at {
 template <class Type>
 using opmath_type = std::conditional_t<
-    std::__is_one_of<Type, Half, BFloat16, Float8_e5m2, Float8_e4m3fn>, float,
+    std::__is_among<Type, Half, BFloat16, Float8_e5m2, Float8_e4m3fn>, float,
     std::conditional_t<std::is_same_v<Type, c10::complex<Half>>, c10::complex<float>, Type>>;
 template <class Type, bool is_cuda>
 using acc_type = std::conditional_t<
@@ -231,7 +233,7 @@ __CUBINET_ELEMENT(c10::Float8_e5m2, float8_e5m2, false)
 __CUBINET_ELEMENT(c10::Float8_e4m3fn, float8_e4m3, false)
 
 template <class Type>
-struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, c10::ScalarType, caffe2::TypeMeta>>> {
+struct Convert<Type, std::enable_if_t<std::__is_among<Type, c10::ScalarType, caffe2::TypeMeta>>> {
   using Letters = Code<'d'>;
   static Type from(Value& given) { return {c10::ScalarType(given.integer)}; }
   static Value value(c10::ScalarType given) { return make_value(Kind::dtype, int(given)); }

@@ -174,7 +174,7 @@ enum Reduction { None, Mean, Sum, END };
 namespace __cubinet {
 
 template <class Type>
-struct Convert<Type, std::enable_if_t<std::__is_one_of<Type, c10::SymInt, c10::QScheme>>> {
+struct Convert<Type, std::enable_if_t<std::__is_among<Type, c10::SymInt, c10::QScheme>>> {
   using Letters = Code<'i', '8'>;
   static Type from(Value& given) { return Type(given.integer); }
   static Value value(Type given) { return make_value(Kind::integer, int64_t(given)); }

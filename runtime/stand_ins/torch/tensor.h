@@ -10,8 +10,14 @@
 #include <cubinet/torch/operators.h>
 
 namespace __cubinet {
-// A stale record has no dimensions and no `data_dtype`. So the commonest accessors need only the
-// test that they make anyway, and these two take over when it fails.
+// In the interpreter, a stale record has no dimensions and no `data_dtype`. So the commonest
+// accessors need only the test that they make anyway, and the `checked_` ones take over if it
+// fails.
+#ifdef __CUBINET_NATIVE
+#define __CUBINET_IS_USABLE(record) !record->is_stale
+#else
+#define __CUBINET_IS_USABLE(record) true
+#endif
 
 /// `wanted` is a dtype, or -1 for any.
 inline __noinline__ void* checked_data(cubinet_abi::TensorRecord* record, int wanted) {
@@ -25,16 +31,18 @@ inline __noinline__ void* checked_data(cubinet_abi::TensorRecord* record, int wa
 
 // A CUDA file may dispatch to hundreds of launches, each with several pointers. A branch for each
 // of those would nearly double the optimiser's time.
-#ifdef __CUBINET_HOST_FILE
+#if defined(__CUBINET_HOST_FILE) || defined(__CUBINET_NATIVE)
 #define __CUBINET_ACCESSOR inline
 #else
 #define __CUBINET_ACCESSOR inline __noinline__
 #endif
 __CUBINET_ACCESSOR void* any_data(cubinet_abi::TensorRecord* record) {
-  return record->data_dtype >= 0 ? record->data : checked_data(record, -1);
+  return __CUBINET_IS_USABLE(record) && record->data_dtype >= 0 ? record->data
+                                                                : checked_data(record, -1);
 }
 __CUBINET_ACCESSOR void* typed_data(cubinet_abi::TensorRecord* record, int wanted) {
-  return record->data_dtype == wanted ? record->data : checked_data(record, wanted);
+  return __CUBINET_IS_USABLE(record) && record->data_dtype == wanted ? record->data
+                                                                     : checked_data(record, wanted);
 }
 
 inline __noinline__ int64_t checked_axis(cubinet_abi::TensorRecord* record, int64_t axis) {
@@ -294,7 +302,7 @@ class Tensor : public __cubinet::TensorHandle {
   int64_t on_axis(const int64_t* Record::* list, int64_t axis) const {
     Record* record = __record;
     int64_t positive = axis < 0 ? axis + record->dimensions : axis;
-    if (uint64_t(positive) >= uint64_t(record->dimensions))
+    if (!(__CUBINET_IS_USABLE(record)) || uint64_t(positive) >= uint64_t(record->dimensions))
       positive = __cubinet::checked_axis(record, axis);
     return (record->*list)[positive];
   }

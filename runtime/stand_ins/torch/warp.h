@@ -10,7 +10,7 @@ template <class Type, class Shuffle>
 __forceinline__ Type shuffled(Type value, Shuffle shuffle) {
   if constexpr (is_torch_complex<Type>)
     return {shuffled(value.real_, shuffle), shuffled(value.imag_, shuffle)};
-  else if constexpr (std::__is_one_of<Type, c10::Half, c10::BFloat16>)
+  else if constexpr (std::__is_among<Type, c10::Half, c10::BFloat16>)
     return {(unsigned short)shuffle(unsigned(value.x)), Type::from_bits()};
   else
     return shuffle(value);

@@ -32,7 +32,8 @@ int outer(const std::string& what, int64_t number) {
 }
 
 __attribute__((noinline)) int64_t descend(int64_t depth) {
-  return depth == 0 ? 0 : descend(depth - 1) / 2 + 1;  // descend
+  volatile int two = 2;
+  return depth == 0 ? 0 : descend(depth - 1) / two + 1;  // descend
 }
 
 int64_t rest(int64_t number, int64_t by) {

@@ -12,11 +12,6 @@ struct IsOdd {
   __host__ __device__ bool operator()(int64_t value) const { return value % 2 != 0; }
 };
 
-using OnGpu = thrust::device_vector<int>::iterator;
-static_assert(__cubinet::steps::is_on_gpu<thrust::zip_iterator<thrust::tuple<OnGpu, OnGpu>>>);
-static_assert(__cubinet::steps::is_on_gpu<thrust::transform_iterator<IsOdd, OnGpu>>);
-static_assert(!__cubinet::steps::is_on_gpu<thrust::transform_iterator<IsOdd, int*>>);
-
 using Results = std::map<std::string, std::vector<int64_t>>;
 
 template <class Vector>

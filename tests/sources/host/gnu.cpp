@@ -176,7 +176,8 @@ void conversions(int seed) {
                          1e19, -1e19,    2e19,      -1.5, 300,  7e4};
   volatile Real held = values[seed];
   const Real x = held;
-  show(int(x), unsigned(x), int64_t(x), uint64_t(x), short(x), int8_t(x), int(std::floor(x)));
+  show(int(x), unsigned(x), int64_t(x), short(x), int8_t(x), int(std::floor(x)));
+  if (x > -1 && x < 1.8e19) show(uint64_t(x));
   // These are defined, and must not turn into a conversion that saturates only on a GPU.
   if (x > -1e18 && x < 1e18) {
     const int64_t whole = x;

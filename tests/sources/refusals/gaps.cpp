@@ -3,10 +3,6 @@
 #include <torch/extension.h>
 #include <torch/torch.h>
 
-#include <regex>
-#include <thread>
-#include <vector>
-
 namespace init = torch::nn::init;  // here
 #define DEVICE_OF_ENGINE() at::globalContext().qEngine()
 
@@ -20,29 +16,11 @@ void in_a_macro() { DEVICE_OF_ENGINE(); }                            // here
 void macro() { C10_LOG_API_USAGE_ONCE("x"); }                        // here
 void pybind(py::module_& m) { py::memoryview::from_memory(&m, 1); }  // here
 void python() { PyErr_CheckSignals(); }                              // here
-void standard() { std::regex pattern("a"); }                         // here
-void standard_member() { std::ios_base::xalloc(); }                  // here
-void posix() { getloadavg(nullptr, 0); }                             // here
-int statement() {
-  return ({ 1; });  // here
-}
-int unless_zero(int x) { return x ?: 1; }  // here
-bool is_digit(char c) {
-  switch (c) {
-    case '0' ... '9': return true;  // here
-  }
-  return false;
-}
-struct Header {
-  int rest[0];  // here
-};
-const char* name_of_type() { return typeid(int).name(); }        // here
-void built_in() { __builtin_ia32_pause(); }                      // here
-void parameter(c10::OperatorName name) { std::cout << name; }    // here
-void overload() { at::empty({1}).suggest_memory_format(true); }  // here
+void parameter(c10::OperatorName name) { std::cout << name; }        // here
+void overload() { at::empty({1}).suggest_memory_format(true); }      // here
 
 namespace at {
-void unqualified() { launch(nullptr); }  // here
+void unqualified() { intraop_launch(nullptr); }  // here
 }  // namespace at
 
 struct Model : torch::nn::Module {  // here

@@ -8,9 +8,9 @@ namespace cubinet::detail {
 namespace {
 
 std::atomic<void (*)()> bad_access_report = nullptr;
-std::array<struct sigaction, 2> earlier_actions;
+std::array<struct sigaction, NSIG> earlier_actions;
 
-struct sigaction& earlier_action(int signal) { return earlier_actions[signal == SIGBUS ? 1 : 0]; }
+struct sigaction& earlier_action(int signal) { return earlier_actions[signal]; }
 
 void on_bad_access(int signal, siginfo_t* details, void* context) {
   bad_access_report.load()();
@@ -32,7 +32,8 @@ void call_before_a_bad_access_ends_the_process(void (*report)()) {
   struct sigaction action{};
   action.sa_sigaction = on_bad_access;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (const int signal : {SIGSEGV, SIGBUS}) ::sigaction(signal, &action, &earlier_action(signal));
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT})
+    ::sigaction(signal, &action, &earlier_action(signal));
 }
 
 }  // namespace cubinet::detail

@@ -1,10 +1,10 @@
-#include "runtime/vm/undefined_symbols.hpp"
+#include "runtime/base/undefined_symbols.hpp"
 
 #include "runtime/base/platform/libraries.hpp"
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
 
-namespace cubinet::detail::vm {
+namespace cubinet::detail {
 namespace {
 
 /// How the names start that torch's build would find in a library.
@@ -70,4 +70,4 @@ Blocker explain_undefined(std::string_view symbol) {
           "definition. cubinet links no library but NVIDIA's."};
 }
 
-}  // namespace cubinet::detail::vm
+}  // namespace cubinet::detail

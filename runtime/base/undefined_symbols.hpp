@@ -6,9 +6,9 @@
 
 #include "runtime/base/blockers.hpp"
 
-namespace cubinet::detail::vm {
+namespace cubinet::detail {
 
 /// With no position.
 Blocker explain_undefined(std::string_view symbol);
 
-}  // namespace cubinet::detail::vm
+}  // namespace cubinet::detail

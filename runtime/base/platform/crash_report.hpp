@@ -1,0 +1,14 @@
+// Shows where an extension's machine code was when the process crashed.
+#pragma once
+
+#include "runtime/base/platform/files.hpp"
+
+namespace cubinet::detail {
+
+/// `inside` is any address in the library. On a crash, `describer --backtrace FILE OFFSET...` runs.
+void report_crashes_in(const void* inside, const std::string& file, const Path& describer);
+
+/// So that the report survives endless recursion on this thread.
+void reserve_a_stack_for_crashes();
+
+}  // namespace cubinet::detail

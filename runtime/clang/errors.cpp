@@ -1,0 +1,105 @@
+#include "runtime/clang/errors.hpp"
+
+#include <clang/AST/Decl.h>
+#include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/DiagnosticSema.h>
+
+#include "runtime/base/text.hpp"
+#include "runtime/clang/file_system.hpp"
+#include "runtime/nvrtc/clang_files.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+namespace diag = clang::diag;
+
+constexpr auto unknown_names = std::to_array<unsigned>(
+    {diag::err_no_member, diag::err_no_member_suggest, diag::err_no_member_template,
+     diag::err_no_member_template_suggest, diag::err_no_template, diag::err_no_template_suggest,
+     diag::err_typename_nested_not_found, diag::err_unknown_nested_typename_suggest,
+     diag::err_undeclared_use, diag::err_undeclared_use_suggest, diag::err_undeclared_var_use,
+     diag::err_undeclared_var_use_suggest, diag::err_unknown_typename,
+     diag::err_unknown_typename_suggest, diag::err_using_directive_member_suggest,
+     diag::err_using_directive_suggest});
+
+/// Each of these notes says how many the call had.
+void count_the_arguments(const clang::Diagnostic& note, ClangError& error) {
+  const unsigned id = note.getID();
+  if (id != diag::note_ovl_candidate_arity && id != diag::note_ovl_candidate_arity_one) return;
+  constexpr unsigned place = 5;
+  const bool is_signed = note.getArgKind(place) == clang::DiagnosticsEngine::ak_sint;
+  error.arguments = static_cast<int>(is_signed ? note.getArgSInt(place)
+                                               : static_cast<std::int64_t>(note.getArgUInt(place)));
+}
+
+bool place_error(const clang::SourceManager& sources, clang::SourceLocation place,
+                 ClangError& error) {
+  place = sources.getFileLoc(place);
+  const auto file = users_file(file_at(sources, place));
+  if (file) error.file = static_cast<std::int64_t>(*file);
+  if (file) error.offset = sources.getFileOffset(place);
+  return file.has_value();
+}
+
+bool is_in_a_stand_in(const clang::SourceManager& sources, clang::SourceLocation place) {
+  return file_at(sources, place).starts_with(concat(sysroot_folder, "include/ours/"));
+}
+
+/// Takes the first name among the diagnostic's arguments, and the first scope.
+void name_the_subject(const clang::Diagnostic& diagnostic, ClangError& error) {
+  using Engine = clang::DiagnosticsEngine;
+  for (unsigned i = diagnostic.getNumArgs(); i-- > 0;) {
+    const auto kind = diagnostic.getArgKind(i);
+    if (kind == Engine::ak_identifierinfo) {
+      if (const auto* word = diagnostic.getArgIdentifier(i)) error.name = word->getName();
+    } else if (kind == Engine::ak_declarationname) {
+      error.name =
+          clang::DeclarationName::getFromOpaqueInteger(diagnostic.getRawArg(i)).getAsString();
+    } else if (kind == Engine::ak_declcontext) {
+      const auto* scope = reinterpret_cast<const clang::DeclContext*>(diagnostic.getRawArg(i));
+      if (const auto* named = llvm::dyn_cast<clang::NamedDecl>(scope))
+        error.scope = named->getQualifiedNameAsString();
+    }
+  }
+}
+
+}  // namespace
+
+void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                                      const clang::Diagnostic& diagnostic) {
+  TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+  const clang::SourceLocation place = diagnostic.getLocation();
+  const clang::SourceManager* sources =
+      place.isValid() && diagnostic.hasSourceManager() ? &diagnostic.getSourceManager() : nullptr;
+  if (level == clang::DiagnosticsEngine::Note) {
+    if (!takes_notes_ || sources == nullptr) return;
+    ClangError& error = errors_.back();
+    error.is_of_a_stand_in |= is_in_a_stand_in(*sources, place);
+    count_the_arguments(diagnostic, error);
+    // The notes lead outwards, through what was being instantiated.
+    if (error.file < 0) place_error(*sources, place, error);
+    return;
+  }
+  takes_notes_ = level >= clang::DiagnosticsEngine::Error &&
+                 diagnostic.getID() != clang::diag::fatal_too_many_errors;
+  if (!takes_notes_) return;
+
+  llvm::SmallString<256> message;
+  diagnostic.FormatDiagnostic(message);
+  ClangError& error = errors_.emplace_back(ClangError{std::string(message)});
+  name_the_subject(diagnostic, error);
+  error.is_unknown_name =
+      !error.name.empty() && llvm::is_contained(unknown_names, diagnostic.getID());
+  error.is_an_arrays_initialiser = diagnostic.getID() == diag::err_variable_object_no_init;
+  if (diagnostic.getID() == clang::diag::err_pp_file_not_found)
+    error.missing_header = diagnostic.getArgStdStr(0);
+  if (sources == nullptr || place_error(*sources, place, error)) return;
+  error.is_of_a_stand_in = is_in_a_stand_in(*sources, place);
+  error.header_place =
+      concat(file_at(*sources, place).str(), ':', sources->getExpansionLineNumber(place));
+  if (error.missing_header.empty()) return;
+  for (auto outer = place; outer.isValid() && !place_error(*sources, outer, error);)
+    outer = sources->getIncludeLoc(sources->getFileID(sources->getExpansionLoc(outer)));
+}
+
+}  // namespace cubinet::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "runtime/source/source_tree.hpp"
+
+namespace cubinet::detail {
+
+/// What the linker calls the object of a source. The names sort as the sources do.
+std::string object_name(std::size_t index);
+
+/// Reports what LLD's log says is undefined or defined twice, each at the user's line.
+[[noreturn]] void report_link_errors(const std::string& log,
+                                     const std::vector<const SourceTree*>& trees);
+
+}  // namespace cubinet::detail

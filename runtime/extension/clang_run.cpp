@@ -1,0 +1,104 @@
+#include "runtime/extension/clang_run.hpp"
+
+#include "runtime/base/text.hpp"
+#include "runtime/compile/run_report.hpp"
+#include "runtime/diagnosis/clang_errors.hpp"
+#include "runtime/extension/array_initialisers.hpp"
+#include "runtime/extension/clang_command.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+/// Clang reads one more line at the top of each file, and other names in its includes.
+class OffsetMap {
+ public:
+  OffsetMap(const SourceTree& tree, const Job& job) : tree_(tree), job_(job) {}
+
+  std::size_t original(std::size_t file, std::size_t offset) {
+    auto [found, is_new] = lines_.try_emplace(file);
+    auto& [read, own] = found->second;
+    if (is_new)
+      found->second = {line_starts(job_.headers.at(concat('@', file))),
+                       line_starts(tree_.files()[file].text)};
+    const auto line =
+        static_cast<std::size_t>(std::ranges::upper_bound(read, offset) - read.begin()) - 1;
+    if (line == 0) return 0;
+    if (line >= own.size()) return tree_.files()[file].text.size();
+    return std::min(own[line - 1] + offset - read[line], own[line] - 1);
+  }
+
+ private:
+  using Starts = std::vector<std::size_t>;
+
+  static Starts line_starts(std::string_view text) {
+    Starts starts{0};
+    for (const auto line : split(text, '\n')) starts.push_back(starts.back() + line.size() + 1);
+    return starts;
+  }
+
+  const SourceTree& tree_;
+  const Job& job_;
+  std::map<std::size_t, std::pair<Starts, Starts>> lines_;
+};
+
+void restore_offsets(const SourceTree& tree, const Job& job, ClangReport& report) {
+  OffsetMap map(tree, job);
+  for (Outlined& each : report.outline) {
+    for (std::size_t* offset : {&each.first, &each.last, &each.body})
+      *offset = map.original(each.file, *offset);
+  }
+  for (ClangError& error : report.errors) {
+    if (error.file >= 0)
+      error.offset = map.original(static_cast<std::size_t>(error.file), error.offset);
+  }
+}
+
+void refuse_switches(const Unit& unit) {
+  std::vector<Blocker> blockers;
+  for (const std::string& flag : unit.flags.switches) {
+    if (is_refused_switch(flag))
+      blockers.push_back(
+          {{unit.tree.files()[0].full_name(), 0, 0, "cubinet does not support the flag " + flag}});
+  }
+  if (!blockers.empty()) report_blockers(blockers);
+}
+
+}  // namespace
+
+ClangResult run_clang_on(Compilation& compilation, bool is_cuda, Job::Kind kind,
+                         const std::function<Fields(const SourceTree&)>& names) {
+  const CompileContext& context = compilation.context();
+  const Unit& unit = compilation.unit();
+  refuse_switches(unit);
+  std::string more_words;
+  std::map<std::string, std::string> rewritten;
+  for (int run = 1;; ++run) {
+    Job job = clang_job(context, unit, is_cuda, kind, more_words);
+    const auto plain_headers = job.headers;
+    for (const auto& [name, text] : rewritten) job.headers[name] = text;
+    job.name_expressions = names(unit.tree);
+    JobResult result = run_and_report(context, find_sysroot(), job, run);
+    ClangReport report = decode_clang_report(result.report);
+    const std::vector<ClangError> errors = report.errors;
+    restore_offsets(unit.tree, job, report);
+    if (has_compiled(result)) return {std::move(result.cubin), std::move(report)};
+
+    Retry why;
+    for (const ClangError& error : report.errors) {
+      if (compilation.learn_include(error.missing_header))
+        why = "a macro includes " + unit.tree.learned().back().include.name;
+      if (error.is_unknown_name)
+        more_words += concat(" py::", error.name, "() at::", error.name, "() ", error.scope, "::?");
+    }
+    if (!why && clang_job(context, unit, is_cuda, kind, more_words).headers != plain_headers)
+      why = "a name may need another of our headers";
+    if (!why && rewritten.empty()) {
+      rewritten = rewrite_initialisers(job, errors);
+      if (!rewritten.empty()) why = "a variable-length array has an initialiser";
+    }
+    if (!why) report_clang_errors(report.errors, result.log, unit.tree, *context.toolchain);
+    if (context.log) context.log("it runs again, since " + *why);
+  }
+}
+
+}  // namespace cubinet::detail

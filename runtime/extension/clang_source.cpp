@@ -1,0 +1,172 @@
+#include "runtime/extension/clang_source.hpp"
+
+#include "runtime/base/text.hpp"
+#include "runtime/compile/cuda_headers.hpp"
+#include "runtime/compile/stand_ins.hpp"
+#include "runtime/diagnosis/real_headers.hpp"
+#include "runtime/extension/host_object.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+std::string including(std::string_view header) {
+  return concat("#include <cubinet/", header, ">\n");
+}
+
+/// Their functions have no marks, since NVRTC needs none.
+std::string for_both_sides(const std::string& text) {
+  return concat("#pragma clang force_cuda_host_device begin\n", text,
+                "#pragma clang force_cuda_host_device end\n");
+}
+
+/// Those that are not the user's own, or that fit one of theirs only loosely.
+std::set<std::string> outside_includes(const SourceTree& tree) {
+  std::set<std::string> names;
+  const auto add = [&](const Include& include) {
+    if (!include.name.empty() && (!include.file || include.is_loose))
+      names.insert(replace_all(include.name, "\\", "/"));
+  };
+  for (const SourceFile& file : tree.files()) std::ranges::for_each(file.includes, add);
+  std::ranges::for_each(tree.forced_includes(), add);
+  for (const auto& learned : tree.learned()) add(learned.include);
+  return names;
+}
+
+/// What the precompiled header leaves for the source's own include to bring.
+class FrameworkHeaders {
+ public:
+  FrameworkHeaders(const Unit& unit, const Reading& reading) : is_cuda_(reading.is_cuda) {
+    const SourceTree& tree = unit.tree;
+    const std::string definitions = unit.flags.all_definitions();
+    OnDemand on_demand;
+    OperatorList operators = OperatorList::ours();
+    const auto want_those_in = [&](std::string_view text) {
+      on_demand.want_those_in(text);
+      operators.want_those_in(text);
+    };
+    want_those_in(definitions + reading.more_words);
+    for (const std::size_t index : files_to_cut(tree)) want_those_in(tree.files()[index].text);
+    more_operators = "#pragma once\n" + operators.more_functions();
+    rare_ = on_demand.headers();
+    // CUDA's headers for these take long to read.
+    has_halves_ = tree.mentions("half") || tree.mentions("bfloat16") ||
+                  tree.mentions("gpuAtomic") || tree.mentions("AtomicAdd") ||
+                  tree.mentions("atomicAdd") || contains(definitions, "half") ||
+                  contains(definitions, "bfloat16");
+    has_cublas_ = tree.mentions("cublas") || tree.mentions("CUBLAS");
+  }
+
+  [[nodiscard]] std::string text_for(const std::string& name, std::string_view stand_in) const {
+    const bool has_bindings = stand_in.starts_with("bindings/");
+    const bool is_paddle = stand_in.starts_with("paddle/");
+    const std::string cuda = including("native/torch_cuda.h");
+    std::string text = "#pragma once\n";
+    if (is_cuda_ || is_paddle || contains(lower_case(name), "cuda") || name.starts_with("THC"))
+      text += cuda;
+    if (has_halves_ && (is_cuda_ || (has_cublas_ && stand_in == "torch/blas.h")))
+      text += including("native/cuda_halves.h");
+    if (has_cublas_) text += "#define __CUBINET_WANTS_CUBLAS\n";
+    if (is_paddle) return text + for_both_sides(including("paddle/types.h")) + including(stand_in);
+    text += including("more_operators.h");
+    if (has_bindings) text += "namespace py = pybind11;\n";
+    if (stand_in == "torch/atomics.h" && is_cuda_) text += including("native/cuda_halves.h");
+    if (stand_in != "torch/atomics.h" || is_cuda_) text += for_both_sides(including(stand_in));
+    for (const std::string_view rare : rare_) {
+      if (rare == "torch/tensor_info.h") {
+        text += for_both_sides(including(rare));
+      } else if (rare == "torch/warp.h") {
+        if (stand_in == "torch/atomics.h") text += for_both_sides(including(rare));
+      } else if (rare.starts_with("torch/") || (has_bindings && rare.starts_with("bindings/"))) {
+        const bool needs_cuda = is_one_of(rare, {"torch/events.h", "torch/memory.h"});
+        text += (needs_cuda ? cuda : "") + including(rare);
+      } else if (rare.starts_with("std/")) {
+        text += including(rare);
+      }
+    }
+    return text;
+  }
+
+  std::string more_operators;
+
+ private:
+  bool is_cuda_;
+  bool has_halves_ = false;
+  bool has_cublas_ = false;
+  std::vector<std::string_view> rare_;
+};
+
+/// What a source uses with no include, as the earlier runs have shown.
+std::string forgotten_includes(const Reading& reading) {
+  const auto names = [&](std::string_view start) {
+    return contains(reading.more_words, concat(" at::", start));
+  };
+  std::string text;
+  if (contains(reading.more_words, " std::?") || names("std("))
+    text += including("native/library.h");
+  if (reading.is_cuda && contains(reading.more_words, " thrust::?"))
+    text += including("native/thrust.h");
+  if (!reading.is_cuda &&
+      (names("cuda") || names("dim3(") || names("__host__") || names("__device__")))
+    text += including("native/torch_cuda.h");
+  return text;
+}
+
+std::string cuda_prelude(const Toolchain& toolchain, const Unit& unit, int capability) {
+  std::string text =
+      concat("#define __CUDACC_VER_MAJOR__ ", toolchain.major, "\n#define __CUDACC_VER_MINOR__ ",
+             toolchain.minor, "\n#define __CUDACC_VER_BUILD__ 0\n#define __CUDA_ARCH_LIST__ ",
+             capability, "0\n");
+  if (unit.flags.relocatable) text += "#define __CUDACC_RDC__ 1\n";
+  return text + including("native/cuda.h");
+}
+
+}  // namespace
+
+std::optional<std::string_view> framework_stand_in(const std::string& header) {
+  const auto found = stand_in_for(header);
+  const bool is_one = found && (found->starts_with("torch/") || found->starts_with("bindings/") ||
+                                found->starts_with("paddle/"));
+  return is_one ? found : std::nullopt;
+}
+
+ClangSource clang_source(const Toolchain& toolchain, const Unit& unit, const Reading& reading) {
+  ClangSource source{{}, render_for_clang(unit.tree), reading.is_cuda ? "base" : ""};
+  std::optional<FrameworkHeaders> framework;
+  for (const std::string& name : outside_includes(unit.tree)) {
+    if (const auto stand_in = framework_stand_in(name)) {
+      if (!framework)
+        source.headers["cubinet/more_operators.h"] =
+            framework.emplace(unit, reading).more_operators;
+      source.headers[name] = framework->text_for(name, *stand_in);
+      source.layer = "torch";
+    } else if (const std::string lower = lower_case(name); lower != name) {
+      // Windows finds a header in any case.
+      source.headers[name] =
+          concat("#if __has_include_next(<", name, ">) || !__has_include(<", lower,
+                 ">)\n#include_next <", name, ">\n#else\n#include <", lower, ">\n#endif\n");
+      if (!is_system_header(lower) && !stand_in_for(lower)) source.headers.erase(name);
+    }
+  }
+  source.headers["cubinet/view.h"] = for_both_sides("#include_next <cubinet/view.h>\n");
+  if (names_a_removed_cub_functor(unit.tree)) {
+    constexpr const char* operators = "cub/thread/thread_operators.cuh";
+    source.headers[operators] =
+        concat("#include_next <", operators, ">\n", including("cuda/cub_functors.h"));
+  }
+
+  std::string& text = source.text;
+  if (!reading.is_precompiled && !source.layer.empty()) text += including("native/base.h");
+  if (!reading.is_precompiled && source.layer == "torch") text += including("native/torch.h");
+  text += including("native/prelude.h");
+  text += reading.is_cuda ? cuda_prelude(toolchain, unit, reading.capability)
+                          : including("native/host_file.h");
+  source.headers["cubinet/forgotten.h"] = forgotten_includes(reading);
+  text += including("forgotten.h");
+  // The library that is linked has one layout for its strings, whatever torch's had.
+  text += concat("#pragma push_macro(\"_GLIBCXX_USE_CXX11_ABI\")\n#line 1 \"<defines>\"\n",
+                 unit.flags.all_definitions(), "#pragma pop_macro(\"_GLIBCXX_USE_CXX11_ABI\")\n",
+                 source.layer.empty() ? "" : "#include <assert.h>\n", render_roots(unit.tree));
+  return source;
+}
+
+}  // namespace cubinet::detail

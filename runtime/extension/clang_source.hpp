@@ -1,0 +1,26 @@
+// The text that Clang reads: a prelude, the user's files, and our stand-ins under torch's names.
+#pragma once
+
+#include "runtime/compile/compilation.hpp"
+
+namespace cubinet::detail {
+
+struct ClangSource {
+  std::string text;
+  std::map<std::string, std::string> headers;
+  std::string layer;  ///< of sysroot/native, that must come first. Empty for plain C++
+};
+
+struct Reading {
+  bool is_cuda;
+  bool is_precompiled;  ///< the layer, which the text otherwise includes
+  int capability;
+  std::string more_words;  ///< that macros paste together, as earlier runs have shown
+};
+
+ClangSource clang_source(const Toolchain& toolchain, const Unit& unit, const Reading& reading);
+
+/// The stand-in, such as `torch/all.h`, that serves this header of torch, pybind11 or Paddle.
+std::optional<std::string_view> framework_stand_in(const std::string& header);
+
+}  // namespace cubinet::detail

@@ -1,0 +1,151 @@
+#include "runtime/extension/cut_kernels.hpp"
+
+#include "runtime/base/blockers.hpp"
+#include "runtime/base/symbol_names.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/compile/device_link.hpp"
+#include "runtime/compile/kernel_pass.hpp"
+#include "runtime/compile/trimming.hpp"
+#include "runtime/extension/clang_run.hpp"
+#include "runtime/extension/kernel_source.hpp"
+#include "runtime/nvrtc/compiler_log.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+using Entities = std::vector<const DeviceEntity*>;
+
+/// The host would otherwise pass bytes that the kernel reads as something else.
+void compare_parameters(const Unit& unit, const Entities& entities, const JobResult& result) {
+  const ptx::Outline outline = ptx::read_outline(result.ptx);
+  std::map<std::string_view, const ptx::Function*> kernels;
+  for (const ptx::Function& function : outline.functions) kernels[function.name] = &function;
+  std::vector<Blocker> blockers;
+  for (std::size_t i = 0; i < entities.size(); ++i) {
+    if (!entities[i]->is_kernel) continue;
+    const auto found = kernels.find(result.lowered_names.at(i));
+    const bool exists = found != kernels.end();
+    if (exists && std::ranges::equal(found->second->parameters, entities[i]->parameter_sizes, {},
+                                     &ptx::Storage::size))
+      continue;
+    blockers.push_back(
+        {{unit.tree.files()[0].full_name(), 0, 0,
+          concat("the kernel ", readable(entities[i]->symbol),
+                 exists ? " has parameters of other sizes on the GPU than on the host"
+                        : " exists on the host, but not on the GPU")},
+         Fault::user,
+         "Make its declaration and its types the same whatever __CUDA_ARCH__ and the compiler "
+         "are."});
+  }
+  if (!blockers.empty()) report_blockers(blockers);
+}
+
+/// Tries ever more of the file. If none compiles, the attempt with the fewest errors is reported.
+JobResult compile_by_name(Compilation& whole, const ClangReport& report, const Entities& entities,
+                          bool is_linked, const std::function<bool()>& is_wanted) {
+  std::unique_ptr<Compilation> nearest;
+  JobResult failure;
+  std::string earlier_digest;
+  for (std::size_t level = 0; level < cut_levels.size(); ++level) {
+    CompileContext context = whole.context();
+    if (!context.dump.empty() && level > 0) context.dump /= concat("cut", level + 1);
+    Unit unit =
+        cut_unit(whole.unit(), *context.toolchain, report.outline, entities, cut_levels[level]);
+    std::string digest = unit.tree.digest() + render_roots(unit.tree);
+    for (const SourceFile& file : unit.tree.files()) {
+      for (const Include& include : file.includes) digest += include.name + '\n';
+    }
+    if (std::exchange(earlier_digest, digest) == digest) continue;
+    if (context.log && level > 0)
+      context.log("it runs again, since its kernels may need more of the file");
+
+    auto part = std::make_unique<Compilation>(std::move(context), std::move(unit));
+    Pass pass = is_linked ? relocatable_pass(*part) : kernel_pass(*part);
+    pass.is_wanted = is_wanted;
+    pass.may_withdraw_macros = level > 0;
+    for (const DeviceEntity* each : entities) pass.name_expressions.push_back(each->expression);
+    JobResult result = part->attempt(pass);
+    if (result.status == JobResult::Status::unwanted) return result;
+    if (has_compiled(result)) {
+      for (const std::string& request : part->lessons().includes) whole.learn_include(request);
+      if (!is_linked) drop_unused_variables(*part, pass, result);
+      compare_parameters(whole.unit(), entities, result);
+      return result;
+    }
+    if (nearest && read_errors(result.log).size() > read_errors(failure.log).size()) continue;
+    nearest = std::move(part);
+    failure = std::move(result);
+  }
+  nearest->fail(failure);
+}
+
+JobResult compile_with_clang(Compilation& compilation, const Entities& entities, bool is_linked) {
+  JobResult result{JobResult::Status::compiled, {}};
+  for (const DeviceEntity* each : entities) result.lowered_names.push_back(each->symbol);
+  result.ptx = run_clang_on(compilation, true, Job::Kind::device_ptx, [&](const SourceTree&) {
+                 return is_linked ? Fields() : result.lowered_names;
+               }).code;
+  compare_parameters(compilation.unit(), entities, result);
+  if (!is_linked) result.cubin = assemble_ptx(compilation, result.ptx);
+  return result;
+}
+
+Fields symbols_and_names(const Entities& entities, const JobResult& result) {
+  Fields pairs;
+  for (std::size_t i = 0; i < entities.size(); ++i)
+    pairs.insert(pairs.end(), {entities[i]->symbol, result.lowered_names.at(i)});
+  return pairs;
+}
+
+/// Those that have a name, and the others.
+std::pair<Entities, Entities> by_compiler(const ClangReport& report, const Fields* symbols) {
+  const auto wanted =
+      symbols != nullptr ? std::set(symbols->begin(), symbols->end()) : std::set<std::string>();
+  std::pair<Entities, Entities> both;
+  for (const DeviceEntity& each : report.entities) {
+    if (symbols == nullptr || wanted.contains(each.symbol))
+      (each.expression.empty() ? both.second : both.first).push_back(&each);
+  }
+  return both;
+}
+
+std::optional<Sections> compile_cubins(Compilation& compilation, const ClangReport& report,
+                                       const Fields* symbols,
+                                       const std::function<bool()>& is_wanted) {
+  const auto [named, unnamed] = by_compiler(report, symbols);
+  std::vector<NamedCubin> cubins;
+  if (!named.empty()) {
+    JobResult result = compile_by_name(compilation, report, named, false, is_wanted);
+    if (!has_compiled(result) ||
+        (symbols != nullptr && !shares_nothing(ptx::read_outline(result.ptx))))
+      return std::nullopt;
+    cubins.push_back({std::move(result.cubin), symbols_and_names(named, result)});
+  }
+  if (!unnamed.empty()) {
+    if (symbols != nullptr && report.has_mutable_device_variables) return std::nullopt;
+    JobResult result = compile_with_clang(compilation, unnamed, false);
+    cubins.push_back({std::move(result.cubin), symbols_and_names(unnamed, result)});
+  }
+  return to_sections(std::move(cubins));
+}
+
+}  // namespace
+
+std::optional<Sections> compile_some_kernels(Compilation& compilation, const ClangReport& report,
+                                             const Fields& symbols,
+                                             const std::function<bool()>& is_wanted) {
+  return compile_cubins(compilation, report, &symbols, is_wanted);
+}
+
+Sections compile_all_kernels(Compilation& compilation, const ClangReport& report, bool is_linked) {
+  if (!is_linked) return compile_cubins(compilation, report, nullptr, nullptr).value();
+  const auto [named, unnamed] = by_compiler(report, nullptr);
+  JobResult result = unnamed.empty() ? compile_by_name(compilation, report, named, true, nullptr)
+                                     : compile_with_clang(compilation, unnamed, true);
+  const Fields names = symbols_and_names(unnamed.empty() ? named : unnamed, result);
+  Sections sections = sections_of_relocatable(std::move(result));
+  sections["names"] = encode_fields(names);
+  return sections;
+}
+
+}  // namespace cubinet::detail

@@ -1,0 +1,14 @@
+// The only folders that Clang sees. They are the same on every machine, so no result holds a path.
+#pragma once
+
+#include <string_view>
+
+namespace cubinet::detail {
+
+inline constexpr std::string_view sysroot_folder = "/cubinet/";
+/// Each of a job's `folders` lies in it, under its index.
+inline constexpr std::string_view cuda_folders = "/cuda/";
+/// A job's `headers`, among which the user's files are `@0`, `@1` and so on.
+inline constexpr std::string_view job_folder = "/job/";
+
+}  // namespace cubinet::detail

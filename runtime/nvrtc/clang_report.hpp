@@ -1,0 +1,51 @@
+// What Clang's worker says of a file, besides its code.
+#pragma once
+
+#include <optional>
+
+#include "runtime/source/outline.hpp"
+
+namespace cubinet::detail {
+
+struct ClangError {
+  std::string message;
+  /// The nearest place in the user's files, if there is one.
+  std::int64_t file = -1;
+  std::size_t offset = 0;
+  std::string header_place{};    ///< `name:line`, if the error itself lies elsewhere
+  std::string missing_header{};  ///< if that is the error
+  /// For a name that was not found, or a call that fits no overload: it, and its class or
+  /// namespace.
+  std::string name{};
+  std::string scope{};
+  bool is_unknown_name = false;
+  bool is_an_arrays_initialiser = false;  ///< where the array has a variable length
+  int arguments = -1;                     ///< of a call, if their number is what is wrong
+  bool is_of_a_stand_in = false;          ///< the error, or a candidate, lies in one
+};
+
+/// A kernel or a device variable.
+struct DeviceEntity {
+  std::string symbol;
+  std::string identifier;
+  /// What names it from outside. Empty if NVRTC cannot be asked for it.
+  std::string expression{};
+  bool is_kernel = true;
+  std::vector<std::size_t> parameter_sizes{};
+};
+
+struct ClangReport {
+  std::vector<ClangError> errors;
+  std::vector<DeviceEntity> entities;
+  Outline outline;
+  bool has_mutable_device_variables = false;
+  Fields imports;  ///< what it needs of the runtime
+  bool starts_threads = false;
+  bool uses_openmp = false;
+};
+
+std::string encode(const ClangReport& report);
+/// Only for what this same build encoded.
+ClangReport decode_clang_report(std::string_view bytes);
+
+}  // namespace cubinet::detail

@@ -1,0 +1,1 @@
+// Clang's wrapper includes it, whether or not cuRAND is installed.

@@ -1,0 +1,4 @@
+// For where NVTX is not installed.
+#pragma once
+
+#include <cubinet/cuda/nvtx.h>

@@ -1,0 +1,47 @@
+// Comes before every CUDA file, as cuda_runtime.h does under nvcc.
+#pragma once
+
+#include <__clang_cuda_runtime_wrapper.h>
+#include <assert.h>
+
+// nvcc gives host code these too.
+#define __CUBINET_EXTREMES(Result, Left, Right)                         \
+  static inline __host__ Result min(Left left, Right right) {           \
+    return (Result)left < (Result)right ? (Result)left : (Result)right; \
+  }                                                                     \
+  static inline __host__ Result max(Left left, Right right) {           \
+    return (Result)left > (Result)right ? (Result)left : (Result)right; \
+  }
+#define __CUBINET_INTEGER_EXTREMES(Signed)                              \
+  __CUBINET_EXTREMES(Signed, Signed, Signed)                            \
+  __CUBINET_EXTREMES(unsigned Signed, unsigned Signed, unsigned Signed) \
+  __CUBINET_EXTREMES(unsigned Signed, Signed, unsigned Signed)          \
+  __CUBINET_EXTREMES(unsigned Signed, unsigned Signed, Signed)
+#define __CUBINET_REAL_EXTREMES(Result, Left, Right)          \
+  static inline __host__ Result min(Left left, Right right) { \
+    return fmin((Result)left, (Result)right);                 \
+  }                                                           \
+  static inline __host__ Result max(Left left, Right right) { \
+    return fmax((Result)left, (Result)right);                 \
+  }
+__CUBINET_INTEGER_EXTREMES(int)
+__CUBINET_INTEGER_EXTREMES(long)
+__CUBINET_INTEGER_EXTREMES(long long)
+__CUBINET_REAL_EXTREMES(float, float, float)
+__CUBINET_REAL_EXTREMES(double, double, double)
+__CUBINET_REAL_EXTREMES(double, float, double)
+__CUBINET_REAL_EXTREMES(double, double, float)
+
+extern "C" cudaError_t cudaThreadSynchronize();  // CUDA 13 removed it
+
+// CUB's ranges for the profiler have a destructor that Clang refuses in a kernel.
+#define CCCL_DISABLE_NVTX
+
+// See prelude.h.
+#define __nvcc__ 1
+#define __CUDACC_EXTENDED_LAMBDA__ 1
+#define __CUDACC_RELAXED_CONSTEXPR__ 1
+
+// Clang would ignore it, and the host would have a variable of its own.
+#undef __managed__
+#define __managed__ _Pragma("GCC error \"cubinet does not support __managed__ variables\"")

@@ -1,0 +1,49 @@
+// Comes before every source, and after any precompiled header.
+#pragma once
+
+// What source/rewrite.cpp puts in place of a macro include.
+#define __CUBINET_INCLUDE(place, ...) <@place@__VA_ARGS__>
+
+// The user's files see these in place of the same names in capitals. The system's headers must go
+// on seeing Clang.
+#define __gnuc__ 12
+#define __gnug__ 12
+#define __gnuc_minor__ 2
+
+// g++ has these, and Clang does not.
+#define __FLOAT_WORD_ORDER__ __BYTE_ORDER__
+#define __LONG_LONG_WIDTH__ 64
+#define __SCHAR_WIDTH__ 8
+#define __GNUC_STDC_INLINE__ 1
+#include <stdc-predef.h>
+
+// The last field of CUDA 13's `cudaDeviceProp` is followed by three that it removed, and that older
+// sources use. See host/device_properties.cpp.
+#pragma push_macro("hostNumaMultinodeIpcSupported")
+#define hostNumaMultinodeIpcSupported                    \
+  hostNumaMultinodeIpcSupported, clockRate, computeMode, \
+      memoryClockRate _Pragma("pop_macro(\"hostNumaMultinodeIpcSupported\")")
+
+// Clang takes no initialiser for a variable-length array. See extension/array_initialisers.hpp.
+template <class Item>
+struct __cubinet_array {
+  decltype(nullptr) start_with() {
+    if constexpr (__is_trivially_constructible(Item)) __builtin_memset((void*)items, 0, bytes);
+    return nullptr;
+  }
+  template <__SIZE_TYPE__ count>
+  decltype(nullptr) start_with(const Item (&given)[count]) {
+    start_with();
+    if constexpr (__is_trivially_copyable(Item)) {
+      __builtin_memcpy((void*)items, given, sizeof given < bytes ? sizeof given : bytes);
+    } else {
+      for (__SIZE_TYPE__ at = 0; at < count; ++at) items[at] = given[at];
+    }
+    return nullptr;
+  }
+
+  Item* items;
+  __SIZE_TYPE__ bytes;
+};
+template <class Item>
+__cubinet_array(Item*, __SIZE_TYPE__) -> __cubinet_array<Item>;

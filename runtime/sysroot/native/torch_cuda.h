@@ -1,0 +1,14 @@
+// What torch's CUDA headers bring.
+#pragma once
+
+#include <cuda.h>
+#include <cuda_runtime.h>
+
+/// The function's real name depends on CUDA's release.
+inline cudaError_t __cubinet_device_properties(cudaDeviceProp* into, int device) {
+  return cudaGetDeviceProperties(into, device);
+}
+
+#ifndef __forceinline__
+#define __forceinline__ inline __attribute__((always_inline))
+#endif
