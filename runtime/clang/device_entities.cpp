@@ -89,8 +89,9 @@ std::vector<HostSide> DeviceEntities::list(CodeGenerator& generator, bool is_rel
     DeviceEntity entity{symbol_of({kernel, KernelReferenceKind::Kernel}), kernel->getNameAsString(),
                         expression_for(*kernel)};
     for (const ParmVarDecl* parameter : kernel->parameters()) {
-      entity.parameter_sizes.push_back(
-          kernel->getASTContext().getTypeSizeInChars(parameter->getType()).getQuantity());
+      const TypeInfoChars layout = kernel->getASTContext().getTypeInfoInChars(parameter->getType());
+      entity.parameter_sizes.push_back(layout.Width.getQuantity());
+      entity.alignment = std::max<std::size_t>(entity.alignment, layout.Align.getQuantity());
     }
     add(std::move(entity), launcher);
   }

@@ -40,6 +40,7 @@ struct Pass {
   Fields name_expressions{};
   bool is_cuda = true;  ///< otherwise it stands for a run of the host compiler
   bool may_withdraw_macros = true;
+  bool may_show_hidden_code = false;  ///< as any pass over host code may
   /// If set, it is tried before any repair, and may change the members above.
   std::function<Retry(Pass&, const JobResult&)> remedy{};
   /// If set, a run is stopped once this gives false.

@@ -242,7 +242,8 @@ Retry Remedies::spare_every_chain(JobResult& result) {
 /// A library keeps most of its host code from NVRTC, and is quicker to compile so. If showing it
 /// does not help, the shorter list of errors is likelier to be about the source.
 Retry Remedies::show_hidden_host_code(JobResult& result) {
-  if (errors_.empty() || !pass_.rewrites.for_host || search_) return std::nullopt;
+  if (errors_.empty() || !(pass_.rewrites.for_host || pass_.may_show_hidden_code) || search_)
+    return std::nullopt;
   bool& hides_nvrtc = compilation_.lessons_.hides_nvrtc;
   if (as_nvrtc_) {
     if (hides_nvrtc && read_errors(as_nvrtc_->log).size() <= errors_.size()) {

@@ -46,6 +46,12 @@ JobResult compile_by_name(Compilation& whole, const ClangReport& report, const E
   std::unique_ptr<Compilation> nearest;
   JobResult failure;
   std::string earlier_digest;
+  Lessons lessons;
+  // Under NVRTC, CuTe has a tensor map of its own, which is aligned to less than the host's.
+  const auto may_take_a_map = [](const DeviceEntity* each) { return each->alignment >= 128; };
+  lessons.hides_nvrtc =
+      needs_hidden_host_code(whole.unit().tree) ||
+      (has_large_libraries(whole.unit().tree) && std::ranges::any_of(entities, may_take_a_map));
   for (std::size_t level = 0; level < cut_levels.size(); ++level) {
     CompileContext context = whole.context();
     if (!context.dump.empty() && level > 0) context.dump /= concat("cut", level + 1);
@@ -60,9 +66,10 @@ JobResult compile_by_name(Compilation& whole, const ClangReport& report, const E
       context.log("it runs again, since its kernels may need more of the file");
 
     auto part = std::make_unique<Compilation>(std::move(context), std::move(unit));
+    part->adopt(lessons);
     Pass pass = is_linked ? relocatable_pass(*part) : kernel_pass(*part);
     pass.is_wanted = is_wanted;
-    pass.may_withdraw_macros = level > 0;
+    pass.may_withdraw_macros = pass.may_show_hidden_code = level > 0;
     for (const DeviceEntity* each : entities) pass.name_expressions.push_back(each->expression);
     JobResult result = part->attempt(pass);
     if (result.status == JobResult::Status::unwanted) return result;

@@ -9,7 +9,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClangError, message, file, offset, header_pla
                                    name, scope, is_unknown_name, is_an_arrays_initialiser,
                                    arguments, is_of_a_stand_in)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceEntity, symbol, identifier, expression, is_kernel,
-                                   parameter_sizes)
+                                   parameter_sizes, alignment)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClangReport, errors, entities, outline,
                                    has_mutable_device_variables, imports, starts_threads,
                                    uses_openmp)

@@ -32,6 +32,7 @@ struct DeviceEntity {
   std::string expression{};
   bool is_kernel = true;
   std::vector<std::size_t> parameter_sizes{};
+  std::size_t alignment = 1;  ///< the greatest of its parameters'
 };
 
 struct ClangReport {
