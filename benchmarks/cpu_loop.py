@@ -1,16 +1,19 @@
-"""A heavy CPU loop in the interpreter, beside g++ -O2. Needs g++, and no GPU."""
+"""CPU loops in host code, beside torch's build with g++ -O2. Needs g++ and ninja, and no GPU."""
 
-import ctypes
 import os
-import subprocess
 import tempfile
 import timeit
+from functools import partial
 
-from cubinet.cpp_extension import load_inline
+import torch
+import torch.utils.cpp_extension
+
+import cubinet.cpp_extension
 
 SOURCE = """
-#include <vector>
-extern "C" float nearest(int n) {
+#include <random>
+
+float nearest(int n) {
   std::vector<float> points(3 * n);
   for (int i = 0; i < 3 * n; ++i) points[i] = i * 37 % 101;
   float total = 0;
@@ -27,23 +30,60 @@ extern "C" float nearest(int n) {
     total += best;
   }
   return total;
+}
+
+int64_t sort_and_count(int n) {
+  std::mt19937 random;
+  std::vector<uint32_t> keys(n);
+  for (auto& key : keys) key = random() % n;
+  std::sort(keys.begin(), keys.end());
+  std::unordered_map<uint32_t, int> counts;
+  for (const auto key : keys) ++counts[key * 2654435761u];
+  return counts.size();
+}
+
+float accessor(at::Tensor image) {
+  const auto pixels = image.accessor<float, 2>();
+  float total = 0;
+  for (int64_t y = 1; y < pixels.size(0); ++y) {
+    for (int64_t x = 1; x < pixels.size(1); ++x)
+      total += std::abs(pixels[y][x] - pixels[y - 1][x - 1]);
+  }
+  return total;
+}
+
+float parallel_for(at::Tensor image, at::Tensor out) {
+  const float* from = image.data_ptr<float>();
+  float* to = out.data_ptr<float>();
+  at::parallel_for(0, image.numel(), 4096, [&](int64_t first, int64_t last) {
+    for (int64_t at = first; at < last; ++at) to[at] = std::pow(from[at], 2.2f);
+  });
+  return to[image.numel() - 1];
 }"""
 
 
 def main() -> None:
     os.environ.setdefault("CUBINET_ARCH", "sm_90")
+    image = torch.rand(5000, 10000)
+    calls = {
+        "nearest": (4000,),
+        "sort_and_count": (1_000_000,),
+        "accessor": (image,),
+        "parallel_for": (image, torch.zeros_like(image)),
+    }
+    options = {"functions": list(calls), "extra_cflags": ["-O2", "-fopenmp"]}
+    ours = cubinet.cpp_extension.load_inline("ours", SOURCE, **options)
     with tempfile.TemporaryDirectory() as folder:
-        command = ["g++", "-O2", "-shared", "-fPIC", "-xc++", "-", "-o", f"{folder}/loop.so"]
-        subprocess.run(command, input=SOURCE, text=True, check=True)
-        native = ctypes.CDLL(f"{folder}/loop.so").nearest
-    native.restype = ctypes.c_float
-    interpreted = load_inline("loop", SOURCE, functions="nearest").nearest
-    assert interpreted(2000) == native(2000)
-    ours, theirs = (
-        min(timeit.repeat(lambda each=each: each(2000), number=1, repeat=9))
-        for each in (interpreted, native)
-    )
-    print(f"cubinet {ours * 1e3:.1f} ms, g++ {theirs * 1e3:.1f} ms: {ours / theirs:.0f} times")
+        theirs = torch.utils.cpp_extension.load_inline(
+            "theirs", SOURCE, build_directory=folder, **options
+        )
+    print(f"| On {torch.get_num_threads()} threads | cubinet, ms | torch's build, ms | Ratio |")
+    print("|---|---|---|---|")
+    for name, arguments in calls.items():
+        functions = [partial(getattr(each, name), *arguments) for each in (ours, theirs)]
+        assert functions[0]() == functions[1]()
+        own, peer = (1e3 * min(timeit.repeat(each, number=1, repeat=9)) for each in functions)
+        print(f"| {name} | {own:.1f} | {peer:.1f} | {own / peer:.2f} |")
 
 
 if __name__ == "__main__":

@@ -38,10 +38,10 @@ def main() -> None:
     for name in BODIES:
         functions = [getattr(each, name) for each in (ours, theirs)]
         torch.testing.assert_close(*(each(x) for each in functions))
-        interpreted, native = (
+        own, native = (
             1e6 * each for each in medians_in_turns([partial(f, x) for f in functions], 100)
         )
-        print(f"| {name} | {interpreted:.1f} | {native:.1f} | {interpreted / native:.2f} |")
+        print(f"| {name} | {own:.1f} | {native:.1f} | {own / native:.2f} |")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 """Graphs, textures, generators, Thrust and `gpu_kernel`, on a real GPU."""
 
+import ctypes
+
 import pytest
 import torch
-from extensions import load_sample
+from extensions import inline, load_sample
 from thrust_reference import LENGTHS, expected, inputs
 
 
@@ -58,3 +60,29 @@ def test_thrust_agrees_with_numpy(tmp_path):
     ordered[:, 0] = rows.sum(1)
     thrust.sort_rows(rows)
     assert torch.equal(rows, ordered)
+
+
+def test_a_devices_properties_are_libcudarts():
+    source = """#include <cuda_runtime.h>
+    py::bytes f() {
+      cudaDeviceProp all;
+      cudaGetDeviceProperties(&all, 0);
+      return {(const char*)&all, offsetof(cudaDeviceProp, unifiedFunctionPointers) + 32};
+    }"""
+    ours = inline(source).f()
+    major = torch.version.cuda.partition(".")[0]
+    real = ctypes.create_string_buffer(2048)
+    name = "cudaGetDeviceProperties" + "_v2" * (major == "12")
+    assert ctypes.CDLL(f"libcudart.so.{major}")[name](real, 0) == 0
+    assert list(ours) == list(real.raw[: len(ours)])
+
+
+def test_a_stream_calls_host_code_back():
+    source = """#include <cuda_runtime.h>
+    int f() {
+      int seen = 0;
+      cudaLaunchHostFunc(0, [](void* place) { *(int*)place = 7; }, &seen);
+      cudaDeviceSynchronize();
+      return seen;
+    }"""
+    assert inline(source).f() == 7
