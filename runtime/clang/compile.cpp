@@ -3,8 +3,10 @@
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Sema/Sema.h>
 
 #include "runtime/clang/consumer.hpp"
 #include "runtime/clang/errors.hpp"
@@ -15,14 +17,14 @@ namespace {
 
 class CodeAction final : public clang::ASTFrontendAction {
  public:
-  CodeAction(const Job& job, JobResult& result, ClangReport& report)
-      : job_(job), result_(result), report_(report) {}
+  CodeAction(const Job& job, JobResult& result, ClangReport& report, const Tell& tell)
+      : job_(job), result_(result), report_(report), tell_(tell) {}
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef) override {
     predefined_ = compiler.getPreprocessor().getPredefines();
-    return make_consumer(compiler, job_, result_, report_);
+    return make_consumer(compiler, job_, result_, report_, tell_);
   }
 
   /// One precompiled header serves many flags, so their macros replace those that it was made with.
@@ -34,12 +36,34 @@ class CodeAction final : public clang::ASTFrontendAction {
   const Job& job_;
   JobResult& result_;
   ClangReport& report_;
+  const Tell& tell_;
   std::string predefined_;
+};
+
+/// In CUDA, Clang lists every function for a check at the end of a file. It would then read them
+/// all from the precompiled header, though none of ours needs that.
+class PrecompileAction final : public clang::GeneratePCHAction {
+  struct Forgetting final : clang::SemaConsumer {
+    void InitializeSema(clang::Sema& given) override { sema = &given; }
+    void HandleTranslationUnit(clang::ASTContext&) override {
+      sema->DeclsToCheckForDeferredDiags.clear();
+    }
+
+    clang::Sema* sema = nullptr;
+  };
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        llvm::StringRef file) override {
+    std::vector<std::unique_ptr<clang::ASTConsumer>> both;
+    both.push_back(std::make_unique<Forgetting>());
+    both.push_back(GeneratePCHAction::CreateASTConsumer(compiler, file));
+    return both.back() ? std::make_unique<clang::MultiplexConsumer>(std::move(both)) : nullptr;
+  }
 };
 
 }  // namespace
 
-JobResult run_clang(const std::string& sysroot, const Job& job) {
+JobResult run_clang(const std::string& sysroot, const Job& job, const Tell& tell) {
   JobResult result;
   ClangReport report;
   llvm::raw_string_ostream log(result.log);
@@ -67,11 +91,11 @@ JobResult run_clang(const std::string& sysroot, const Job& job) {
         clang::DisableValidationForModuleKind::All;
     if (job.kind == Job::Kind::precompile) {
       compiler.getFrontendOpts().OutputFile = job.folder;
-      clang::GeneratePCHAction action;
+      PrecompileAction action;
       compiler.ExecuteAction(action);
     } else {
       compiler.getFrontendOpts().SkipFunctionBodies = true;
-      CodeAction action(job, result, report);
+      CodeAction action(job, result, report, tell);
       compiler.ExecuteAction(action);
     }
     if (!compiler.getDiagnostics().hasErrorOccurred()) result.status = JobResult::Status::compiled;

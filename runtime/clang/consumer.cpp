@@ -32,11 +32,13 @@ std::set<std::size_t> files_to_outline(const Job& job) {
 /// The code is made only once the whole file has been parsed without an error.
 class Consumer final : public ASTConsumer {
  public:
-  Consumer(CompilerInstance& compiler, const Job& job, JobResult& result, ClangReport& report)
+  Consumer(CompilerInstance& compiler, const Job& job, JobResult& result, ClangReport& report,
+           const Tell& tell)
       : compiler_(compiler),
         job_(job),
         result_(result),
         report_(report),
+        tell_(tell),
         outliner_(compiler.getSourceManager(), files_to_outline(job)) {
     context_.setDiscardValueNames(true);
     context_.setDiagnosticHandlerCallBack(take_diagnostic, this);
@@ -99,6 +101,9 @@ class Consumer final : public ASTConsumer {
       keep_instances(*generator);
       drop_symbol_versions(module);
       add_file_record(module, *route_imports(*generator, report_), host_sides);
+      if (!host_sides.empty())
+        tell_(encode(JobResult{
+            .status = JobResult::Status::under_way, .log = {}, .report = encode(report_)}));
     } else if (const std::string error = finish_device_module(module, job_); !error.empty()) {
       return fail(error);
     }
@@ -151,6 +156,7 @@ class Consumer final : public ASTConsumer {
   const Job& job_;
   JobResult& result_;
   ClangReport& report_;
+  const Tell& tell_;
   KernelBodyFiller filler_;
   Outliner outliner_;
   std::vector<std::function<void(ASTConsumer&)>> steps_;
@@ -161,8 +167,9 @@ class Consumer final : public ASTConsumer {
 }  // namespace
 
 std::unique_ptr<ASTConsumer> make_consumer(CompilerInstance& compiler, const Job& job,
-                                           JobResult& result, ClangReport& report) {
-  return std::make_unique<Consumer>(compiler, job, result, report);
+                                           JobResult& result, ClangReport& report,
+                                           const Tell& tell) {
+  return std::make_unique<Consumer>(compiler, job, result, report, tell);
 }
 
 }  // namespace cubinet::detail

@@ -2,6 +2,7 @@
 
 #include <clang/Frontend/CompilerInstance.h>
 
+#include "runtime/base/platform/process.hpp"
 #include "runtime/nvrtc/clang_report.hpp"
 #include "runtime/nvrtc/job.hpp"
 
@@ -9,6 +10,7 @@ namespace cubinet::detail {
 
 /// Makes an object of a file's host code, or PTX of its kernels, in `result.cubin`.
 std::unique_ptr<clang::ASTConsumer> make_consumer(clang::CompilerInstance& compiler, const Job& job,
-                                                  JobResult& result, ClangReport& report);
+                                                  JobResult& result, ClangReport& report,
+                                                  const Tell& tell);
 
 }  // namespace cubinet::detail

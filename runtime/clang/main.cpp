@@ -29,10 +29,10 @@ int main(int argc, char** argv) {
   llvm::InitializeAllTargetMCs();
   llvm::InitializeAllAsmPrinters();
   llvm::InitializeAllAsmParsers();
-  const auto answer = [&](std::string_view request) {
+  const auto answer = [&](std::string_view request, const Tell& tell) {
     const Job job = decode_job(request);
     return encode(job.kind == Job::Kind::link_library ? link_library(arguments[0], job)
-                                                      : run_clang(arguments[0], job));
+                                                      : run_clang(arguments[0], job, tell));
   };
   serve_parent(answer, stack_size, idle_limit);
 }

@@ -20,14 +20,16 @@ std::string source_with_headers(const Job& job) {
 }  // namespace
 
 JobResult run_and_report(const CompileContext& context, const Path& library, const Job& job,
-                         int number, const std::function<bool()>& is_wanted) {
+                         int number, const std::function<bool()>& is_wanted,
+                         const WorkerPool::Listener& listener) {
   // Before the run, which may crash or hang.
   if (!context.dump.empty()) {
     dump(context, concat(number, ".cu"), source_with_headers(job));
     dump(context, concat(number, ".flags"), join(job.options, "\n") + '\n');
   }
   const auto start = std::chrono::steady_clock::now();
-  JobResult result = context.workers->run(library, job, context.timeout, context.poll, is_wanted);
+  JobResult result =
+      context.workers->run(library, job, context.timeout, context.poll, is_wanted, listener);
   if (context.log) {
     constexpr std::array outcomes{"succeeded", "failed", "failed", "was stopped, as not needed,",
                                   "did not know the target"};

@@ -158,9 +158,9 @@ Job clang_job(const CompileContext& context, const Unit& unit, bool is_cuda, Job
       !for_the_device && std::ranges::none_of(flags.switches, [](const std::string& each) {
         return each.ends_with("signed-char") || each == "-fshort-enums";
       });
-  ClangSource source =
-      clang_source(toolchain, unit,
-                   {is_cuda, may_precompile, leading_number(gpu.substr(3)).value(), more_words});
+  ClangSource source = clang_source(
+      toolchain, unit,
+      {is_cuda, for_the_device, may_precompile, leading_number(gpu.substr(3)).value(), more_words});
 
   Job job;
   job.kind = kind;

@@ -66,7 +66,8 @@ void refuse_switches(const Unit& unit) {
 }  // namespace
 
 ClangResult run_clang_on(Compilation& compilation, bool is_cuda, Job::Kind kind,
-                         const std::function<Fields(const SourceTree&)>& names) {
+                         const std::function<Fields(const SourceTree&)>& names,
+                         const std::function<void(ClangReport)>& hear_early) {
   const CompileContext& context = compilation.context();
   const Unit& unit = compilation.unit();
   refuse_switches(unit);
@@ -77,7 +78,12 @@ ClangResult run_clang_on(Compilation& compilation, bool is_cuda, Job::Kind kind,
     const auto plain_headers = job.headers;
     for (const auto& [name, text] : rewritten) job.headers[name] = text;
     job.name_expressions = names(unit.tree);
-    JobResult result = run_and_report(context, find_sysroot(), job, run);
+    const auto listener = [&](const JobResult& news) {
+      ClangReport early = decode_clang_report(news.report);
+      restore_offsets(unit.tree, job, early);
+      if (hear_early) hear_early(std::move(early));
+    };
+    JobResult result = run_and_report(context, find_sysroot(), job, run, nullptr, listener);
     ClangReport report = decode_clang_report(result.report);
     const std::vector<ClangError> errors = report.errors;
     restore_offsets(unit.tree, job, report);

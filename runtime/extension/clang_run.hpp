@@ -14,6 +14,7 @@ struct ClangResult {
 /// `names` are as a job of that kind has them. The compilation learns of the headers that macros
 /// name. Throws the errors in the source.
 ClangResult run_clang_on(Compilation& compilation, bool is_cuda, Job::Kind kind,
-                         const std::function<Fields(const SourceTree&)>& names);
+                         const std::function<Fields(const SourceTree&)>& names,
+                         const std::function<void(ClangReport)>& hear_early = nullptr);
 
 }  // namespace cubinet::detail

@@ -49,10 +49,12 @@ class FrameworkHeaders {
     more_operators = "#pragma once\n" + operators.more_functions();
     rare_ = on_demand.headers();
     // CUDA's headers for these take long to read.
-    has_halves_ = tree.mentions("half") || tree.mentions("bfloat16") ||
-                  tree.mentions("gpuAtomic") || tree.mentions("AtomicAdd") ||
-                  tree.mentions("atomicAdd") || contains(definitions, "half") ||
-                  contains(definitions, "bfloat16");
+    const auto needs = [&](std::string_view word) {
+      return reading.is_for_the_device || tree.mentions(word) ||
+             contains(definitions + reading.more_words, word);
+    };
+    if (needs("bfloat16")) halves_ = "#include <cuda_bf16.h>\n";
+    if (needs("bfloat16") || needs("half")) halves_ += including("native/cuda_halves.h");
     has_cublas_ = tree.mentions("cublas") || tree.mentions("CUBLAS");
   }
 
@@ -63,13 +65,12 @@ class FrameworkHeaders {
     std::string text = "#pragma once\n";
     if (is_cuda_ || is_paddle || contains(lower_case(name), "cuda") || name.starts_with("THC"))
       text += cuda;
-    if (has_halves_ && (is_cuda_ || (has_cublas_ && stand_in == "torch/blas.h")))
-      text += including("native/cuda_halves.h");
+    if (is_cuda_ || (has_cublas_ && stand_in == "torch/blas.h")) text += halves_;
     if (has_cublas_) text += "#define __CUBINET_WANTS_CUBLAS\n";
     if (is_paddle) return text + for_both_sides(including("paddle/types.h")) + including(stand_in);
     text += including("more_operators.h");
     if (has_bindings) text += "namespace py = pybind11;\n";
-    if (stand_in == "torch/atomics.h" && is_cuda_) text += including("native/cuda_halves.h");
+
     if (stand_in != "torch/atomics.h" || is_cuda_) text += for_both_sides(including(stand_in));
     for (const std::string_view rare : rare_) {
       if (rare == "torch/tensor_info.h") {
@@ -90,7 +91,7 @@ class FrameworkHeaders {
 
  private:
   bool is_cuda_;
-  bool has_halves_ = false;
+  std::string halves_;
   bool has_cublas_ = false;
   std::vector<std::string_view> rare_;
 };

@@ -13,6 +13,7 @@ struct ClangSource {
 
 struct Reading {
   bool is_cuda;
+  bool is_for_the_device;
   bool is_precompiled;  ///< the layer, which the text otherwise includes
   int capability;
   std::string more_words;  ///< that macros paste together, as earlier runs have shown

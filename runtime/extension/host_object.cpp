@@ -31,6 +31,15 @@ KernelRoll roll_of(const ClangReport& report) {
   return roll;
 }
 
+Sections sections_for(const Compilation& compilation, ClangReport report) {
+  choose_one_compiler_if_needed(compilation.unit().flags, report);
+  Sections sections{{"report", encode(report)}};
+  if (const Lessons lessons = compilation.lessons(); lessons != Lessons())
+    sections["lessons"] = encode(lessons);
+  add_roll(roll_of(report), sections);
+  return sections;
+}
+
 constexpr std::string_view link_words =
     "-shared --no-undefined --gc-sections --no-demangle --eh-frame-hdr --hash-style=gnu "
     "--threads=1 "
@@ -50,19 +59,19 @@ std::vector<std::size_t> files_to_cut(const SourceTree& tree) {
   return files;
 }
 
-Sections compile_host_object(Compilation& compilation, bool is_cuda) {
-  auto [object, report] =
-      run_clang_on(compilation, is_cuda, Job::Kind::host_object, [&](const SourceTree& tree) {
-        Fields indices;
-        for (const std::size_t index : is_cuda ? files_to_cut(tree) : std::vector<std::size_t>())
-          indices.push_back(concat(index));
-        return indices;
-      });
-  choose_one_compiler_if_needed(compilation.unit().flags, report);
-  Sections sections{{"object", std::move(object)}, {"report", encode(report)}};
-  if (const Lessons lessons = compilation.lessons(); lessons != Lessons())
-    sections["lessons"] = encode(lessons);
-  add_roll(roll_of(report), sections);
+Sections compile_host_object(Compilation& compilation, bool is_cuda,
+                             const std::function<void(const Sections&)>& hear_early) {
+  const auto files_to_outline = [&](const SourceTree& tree) {
+    Fields indices;
+    for (const std::size_t index : is_cuda ? files_to_cut(tree) : std::vector<std::size_t>())
+      indices.push_back(concat(index));
+    return indices;
+  };
+  auto [object, report] = run_clang_on(
+      compilation, is_cuda, Job::Kind::host_object, files_to_outline,
+      [&](ClangReport early) { hear_early(sections_for(compilation, std::move(early))); });
+  Sections sections = sections_for(compilation, std::move(report));
+  sections["object"] = std::move(object);
   return sections;
 }
 

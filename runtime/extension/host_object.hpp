@@ -6,7 +6,9 @@
 
 namespace cubinet::detail {
 
-Sections compile_host_object(Compilation& compilation, bool is_cuda);
+/// `hear_early` may get all but the object, while that is still being made.
+Sections compile_host_object(Compilation& compilation, bool is_cuda,
+                             const std::function<void(const Sections&)>& hear_early);
 ClangReport report_in(const Sections& object);
 
 struct HostObject {

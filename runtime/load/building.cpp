@@ -22,6 +22,7 @@ struct Findings {
   Lessons lessons{};
   KernelRoll roll{};
   bool has_extern_variables = false;
+  std::string report{};  ///< Clang's, still encoded
 
   [[nodiscard]] bool are_none() const { return lessons == Lessons() && roll.groups == 0; }
 };
@@ -54,19 +55,22 @@ class FileBuild {
  public:
   FileBuild(const Plan& plan, std::size_t index, Products::File& products, Census& census)
       : plan_(plan), index_(index), products_(products), census_(census) {
-    if (products.host) publish_findings();
+    if (products.host) end_host_step();
   }
 
   void build_host_code(const LoadContext& context) {
-    const std::shared_ptr<void> on_leaving(nullptr, [this](void*) { publish_findings(); });
+    const std::shared_ptr<void> on_leaving(nullptr, [this](void*) { end_host_step(); });
     products_.host = build_artifact(context, plan_.host(index_), [&](Compilation& compilation) {
-      return (has_machine_code() ? compile_host_object : compile_host_code)(
-          compilation, plan_.files[index_].is_cuda);
+      const bool is_cuda = plan_.files[index_].is_cuda;
+      if (!has_machine_code()) return compile_host_code(compilation, is_cuda);
+      return compile_host_object(compilation, is_cuda,
+                                 [this](const Sections& early) { publish_findings(&early); });
     });
   }
 
   void build_device_code(const LoadContext& context) {
-    if (has_machine_code() && (!has_host_code(context) || is_deferred(context))) return;
+    if (has_machine_code() && (!await_findings(context).has_compiled || is_deferred(context)))
+      return;
     if (census_.defers() && is_deferred(context)) return;
     if (build_whole(context, false) || is_deferred(context)) return;
     const Findings& findings = findings_.get();
@@ -75,20 +79,33 @@ class FileBuild {
 
   /// Waits for the host step, and tells whether it has succeeded.
   [[nodiscard]] bool has_host_code(const CompileContext& context) const {
-    while (!has_findings(std::chrono::milliseconds(20))) context.poll();
-    return findings_.get().has_compiled;
+    while (host_end_.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
+      context.poll();
+    return products_.host.has_value();
   }
 
  private:
-  void publish_findings() {
+  void end_host_step() {
+    publish_findings(products_.host ? &products_.host->entry.sections : nullptr);
+    host_ending_.set_value();
+  }
+
+  /// `sections` are null after a failure.
+  void publish_findings(const Sections* sections) {
+    if (has_findings()) return;
     Findings findings;
-    if (products_.host) {
-      const Sections& sections = products_.host->entry.sections;
-      findings = {true, lessons_in(sections), roll_in(sections), has_extern_variables(sections)};
+    if (sections != nullptr) {
+      findings = {true, lessons_in(*sections), roll_in(*sections), has_extern_variables(*sections)};
+      if (has_machine_code()) findings.report = sections->at("report");
       if (plan_.links_device_code()) findings.roll.groups = 0;
     }
     census_.add_file(findings.roll.count());
     promise_.set_value(std::move(findings));
+  }
+
+  [[nodiscard]] const Findings& await_findings(const CompileContext& context) const {
+    while (!has_findings(std::chrono::milliseconds(20))) context.poll();
+    return findings_.get();
   }
 
   [[nodiscard]] bool has_findings(std::chrono::milliseconds patience = {}) const {
@@ -97,10 +114,10 @@ class FileBuild {
 
   /// Waits for this file's host pass, and for as many others as it takes to know.
   [[nodiscard]] bool is_deferred(const CompileContext& context) const {
-    static_cast<void>(has_host_code(context));
+    const Findings& findings = await_findings(context);
     for (; !census_.is_settled(); context.poll())
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    return census_.defers() && !findings_.get().has_extern_variables;
+    return census_.defers() && !findings.has_extern_variables;
   }
 
   bool build_whole(const LoadContext& context, bool despite_groups) {
@@ -116,7 +133,7 @@ class FileBuild {
     if (has_machine_code()) {
       if (findings_.get().roll.groups != 0 && !despite_groups) return std::nullopt;
       compilation.adopt(findings_.get().lessons);
-      return compile_all_kernels(compilation, report_in(products_.host.value().entry.sections),
+      return compile_all_kernels(compilation, decode_clang_report(findings_.get().report),
                                  is_linked);
     }
     const Pass pass = is_linked ? relocatable_pass(compilation) : kernel_pass(compilation);
@@ -160,8 +177,7 @@ class FileBuild {
             const Selection selection = findings.roll.group(group);
             const auto is_wanted = [&] { return all_stand_alone.load(); };
             if (!has_machine_code()) return compile_group(compilation, selection, is_wanted);
-            return compile_some_kernels(compilation,
-                                        report_in(products_.host.value().entry.sections),
+            return compile_some_kernels(compilation, decode_clang_report(findings_.get().report),
                                         selection.symbols, is_wanted);
           });
       if (built) groups[group] = std::move(*built);
@@ -181,6 +197,8 @@ class FileBuild {
   Census& census_;
   std::promise<Findings> promise_;
   std::shared_future<Findings> findings_ = promise_.get_future();
+  std::promise<void> host_ending_;
+  std::shared_future<void> host_end_ = host_ending_.get_future();
 };
 
 void build_library(const LoadContext& context, const Plan& plan, Products& products) {

@@ -38,7 +38,14 @@ struct Job {
 };
 
 struct JobResult {
-  enum class Status : std::uint8_t { compiled, failed, bad_toolchain, unwanted, unknown_target };
+  enum class Status : std::uint8_t {
+    compiled,
+    failed,
+    bad_toolchain,
+    unwanted,
+    unknown_target,
+    under_way
+  };
 
   Status status = Status::failed;
   std::string log;

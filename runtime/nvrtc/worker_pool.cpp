@@ -99,8 +99,8 @@ Path workers_folder() {
 }
 
 JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
-                          const std::function<void()>& poll,
-                          const std::function<bool()>& is_wanted) {
+                          const std::function<void()>& poll, const std::function<bool()>& is_wanted,
+                          const Listener& listener) {
   static Turnstile compiles;
   const auto turn = compiles.enter(poll);
   bool is_given_up = is_wanted && !is_wanted();
@@ -128,6 +128,7 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
                   std::ranges::count_if(job.options, is_for_host_code));
   const bool shares = job.is_clangs() || may_share_a_worker(job, library);
   std::unique_ptr<ChildProcess> worker;
+  JobResult result;
   const auto gets_an_answer = [&] {
     worker = shares ? take_idle(kind) : nullptr;
     while (worker && !accepts(*worker) && !is_given_up) worker = take_idle(kind);
@@ -136,7 +137,12 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
       worker = start_worker(job, library);
       if (!accepts(*worker)) return false;
     }
-    return !is_given_up && await(*worker);
+    while (!is_given_up && await(*worker)) {
+      result = decode_job_result(reply);
+      if (result.status != JobResult::Status::under_way) return true;
+      if (listener) listener(result);
+    }
+    return false;
   };
   // Something else may have killed it, as when memory was short, so it gets one more try.
   for (int tries = 1; !gets_an_answer(); ++tries) {
@@ -148,7 +154,6 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
                                               : " or try another NVRTC than " + to_text(library),
                               '.'));
   }
-  JobResult result = decode_job_result(reply);
   if (shares &&
       (job.is_clangs() ? result.status == JobResult::Status::compiled : ended_in_order(result))) {
     const std::lock_guard lock(mutex_);

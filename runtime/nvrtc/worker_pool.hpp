@@ -36,13 +36,16 @@ Path workers_folder();
 /// is reused only between jobs that are known to leave nothing behind in NVRTC.
 class WorkerPool {
  public:
+  /// Gets any result that is `under_way`. It may get one twice.
+  using Listener = std::function<void(const JobResult&)>;
+
   /// Throws `CompileError` if two workers in turn crash, or if it takes more than `timeout`
   /// seconds. If `poll` throws, the worker is killed. Calls from several threads run side by side,
   /// up to the whole process's `compile_limit()`. Once `is_wanted` gives false, the worker is
   /// killed too, and the result's status is `unwanted`.
   JobResult run(const Path& library, const Job& job, double timeout,
-                const std::function<void()>& poll,
-                const std::function<bool()>& is_wanted = nullptr);
+                const std::function<void()>& poll, const std::function<bool()>& is_wanted = nullptr,
+                const Listener& listener = nullptr);
 
   /// For work that may be queued without bound: no more callers hold a result than may compile.
   static std::shared_ptr<void> wait_for_a_core(const std::function<void()>& poll);

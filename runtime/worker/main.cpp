@@ -187,6 +187,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   unset_variable("NVRTC_APPEND_FLAGS");  // NVRTC would obey it, and no key has it
-  serve_parent([&](std::string_view request) { return answer(to_path(arguments[0]), request); },
-               stack_size, idle_limit);
+  serve_parent(
+      [&](std::string_view request, const Tell&) { return answer(to_path(arguments[0]), request); },
+      stack_size, idle_limit);
 }

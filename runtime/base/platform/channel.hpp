@@ -29,10 +29,11 @@ class Channel {
   }
 
   /// The child's half of `serve_parent`. Returns when the parent has gone or is idle.
-  void serve(const std::function<std::string(std::string_view)>& answer,
-             std::chrono::milliseconds idle_limit) {
+  void serve(const Answer& answer, std::chrono::milliseconds idle_limit) {
     std::string request;
-    while (receive(request, idle_limit) == Received::message && send({}) && send(answer(request))) {
+    const Tell tell = [this](std::string_view news) { send(news); };
+    while (receive(request, idle_limit) == Received::message && send({}) &&
+           send(answer(request, tell))) {
     }
   }
 

@@ -45,10 +45,14 @@ class ChildProcess {
   std::unique_ptr<State> state_;
 };
 
+/// Sends the parent a message before the answer.
+using Tell = std::function<void(std::string_view news)>;
+using Answer = std::function<std::string(std::string_view request, const Tell&)>;
+
 /// The child's end: acknowledges each request with an empty message, and then sends what `answer`
 /// returns. `answer` runs on a stack of `stack_size` bytes. The process exits when its parent has
 /// gone, even in the middle of an answer, or after `idle_limit` with no request.
-[[noreturn]] void serve_parent(const std::function<std::string(std::string_view)>& answer,
-                               std::size_t stack_size, std::chrono::milliseconds idle_limit);
+[[noreturn]] void serve_parent(const Answer& answer, std::size_t stack_size,
+                               std::chrono::milliseconds idle_limit);
 
 }  // namespace cubinet::detail

@@ -1,6 +1,11 @@
 // Comes before every CUDA file, as cuda_runtime.h does under nvcc.
 #pragma once
 
+// Only a kernel's body needs this part of Clang's wrapper, which takes as long as all the rest.
+#ifndef __CUDA_ARCH__
+#define __CLANG_CUDA_TEXTURE_INTRINSICS_H__
+#endif
+
 #include <__clang_cuda_runtime_wrapper.h>
 #include <assert.h>
 

@@ -120,8 +120,8 @@ std::string ChildProcess::describe_end() {
 
 bool ChildProcess::inherited() const { return state_->parent != ::getpid(); }
 
-void serve_parent(const std::function<std::string(std::string_view)>& answer,
-                  std::size_t stack_size, std::chrono::milliseconds idle_limit) {
+void serve_parent(const Answer& answer, std::size_t stack_size,
+                  std::chrono::milliseconds idle_limit) {
   const pid_t parent = ::getppid();
   const rlimit no_core_dumps{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core_dumps);

@@ -150,8 +150,8 @@ std::string ChildProcess::describe_end() {
 
 bool ChildProcess::inherited() const { return false; }
 
-void serve_parent(const std::function<std::string(std::string_view)>& answer,
-                  std::size_t stack_size, std::chrono::milliseconds idle_limit) {
+void serve_parent(const Answer& answer, std::size_t stack_size,
+                  std::chrono::milliseconds idle_limit) {
   ::SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
   // A folder cannot be deleted while it is a process's current one.
   std::array<wchar_t, MAX_PATH> windows{};
