@@ -91,7 +91,8 @@ file(APPEND ${ours}/std/queue.h "#include <stack>\n")
 file(WRITE ${ours}/std/locks.h "#include <condition_variable>\n#include <shared_mutex>\n")
 file(COPY ${stand_ins}/torch ${stand_ins}/bindings ${stand_ins}/paddle ${ROOT}/runtime/sysroot/native
   DESTINATION ${ours} PATTERN *.txt EXCLUDE)
-foreach(name host_abi.h library_abi.h portable.h view.h std/complex_arithmetic.h cuda/cub_functors.h cuda/nvtx.h)
+foreach(name host_abi.h library_abi.h portable.h requests.h view.h std/complex_arithmetic.h std/complex_functions.h
+    cuda/cub_functors.h cuda/nvtx.h)
   copy(${stand_ins}/${name} include/ours/cubinet/${name})
 endforeach()
 file(RENAME ${ours}/native/probe.h ${ours}/probe.h)

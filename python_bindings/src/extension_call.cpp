@@ -65,7 +65,7 @@ detail::host::Thrown ExtensionCall::describe_embedders_error() {
     // Before Python 3.12, this is what makes the exception's object.
     static_cast<void>(error.what());
     const nb::object described =
-        running_.answer(".describe_error", nb::make_tuple(error.value(), is_in_python_));
+        running_.answer(Request::describe_error, nb::make_tuple(error.value(), is_in_python_));
     if (described.is_none()) throw;
     const auto [message, classes] = nb::cast<std::pair<nb::bytes, nb::bytes>>(described);
     return {message.c_str(), classes.c_str()};
@@ -128,7 +128,7 @@ nb::object ExtensionCall::to_python(const Value& value) {
     case Kind::instance: {
       const auto& [type, length, number, address, is_new] =
           *static_cast<const cubinet_abi::Instance*>(value.pointer);
-      return running_.answer(".wrap_instance",
+      return running_.answer(Request::wrap_instance,
                              nb::make_tuple(to_str({type, type + length}), number,
                                             detail::cuda::address_of(address), is_new));
     }
@@ -164,23 +164,22 @@ Value* ExtensionCall::give_back(std::string_view name, nb::handle result, const 
   results_.clear();
   if (!results_.convert(result, type, HostValues::Rules::result, result_)) {
     throw detail::host::Thrown(
-        concat(name == ".identity" ? "a cast" : name, " gave ", describe_type(result),
+        concat(name == "identity" ? "a cast" : name, " gave ", describe_type(result),
                " where host code expected ", type.name()),
         "RuntimeError pybind11::cast_error std::runtime_error");
   }
   return &result_;
 }
 
-Value* ExtensionCall::ask(const char* name, const char* result_type, std::size_t count) {
+Value* ExtensionCall::ask(Request request, const char* result_type, std::size_t count) {
   give_up_turn();
-  // Such a request may run any of the user's Python, to which torch must be as usual.
-  is_in_python_ = std::string_view(name).starts_with(".python_");
+  const RequestRow& row = row_of(request);
+  is_in_python_ = row.effect == cubinet_abi::Effect::runs_python;
   is_in_python_ ? overrides_.reset() : suspend_overrides();
-  const nb::object result = running_.answer(name, pop(std::min(count, pushed_.size())));
-  if (is_in_python_ || std::string_view(name).starts_with(".run_"))
-    extension.forget_what_was_read();
+  const nb::object result = running_.answer(request, pop(std::min(count, pushed_.size())));
+  if (row.effect != cubinet_abi::Effect::none) extension.forget_what_was_read();
   std::string_view letters = result_type;
-  return give_back(name, result, HostType::parse(letters));
+  return give_back(row.name, result, HostType::parse(letters));
 }
 
 Value* ExtensionCall::call_operator(const vm::Function& import, const Value* arguments,

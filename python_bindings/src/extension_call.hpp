@@ -32,7 +32,7 @@ struct RunningExtension final : detail::host::Embedder {
 
   Framework& framework;
   detail::host::Extension host;
-  Callback answer;                                                   ///< `answer(name, arguments)`
+  Answers answer;
   std::unordered_map<const vm::Function*, BoundOperator> operators;  ///< by their imports
 };
 
@@ -57,7 +57,7 @@ class ExtensionCall final : public detail::host::Invocation {
   void forget_pushed_values() override { pushed_.clear(); }
   void push_values(std::span<const Value> values) override;
   std::int64_t keep() override;
-  Value* ask(const char* name, const char* result_type, std::size_t count) override;
+  Value* ask(Request request, const char* result_type, std::size_t count) override;
   Value* call_operator(const vm::Function& import, const Value* arguments,
                        const char* result_type) override;
 

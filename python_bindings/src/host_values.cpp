@@ -211,8 +211,8 @@ bool HostValues::convert_items(nb::handle object, const HostType& type, Rules ru
 bool HostValues::convert_held(nb::handle object, const HostType& type, Rules rules, Value& value) {
   nb::object held = nb::borrow(object);
   if (!type.bound_name.empty()) {
-    held =
-        answer_(".adapt", nb::make_tuple(to_str(type.bound_name), object, rules != Rules::exact));
+    held = answer_(Request::adapt,
+                   nb::make_tuple(to_str(type.bound_name), object, rules != Rules::exact));
     if (held.is(nb::not_implemented())) return false;
   }
   value.kind = Kind::held;
@@ -274,7 +274,7 @@ bool HostValues::convert_character(nb::handle object, const HostType& type, Rule
 
 bool HostValues::convert_instance(nb::handle object, const HostType& type, Value& value) {
   const nb::object number =
-      answer_(".unwrap_instance", nb::make_tuple(to_str(type.bound_name), object));
+      answer_(Request::unwrap_instance, nb::make_tuple(to_str(type.bound_name), object));
   if (number.is_none()) return false;
   owners_.push_back(nb::borrow(object));
   value.kind = Kind::instance;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "python_bindings/src/answers.hpp"
 #include "python_bindings/src/framework.hpp"
 #include "runtime/host/tensor_records.hpp"
 
@@ -36,7 +37,7 @@ class HostValues {
   enum class Rules : std::uint8_t { exact, converting, result };
 
   /// `answer` is the extension's, and knows its classes.
-  HostValues(Framework& framework, TensorRecords& records, const Callback& answer)
+  HostValues(Framework& framework, TensorRecords& records, const Answers& answer)
       : framework_(framework), records_(records), answer_(answer) {}
   HostValues(const HostValues&) = delete;
   HostValues& operator=(const HostValues&) = delete;
@@ -56,7 +57,7 @@ class HostValues {
 
   Framework& framework_;
   TensorRecords& records_;
-  const Callback& answer_;
+  const Answers& answer_;
   Value* last_tensor_ = nullptr;  ///< the tensor values are chained through their `count`
   std::forward_list<std::vector<Value>> arrays_;
   std::vector<nb::object> owners_;

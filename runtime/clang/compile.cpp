@@ -23,6 +23,7 @@ class CodeAction final : public clang::ASTFrontendAction {
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef) override {
+    static_cast<ErrorCollector&>(compiler.getDiagnosticClient()).tree = &compiler.getASTContext();
     predefined_ = compiler.getPreprocessor().getPredefines();
     return make_consumer(compiler, job_, result_, report_, tell_);
   }

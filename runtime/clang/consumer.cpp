@@ -101,6 +101,7 @@ class Consumer final : public ASTConsumer {
       keep_instances(*generator);
       drop_symbol_versions(module);
       add_file_record(module, *route_imports(*generator, report_), host_sides);
+      name_launchers_as_kernels(*generator);
       if (!host_sides.empty())
         tell_(encode(JobResult{
             .status = JobResult::Status::under_way, .log = {}, .report = encode(report_)}));

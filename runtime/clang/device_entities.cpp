@@ -44,6 +44,15 @@ std::string symbol_of(GlobalDecl entity) {
 
 }  // namespace
 
+void name_launchers_as_kernels(CodeGenerator& generator) {
+  for (llvm::Function& launcher : *generator.GetModule()) {
+    const auto* kernel =
+        dyn_cast_or_null<FunctionDecl>(generator.GetDeclForMangledName(launcher.getName()));
+    if (kernel != nullptr && kernel->hasAttr<CUDAGlobalAttr>())
+      launcher.setName(symbol_of({kernel, KernelReferenceKind::Kernel}));
+  }
+}
+
 // NOLINTNEXTLINE(misc-no-recursion)
 void DeviceEntities::prepare_variables(const DeclContext& scope, ClangReport& report) {
   for (Decl* each : scope.noload_decls()) {

@@ -21,6 +21,10 @@ struct HostSide {
   llvm::GlobalObject* object;
 };
 
+/// Under nvcc a launcher has its kernel's own symbol, by which a C++ file may declare it. Call this
+/// last, since Clang knows a function only by the name that it gave it.
+void name_launchers_as_kernels(clang::CodeGenerator& generator);
+
 class DeviceEntities {
  public:
   /// Call it before any code is made.

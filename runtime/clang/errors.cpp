@@ -1,6 +1,9 @@
 #include "runtime/clang/errors.hpp"
 
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
 #include <clang/AST/Decl.h>
+#include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
 
@@ -41,6 +44,34 @@ bool place_error(const clang::SourceManager& sources, clang::SourceLocation plac
   return file.has_value();
 }
 
+ClangRepair repair_at(const clang::SourceManager& sources, clang::SourceLocation place,
+                      ClangRepair::Kind kind) {
+  while (sources.isMacroArgExpansion(place) && kind != ClangRepair::Kind::array_initialiser)
+    place = sources.getImmediateExpansionRange(place).getBegin();
+  place = sources.getSpellingLoc(place);
+  const auto file = users_file(file_at(sources, place));
+  return file ? ClangRepair{kind, *file, sources.getFileOffset(place)} : ClangRepair();
+}
+
+/// Those of the function template that is declared there.
+// NOLINTNEXTLINE(misc-no-recursion)
+ClangRepair::Kind marks_at(const clang::DeclContext& scope, clang::SourceLocation place) {
+  using enum ClangRepair::Kind;
+  for (const clang::Decl* each : scope.noload_decls()) {
+    if (const auto* pattern = llvm::dyn_cast<clang::TemplateDecl>(each))
+      each = pattern->getTemplatedDecl();
+    if (llvm::isa_and_present<clang::FunctionDecl>(each) && each->getLocation() == place) {
+      if (each->hasAttr<clang::CUDAGlobalAttr>()) return global;
+      if (!each->hasAttr<clang::CUDADeviceAttr>()) return none;
+      return each->hasAttr<clang::CUDAHostAttr>() ? host_and_device : device;
+    }
+    if (!llvm::isa_and_present<clang::NamespaceDecl, clang::CXXRecordDecl>(each)) continue;
+    if (const auto found = marks_at(*llvm::cast<clang::DeclContext>(each), place); found != none)
+      return found;
+  }
+  return none;
+}
+
 bool is_in_a_stand_in(const clang::SourceManager& sources, clang::SourceLocation place) {
   return file_at(sources, place).starts_with(concat(sysroot_folder, "include/ours/"));
 }
@@ -76,6 +107,9 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     ClangError& error = errors_.back();
     error.is_of_a_stand_in |= is_in_a_stand_in(*sources, place);
     count_the_arguments(diagnostic, error);
+    if (diagnostic.getID() == diag::note_cuda_ovl_candidate_target_mismatch && tree != nullptr)
+      error.repair =
+          repair_at(*sources, last_place_, marks_at(*tree->getTranslationUnitDecl(), place));
     // The notes lead outwards, through what was being instantiated.
     if (error.file < 0) place_error(*sources, place, error);
     return;
@@ -90,7 +124,9 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   name_the_subject(diagnostic, error);
   error.is_unknown_name =
       !error.name.empty() && llvm::is_contained(unknown_names, diagnostic.getID());
-  error.is_an_arrays_initialiser = diagnostic.getID() == diag::err_variable_object_no_init;
+  last_place_ = place;
+  if (diagnostic.getID() == diag::err_variable_object_no_init)
+    error.repair = repair_at(*sources, place, ClangRepair::Kind::array_initialiser);
   if (diagnostic.getID() == clang::diag::err_pp_file_not_found)
     error.missing_header = diagnostic.getArgStdStr(0);
   if (sources == nullptr || place_error(*sources, place, error)) return;

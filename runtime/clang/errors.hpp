@@ -4,6 +4,10 @@
 
 #include "runtime/nvrtc/clang_report.hpp"
 
+namespace clang {
+class ASTContext;
+}
+
 namespace cubinet::detail {
 
 /// Writes Clang's usual log, and lists each error at the nearest line of the user's.
@@ -16,7 +20,10 @@ class ErrorCollector final : public clang::TextDiagnosticPrinter {
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                         const clang::Diagnostic& diagnostic) override;
 
+  const clang::ASTContext* tree = nullptr;  ///< while there is one
+
  private:
+  clang::SourceLocation last_place_;
   std::vector<ClangError>& errors_;
   bool takes_notes_ = false;
 };

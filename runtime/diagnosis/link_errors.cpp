@@ -72,10 +72,6 @@ void report_link_errors(const std::string& log, const std::vector<const SourceTr
   }
   for (const auto& [index, symbol] : undefined)
     place_at_first_mention(symbol, trees, blockers[index].diagnostic);
-  // A kernel's launcher is named after it.
-  for (Blocker& each : blockers)
-    each.diagnostic.message =
-        replace_all(std::move(each.diagnostic.message), "__device_stub__", "");
   if (blockers.empty()) throw CompileError(concat("the linker failed:\n", trim(log)), log);
   report_blockers(blockers, log);
 }

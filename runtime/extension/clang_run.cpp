@@ -3,8 +3,8 @@
 #include "runtime/base/text.hpp"
 #include "runtime/compile/run_report.hpp"
 #include "runtime/diagnosis/clang_errors.hpp"
-#include "runtime/extension/array_initialisers.hpp"
 #include "runtime/extension/clang_command.hpp"
+#include "runtime/extension/clang_repairs.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -24,7 +24,10 @@ class OffsetMap {
         static_cast<std::size_t>(std::ranges::upper_bound(read, offset) - read.begin()) - 1;
     if (line == 0) return 0;
     if (line >= own.size()) return tree_.files()[file].text.size();
-    return std::min(own[line - 1] + offset - read[line], own[line] - 1);
+    // A repair may have made the line longer.
+    const std::string_view text = tree_.files()[file].text.substr(0, own[line] - 1);
+    return std::min(own[line - 1] + offset - read[line],
+                    std::max(own[line - 1], text.find_last_not_of(" \t\r")));
   }
 
  private:
@@ -91,16 +94,18 @@ ClangResult run_clang_on(Compilation& compilation, bool is_cuda, Job::Kind kind,
 
     Retry why;
     for (const ClangError& error : report.errors) {
-      if (compilation.learn_include(error.missing_header))
+      if (compilation.learn_include(error.missing_header)) {
         why = "a macro includes " + unit.tree.learned().back().include.name;
+        rewritten.clear();
+      }
       if (error.is_unknown_name)
         more_words += concat(" py::", error.name, "() at::", error.name, "() ", error.scope, "::?");
     }
     if (!why && clang_job(context, unit, is_cuda, kind, more_words).headers != plain_headers)
       why = "a name may need another of our headers";
-    if (!why && rewritten.empty()) {
-      rewritten = rewrite_initialisers(job, errors);
-      if (!rewritten.empty()) why = "a variable-length array has an initialiser";
+    for (auto& [name, text] : why ? decltype(rewritten)() : repaired_headers(job, errors)) {
+      rewritten[name] = std::move(text);
+      why = "it has what Clang takes only in other words";
     }
     if (!why) report_clang_errors(report.errors, result.log, unit.tree, *context.toolchain);
     if (context.log) context.log("it runs again, since " + *why);

@@ -65,8 +65,9 @@ class FrameworkHeaders {
     std::string text = "#pragma once\n";
     if (is_cuda_ || is_paddle || contains(lower_case(name), "cuda") || name.starts_with("THC"))
       text += cuda;
-    if (is_cuda_ || (has_cublas_ && stand_in == "torch/blas.h")) text += halves_;
-    if (has_cublas_) text += "#define __CUBINET_WANTS_CUBLAS\n";
+    const bool brings_cublas = has_cublas_ && stand_in == "torch/blas.h";
+    if (is_cuda_ || brings_cublas) text += halves_;
+    if (brings_cublas) text += "#include <cublas_v2.h>\n";
     if (is_paddle) return text + for_both_sides(including("paddle/types.h")) + including(stand_in);
     text += including("more_operators.h");
     if (has_bindings) text += "namespace py = pybind11;\n";

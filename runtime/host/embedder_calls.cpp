@@ -33,11 +33,11 @@ NativeTable embedder_natives() {
          if (!call.deferred_error) call.deferred_error = std::current_exception();
        }>},
       {"cubinet_keep", native<[](Call call) { return call.keep(); }>},
-      {"cubinet_request", native<[](Call call, const char* name, const char* result_type) {
+      {"cubinet_request", native<[](Call call, cubinet_abi::Request name, const char* result_type) {
          return call.ask(name, result_type, SIZE_MAX);
        }>},
       {"cubinet_request_of",
-       native<[](Call call, const char* name, const char* result_type, std::size_t count) {
+       native<[](Call call, cubinet_abi::Request name, const char* result_type, std::size_t count) {
          return call.ask(name, result_type, count);
        }>},
       {"cubinet_release_tensor",

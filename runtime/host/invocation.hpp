@@ -8,6 +8,7 @@
 #include "runtime/host/exceptions.hpp"
 #include "runtime/host/extension.hpp"
 #include "runtime/host/visit.hpp"
+#include "runtime/stand_ins/requests.h"
 #include "runtime/vm/linker.hpp"
 #include "runtime/vm/machine.hpp"
 
@@ -38,7 +39,8 @@ class Invocation : public Machine {
   /// Sets the last value aside, and returns its number.
   virtual std::int64_t keep() = 0;
   /// Asks the embedder by name, with the last `count` pushed values, or all, for arguments.
-  virtual cubinet_abi::Value* ask(const char* name, const char* result_type, std::size_t count) = 0;
+  virtual cubinet_abi::Value* ask(cubinet_abi::Request request, const char* result_type,
+                                  std::size_t count) = 0;
   virtual cubinet_abi::Value* call_operator(const Function& import,
                                             const cubinet_abi::Value* arguments,
                                             const char* result_type) = 0;

@@ -190,8 +190,8 @@ void Visit::throw_for_host_code() const {
       // A `catch (...)` may still take it, and it is then raised when the call ends.
       if (!call_->deferred_error)
         call_->deferred_error = std::make_exception_ptr(Uncatchable{original});
-      throw Uncatchable{
-          original};  // NOLINT(bugprone-std-exception-baseclass): few handlers take it
+      // NOLINTNEXTLINE(bugprone-std-exception-baseclass): few handlers take it
+      throw Uncatchable{original};
     }
   }
   call_->extension.library->raise(described->classes.c_str(), described->what(), original);

@@ -21,10 +21,10 @@ void Batching::note_single(double seconds, std::size_t cubin_bytes) {
   spent_on_bodies_ += std::clamp(by_size, seconds - most_seconds_reading, seconds);
 }
 
-bool Batching::decide_on_all() {
+std::optional<double> Batching::decide_on_all() {
   constexpr double fair_part = 0.3;
   const std::lock_guard lock(mutex_);
-  if (has_decided_ || singles_ == 0 || singles_ >= kernels_) return false;
+  if (has_decided_ || singles_ == 0 || singles_ >= kernels_) return std::nullopt;
   const double single = spent_ / double(singles_);
   const double body = spent_on_bodies_ / double(singles_);
   const std::size_t parts = std::max<std::size_t>(groups_, 1);
@@ -32,7 +32,8 @@ bool Batching::decide_on_all() {
                      double(std::min<std::size_t>(parts, compile_limit()));
   has_decided_ =
       spent_ + single > fair_part * all && double(kernels_ - singles_) * single > 1.2 * all;
-  return has_decided_;
+  constexpr double room_for_error = 5;
+  return has_decided_ ? std::optional(room_for_error * all) : std::nullopt;
 }
 
 }  // namespace cubinet::detail

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <mutex>
+#include <optional>
 
 namespace cubinet::detail {
 
@@ -14,8 +15,9 @@ class Batching {
   Batching(std::size_t kernels, std::size_t groups) : kernels_(kernels), groups_(groups) {}
 
   void note_single(double seconds, std::size_t cubin_bytes);
-  /// It is true at most once.
-  bool decide_on_all();
+  /// If it is time, the seconds after which to give up, since some kernel must be far larger than
+  /// those seen. It is time at most once.
+  std::optional<double> decide_on_all();
 
  private:
   std::mutex mutex_;

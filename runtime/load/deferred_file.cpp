@@ -7,6 +7,11 @@
 #include "runtime/extension/cut_kernels.hpp"
 
 namespace cubinet::detail {
+namespace {
+
+struct TakesTooLong : std::exception {};
+
+}  // namespace
 
 DeferredFile::DeferredFile(LoadContext context, const Plan::File& file, const Entry& host)
     : context_(std::move(context)),
@@ -45,7 +50,8 @@ std::vector<DeferredFile::Found> DeferredFile::obtain(const std::string& symbol)
   // Two releases may disagree on a name, or on the layout of an argument.
   if (builder_ == context_.own_builder()) {
     with_progress(context_, [&](const LoadContext& shown) {
-      if (roll_.alone(symbol) && batching_->decide_on_all()) found = build_all(shown, symbol);
+      if (const auto patience = roll_.alone(symbol) ? batching_->decide_on_all() : std::nullopt)
+        found = build_all(shown, symbol, *patience);
       if (found.empty()) found = build_alone(shown, symbol);
       if (found.empty()) found = build_whole(shown);
     });
@@ -54,8 +60,14 @@ std::vector<DeferredFile::Found> DeferredFile::obtain(const std::string& symbol)
   return found;
 }
 
-std::vector<DeferredFile::Found> DeferredFile::build_all(const LoadContext& context,
-                                                         const std::string& symbol) const try {
+std::vector<DeferredFile::Found> DeferredFile::build_all(LoadContext context,
+                                                         const std::string& symbol,
+                                                         double patience) const try {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(patience);
+  context.poll = [=, poll = context.poll] {
+    poll();
+    if (std::chrono::steady_clock::now() > deadline) throw TakesTooLong();
+  };
   std::vector<Built> parts = std::move(detail::obtain(context, plan_).files[0].device);
   if (parts.size() == 1) return {{plan_.whole(0).kind, std::move(parts[0])}};
   std::vector<Found> found;
@@ -65,6 +77,8 @@ std::vector<DeferredFile::Found> DeferredFile::build_all(const LoadContext& cont
   return found;
 } catch (const Blocked&) {
   return {};  // the fault may be another kernel's
+} catch (const TakesTooLong&) {
+  return {};
 }
 
 std::vector<DeferredFile::Found> DeferredFile::build_alone(const LoadContext& context,

@@ -30,8 +30,8 @@ class DeferredFile {
   /// For that kernel alone or, if it has no name, for all those that have none.
   [[nodiscard]] std::optional<Artifact> own_place(const std::string& symbol) const;
   // These give nothing if they cannot serve.
-  [[nodiscard]] std::vector<Found> build_all(const LoadContext& context,
-                                             const std::string& symbol) const;
+  [[nodiscard]] std::vector<Found> build_all(LoadContext context, const std::string& symbol,
+                                             double patience) const;
   [[nodiscard]] std::vector<Found> build_alone(const LoadContext& context,
                                                const std::string& symbol) const;
   [[nodiscard]] std::vector<Found> build_whole(const LoadContext& context) const;

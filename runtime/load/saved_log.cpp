@@ -27,7 +27,8 @@ void remove_old_logs(const Path& folder) {
 std::string message_with_saved_log(const CompileError& error) try {
   const auto& diagnostics = error.diagnostics;
   const bool is_one_header =
-      diagnostics.size() == 1 && LoggedError{{}, diagnostics[0].message}.missing_header();
+      diagnostics.size() == 1 && (LoggedError{{}, diagnostics[0].message}.missing_header() ||
+                                  contains(diagnostics[0].message, "' file not found"));
   std::string text;
   for (const auto& [file, line, column, message] : diagnostics)
     text += concat(file, ':', line, ": error: ", message, '\n');

@@ -5,9 +5,10 @@
 namespace cubinet::detail {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outlined, kind, file, first, last, body, names)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClangRepair, kind, file, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClangError, message, file, offset, header_place, missing_header,
-                                   name, scope, is_unknown_name, is_an_arrays_initialiser,
-                                   arguments, is_of_a_stand_in)
+                                   name, scope, is_unknown_name, repair, arguments,
+                                   is_of_a_stand_in)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceEntity, symbol, identifier, expression, is_kernel,
                                    parameter_sizes, alignment)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClangReport, errors, entities, outline,

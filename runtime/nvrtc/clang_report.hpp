@@ -7,6 +7,23 @@
 
 namespace cubinet::detail {
 
+/// See extension/clang_repairs.hpp.
+struct ClangRepair {
+  enum class Kind : char {
+    none,
+    array_initialiser,  ///< where the array has a variable length
+    // The marks that a function's template has.
+    device = 'D',
+    host_and_device = 'B',
+    global = 'G',
+  };
+
+  Kind kind = Kind::none;
+  // Where it is spelled, which may be in a macro.
+  std::size_t file = 0;
+  std::size_t offset = 0;
+};
+
 struct ClangError {
   std::string message;
   /// The nearest place in the user's files, if there is one.
@@ -19,9 +36,9 @@ struct ClangError {
   std::string name{};
   std::string scope{};
   bool is_unknown_name = false;
-  bool is_an_arrays_initialiser = false;  ///< where the array has a variable length
-  int arguments = -1;                     ///< of a call, if their number is what is wrong
-  bool is_of_a_stand_in = false;          ///< the error, or a candidate, lies in one
+  ClangRepair repair{};
+  int arguments = -1;             ///< of a call, if their number is what is wrong
+  bool is_of_a_stand_in = false;  ///< the error, or a candidate, lies in one
 };
 
 /// A kernel or a device variable.

@@ -109,6 +109,26 @@ bool is_small_library(const std::pair<const std::string_view, int>& library) {
   return library.second <= most_files;
 }
 
+/// Editors turn a launch into `k << <1, 1 >> > ()`, which nvcc takes and Clang does not.
+void close_up_launches(std::string_view text, Edits& edits) {
+  const std::vector<Token> tokens = tokenize(text);
+  const auto are_three = [&](std::size_t at, std::string_view sign) {
+    return at + 3 < tokens.size() && tokens[at] == sign && tokens[at + 1] == sign &&
+           tokens[at + 2] == sign;
+  };
+  const auto close_up = [&](std::size_t at) {
+    edits.replace(tokens[at], tokens[at], std::string(3, tokens[at].text[0]));
+    for (const Token& each : {tokens[at + 1], tokens[at + 2]}) edits.replace(each, each, "");
+  };
+  bool is_open = false;
+  for (std::size_t at = 1; at < tokens.size(); ++at) {
+    const bool opens = !is_open && are_three(at, "<") && tokens[at - 1] != "operator";
+    const bool closes = is_open && are_three(at, ">") && tokens[at + 3] != ">";
+    if (opens || closes) close_up(at);
+    is_open = opens || (is_open && !closes && tokens[at] != ";");
+  }
+}
+
 /// Comes last, since other rewrites copy the user's words.
 std::string respell_tokens(const std::string& text, const Rewrites& rewrites, bool in_library) {
   const auto tokens = tokenize(text);
@@ -267,6 +287,7 @@ std::map<std::string, std::string> render_for_clang(const SourceTree& tree) {
       if (is_one_of(token.text, {"__NVCC__", "__GNUC__", "__GNUG__", "__GNUC_MINOR__"}))
         edits.replace(token, token, lower_case(token.text));
     }
+    if (!is_in_library[i]) close_up_launches(file.text, edits);
     const std::string name = replace_all(replace_all(file.name, "\\", "\\\\"), "\"", "\\\"");
     headers[concat('@', i)] = concat("#line 1 \"", name, "\"\n", edits.apply(), "\n\n");
   }

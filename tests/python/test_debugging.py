@@ -72,7 +72,7 @@ def test_gdb_sees_the_users_functions_and_lines(variables, monkeypatch):
     program = [sys.executable, "-c", LOAD_FAULTS + "faults.outer('read', 0)"]
     gdb = ["gdb", "-batch", "-ex", "run", "-ex", "backtrace 3", "--args", *program]
     shown = subprocess.run(gdb, capture_output=True, text=True, check=False).stdout
-    assert re.search(rf"#1 +middle.*faults\.cpp:{line_of('to read')}", shown)
+    assert re.search(rf"#[01] +middle.*faults\.cpp:{line_of('to read')}", shown)
 
 
 @pytest.mark.linux

@@ -332,6 +332,18 @@ def test_published_extensions_load_unedited():
         attention.ms_deform_attn_forward(*[torch.ones(1)] * 5, 1)
 
 
+@pytest.mark.linux
+def test_a_cpp_file_has_cublas_and_both_small_floats_from_torchs_header():
+    source = """#include <ATen/cuda/CUDAContext.h>
+    #include <cuda_fp16.h>
+    float f() { return CUBLAS_OP_T + __half2float(half(0.5f)) + float(__nv_bfloat16(2.f)); }"""
+    other = source.replace(" + float(__nv_bfloat16(2.f))", "")
+    assert [ours.load_inline("small", each, functions="f").f() for each in (source, other)] == [
+        3.5,
+        1.5,
+    ]
+
+
 @pytest.mark.slow
 def test_a_warm_load_means_the_same_and_writes_nothing(cache, monkeypatch):
     monkeypatch.setenv("CUBINET_ARCH", "sm_90")
@@ -351,7 +363,7 @@ def test_a_warm_load_means_the_same_and_writes_nothing(cache, monkeypatch):
     """
     for _ in range(2):
         assert run_python(program).split() == ["240one", "45", "4zero", "47"]
-        assert len(list(cache.rglob("*.entry"))) == 1
+        assert len(list(cache.rglob("*.entry"))) == 2
 
 
 def test_code_that_does_not_link_is_refused_at_every_load():

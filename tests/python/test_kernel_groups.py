@@ -80,11 +80,9 @@ def test_the_entries_do_not_depend_on_which_pass_ends_first(tmp_path, monkeypatc
         monkeypatch.setenv("MAX_JOBS", jobs)
         monkeypatch.setenv("CUBINET_CACHE_DIR", str(cache := tmp_path / f"{jobs}-{count}"))
         load("std::vector<int> repaired(3);", count=count, name="ordered")
-        # The logs hold times.
-        code = re.compile(rb"(?:\x7fELF|cubinet ir 1).*?\0{7}(?:inputs|log)", re.DOTALL)
-        return {path.name: code.search(path.read_bytes())[0] for path in cache.rglob("*.entry")}
+        return {path.name: path.read_bytes() for path in cache.rglob("*.entry")}
 
-    for count, expected in ((3, 3), (COUNT, 7)):
+    for count, expected in ((3, 4), (COUNT, 8)):
         in_turn = entries("1", count)
         assert len(in_turn) == expected
         assert entries("4", count) == in_turn

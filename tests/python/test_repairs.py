@@ -146,3 +146,40 @@ def test_a_mistake_in_a_chain_of_calls_is_shown_as_it_was_written():
     with pytest.raises(cubinet.CompileError, match="fnd") as caught:
         inline(line)
     assert "__cubinet" not in caught.value.log and line in str(caught.value)
+
+
+def test_an_instantiation_or_a_specialisation_need_not_repeat_its_templates_marks(driver):
+    cuda = """
+    template <class T> __host__ __device__ int size(T) { return 1; }
+    template <> int size(char) { return 2; }
+    template <class T> __global__ void k(T) { static_assert(sizeof(size(T())) == 4); }
+    #define INSTANTIATE(name, T) template void name(T);
+    INSTANTIATE(k, int) INSTANTIATE(k, char)
+    void f() { k<<<size('a'), size(1)>>>(1); }"""
+    inline("void f();", cuda).f()
+    assert driver.launch()["grid"] == [2, 1, 1]
+
+
+def test_a_launch_may_have_spaces_in_its_brackets(driver):
+    cuda = """template <class T> __global__ void k(T) {}
+    template <class T> struct S { static const int n = 2; };
+    #define RUN(n) k<char> << <n, 1 >> > (0)
+    void f() { k << <S<S<int>>::n, 8 >> 1 >> > (1); RUN(3); k< < < 4, 1 > > >(1); }"""
+    inline("void f();", cuda).f()
+    assert [each["grid"][0] for each in driver.take("launch")] == [2, 3, 4]
+
+
+def test_a_cpp_file_may_declare_a_kernel_as_a_plain_function(driver):
+    host = """#include <cuda_runtime.h>
+    void plain(int);
+    template <class T> void made(T);
+    void f() {
+      int n = 1;
+      void* arguments[] = {&n};
+      for (void* each : {(void*)plain, (void*)made<int>}) cudaLaunchKernel(each, 1, 1, arguments, 0, 0);
+    }"""
+    cuda = """__global__ void plain(int) {}
+    template <class T> __global__ void made(T) {}
+    template __global__ void made(int);"""
+    inline(host, cuda).f()
+    assert [each["kernel"] for each in driver.take("launch")] == ["_Z5plaini", "_Z4madeIiEvT_"]

@@ -14,7 +14,7 @@ from cubinet.cpp_extension import load_inline
 ROOT = Path(__file__).parents[2]
 PAGE = ROOT / "docs/gaps.md"
 LISTS = "\n## The lists\n"
-AT_ONCE = 90  # NVRTC stops after 100 errors
+AT_ONCE = 45  # Clang stops after 50 errors
 
 
 def _undeclared(headers, lines):
@@ -24,9 +24,12 @@ def _undeclared(headers, lines):
     for start in range(0, len(lines), AT_ONCE):
         source = head + "#line 10000\n" + "\n".join(lines[start : start + AT_ONCE])
         try:
-            load_inline("audit", source, no_implicit_headers=True, is_python_module=False)
+            if "torch" in headers:
+                load_inline("audit", source, no_implicit_headers=True, is_python_module=False)
+            else:  # only kernels have our standard library
+                cubinet.compile_kernel(source + "\n__global__ void k() {}", "k")
         except cubinet.CompileError as error:
-            places = re.findall(r"^(.*)\((\d+)\): error", error.log, re.M)
+            places = re.findall(r"^(.*?)[(:](\d+)(?:\)|:\d+): error", error.log, re.M)
             assert places, error
             assert all(int(line) >= 10000 for _, line in places), error
             found |= {start + int(line) - 10000 for _, line in places}

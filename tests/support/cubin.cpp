@@ -67,12 +67,15 @@ Cubin::Cubin(const char* image) {
   const auto header = load<Header>(image);
   capability =
       static_cast<int>(header.flags >> (header.identity[abi_version] >= 8 ? 8U : 0U) & 0xffU);
+  virtual_capability = static_cast<int>(header.flags >> 16U & 0xffU);  // or else in a note
   const auto section = [&](std::size_t index) {
     return load<Section>(image + header.sections + index * sizeof(Section));
   };
   for (std::size_t i = 0; i < header.section_count; ++i) {
     const Section each = section(i);
     const std::string name = image + section(header.section_names).offset + each.name;
+    if (name == ".note.nv.cuinfo")
+      virtual_capability = load<std::uint16_t>(image + each.offset + 26);
     if (name.starts_with(".nv.info."))
       read_attributes({image + each.offset, each.size}, kernels[name.substr(9)]);
     if (name.starts_with(".nv.shared.") && each.size > 0) {

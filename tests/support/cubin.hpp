@@ -17,6 +17,7 @@ struct Cubin {
   explicit Cubin(const char* image);
 
   int capability = 0;
+  int virtual_capability = 0;  ///< that of its PTX
   std::map<std::string, Kernel> kernels;
   std::map<std::string, std::string> variables;  ///< their bytes
 };

@@ -239,7 +239,7 @@ def compile_calls(calls):
     try:
         module = inline(source, functions=None)
     except cubinet.CompileError as error:
-        pattern = r'(?s)more than one instance.*?m\.def\("f(\d+)"'
+        pattern = r'(?s)is ambiguous.*?m\.def\("f(\d+)"'
         ambiguous = {texts[int(number)] for number in re.findall(pattern, error.log)}
         again = [
             write(call.native, call.given, call.form, exact=True)

@@ -40,6 +40,7 @@ struct Function {
   int device;
   int dynamic_shared_limit;
   int home;
+  int virtual_capability;
 };
 
 struct Event {
@@ -249,9 +250,9 @@ int cuModuleGetFunction(Function** function, Module* module, const char* name) {
   if (!module->cubin.kernels.contains(name)) return not_found;
   const Cubin::Kernel& kernel = module->cubin.kernels.at(name);
   const std::lock_guard lock(mutex);
-  return give(function, &functions.emplace_back(Function{name, kernel, module->device,
-                                                         default_shared_limit - kernel.shared_mem,
-                                                         module->home}));
+  return give(function, &functions.emplace_back(Function{
+                            name, kernel, module->device, default_shared_limit - kernel.shared_mem,
+                            module->home, module->cubin.virtual_capability}));
 }
 
 int cuModuleGetGlobal_v2(char** address, std::size_t* size, Module* module, const char* name) {
@@ -267,7 +268,7 @@ int cuFuncGetAttribute(int* value, int attribute, Function* function) {
   const std::map<int, int> values{{0, std::min(function->kernel.max_threads, 65536 / registers)},
                                   {1, function->kernel.shared_mem},
                                   {4, registers},
-                                  {5, capabilities.at(function->device)},
+                                  {5, function->virtual_capability},
                                   {8, function->dynamic_shared_limit}};
   return give(value, values.contains(attribute) ? values.at(attribute) : 0);
 }

@@ -4,7 +4,6 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from types import ModuleType
-from typing import Any
 
 from .._core import _native
 from .._core.errors import ArgumentError, CompileError, UnsupportedError
@@ -72,19 +71,15 @@ def _start(name: str, code: _native.Extension) -> ModuleType:
         if isinstance(value, _native.Function):
             _native.describe_function(value, fresh.name, "", [])
 
-    def answer(request: str, arguments: tuple[Any, ...]) -> object:
-        found = (
-            describe_operator
-            if request == ".describe_operator"
-            else getattr(requests, request[1:], None)
-        )
+    def find_answer(owner: str, request: str) -> object:
+        found = (vars(requests) | {"describe_operator": describe_operator}).get(request)
         if found is None:
             raise UnsupportedError(
-                f"{name}: under Paddle, cubinet has no {request[1:]}.\nUse Paddle's own build."
+                f"{name}: under Paddle, cubinet has no {request}.\nUse Paddle's own build."
             )
-        return found(*arguments)
+        return found
 
-    code.start(answer, for_paddle=True)
+    code.start(find_answer, for_paddle=True)
     module = ModuleType(name)
     for (own_name, order), operator in operators.items():
         if operator.kernel is None:

@@ -123,7 +123,7 @@ def _start(name: str, code: _native.Extension, given: object) -> Registry:
             if each.code.digest == code.digest and each.code.renew():
                 return each.registry
         new = Registry(name, partial(_find_member, name, given))
-        code.start(new.answer)
+        code.start(new.find_answer)
         replaced = [each for each in loads if code.is_revision_of(each.code)]
         others = [each for each in loads if each not in replaced]
         for other in others:

@@ -1,7 +1,6 @@
 """Builds the module and the operators that an extension's entry points describe."""
 
 import importlib
-import itertools
 import re
 from collections.abc import Callable
 from functools import partialmethod
@@ -15,11 +14,9 @@ from .._core.errors import UnsupportedError
 from . import (
     operators,  # noqa: F401  (C++ asks for it)
     parameters,
-    requests,
 )
 from .classes import Classes
 
-_RARE_REQUESTS = ("objects", "autograd", "dispatcher", "generators", "arrays")
 _CUSTOM_CLASS = "__torch__.torch.classes."
 
 
@@ -39,7 +36,6 @@ class Registry:
         self._scopes: list[Any] = [ModuleType(name)]
         self._classes = Classes(self._scopes)
         self._functions: dict[tuple[int, str], tuple[_native.Function, set[object]]] = {}
-        self._answers: dict[str, Any] = {}
         self._foreign: list[object] = []  # the scopes that other modules own
         self._definitions: list[tuple[str, str, str]] = []
         self._implementations: list[_Implementation] = []
@@ -83,17 +79,10 @@ class Registry:
             if isinstance(member, type)
         ]
 
-    def answer(self, name: str, arguments: tuple[Any, ...]) -> object:
-        name = name.removeprefix(".")
-        if name not in self._answers:
-            self._answers[name] = self._find_answer(name)
-        return self._answers[name](*arguments)
-
-    def _find_answer(self, name: str) -> Any:
-        # The modules are imported only when they are needed, the commonest first.
-        modules = (importlib.import_module(f".{each}", __package__) for each in _RARE_REQUESTS)
-        owners = itertools.chain((requests, self, self._classes), modules)
-        return next(getattr(owner, name) for owner in owners if hasattr(owner, name))
+    def find_answer(self, owner: str, name: str) -> object:
+        """For a row of runtime/stand_ins/requests.h."""
+        own = {"registry": self, "classes": self._classes}
+        return getattr(own.get(owner) or importlib.import_module(f".{owner}", __package__), name)
 
     def open_module(self) -> int:
         self.has_module = True

@@ -1,4 +1,4 @@
-"""What host code asks of torch besides its operators. Each function's name is a request's."""
+"""What host code asks of torch besides its operators. runtime/stand_ins/requests.h lists it."""
 
 import ctypes
 import warnings
@@ -9,7 +9,6 @@ from typing import Any, NoReturn
 import torch
 
 from .._core.errors import UnsupportedError
-from .blobs import from_blob  # noqa: F401
 from .values import MEMORY_FORMATS, Options, make_dtype
 
 _LEGACY_STREAM = 1

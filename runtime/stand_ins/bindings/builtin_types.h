@@ -3,13 +3,14 @@
 
 // `name` converts any other object, as Python's `python(object)` does. An empty `python` only
 // checks.
-#define __CUBINET_PYTHON_TYPE(name, python, ...)                                            \
-  using __Kind = __cubinet::Code<__VA_ARGS__>;                                              \
-  name(handle given, __borrowed tag) : object(given, tag) {}                                \
-  name(const object& given)                                                                 \
-      : name(given ? __cubinet::ask<object>(".python_convert", __Kind::text, python, given) \
-                   : given,                                                                 \
-             __borrowed()) {}                                                               \
+#define __CUBINET_PYTHON_TYPE(name, python, ...)                                                \
+  using __Kind = __cubinet::Code<__VA_ARGS__>;                                                  \
+  name(handle given, __borrowed tag) : object(given, tag) {}                                    \
+  name(const object& given)                                                                     \
+      : name(given ? __cubinet::ask<object>(::__cubinet::calls::python_convert(), __Kind::text, \
+                                            python, given)                                      \
+                   : given,                                                                     \
+             __borrowed()) {}                                                                   \
   name(const __accessor& given) : name(object(given)) {}
 #define __CUBINET_PYTHON_SIZE                                   \
   size_t size() const { return __apply<size_t>("len", *this); } \
@@ -65,7 +66,7 @@ struct str : object {
 struct bytes : object {
   __CUBINET_PYTHON_TYPE(bytes, "", 'b', 'y', 't', 'e', 's')
   bytes(const char* text, size_t length)
-      : object(__cubinet::ask<object>(".bytes_at", uint64_t(text), length)) {}
+      : object(__cubinet::ask<object>(::__cubinet::calls::bytes_at(), uint64_t(text), length)) {}
   bytes(const char* text = "") : bytes(text, strlen(text)) {}
   bytes(const std::string& text) : bytes(text.data(), text.size()) {}
   operator std::string() const { return cast<std::string>(); }
@@ -92,7 +93,8 @@ struct cpp_function : function {
   template <class Callable>
   static object made(Callable callable) {
     __cubinet::push_function(std::move(callable));
-    return __cubinet::Convert<object>::from(*cubinet_request_of(".identity", "H;", 1));
+    return __cubinet::Convert<object>::from(
+        *cubinet_request_of(::__cubinet::calls::identity(), "H;", 1));
   }
 };
 struct slice : object {
@@ -119,7 +121,8 @@ struct list : object {
   __CUBINET_PYTHON_SIZE
   list() : list(0) {}
   template <class Size, std::enable_if_t<std::is_integral_v<Size>, int> = 0>
-  explicit list(Size length) : object(__cubinet::ask<object>(".empty_list", length)) {}
+  explicit list(Size length)
+      : object(__cubinet::ask<object>(::__cubinet::calls::empty_list(), length)) {}
   template <class Item>
   void append(Item&& item) const {
     attr("append")(std::forward<Item>(item));
@@ -135,7 +138,8 @@ struct tuple : object {
   __CUBINET_PYTHON_SIZE
   tuple() : tuple(0) {}
   template <class Size, std::enable_if_t<std::is_integral_v<Size>, int> = 0>
-  explicit tuple(Size length) : object(__cubinet::ask<object>(".empty_tuple", length)) {}
+  explicit tuple(Size length)
+      : object(__cubinet::ask<object>(::__cubinet::calls::empty_tuple(), length)) {}
 };
 struct set : object {
   __CUBINET_PYTHON_TYPE(set, "set", 's', 'e', 't')
@@ -186,7 +190,7 @@ struct kwargs : dict {
 struct capsule : object {
   __CUBINET_PYTHON_TYPE(capsule, "", 'c', 'a', 'p', 's', 'u', 'l', 'e')
   explicit capsule(const void* memory, void (*release)(void*) = nullptr)
-      : object(__cubinet::ask<object>(".capsule", uint64_t(memory),
+      : object(__cubinet::ask<object>(::__cubinet::calls::capsule(), uint64_t(memory),
                                       release ? releaser(release) : none())) {}
   template <class Type = void>
   Type* get_pointer() const {
@@ -208,7 +212,7 @@ struct type : object {
   static type of(handle given) { return given.get_type(); }
   template <class Bound>
   static type of() {
-    return __cubinet::ask<type>(".type_of", __cubinet::name_of<Bound>());
+    return __cubinet::ask<type>(::__cubinet::calls::type_of(), __cubinet::name_of<Bound>());
   }
 };
 
@@ -242,13 +246,14 @@ inline bool isinstance(handle given, handle kind) {
 template <class Type>
 bool isinstance(handle given) {
   if constexpr (std::is_base_of_v<handle, Type>)
-    return given && __cubinet::ask<bool>(".is_kind", Type::__Kind::text, given);
+    return given && __cubinet::ask<bool>(::__cubinet::calls::is_kind(), Type::__Kind::text, given);
   else
     return isinstance(given, type::of<Type>());
 }
 template <class... Arguments>
 void print(Arguments&&... arguments) {
-  __cubinet::ask<object>(".builtin", "print")(std::forward<Arguments>(arguments)...);
+  __cubinet::ask<object>(::__cubinet::calls::builtin(),
+                         "print")(std::forward<Arguments>(arguments)...);
 }
 inline std::ostream& operator<<(std::ostream& stream, const handle& given) {
   return stream << std::string(str(given));
@@ -300,7 +305,7 @@ struct error_already_set : __cubinet::Raising<std::__with_message> {
 
 // The classes are Python's for good, so the reference that each of these takes is never dropped.
 #define __CUBINET_BUILTIN(name) \
-  (::__cubinet::ask<::pybind11::object>(".builtin", name).release().ptr())
+  (::__cubinet::ask<::pybind11::object>(::__cubinet::calls::builtin(), name).release().ptr())
 #define PyExc_AttributeError __CUBINET_BUILTIN("AttributeError")
 #define PyExc_Exception __CUBINET_BUILTIN("Exception")
 #define PyExc_ImportError __CUBINET_BUILTIN("ImportError")

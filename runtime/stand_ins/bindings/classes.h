@@ -40,12 +40,14 @@ class class_ {
     __cubinet::push_function([](uint64_t handle) { delete (__cubinet::Handle*)handle; });
     (push_base<Options>(), ...);
     (push_extra(extras), ...);
-    __number = __cubinet::finish_request<int>(".define_class");
+    __number = __cubinet::finish_request<int>(__cubinet::calls::define_class());
   }
 
   template <class Callable, class... Extras>
   class_& def(const char* name, Callable callable, const Extras&... extras) {
-    return scope().__define(".define_method", name, as_function(callable), extras...), *this;
+    return scope().__define(__cubinet::calls::define_method(), name, as_function(callable),
+                            extras...),
+           *this;
   }
   template <class... Parameters, class... Extras>
   class_& def(__constructor<Parameters...>, const Extras&... extras) {
@@ -63,7 +65,7 @@ class class_ {
   }
   template <class Factory, class... Extras>
   class_& __def_constructor(const char* name, Factory make, const Extras&... extras) {
-    return scope().__define(".define_constructor", name, make, extras...), *this;
+    return scope().__define(__cubinet::calls::define_constructor(), name, make, extras...), *this;
   }
   /// See self.h.
   template <class Special>
@@ -80,7 +82,7 @@ class class_ {
     __cubinet::push(__number), __cubinet::push(name), __cubinet::push(text);
     __cubinet::push_function(as_function(get), Policy::reference_internal);
     if constexpr (!std::is_null_pointer_v<Setter>) __cubinet::push_function(as_function(set));
-    return __cubinet::finish_request<void>(".define_property"), *this;
+    return __cubinet::finish_request<void>(__cubinet::calls::define_property()), *this;
   }
   template <class Getter>
   class_& def_property_readonly(const char* name, Getter get, const char* text = "") {
@@ -91,7 +93,7 @@ class class_ {
                                 const char* text = "") {
     __cubinet::push(__number), __cubinet::push(name), __cubinet::push(text);
     __cubinet::push_function(as_function(get), policy);
-    return __cubinet::finish_request<void>(".define_property"), *this;
+    return __cubinet::finish_request<void>(__cubinet::calls::define_property()), *this;
   }
   template <class Field, class Owner>
   class_& def_readonly(const char* name, Field Owner::* field, const char* text = "") {
@@ -160,13 +162,17 @@ template <class Type>
 struct enum_ {
   template <class Scope, class... Extras>
   enum_(const Scope& parent, const char* name, const Extras&...)
-      : __number(__cubinet::request<int>(".define_enum", parent.__number, name,
+      : __number(__cubinet::request<int>(__cubinet::calls::define_enum(), parent.__number, name,
                                          __cubinet::name_of<Type>(),
                                          std::is_convertible_v<Type, int64_t>)) {}
   enum_& value(const char* name, Type member, const char* = "") {
-    return __cubinet::request(".define_enumerator", __number, name, int64_t(member)), *this;
+    return __cubinet::request(__cubinet::calls::define_enumerator(), __number, name,
+                              int64_t(member)),
+           *this;
   }
-  enum_& export_values() { return __cubinet::request(".export_enumerators", __number), *this; }
+  enum_& export_values() {
+    return __cubinet::request(__cubinet::calls::export_enumerators(), __number), *this;
+  }
 
   int __number;
 };

@@ -98,8 +98,8 @@ struct Convert<std::function<Result(Parameters...)>> {
       (__cubinet::push_result(std::forward<Parameters>(values),
                               pybind11::return_value_policy::automatic_reference, nullptr),
        ...);
-      Value* result =
-          cubinet_request_of(".python_call_with", type_of<Result>().c_str(), 1 + sizeof...(values));
+      Value* result = cubinet_request_of(__cubinet::calls::python_call_with(),
+                                         type_of<Result>().c_str(), 1 + sizeof...(values));
       if constexpr (!std::is_void_v<Result>)
         return pass_as<Result>(ConvertOf<Result>::from(*result));
     };

@@ -23,8 +23,8 @@ template <class Type>
 class class_ {
  public:
   class_(const std::string& space, const std::string& name, const std::string& text = "")
-      : bound_(py::module_(__cubinet::request<int>(".class_namespace", space)), name.c_str(),
-               text.c_str()) {}
+      : bound_(py::module_(__cubinet::request<int>(__cubinet::calls::class_namespace(), space)),
+               name.c_str(), text.c_str()) {}
 
   template <class Constructor>
   class_& def(Constructor constructor, const std::string& = "") {

@@ -47,10 +47,11 @@ struct Convert<Held> {
 };
 
 /// A request that may be made while another's arguments are being pushed.
-template <class Result = void, class... Arguments>
-Result ask(const char* name, const Arguments&... arguments) {
+template <class Result = void, class Call, class... Arguments>
+Result ask(Call, const Arguments&... arguments) {
   (__cubinet::push(arguments), ...);
-  Value* result = cubinet_request_of(name, Convert<Result>::Letters::text, sizeof...(arguments));
+  Value* result = cubinet_request_of(Call::template checked<Result, Arguments...>(),
+                                     Convert<Result>::Letters::text, sizeof...(arguments));
   if constexpr (!std::is_void_v<Result>) return std::move(Convert<Result>::from(*result));
 }
 
@@ -65,14 +66,14 @@ struct Sharing {
 /// Within one of Python's context managers, which a request makes.
 class Context {
  public:
-  template <class... Arguments>
-  explicit Context(const char* name, const Arguments&... arguments)
-      : entered_(ask<Held>(name, arguments...)) {
+  template <class Call, class... Arguments>
+  explicit Context(Call call, const Arguments&... arguments)
+      : entered_(ask<Held>(call, arguments...)) {
     undo_on_raise(this);
   }
   Context(const Context&) = delete;
   ~Context() { __cubinet::end_guard(this); }
-  void undo() { ask(".leave_context", entered_); }
+  void undo() { ask(__cubinet::calls::leave_context(), entered_); }
 
  private:
   Held entered_;

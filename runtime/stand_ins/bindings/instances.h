@@ -40,7 +40,7 @@ constexpr bool is_refused<Type, std::enable_if_t<is_a_librarys(name_in(signature
 
 inline __noinline__ std::string_view checked_name(const char* signature) {
   const std::string_view name = name_in(signature);
-  if (is_a_librarys(name)) request(".refuse_type", name);
+  if (is_a_librarys(name)) request(__cubinet::calls::refuse_type(), name);
   return name;
 }
 
@@ -155,7 +155,7 @@ using Pointee = std::remove_cv_t<std::remove_pointer_t<std::remove_reference_t<R
 
 inline __noinline__ bool has_instance(std::string_view type, const void* object) {
   push(type), push((uint64_t)object);
-  return cubinet_request_of(".has_instance", "b", 2)->integer;
+  return cubinet_request_of(__cubinet::calls::has_instance(), "b", 2)->integer;
 }
 
 /// A result that is a pointer or a reference. `parent` is the function's first argument.

@@ -24,12 +24,12 @@ class class_;
 
 struct Library {
   __noinline__ Library& def(const char* schema) {
-    return __cubinet::request(".define_operator", __space, schema), *this;
+    return __cubinet::request(__cubinet::calls::define_operator(), __space, schema), *this;
   }
   /// `name` may be a whole schema. If it is not, the schema is inferred.
   template <class Callable>
   Library& def(const char* name, Callable callable) {
-    return add(".define_operator", name, std::move(callable));
+    return add(__cubinet::calls::define_operator(), name, std::move(callable));
   }
   template <class Text>
   Library& def(const Text& schema, std::initializer_list<Tag>) {
@@ -41,7 +41,7 @@ struct Library {
   }
   template <class Callable>
   Library& impl(const char* name, Callable callable) {
-    return add(".implement_operator", name, std::move(callable));
+    return add(__cubinet::calls::implement_operator(), name, std::move(callable));
   }
   template <class Key, class Callable>
   Library& impl(const char* name, Key key, Callable callable) {
@@ -60,11 +60,11 @@ struct Library {
 
  private:
   template <class Callable>
-  Library& add(const char* request, const char* name, Callable callable) {
+  Library& add(cubinet_abi::Request request, const char* name, Callable callable) {
     return add(request, name, __ForKey<Callable>{__key, std::move(callable)});
   }
   template <class Callable>
-  Library& add(const char* request, const char* name, __ForKey<Callable> keyed) {
+  Library& add(cubinet_abi::Request request, const char* name, __ForKey<Callable> keyed) {
     begin(name, keyed.key);
     __cubinet::push_function(std::move(keyed.callable));
     cubinet_request(request, "n");

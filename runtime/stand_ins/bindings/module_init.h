@@ -22,7 +22,8 @@ struct PyModuleDef {
 #define PyMODINIT_FUNC extern "C" PyObject*
 
 inline PyObject* PyModule_Create(PyModuleDef* definition) {
-  __cubinet::request(".set_attribute", __cubinet::request<int>(".open_module"), "__doc__",
+  __cubinet::request(__cubinet::calls::set_attribute(),
+                     __cubinet::request<int>(__cubinet::calls::open_module()), "__doc__",
                      definition->m_doc);
   return (PyObject*)definition;
 }

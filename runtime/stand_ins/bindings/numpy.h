@@ -44,15 +44,16 @@ struct buffer : object {
     std::tie(address, info.itemsize, info.size, info.format, info.shape, info.strides,
              info.readonly, info.__view) =
         __cubinet::ask<std::tuple<uint64_t, ssize_t, ssize_t, std::string, std::vector<ssize_t>,
-                                  std::vector<ssize_t>, bool, object>>(".python_describe_buffer",
-                                                                       *this, writable);
+                                  std::vector<ssize_t>, bool, object>>(
+            __cubinet::calls::python_describe_buffer(), *this, writable);
     return info.ptr = (void*)address, info.ndim = info.shape.size(), info;
   }
 };
 
 struct dtype : object {
   __CUBINET_PYTHON_TYPE(dtype, "", 'd', 't', 'y', 'p', 'e')
-  explicit dtype(const char* name) : object(__cubinet::ask<object>(".array_dtype", name)) {}
+  explicit dtype(const char* name)
+      : object(__cubinet::ask<object>(__cubinet::calls::array_dtype(), name)) {}
   explicit dtype(const std::string& name) : dtype(name.c_str()) {}
   template <class Type>
   static dtype of() {
@@ -101,14 +102,15 @@ class array : public buffer {
 
   array(handle given, __borrowed tag) : buffer(given, tag) {}
   array(const object& given)
-      : array(__cubinet::ask<object>(".python_as_array", __Kind::text, given), __borrowed()) {}
+      : array(__cubinet::ask<object>(__cubinet::calls::python_as_array(), __Kind::text, given),
+              __borrowed()) {}
   array(const __accessor& given) : array(object(given)) {}
   array() : array(pybind11::dtype("d"), {0}) {}
   /// It copies `items`, unless a `base` owns them.
   array(const pybind11::dtype& type, const __Extents& sizes, const __Extents& steps,
         const void* items = nullptr, handle base = {})
-      : array(__cubinet::ask<object>(".make_array", type, sizes.plain(), steps.plain(),
-                                     uint64_t(items), base),
+      : array(__cubinet::ask<object>(__cubinet::calls::make_array(), type, sizes.plain(),
+                                     steps.plain(), uint64_t(items), base),
               __borrowed()) {}
   array(const pybind11::dtype& type, const __Extents& sizes, const void* items = nullptr,
         handle base = {})
@@ -139,7 +141,7 @@ class array : public buffer {
   array reshape(const __Extents& sizes) const { return attr("reshape")(sizes.plain()); }
   array squeeze() const { return attr("squeeze")(); }
   void resize(const __Extents& sizes, bool = true) {
-    __cubinet::ask(".python_resize_array", *this, sizes.plain());
+    __cubinet::ask(__cubinet::calls::python_resize_array(), *this, sizes.plain());
   }
 
   template <class... Indices>
@@ -206,7 +208,8 @@ class array_t : public array {
 
   array_t(handle given, __borrowed tag) : array(given, tag) {}
   array_t(const object& given)
-      : array(__cubinet::ask<object>(".python_as_array", __Kind::text, given), __borrowed()) {}
+      : array(__cubinet::ask<object>(__cubinet::calls::python_as_array(), __Kind::text, given),
+              __borrowed()) {}
   array_t(const __accessor& given) : array_t(object(given)) {}
   array_t() : array_t(0) {}
   array_t(const __Extents& sizes, const __Extents& steps, const Type* items = nullptr,
@@ -217,8 +220,8 @@ class array_t : public array {
   explicit array_t(ssize_t count, const Type* items = nullptr, handle base = {})
       : array(count, items, base) {}
   static array_t ensure(handle given) {
-    const auto made =
-        __cubinet::ask<std::optional<object>>(".python_ensure_array", __Kind::text, given);
+    const auto made = __cubinet::ask<std::optional<object>>(__cubinet::calls::python_ensure_array(),
+                                                            __Kind::text, given);
     return {made.value_or(object()), __borrowed()};
   }
 

@@ -28,7 +28,7 @@ constexpr bool __is_keyword_argument<arg_v<Type>> = true;
 /// Calls a function of Python's `operator` or `builtins`.
 template <class Result = object, class... Arguments>
 Result __apply(const char* name, const Arguments&... arguments) {
-  return __cubinet::ask<Result>(".python_apply", name, arguments...);
+  return __cubinet::ask<Result>(__cubinet::calls::python_apply(), name, arguments...);
 }
 
 /// What `Self::ptr()` gives is the object.
@@ -159,7 +159,8 @@ object cast(Type&& value, return_value_policy policy = return_value_policy::auto
     if (policy == return_value_policy::automatic_reference) policy = return_value_policy::reference;
   }
   __cubinet::push_result(std::forward<Type>(value), policy, nullptr);
-  return __cubinet::Convert<object>::from(*cubinet_request_of(".identity", "H;", 1));
+  return __cubinet::Convert<object>::from(
+      *cubinet_request_of(__cubinet::calls::identity(), "H;", 1));
 }
 
 /// An attribute or an item, which is read when it is first needed.
@@ -226,7 +227,7 @@ class iterator : public object {
  private:
   const object& current() const {
     if (*this && !std::exchange(is_read_, true)) {
-      const auto next = __cubinet::ask<std::vector<object>>(".python_next", *this);
+      const auto next = __cubinet::ask<std::vector<object>>(__cubinet::calls::python_next(), *this);
       item_ = next.empty() ? object() : next[0];
     }
     return item_;
@@ -251,7 +252,8 @@ Type cast(const handle& given) {
     return Type(object(given, __borrowed()));
   } else {
     __cubinet::push(given);
-    auto* value = cubinet_request_of(".identity", __cubinet::type_of<Bare>().c_str(), 1);
+    auto* value =
+        cubinet_request_of(__cubinet::calls::identity(), __cubinet::type_of<Bare>().c_str(), 1);
     return __cubinet::pass_as<Type>(__cubinet::ConvertOf<Bare>::from(*value));
   }
 }
@@ -294,7 +296,7 @@ __accessor __object_api<Self>::doc() const {
 template <class Self>
 template <return_value_policy, class... Arguments>
 object __object_api<Self>::operator()(Arguments&&... arguments) const {
-  return __cubinet::ask<object>(".python_call", self(),
+  return __cubinet::ask<object>(__cubinet::calls::python_call(), self(),
                                 __argument(std::forward<Arguments>(arguments))...);
 }
 template <class Self>

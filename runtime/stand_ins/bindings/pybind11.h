@@ -69,9 +69,11 @@ constexpr __overload<Parameters...> overload_cast;
 #ifdef __CUBINET_HAS_OBJECTS
 struct __scope : object {
   using __Kind = __cubinet::Code<'m', 'o', 'd', 'u', 'l', 'e'>;
-  __scope(int number) : object(__cubinet::ask<object>(".scope", number)), __number(number) {}
+  __scope(int number)
+      : object(__cubinet::ask<object>(::__cubinet::calls::scope(), number)), __number(number) {}
   __scope(handle given, __borrowed tag)
-      : object(given, tag), __number(__cubinet::ask<int>(".number_scope", given)) {}
+      : object(given, tag),
+        __number(__cubinet::ask<int>(::__cubinet::calls::number_scope(), given)) {}
   __scope(const object& given) : __scope(given, __borrowed()) {}
   __scope(const __accessor& given) : __scope(object(given)) {}
   __scope() : __number(-1) {}
@@ -85,7 +87,7 @@ struct __scope {
   struct Attribute {
     template <class Type>
     void operator=(const Type& value) const {
-      __cubinet::request(".set_attribute", owner, name, value);
+      __cubinet::request(::__cubinet::calls::set_attribute(), owner, name, value);
     }
     int owner;
     const char* name;
@@ -103,16 +105,18 @@ class module_ : public __scope {
   using __scope::__scope;
 #ifdef __CUBINET_HAS_OBJECTS
   static module_ import(const char* name) {
-    return __cubinet::ask<module_>(".python_import", name);
+    return __cubinet::ask<module_>(::__cubinet::calls::python_import(), name);
   }
 #endif
 
   template <class Callable, class... Extras>
   module_& def(const char* name, Callable callable, const Extras&... extras) {
-    return __define(".define_function", name, std::move(callable), extras...), *this;
+    return __define(::__cubinet::calls::define_function(), name, std::move(callable), extras...),
+           *this;
   }
   template <class Callable, class... Extras>
-  void __define(const char* request, const char* name, Callable callable, const Extras&... extras) {
+  void __define(cubinet_abi::Request request, const char* name, Callable callable,
+                const Extras&... extras) {
     return_value_policy policy{};
     (take_policy(policy, extras), ...);
     begin_function(name);
@@ -121,7 +125,7 @@ class module_ : public __scope {
     cubinet_request(request, "n");
   }
   module_ def_submodule(const char* name, const char* text = "") const {
-    return {__cubinet::request<int>(".define_submodule", __number, name, text)};
+    return {__cubinet::request<int>(::__cubinet::calls::define_submodule(), __number, name, text)};
   }
 
  private:
@@ -208,5 +212,6 @@ inline Device py_object_to_device(const pybind11::object& given) { return given.
 #endif
 }  // namespace torch
 
-#define PYBIND11_MODULE(name, variable, ...) \
-  __CUBINET_ENTRY(module, ::pybind11::module_, variable, ::__cubinet::request<int>(".open_module"))
+#define PYBIND11_MODULE(name, variable, ...)             \
+  __CUBINET_ENTRY(module, ::pybind11::module_, variable, \
+                  ::__cubinet::request<int>(::__cubinet::calls::open_module()))

@@ -86,7 +86,7 @@ __CUBINET_LAZY Tensor empty(IntArrayRef sizes, optional<ScalarType> type = {},
 namespace detail {
 template <class Type>
 StableIValue from(const Type& value) {
-  auto held = __cubinet::ask<__cubinet::Held>(".identity", value);
+  auto held = __cubinet::ask<__cubinet::Held>(__cubinet::calls::identity(), value);
   return StableIValue(std::exchange(held.record, nullptr));
 }
 template <class Type>
@@ -138,7 +138,7 @@ template <>
 struct __cubinet::Convert<torch::stable::detail::__Stack> {
   using Letters = Code<'H', 'a', 'r', 'g', 's', ';'>;
   static torch::stable::detail::__Stack from(Value& given) {
-    return {ask<std::vector<Held>>(".identity", Convert<Held>::from(given))};
+    return {ask<std::vector<Held>>(__cubinet::calls::identity(), Convert<Held>::from(given))};
   }
 };
 

@@ -31,7 +31,7 @@ using paddle::DataType, paddle::IntArray, paddle::Scalar, paddle::Tensor;
 
 __CUBINET_LAZY Tensor empty(const IntArray& shape, DataType type = DataType::FLOAT32,
                             const Place& place = CPUPlace()) {
-  return __cubinet::request<Tensor>(".empty", shape, type, place);
+  return __cubinet::request<Tensor>(__cubinet::calls::empty(), shape, type, place);
 }
 __CUBINET_LAZY Tensor empty_like(const Tensor& x, DataType type = {}, const Place& place = {}) {
   return empty(x.shape(), type == DataType() ? x.dtype() : type,

@@ -58,7 +58,7 @@ class OpMetaInfoBuilder {
       (__cubinet::gather_writable<std::remove_reference_t<Parameters>>(after.second, given), ...);
       return after;
     });
-    return __cubinet::finish_request<void>(".describe_operator"), *this;
+    return __cubinet::finish_request<void>(__cubinet::calls::describe_operator()), *this;
   }
   // Paddle runs these only for a static graph.
   template <class Function>
@@ -73,7 +73,8 @@ class OpMetaInfoBuilder {
  private:
   template <class Type>
   Self set(const char* field, const Type& value) const {
-    return __cubinet::request(".describe_operator", name_, order_, field, value), *this;
+    return __cubinet::request(__cubinet::calls::describe_operator(), name_, order_, field, value),
+           *this;
   }
 
   const char* name_;

@@ -19,7 +19,7 @@ struct Convert<paddle::Tensor> : ConvertHandle<paddle::Tensor> {};
 /// `name` is that of a function in `paddle._C_ops`, which takes what C++'s does.
 template <class Result = paddle::Tensor, class... Arguments>
 Result call_paddle(const char* name, const Arguments&... arguments) {
-  return request<Result>(".call", name, arguments...);
+  return request<Result>(__cubinet::calls::call(), name, arguments...);
 }
 }  // namespace __cubinet
 
@@ -49,7 +49,8 @@ class Tensor final : public __cubinet::TensorHandle {
  public:
   Tensor() = default;
   __CUBINET_LAZY explicit Tensor(const Place& place, const std::vector<int64_t>& shape = {})
-      : Tensor(__cubinet::request<Tensor>(".empty", shape, DataType::FLOAT32, place)) {}
+      : Tensor(__cubinet::request<Tensor>(__cubinet::calls::empty(), shape, DataType::FLOAT32,
+                                          place)) {}
 
   int64_t numel() const { return __known().elements; }
   int64_t size() const { return numel(); }
@@ -90,7 +91,7 @@ class Tensor final : public __cubinet::TensorHandle {
   // These three change every copy of the tensor too.
   template <class Type>
   Type* mutable_data(const Place& where) {
-    __cubinet::request(".run_allocation", *this, where, TypeOf<Type>::Type());
+    __cubinet::request(__cubinet::calls::run_allocation(), *this, where, TypeOf<Type>::Type());
     return data<Type>();
   }
   template <class Type>
@@ -98,25 +99,25 @@ class Tensor final : public __cubinet::TensorHandle {
     return mutable_data<Type>(place());
   }
   __CUBINET_LAZY void reshape(const std::vector<int64_t>& sizes) {
-    __cubinet::request(".run_resize", *this, sizes);
+    __cubinet::request(__cubinet::calls::run_resize(), *this, sizes);
   }
   __CUBINET_LAZY void copy_(const Tensor& source, const Place& where, bool blocks) {
     if (!defined()) return void(*this = source.copy_to(where, blocks));
-    __cubinet::request(".run_copy", *this, source, blocks);
+    __cubinet::request(__cubinet::calls::run_copy(), *this, source, blocks);
   }
 
   __CUBINET_LAZY Tensor copy_to(const Place& where, bool blocks) const {
-    return __cubinet::request<Tensor>(".copy_to", *this, where, blocks);
+    return __cubinet::request<Tensor>(__cubinet::calls::copy_to(), *this, where, blocks);
   }
   template <class Type>
   Tensor copy_to(const Place& where) const {
     return copy_to(where, true);
   }
   __CUBINET_LAZY Tensor slice(int64_t first, int64_t end) const {
-    return __cubinet::request<Tensor>(".rows", *this, first, end);
+    return __cubinet::request<Tensor>(__cubinet::calls::rows(), *this, first, end);
   }
   __CUBINET_LAZY Tensor contiguous() const {
-    return __cubinet::request<Tensor>(".contiguous", *this);
+    return __cubinet::request<Tensor>(__cubinet::calls::contiguous(), *this);
   }
   __CUBINET_LAZY Tensor cast(DataType type) const __CUBINET_PD_METHOD("cast", type);
   __CUBINET_LAZY Tensor operator-() const __CUBINET_PD_METHOD("scale", -1.0, 0.0, true);

@@ -62,7 +62,7 @@ inline size_t SizeOf(DataType type) {
 }
 
 __CUBINET_LAZY std::string DataTypeToString(DataType type) {
-  return __cubinet::request<std::string>(".name_dtype", int(type));
+  return __cubinet::request<std::string>(__cubinet::calls::name_dtype(), int(type));
 }
 template <class Stream, class = std::enable_if_t<std::is_base_of_v<std::ostream, Stream>>>
 Stream& operator<<(Stream& stream, DataType type) {

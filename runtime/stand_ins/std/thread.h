@@ -30,7 +30,8 @@ class thread {
     const cubinet_abi::Binding binding{__run<Work>, work, "()n"};
     cubinet_add_sharers(1);
     python_ = __cubinet::request<__cubinet::Held>(
-        ".python_start_thread", __cubinet::pointing(__cubinet::Kind::function, &binding));
+        ::__cubinet::calls::python_start_thread(),
+        __cubinet::pointing(__cubinet::Kind::function, &binding));
   }
   thread(thread&& other) noexcept { swap(other); }
   thread& operator=(thread&& other) noexcept { return thread(std::move(other)).swap(*this), *this; }
@@ -40,10 +41,10 @@ class thread {
 
   bool joinable() const noexcept { return python_.record != nullptr; }
   id get_id() const {
-    return {joinable() ? __cubinet::request<uint64_t>(".thread_id", python_) : 0};
+    return {joinable() ? __cubinet::request<uint64_t>(__cubinet::calls::thread_id(), python_) : 0};
   }
   /// Raises what the thread's function raised.
-  void join() { __cubinet::request(".python_join", __let_go()); }
+  void join() { __cubinet::request(__cubinet::calls::python_join(), __let_go()); }
   void detach() { __let_go(); }
   void swap(thread& other) noexcept { std::swap(python_, other.python_); }
   static unsigned hardware_concurrency() noexcept { return cubinet_processors(); }
@@ -70,7 +71,7 @@ struct hash<thread::id> {
 };
 
 namespace this_thread {
-inline thread::id get_id() { return {__cubinet::request<uint64_t>(".thread_id")}; }
+inline thread::id get_id() { return {__cubinet::request<uint64_t>(__cubinet::calls::thread_id())}; }
 inline void yield() { cubinet_yield(); }
 template <class Count, class Period>
 void sleep_for(const chrono::duration<Count, Period>& time) {

@@ -19,18 +19,18 @@ struct AutogradContext {
     __call("set_materialize_grads", std::make_tuple(wanted));
   }
   variable_list get_saved_variables() const {
-    return __cubinet::ask<variable_list>(".saved_tensors", __python);
+    return __cubinet::ask<variable_list>(__cubinet::calls::saved_tensors(), __python);
   }
   /// `edge` counts only the arguments that are tensors.
   bool needs_input_grad(size_t edge) const {
-    return __cubinet::ask<bool>(".needs_input_grad", __python, edge);
+    return __cubinet::ask<bool>(__cubinet::calls::needs_input_grad(), __python, edge);
   }
 
   std::unordered_map<std::string, IValue> saved_data;
 
   template <class Arguments>
   void __call(const char* method, const Arguments& arguments) {
-    __cubinet::ask(".tell_context", __python, method, arguments);
+    __cubinet::ask(__cubinet::calls::tell_context(), __python, method, arguments);
   }
   __cubinet::Value __python;
 };
@@ -60,8 +60,8 @@ struct Function {
       else
         return {Own::forward(context, std::forward<Arguments>(arguments)...)};
     };
-    auto outputs = __cubinet::ask<variable_list>(".python_apply_function", __python_class<Own>(),
-                                                 uint64_t(&run), inputs);
+    auto outputs = __cubinet::ask<variable_list>(__cubinet::calls::python_apply_function(),
+                                                 __python_class<Own>(), uint64_t(&run), inputs);
     if constexpr (std::is_same_v<Result, variable_list>)
       return outputs;
     else
@@ -89,7 +89,8 @@ struct Function {
           for (const auto& each : given) gradients.push_back(each.value_or(Tensor()));
           return Own::backward(lent(context, python), std::move(gradients));
         });
-    return *(made = new Held(__cubinet::finish_request<Held>(".define_autograd_function")));
+    return *(made = new Held(
+                 __cubinet::finish_request<Held>(__cubinet::calls::define_autograd_function())));
   }
   static AutogradContext* lent(uint64_t address, const __cubinet::Held& python) {
     auto* context = (AutogradContext*)address;
@@ -100,13 +101,14 @@ struct Function {
 __CUBINET_LAZY variable_list grad(const variable_list& outputs, const variable_list& inputs,
                                   const variable_list& seeds = {}, optional<bool> retain_graph = {},
                                   bool create_graph = false, bool allow_unused = false) {
-  return __cubinet::ask<variable_list>(".python_grad", outputs, inputs, seeds, retain_graph,
-                                       create_graph, allow_unused);
+  return __cubinet::ask<variable_list>(__cubinet::calls::python_grad(), outputs, inputs, seeds,
+                                       retain_graph, create_graph, allow_unused);
 }
 __CUBINET_LAZY void backward(const variable_list& outputs, const variable_list& seeds = {},
                              optional<bool> retain_graph = {}, bool create_graph = false,
                              const variable_list& inputs = {}) {
-  __cubinet::ask(".python_backward", outputs, seeds, retain_graph, create_graph, inputs);
+  __cubinet::ask(__cubinet::calls::python_backward(), outputs, seeds, retain_graph, create_graph,
+                 inputs);
 }
 
 inline bool any_variable_requires_grad(const variable_list& variables) {
@@ -117,7 +119,7 @@ inline bool any_variable_requires_grad(const variable_list& variables) {
 }
 
 inline void increment_version(const Tensor& tensor) {
-  __cubinet::ask(".run_torch", "autograd.graph.increment_version", tensor);
+  __cubinet::ask(__cubinet::calls::run_torch(), "autograd.graph.increment_version", tensor);
 }
 namespace impl {
 inline void bump_version(const Tensor& tensor) { increment_version(tensor); }

@@ -12,7 +12,7 @@ struct cublasContext;
 
 namespace at::cuda {
 inline cublasContext* getCurrentCUDABlasHandle() {
-  return (cublasContext*)__cubinet::request<uint64_t>(".blas_handle");
+  return (cublasContext*)__cubinet::request<uint64_t>(__cubinet::calls::blas_handle());
 }
 }  // namespace at::cuda
 

@@ -79,7 +79,7 @@ __CUBINET_NORETURN void fail(const char* python_class, const char*, const Parts&
 #define TORCH_CHECK_GT(left, right) __CUBINET_COMPARE(left, >, right)
 #define TORCH_CHECK_GE(left, right) __CUBINET_COMPARE(left, >=, right)
 
-#define TORCH_WARN(...) ::__cubinet::request(".warn", ::c10::str(__VA_ARGS__));
+#define TORCH_WARN(...) ::__cubinet::request(::__cubinet::calls::warn(), ::c10::str(__VA_ARGS__));
 #define AT_WARN TORCH_WARN
 #define TORCH_WARN_ONCE(...)                                    \
   {                                                             \

@@ -8,7 +8,7 @@ extern "C" cudaStream_t cubinet_current_stream(int device);
 namespace __cubinet {
 [[noreturn]] inline __noinline__ void refuse_status(cudaError_t status) {
   cudaGetLastError();
-  request(".refuse_status", cudaGetErrorString(status));
+  request(__cubinet::calls::refuse_status(), cudaGetErrorString(status));
   __builtin_unreachable();
 }
 inline void check_status(cudaError_t status) {
@@ -120,13 +120,16 @@ inline CUDAStream getStreamFromExternal(cudaStream_t handle, DeviceIndex index) 
 }
 inline CUDAStream getStreamFromPool(bool urgent = false, DeviceIndex index = -1) {
   index = __or_current(index);
-  return {(cudaStream_t)__cubinet::request<uint64_t>(".pooled_stream", urgent, index), index};
+  return {
+      (cudaStream_t)__cubinet::request<uint64_t>(__cubinet::calls::pooled_stream(), urgent, index),
+      index};
 }
 inline CUDAStream getStreamFromPool(int priority, DeviceIndex index = -1) {
   return getStreamFromPool(priority < 0, index);
 }
 inline void setCurrentCUDAStream(CUDAStream stream) {
-  __cubinet::request(".set_stream", (uint64_t)stream.stream(), stream.device_index());
+  __cubinet::request(__cubinet::calls::set_stream(), (uint64_t)stream.stream(),
+                     stream.device_index());
 }
 
 class CUDAStreamGuard {

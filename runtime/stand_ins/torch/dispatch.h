@@ -10,7 +10,7 @@ inline c10::ScalarType dispatched(const at::DeprecatedTypeProperties& type) {
 }
 
 [[noreturn]] inline __noinline__ void refuse_dispatch(std::string_view name, c10::ScalarType type) {
-  request(".refuse_dispatch", name, c10::toString(type));
+  request(__cubinet::calls::refuse_dispatch(), name, c10::toString(type));
   __builtin_unreachable();
 }
 }  // namespace __cubinet

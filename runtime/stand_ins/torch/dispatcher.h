@@ -22,13 +22,14 @@ class TypedOperatorHandle<Result(Parameters...)> : public OperatorHandle {
  public:
   Result call(Parameters... values) const {
     if constexpr (std::is_reference_v<Result>) {  // it is one of the arguments
-      const auto result = __cubinet::ask<at::Tensor>(".run_overload", __overload, values...);
+      const auto result =
+          __cubinet::ask<at::Tensor>(__cubinet::calls::run_overload(), __overload, values...);
       const at::Tensor* found = nullptr;
       ((found = found ? found : same_tensor(values, result)), ...);
       TORCH_CHECK(found != nullptr, "the operator did not return one of its arguments");
       return const_cast<Result>(*found);
     } else {
-      return __cubinet::ask<Result>(".run_overload", __overload, values...);
+      return __cubinet::ask<Result>(__cubinet::calls::run_overload(), __overload, values...);
     }
   }
 
@@ -51,8 +52,8 @@ struct Dispatcher {
     return only;
   }
   optional<OperatorHandle> findSchema(const OperatorName& wanted) const {
-    const auto found = __cubinet::ask<optional<__cubinet::Held>>(".find_overload", wanted.name,
-                                                                 wanted.overload_name);
+    const auto found = __cubinet::ask<optional<__cubinet::Held>>(__cubinet::calls::find_overload(),
+                                                                 wanted.name, wanted.overload_name);
     return found ? optional<OperatorHandle>({*found}) : nullopt;
   }
   optional<OperatorHandle> findOp(const OperatorName& wanted) const { return findSchema(wanted); }
@@ -65,19 +66,24 @@ struct Dispatcher {
 
 struct InferenceMode : private __cubinet::Context {
   explicit InferenceMode(bool enabled = true)
-      : Context(".enter_torch", "inference_mode", enabled) {}
+      : Context(__cubinet::calls::enter_torch(), "inference_mode", enabled) {}
   static bool is_enabled() {
-    return __cubinet::ask<bool>(".run_torch", "is_inference_mode_enabled");
+    return __cubinet::ask<bool>(__cubinet::calls::run_torch(), "is_inference_mode_enabled");
   }
 };
 struct GradMode {
-  static bool is_enabled() { return __cubinet::ask<bool>(".run_torch", "is_grad_enabled"); }
-  static void set_enabled(bool enabled) { __cubinet::ask<bool>(".exchange_grad_mode", enabled); }
+  static bool is_enabled() {
+    return __cubinet::ask<bool>(__cubinet::calls::run_torch(), "is_grad_enabled");
+  }
+  static void set_enabled(bool enabled) {
+    __cubinet::ask<bool>(__cubinet::calls::exchange_grad_mode(), enabled);
+  }
 };
 
 namespace impl {
 struct ExcludeDispatchKeyGuard : private __cubinet::Context {
-  explicit ExcludeDispatchKeyGuard(DispatchKey key) : Context(".exclude_key", __name_of(key)) {}
+  explicit ExcludeDispatchKeyGuard(DispatchKey key)
+      : Context(__cubinet::calls::exclude_key(), __name_of(key)) {}
 };
 }  // namespace impl
 
@@ -86,10 +92,11 @@ struct ExcludeDispatchKeyGuard : private __cubinet::Context {
 namespace at {
 
 struct AutoDispatchBelowAutograd : private __cubinet::Context {
-  AutoDispatchBelowAutograd() : Context(".enter_torch", "_C._AutoDispatchBelowAutograd") {}
+  AutoDispatchBelowAutograd()
+      : Context(__cubinet::calls::enter_torch(), "_C._AutoDispatchBelowAutograd") {}
 };
 struct AutoDispatchBelowADInplaceOrView : private __cubinet::Context {
-  AutoDispatchBelowADInplaceOrView() : Context(".go_below_views") {}
+  AutoDispatchBelowADInplaceOrView() : Context(__cubinet::calls::go_below_views()) {}
 };
 struct AutoNonVariableTypeMode : AutoDispatchBelowADInplaceOrView {
   AutoNonVariableTypeMode(bool = true) {}
@@ -97,10 +104,11 @@ struct AutoNonVariableTypeMode : AutoDispatchBelowADInplaceOrView {
 
 namespace autocast {
 inline bool is_autocast_enabled(DeviceType type) {
-  return __cubinet::ask<optional<ScalarType>>(".autocast_dtype", type, true).has_value();
+  return __cubinet::ask<optional<ScalarType>>(__cubinet::calls::autocast_dtype(), type, true)
+      .has_value();
 }
 inline ScalarType get_autocast_dtype(DeviceType type) {
-  return __cubinet::ask<ScalarType>(".autocast_dtype", type, false);
+  return __cubinet::ask<ScalarType>(__cubinet::calls::autocast_dtype(), type, false);
 }
 inline bool is_enabled() { return is_autocast_enabled(kCUDA); }
 inline ScalarType get_autocast_gpu_dtype() { return get_autocast_dtype(kCUDA); }

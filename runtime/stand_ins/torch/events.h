@@ -101,7 +101,8 @@ inline DeviceIndex device_count_ensure_non_zero() {
 
 enum class CaptureStatus { None, Active, Invalidated };
 inline CaptureStatus currentStreamCaptureStatusMayInitCtx() {
-  return CaptureStatus(__cubinet::request<bool>(".run_torch", "cuda.is_current_stream_capturing"));
+  return CaptureStatus(
+      __cubinet::request<bool>(__cubinet::calls::run_torch(), "cuda.is_current_stream_capturing"));
 }
 
 }  // namespace c10::cuda

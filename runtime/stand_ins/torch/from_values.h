@@ -26,7 +26,9 @@ class Numbers {
 
   __CUBINET_LAZY at::Tensor to_tensor(const c10::TensorOptions& options) const {
     push_(*this);
-    return request<at::Tensor>(".tensor_of", type_, options);
+    push(type_);
+    push(options);
+    return finish_request<at::Tensor>(calls::tensor_of());
   }
 
  private:
@@ -76,7 +78,7 @@ at::Tensor from_blob(void* memory, c10::IntArrayRef sizes, at::OptionalIntArrayR
     push_value(pointing(Kind::function, &binding));
     push(uint64_t(new Kept(deleter)));
   }
-  return finish_request<at::Tensor>(".from_blob");
+  return finish_request<at::Tensor>(__cubinet::calls::from_blob());
 }
 
 template <class Deleter>

@@ -30,11 +30,11 @@ namespace torch::nn::functional {
 struct __Options {
   template <class Type>
   void __set(const char* name, const Type& value) {
-    __keywords[name] = __cubinet::ask<__cubinet::Held>(".identity", value);
+    __keywords[name] = __cubinet::ask<__cubinet::Held>(__cubinet::calls::identity(), value);
   }
   template <class... Tensors>
   Tensor __run(const char* name, const Tensors&... tensors) const {
-    return __cubinet::ask<Tensor>(".run_functional", name, __keywords, tensors...);
+    return __cubinet::ask<Tensor>(__cubinet::calls::run_functional(), name, __keywords, tensors...);
   }
   std::map<std::string, __cubinet::Held> __keywords;
 };

@@ -45,14 +45,18 @@ __CUBINET_TENSOR_OPERATOR(>, gt(right), right.lt(left))
 __CUBINET_TENSOR_OPERATOR(>=, ge(right), right.le(left))
 
 __CUBINET_LAZY std::ostream& operator<<(std::ostream& stream, const Tensor& tensor) {
-  return stream << __cubinet::request<std::string_view>(".format_tensor", tensor);
+  return stream << __cubinet::request<std::string_view>(__cubinet::calls::format_tensor(), tensor);
 }
 
 struct Context {
-  bool deterministicAlgorithms() const { return __cubinet::request<bool>(".is_deterministic"); }
-  bool allowTF32CuBLAS() const { return __cubinet::request<bool>(".allows_tf32"); }
-#define __CUBINET_SETTING_OF_TORCH(name, python) \
-  __CUBINET_LAZY bool name() const { return __cubinet::request<bool>(".run_torch", python); }
+  bool deterministicAlgorithms() const {
+    return __cubinet::request<bool>(__cubinet::calls::is_deterministic());
+  }
+  bool allowTF32CuBLAS() const { return __cubinet::request<bool>(__cubinet::calls::allows_tf32()); }
+#define __CUBINET_SETTING_OF_TORCH(name, python)                            \
+  __CUBINET_LAZY bool name() const {                                        \
+    return __cubinet::request<bool>(__cubinet::calls::run_torch(), python); \
+  }
   __CUBINET_SETTING_OF_TORCH(deterministicAlgorithmsWarnOnly,
                              "is_deterministic_algorithms_warn_only_enabled")
   __CUBINET_SETTING_OF_TORCH(allowTF32CuDNN, "backends.cudnn.allow_tf32")
@@ -62,10 +66,10 @@ struct Context {
   __CUBINET_SETTING_OF_TORCH(hasCUDA, "cuda.is_available")
   /// Older sources keep its result as THC's state, which nothing reads here.
   __CUBINET_LAZY std::nullptr_t lazyInitCUDA() const {
-    return __cubinet::request(".run_torch", "cuda.init"), nullptr;
+    return __cubinet::request(__cubinet::calls::run_torch(), "cuda.init"), nullptr;
   }
   __CUBINET_LAZY void alertNotDeterministic(std::string_view caller) const {
-    __cubinet::request(".alert_not_deterministic", caller);
+    __cubinet::request(__cubinet::calls::alert_not_deterministic(), caller);
   }
 };
 inline Context globalContext() { return {}; }
@@ -73,12 +77,12 @@ inline Context globalContext() { return {}; }
 class AutoGradMode {
  public:
   explicit AutoGradMode(bool enabled)
-      : previous_(__cubinet::request<bool>(".exchange_grad_mode", enabled)) {
+      : previous_(__cubinet::request<bool>(__cubinet::calls::exchange_grad_mode(), enabled)) {
     __cubinet::undo_on_raise(this);
   }
   AutoGradMode(const AutoGradMode&) = delete;
   ~AutoGradMode() { __cubinet::end_guard(this); }
-  void undo() { __cubinet::request<bool>(".exchange_grad_mode", previous_); }
+  void undo() { __cubinet::request<bool>(__cubinet::calls::exchange_grad_mode(), previous_); }
 
  private:
   bool previous_;

@@ -60,14 +60,14 @@ struct CUDAGeneratorImpl : GeneratorImpl {
 
   PhiloxCudaState philox_cuda_state(uint64_t increment) {
     const auto [is_captured, seed, offset, within_graph] =
-        __cubinet::request<std::tuple<bool, uint64_t, uint64_t, uint64_t>>(".philox_state",
-                                                                           __handle(), increment);
+        __cubinet::request<std::tuple<bool, uint64_t, uint64_t, uint64_t>>(
+            __cubinet::calls::philox_state(), __handle(), increment);
     return is_captured ? PhiloxCudaState((int64_t*)seed, (int64_t*)offset, within_graph)
                        : PhiloxCudaState(seed, offset);
   }
   std::pair<uint64_t, uint64_t> philox_engine_inputs(uint64_t increment) {
-    return __cubinet::request<std::pair<uint64_t, uint64_t>>(".advance_philox", __handle(),
-                                                             increment);
+    return __cubinet::request<std::pair<uint64_t, uint64_t>>(__cubinet::calls::advance_philox(),
+                                                             __handle(), increment);
   }
 };
 
@@ -87,14 +87,15 @@ __CUBINET_LAZY const Generator& __default_generator(Device place) {
   static Generator* known[129];
   Generator*& found = known[place.is_cuda() ? place.index() + 1 : 0];
   if (found == nullptr)
-    found = new Generator(__cubinet::request<Generator>(".default_generator", place));
+    found =
+        new Generator(__cubinet::request<Generator>(__cubinet::calls::default_generator(), place));
   return *found;
 }
 
 namespace detail {
 __CUBINET_LAZY const Generator& getDefaultCPUGenerator() { return __default_generator(kCPU); }
 __CUBINET_LAZY Generator createCPUGenerator(uint64_t seed = 67280421310721) {
-  const auto made = __cubinet::request<Generator>(".run_torch", "Generator");
+  const auto made = __cubinet::request<Generator>(__cubinet::calls::run_torch(), "Generator");
   return made.set_current_seed(seed), made;
 }
 }  // namespace detail
@@ -104,7 +105,7 @@ __CUBINET_LAZY const Generator& getDefaultCUDAGenerator(DeviceIndex index = -1) 
   return __default_generator({kCUDA, __or_current(index)});
 }
 __CUBINET_LAZY Generator createCUDAGenerator(DeviceIndex index = -1) {
-  return __cubinet::request<Generator>(".run_torch", "Generator",
+  return __cubinet::request<Generator>(__cubinet::calls::run_torch(), "Generator",
                                        Device(kCUDA, __or_current(index)));
 }
 }  // namespace cuda::detail

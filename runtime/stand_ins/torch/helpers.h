@@ -59,21 +59,22 @@ int64_t sum_integers(const Range& items) {
 
 inline int64_t maybe_wrap_dim(int64_t axis, int64_t rank, bool takes_scalar = true) {
   if (rank <= 0 && takes_scalar) rank = 1;
-  if (axis < -rank || axis >= rank) __cubinet::request(".refuse_axis", axis, rank);
+  if (axis < -rank || axis >= rank) __cubinet::request(__cubinet::calls::refuse_axis(), axis, rank);
   return axis < 0 ? axis + rank : axis;
 }
 
 inline ScalarType promoteTypes(ScalarType left, ScalarType right) {
-  return __cubinet::request<ScalarType>(".run_torch", "promote_types", left, right);
+  return __cubinet::request<ScalarType>(__cubinet::calls::run_torch(), "promote_types", left,
+                                        right);
 }
 inline bool canCast(ScalarType from, ScalarType to) {
-  return __cubinet::request<bool>(".run_torch", "can_cast", from, to);
+  return __cubinet::request<bool>(__cubinet::calls::run_torch(), "can_cast", from, to);
 }
 constexpr ScalarType toRealValueType(ScalarType type) {
   return isComplexType(type) ? ScalarType(int(type) - 3) : type;
 }
 inline ScalarType get_default_dtype_as_scalartype() {
-  return __cubinet::request<ScalarType>(".default_dtype");
+  return __cubinet::request<ScalarType>(__cubinet::calls::default_dtype());
 }
 inline caffe2::TypeMeta get_default_dtype() { return {get_default_dtype_as_scalartype()}; }
 
@@ -101,7 +102,9 @@ namespace at {
 inline MaybeOwned<Tensor> borrow_from_optional_tensor(const optional<Tensor>& given) {
   return {given.value_or(Tensor())};
 }
-inline void manual_seed(uint64_t seed) { __cubinet::request(".run_torch", "manual_seed", seed); }
+inline void manual_seed(uint64_t seed) {
+  __cubinet::request(__cubinet::calls::run_torch(), "manual_seed", seed);
+}
 inline bool hasCUDA() { return globalContext().hasCUDA(); }
 constexpr ScalarType toOpMathType(ScalarType type) {
   return isReducedFloatingType(type) ? kFloat : type == kComplexHalf ? kComplexFloat : type;
@@ -111,12 +114,15 @@ constexpr Integer round_up(Integer total, Integer step) {
   return ceil_div(total, step) * step;
 }
 inline std::vector<int64_t> infer_size(IntArrayRef left, IntArrayRef right) {
-  return __cubinet::request<std::vector<int64_t>>(".run_torch", "broadcast_shapes", left, right);
+  return __cubinet::request<std::vector<int64_t>>(__cubinet::calls::run_torch(), "broadcast_shapes",
+                                                  left, right);
 }
 
-inline int get_num_threads() { return __cubinet::request<int>(".run_torch", "get_num_threads"); }
+inline int get_num_threads() {
+  return __cubinet::request<int>(__cubinet::calls::run_torch(), "get_num_threads");
+}
 inline void set_num_threads(int total) {
-  __cubinet::request(".run_torch", "set_num_threads", total);
+  __cubinet::request(__cubinet::calls::run_torch(), "set_num_threads", total);
 }
 
 inline void init_num_threads() {}

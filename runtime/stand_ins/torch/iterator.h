@@ -58,7 +58,8 @@ class TensorIteratorConfig {
     TensorIterator made;
     std::tie(made.__operands, made.__common) =
         __cubinet::request<std::pair<std::vector<Tensor>, ScalarType>>(
-            ".run_iterator_config", outputs_, inputs_, checks_dtypes_, promotes_, resizes_);
+            ::__cubinet::calls::run_iterator_config(), outputs_, inputs_, checks_dtypes_, promotes_,
+            resizes_);
     return made.__outputs = outputs_.size(), made;
   }
 
@@ -86,8 +87,8 @@ struct __Elementwise {
   static constexpr int most_axes = 16, count = 1 + sizeof...(Inputs);
 
   template <class Function, size_t... indices>
-  __CUBINET_BOTH_SIDES __forceinline__ void compute(int64_t position, const Function& function,
-                                                    std::index_sequence<indices...>) const {
+  __CUBINET_BOTH_SIDES void compute(int64_t position, const Function& function,
+                                    std::index_sequence<indices...>) const {
     int64_t offsets[count] = {};
     for (int axis = rank - 1; axis >= 0; --axis) {
       const int64_t index = axis == 0 ? position : position % sizes[axis];
@@ -98,8 +99,7 @@ struct __Elementwise {
         function(((const Inputs*)data[indices + 1])[offsets[indices + 1]]...);
   }
   template <class Function>
-  __CUBINET_BOTH_SIDES __forceinline__ void compute(int64_t position,
-                                                    const Function& function) const {
+  __CUBINET_BOTH_SIDES void compute(int64_t position, const Function& function) const {
     compute(position, function, std::index_sequence_for<Inputs...>());
   }
 

@@ -70,12 +70,14 @@ class IValue {
  public:
   IValue() {}
   template <class Type, std::enable_if_t<!std::is_same_v<Type, IValue>, int> = 0>
-  IValue(const Type& value) : __held(__cubinet::ask<__cubinet::Held>(".to_ivalue", value)) {}
+  IValue(const Type& value)
+      : __held(__cubinet::ask<__cubinet::Held>(__cubinet::calls::to_ivalue(), value)) {}
 
   template <class Type>
   Type to() const {
     __cubinet::push(__held);
-    auto* value = cubinet_request_of(".identity", __cubinet::type_of<Type>().c_str(), 1);
+    auto* value =
+        cubinet_request_of(__cubinet::calls::identity(), __cubinet::type_of<Type>().c_str(), 1);
     return __cubinet::pass_as<Type>(__cubinet::ConvertOf<Type>::from(*value));
   }
   template <class Type>
@@ -123,7 +125,9 @@ class IValue {
   bool isString() const { return __is("String"); }
   bool isNone() const { return __is("None"); }
 
-  bool __is(const char* kind) const { return __cubinet::ask<bool>(".is_ivalue", kind, __held); }
+  bool __is(const char* kind) const {
+    return __cubinet::ask<bool>(__cubinet::calls::is_ivalue(), kind, __held);
+  }
   __cubinet::Held __held;
 };
 

@@ -53,7 +53,7 @@ inline void* raw_alloc_with_stream(size_t bytes, cudaStream_t stream) {
   return raw_alloc(bytes);
 }
 inline void raw_delete(void* memory) { get()->raw_deallocate(memory); }
-inline void emptyCache() { __cubinet::request(".run_torch", "cuda.empty_cache"); }
+inline void emptyCache() { __cubinet::request(__cubinet::calls::run_torch(), "cuda.empty_cache"); }
 inline void recordStream(const DataPtr& block, CUDAStream stream) {
   block.__bytes.record_stream(stream);
 }

@@ -68,7 +68,8 @@ class Device {
   template <class Text,
             std::enable_if_t<std::is_convertible_v<const Text&, std::string_view>, int> = 0>
   Device(const Text& name)
-      : Device(__cubinet::request<std::conditional_t<true, Device, Text>>(".device", name)) {}
+      : Device(__cubinet::request<std::conditional_t<true, Device, Text>>(
+            __cubinet::calls::device(), name)) {}
 
   DeviceType type() const { return type_; }
   DeviceIndex index() const { return index_; }
@@ -164,7 +165,7 @@ class TensorOptions {
 
   caffe2::TypeMeta dtype() const {
     return {has_dtype() ? ScalarType(__fields.dtype)
-                        : __cubinet::request<ScalarType>(".default_dtype")};
+                        : __cubinet::request<ScalarType>(__cubinet::calls::default_dtype())};
   }
   Device device() const {
     return has_device()

@@ -1,7 +1,8 @@
-// The one way in which host code reaches torch: push values, and then make a request by name.
+// The one way in which host code reaches torch: push values, and then make a request of requests.h.
 #pragma once
 
 #include <cubinet/host_abi.h>
+#include <cubinet/requests.h>
 #include <cubinet/std/array.h>
 #include <cubinet/std/optional.h>
 #include <cubinet/std/string.h>
@@ -15,11 +16,10 @@ extern "C" {
 void cubinet_push(const cubinet_abi::Value*, int64_t count);
 /// Sets aside the last value that was pushed, until it is pushed again as `Kind::kept`.
 int64_t cubinet_keep();
-/// `name` is a dot, and a function in cubinet/_torch/requests.py. It takes all that was pushed. Its
-/// result is valid until the next request.
-cubinet_abi::Value* cubinet_request(const char* name, const char* result_type);
+/// It takes all that was pushed. Its result is valid until the next request.
+cubinet_abi::Value* cubinet_request(cubinet_abi::Request, const char* result_type);
 /// As `cubinet_request`, but it takes only the last `count` values that were pushed.
-cubinet_abi::Value* cubinet_request_of(const char* name, const char* result_type, size_t count);
+cubinet_abi::Value* cubinet_request_of(cubinet_abi::Request, const char* result_type, size_t count);
 #ifdef __CUBINET_NATIVE
 inline void cubinet_pin(void*) {}
 #else
@@ -32,6 +32,49 @@ namespace __cubinet {
 
 using cubinet_abi::Kind;
 using cubinet_abi::Value;
+
+namespace calls {
+
+struct Any {};
+struct More {};  ///< any number of anything
+struct Number {};
+struct Text {};
+struct Tensor {};
+
+template <class Declared, class Given>
+__CUBINET_CONSTANT bool fits =
+    std::is_same_v<Declared, Any> || std::__is_among<Given, Declared, Value, void>;
+template <class Given>
+__CUBINET_CONSTANT bool fits<Number, Given> = std::is_integral_v<Given> || std::is_void_v<Given>;
+template <class Given>
+__CUBINET_CONSTANT bool fits<Text, Given> = std::is_convertible_v<Given, std::string_view>;
+template <class Given>
+__CUBINET_CONSTANT bool fits<Tensor, Given> = std::is_class_v<Given> && !fits<Text, Given>;
+
+template <class Declared, class... Given>
+__CUBINET_CONSTANT bool takes = std::__is_among<Declared, void(Given...), void(More*)>;
+template <class First, class... Rest, class Given, class... Others>
+__CUBINET_CONSTANT bool takes<void(First*, Rest...), Given, Others...> =
+    std::is_same_v<First, More> || (fits<First, Given> && takes<void(Rest...), Others...>);
+
+template <cubinet_abi::Request, class Type>
+struct Call;
+template <cubinet_abi::Request number, class Gives, class... Takes>
+struct Call<number, Gives(Takes...)> {
+  constexpr operator cubinet_abi::Request() const { return number; }
+
+  template <class Result, class... Arguments>
+  static constexpr cubinet_abi::Request checked() {
+    static_assert(fits<Gives, Result> && takes<void(Takes * ...), Arguments...>, "see requests.h");
+    return number;
+  }
+};
+
+#define __CUBINET_DECLARE_CALL(name, owner, effect, ...) \
+  using name = Call<cubinet_abi::Request::name, __VA_ARGS__>;
+CUBINET_REQUESTS(__CUBINET_DECLARE_CALL)
+
+}  // namespace calls
 
 inline Value make_value(Kind kind, int64_t integer = 0, int64_t count = 0) {
   return {kind, count, {integer}};
@@ -85,22 +128,22 @@ void push(const Type& given) {
 }
 
 template <class Result>
-Result finish_request(const char* name) {
+Result finish_request(cubinet_abi::Request name) {
   Value* result = cubinet_request(name, Convert<Result>::Letters::text);
   if constexpr (!std::is_void_v<Result>) return std::move(Convert<Result>::from(*result));
 }
 
-template <class Result = void, class... Arguments>
-Result request(const char* name, const Arguments&... arguments) {
+template <class Result = void, class Call, class... Arguments>
+Result request(Call, const Arguments&... arguments) {
   (__cubinet::push(arguments), ...);
-  return finish_request<Result>(name);
+  return finish_request<Result>(Call::template checked<Result, Arguments...>());
 }
 
 /// Pushes a request's result, whatever its type. Nothing may have been pushed before.
-template <class... Arguments>
-void push_made(const char* name, const Arguments&... arguments) {
+template <class Call, class... Arguments>
+void push_made(Call, const Arguments&... arguments) {
   (__cubinet::push(arguments), ...);
-  push_value(*cubinet_request(name, "O"));
+  push_value(*cubinet_request(Call::template checked<void, Arguments...>(), "O"));
 }
 
 template <>

@@ -26,7 +26,7 @@ bool fits(const Value& given) {
 }
 
 [[noreturn]] inline __noinline__ void refuse_conversion(c10::ScalarType type) {
-  request(".refuse_conversion", int(type));
+  request(__cubinet::calls::refuse_conversion(), int(type));
   __builtin_unreachable();
 }
 }  // namespace __cubinet

@@ -142,7 +142,7 @@ inline std::ostream& operator<<(std::ostream& stream, ScalarType type) {
 inline __noinline__ size_t elementSize(ScalarType type) {
   switch (type) {
     __CUBINET_SCALAR_TYPES(__CUBINET_SIZE_CASE)
-    default: return __cubinet::request<size_t>(".element_size", int(type));
+    default: return __cubinet::request<size_t>(__cubinet::calls::element_size(), int(type));
   }
 }
 

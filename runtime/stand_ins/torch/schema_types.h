@@ -109,7 +109,7 @@ struct Storage : __cubinet::TensorHandle {
   }
   template <class Result>
   Result __ask(const char* name) const {
-    return __cubinet::request<Result>(".ask_storage",
+    return __cubinet::request<Result>(__cubinet::calls::ask_storage(),
                                       __cubinet::pointing(__cubinet::Kind::tensor, __record), name);
   }
 };
@@ -141,7 +141,7 @@ struct Generator : __cubinet::TensorHandle {
   template <class... Given>                                                      \
   Result name(const Given&... given) const {                                     \
     return __cubinet::request<std::conditional_t<true, Result, void(Given...)>>( \
-        ".ask_generator", *this, python, given...);                              \
+        ::__cubinet::calls::ask_generator(), *this, python, given...);           \
   }
   __CUBINET_OF_GENERATOR(void, set_current_seed, "manual_seed")
   __CUBINET_OF_GENERATOR(uint64_t, current_seed, "initial_seed")
@@ -151,7 +151,7 @@ struct Generator : __cubinet::TensorHandle {
   __CUBINET_OF_GENERATOR(void, set_state, "set_state")
   template <class Result = Tensor>
   Result get_state() const {
-    return __cubinet::request<Result>(".ask_generator", *this, "get_state");
+    return __cubinet::request<Result>(__cubinet::calls::ask_generator(), *this, "get_state");
   }
   __CUBINET_OF_GENERATOR(Generator, clone, "clone_state")
   __CUBINET_OF_GENERATOR(Device, device, "device")
@@ -201,14 +201,14 @@ struct Convert<Type, std::enable_if_t<std::is_same_v<Type, at::Generator>>> {
 template <class Type>
 struct Convert<Type, std::enable_if_t<std::is_same_v<Type, c10::Storage>>> {
   static void push(const Type& given) {
-    push_made(".storage", pointing(Kind::tensor, given.__record));
+    push_made(__cubinet::calls::storage(), pointing(Kind::tensor, given.__record));
   }
 };
 
 template <class Type>
 struct Convert<Type, std::enable_if_t<std::is_same_v<Type, c10::Stream>>> {
   static void push(const Type& given) {
-    push_made(".stream", uint64_t(given.__handle), given.__index);
+    push_made(__cubinet::calls::stream(), uint64_t(given.__handle), given.__index);
   }
 };
 

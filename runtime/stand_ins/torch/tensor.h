@@ -23,7 +23,7 @@ namespace __cubinet {
 inline __noinline__ void* checked_data(cubinet_abi::TensorRecord* record, int wanted) {
   const auto& facts = fresh(record);
   if (facts.data_dtype < 0 || (wanted >= 0 && facts.data_dtype != wanted)) {
-    request(".refuse_data", facts.defined, facts.data_dtype >= 0,
+    request(__cubinet::calls::refuse_data(), facts.defined, facts.data_dtype >= 0,
             c10::toString(c10::ScalarType(wanted)), c10::toString(c10::ScalarType(facts.dtype)));
   }
   return facts.data;
@@ -47,7 +47,8 @@ __CUBINET_ACCESSOR void* typed_data(cubinet_abi::TensorRecord* record, int wante
 
 inline __noinline__ int64_t checked_axis(cubinet_abi::TensorRecord* record, int64_t axis) {
   const int64_t dimensions = fresh(record).dimensions;
-  if (axis < -dimensions || axis >= dimensions) request(".refuse_axis", axis, dimensions);
+  if (axis < -dimensions || axis >= dimensions)
+    request(__cubinet::calls::refuse_axis(), axis, dimensions);
   return axis < 0 ? axis + dimensions : axis;
 }
 }  // namespace __cubinet
@@ -196,7 +197,7 @@ class Tensor : public __cubinet::TensorHandle {
 
 // A property or a method of Python's tensor, with no arguments.
 #define __CUBINET_ASKED(Result, name, python) \
-  __CUBINET_LAZY Result name() const { return ask<Result>(".attribute", python); }
+  __CUBINET_LAZY Result name() const { return ask<Result>(__cubinet::calls::attribute(), python); }
   __CUBINET_ASKED(bool, requires_grad, "requires_grad")
   __CUBINET_ASKED(bool, is_nested, "is_nested")
   __CUBINET_ASKED(int64_t, storage_offset, "storage_offset")
@@ -208,17 +209,21 @@ class Tensor : public __cubinet::TensorHandle {
   __CUBINET_ASKED(Tensor, tensor_data, "data")
 
   __CUBINET_LAZY Storage storage() const { return {variable_data()}; }
-  __CUBINET_LAZY bool has_storage() const { return defined() && ask<bool>(".has_storage"); }
+  __CUBINET_LAZY bool has_storage() const {
+    return defined() && ask<bool>(__cubinet::calls::has_storage());
+  }
   __CUBINET_LAZY bool is_alias_of(const Tensor& other) const {
-    return ask<bool>(".is_alias_of", other);
+    return ask<bool>(__cubinet::calls::is_alias_of(), other);
   }
   __CUBINET_LAZY SymInt sym_nbytes() const { return nbytes(); }
   __CUBINET_LAZY bool is_contiguous(MemoryFormat format) const {
-    return ask<bool>(".is_contiguous", format);
+    return ask<bool>(__cubinet::calls::is_contiguous(), format);
   }
-  __CUBINET_LAZY bool is_non_overlapping_and_dense() const { return ask<bool>(".is_dense"); }
+  __CUBINET_LAZY bool is_non_overlapping_and_dense() const {
+    return ask<bool>(__cubinet::calls::is_dense());
+  }
   __CUBINET_LAZY MemoryFormat suggest_memory_format() const {
-    return MemoryFormat(ask<int>(".suggest_memory_format"));
+    return MemoryFormat(ask<int>(__cubinet::calls::suggest_memory_format()));
   }
   __CUBINET_LAZY Tensor contiguous() const {
     return is_contiguous() ? *this : contiguous(MemoryFormat{});
@@ -265,12 +270,15 @@ class Tensor : public __cubinet::TensorHandle {
                       "Can only index with tensors that are scalars (zero-dim)");
     return (*this)[position.item()];
   }
-  __CUBINET_LAZY Tensor index(Indices where) const { return ask<Tensor>(".index", where); }
+  __CUBINET_LAZY Tensor index(Indices where) const {
+    return ask<Tensor>(__cubinet::calls::index(), where);
+  }
   __CUBINET_LAZY Tensor index(BracedIndices where) const { return index(Indices(where)); }
   template <class Values>
   Tensor& index_put_(Indices where, const Values& given) const {
     using Taken = std::conditional_t<std::is_convertible_v<Values, Tensor>, Tensor, Scalar>;
-    return ask<void>(".index_put", where, Taken(given)), const_cast<Tensor&>(*this);
+    return ask<void>(__cubinet::calls::index_put(), where, Taken(given)),
+           const_cast<Tensor&>(*this);
   }
   template <class Values>
   Tensor& index_put_(BracedIndices where, const Values& given) const {
@@ -294,9 +302,9 @@ class Tensor : public __cubinet::TensorHandle {
  private:
   using Record = cubinet_abi::TensorRecord;
 
-  template <class Result, class... Arguments>
-  Result ask(const char* name, const Arguments&... arguments) const {
-    return __cubinet::request<Result>(name, *this, arguments...);
+  template <class Result, class Call, class... Arguments>
+  Result ask(Call call, const Arguments&... arguments) const {
+    return __cubinet::request<Result>(call, *this, arguments...);
   }
 
   int64_t on_axis(const int64_t* Record::* list, int64_t axis) const {

@@ -50,3 +50,17 @@ extern "C" cudaError_t cudaThreadSynchronize();  // CUDA 13 removed it
 // Clang would ignore it, and the host would have a variable of its own.
 #undef __managed__
 #define __managed__ _Pragma("GCC error \"cubinet does not support __managed__ variables\"")
+
+// See extension/clang_repairs.cpp.
+#define __inst_D template __device__
+#define __inst_B template __host__ __device__
+#define __inst_G template __global__
+#define __spec_D \
+  template <>    \
+  __device__
+#define __spec_B \
+  template <>    \
+  __host__ __device__
+#define __spec_G \
+  template <>    \
+  __global__

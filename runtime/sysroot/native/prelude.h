@@ -24,7 +24,7 @@
   hostNumaMultinodeIpcSupported, clockRate, computeMode, \
       memoryClockRate _Pragma("pop_macro(\"hostNumaMultinodeIpcSupported\")")
 
-// Clang takes no initialiser for a variable-length array. See extension/array_initialisers.hpp.
+// Clang takes no initialiser for a variable-length array. See extension/clang_repairs.hpp.
 template <class Item>
 struct __cubinet_array {
   decltype(nullptr) start_with() {

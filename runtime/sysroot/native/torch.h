@@ -57,6 +57,7 @@ void cubinet_restore_device(const __cubinet::SavedDevice*);
 #pragma clang force_cuda_host_device begin
 #include <cubinet/torch/accessor.h>
 #include <cubinet/torch/scalar_type.h>
+#include <cubinet/std/complex_functions.h>
 #pragma clang force_cuda_host_device end
 #include <cubinet/torch/all.h>
 #include <cubinet/torch/helpers.h>

@@ -48,7 +48,7 @@ void use_functions(std::ostream& out) {
   int exponent = 0;
   Real whole = 0;
   EXACT(x, y, n);
-  EXACT(std::pow(x, n), std::pow(x, y), std::pow(n, y), std::pow(x, 2.f), std::pow(n, 3));
+  EXACT(std::pow(x, n), std::pow(x, y), std::pow(n, y), std::pow(x, 2.5f), std::pow(n, 3));
   EXACT(std::floor(x), std::ceil(x), std::round(x), std::trunc(x), std::rint(x), std::nearbyint(x));
   EXACT(std::sqrt(x), std::sqrt(n), std::abs(x), std::abs(short(n)), std::fabs(n), std::exp(x));
   EXACT(std::log2(n), std::logb(x), std::ldexp(x, n * 7), std::scalbn(x, n), std::fdim(x, y));
