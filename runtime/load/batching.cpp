@@ -23,8 +23,9 @@ void Batching::note_single(double seconds, std::size_t cubin_bytes) {
 
 std::optional<double> Batching::decide_on_all() {
   constexpr double fair_part = 0.3;
+  constexpr std::size_t fewest_singles = 2;  // the first may have paid for a worker's start
   const std::lock_guard lock(mutex_);
-  if (has_decided_ || singles_ == 0 || singles_ >= kernels_) return std::nullopt;
+  if (has_decided_ || singles_ < fewest_singles || singles_ >= kernels_) return std::nullopt;
   const double single = spent_ / double(singles_);
   const double body = spent_on_bodies_ / double(singles_);
   const std::size_t parts = std::max<std::size_t>(groups_, 1);

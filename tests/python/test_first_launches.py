@@ -16,7 +16,7 @@ import cubinet
 def compiled(cache):
     """The numbers of the kernels in each cubin of the store."""
     entries = [path.read_bytes() for path in cache.rglob("*.entry")]
-    found = [set(re.findall(rb"\.text\._Z8numberedILi(\d+)E", entry)) for entry in entries]
+    found = [set(re.findall(rb"\.nv\.info\._Z8numberedILi(\d+)E", entry)) for entry in entries]
     return sorted(sorted(map(int, numbers)) for numbers in found if numbers)
 
 
