@@ -65,8 +65,10 @@ void add_host_options(const Flags& flags, Fields& options) {
   const bool was_optimised = std::ranges::any_of(flags.host_options, is_fast);
   add_words(was_optimised ? "-ffp-contract=fast" : "-ffp-contract=off -fno-strict-aliasing",
             options);
-  add_words("-gline-tables-only -fdebug-info-for-profiling -ffunction-sections -fdata-sections",
-            options);
+  // With DWARF 5, binutils 2.40, and so perf, names the wrong file.
+  add_words(
+      "-gdwarf-4 -gline-tables-only -fdebug-info-for-profiling -ffunction-sections -fdata-sections",
+      options);
   options.insert(options.end(), flags.host_options.begin(), flags.host_options.end());
   for (const std::string& flag : flags.switches) {
     if (flag.starts_with("-f")) options.push_back(flag);

@@ -1,8 +1,10 @@
 #include "runtime/host/library.hpp"
 
+#include <atomic>
 #include <deque>
 
 #include "runtime/base/blockers.hpp"
+#include "runtime/base/digest.hpp"
 #include "runtime/base/library_names.hpp"
 #include "runtime/base/platform/crash_report.hpp"
 #include "runtime/base/platform/memory_file.hpp"
@@ -22,6 +24,22 @@ std::string hold_in_memory(const LibraryCode& code) {
   const std::lock_guard lock(mutex);
   if (files.size() == most_open) files.pop_front();
   return files.emplace_back(code.name, code.bytes).path();
+}
+
+/// perf names functions from a file on disk, after the process has ended. It tells the programs
+/// that it starts where it keeps such files.
+std::optional<std::string> open_for_perf(const LibraryCode& code) try {
+  const auto kept = environment("PERF_BUILDID_DIR");
+  if (!kept) return std::nullopt;
+  static std::atomic<unsigned> count = 0;  // so that a reload has variables of its own
+  const Path file = to_path(*kept) / "cubinet" / concat(digest(code.bytes), '-', count++, ".so");
+  create_private_folder(file.parent_path());
+  if (others_can_write(file.parent_path())) return std::nullopt;
+  write_by_rename(file, code.bytes);
+  const SharedLibrary opened(file);
+  return to_text(file);
+} catch (const std::runtime_error&) {
+  return std::nullopt;  // a profile with no names is better than no load
 }
 
 SharedLibrary open_openmp(const Path& file) {
@@ -83,7 +101,8 @@ Library::Library(const LibraryCode& code, Extension& extension, vm::Program& pro
       if (const auto torch = SharedLibrary::if_loaded("libtorch_cpu.so"))
         torch->bind(frameworks_threads_, "_ZN2at15get_num_threadsEv");
     }
-    const std::string path = hold_in_memory(code);
+    const auto on_disk = open_for_perf(code);
+    const std::string path = on_disk ? *on_disk : hold_in_memory(code);
     record_ = static_cast<const cubinet_abi::Library*>(SharedLibrary(path).find("cubinet_library"));
     report_crashes_in(record_, path, code.describer);
   } catch (const std::runtime_error& error) {

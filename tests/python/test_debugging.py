@@ -75,6 +75,23 @@ def test_gdb_sees_the_users_functions_and_lines(variables, monkeypatch):
     assert re.search(rf"#[01] +middle.*faults\.cpp:{line_of('to read')}", shown)
 
 
+@pytest.mark.slow
+@pytest.mark.linux
+@pytest.mark.skipif(not shutil.which("perf"), reason="there is no perf")
+def test_perf_sees_the_users_functions_and_lines(tmp_path, monkeypatch):
+    monkeypatch.setenv("CUBINET_ARCH", "sm_90")
+    source = """[[gnu::noinline]] double spin(int n) {
+      double x = 1; while (n--) x = x * 0.5 + 1; return x; }"""
+    load_it = (
+        f"import cubinet.cpp_extension as e; m = e.load_inline('p', {source!r}, functions='spin')"
+    )
+    perf = ["perf", "--buildid-dir", tmp_path / "kept"]
+    record = ["record", "-e", "cpu-clock:u", sys.executable, "-c", load_it + "; m.spin(10**8)"]
+    subprocess.run([*perf, *record], cwd=tmp_path, check=True)
+    annotate = [*perf, "annotate", "--stdio", "--print-line", "spin"]
+    assert re.search(r"\d <source>:2\b", subprocess.check_output(annotate, cwd=tmp_path, text=True))
+
+
 @pytest.mark.linux
 def test_the_log_shows_each_run(tree, monkeypatch, capfd):
     monkeypatch.setenv("CUBINET_LOG", "1")
