@@ -17,6 +17,7 @@ FORMATS = ROOT / "tests/formats"
 CALLS = {
     "deployed-1": (lambda module: module.launch(5), "launched 5"),
     "host-1": (lambda module: module.steps(200), "early late global 200 2.5"),
+    "host-2": (lambda module: module.caught(7), "caught 7"),
     "linked-1": (lambda module: module.both(), 52),
     "parts-1": (lambda module: module.shared_memory()[63], 1024),
     "recorded-2": (lambda module: module.shared_memory(40), 656),
