@@ -23,6 +23,10 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11" # the newest that the oldest torch has a wheel for
+      - name: Add LLVM's own packages, without which scripts/test would build it
+        run: |
+          curl -fsSL https://apt.llvm.org/llvm-snapshot.gpg.key | sudo tee /etc/apt/trusted.gpg.d/llvm.asc
+          echo "deb https://apt.llvm.org/noble/ llvm-toolchain-noble-22 main" | sudo tee /etc/apt/sources.list.d/llvm.list
       - run: scripts/test
       - if: env.SLOW == 'true'
         uses: mamba-org/setup-micromamba@v2
