@@ -13,8 +13,8 @@ def seconds(count: int, launched: int, kernels: str) -> float:
     """From a cold load through the first launch of so many kernels."""
     bodies = "".join(f"__global__ void k{n}(int* x) {{ if (x) *x = {n}; }}\n" for n in range(count))
     listed = ", ".join(f"k{n}" for n in range(count))
-    launcher = f"""void (*const all[])(int*) = {{{listed}}};
-    void f(int count) {{ for (int n = 0; n < count; ++n) all[n]<<<1, 1>>>(nullptr); }}"""
+    launcher = f"""void (*const table[])(int*) = {{{listed}}};
+    void f(int count) {{ for (int n = 0; n < count; ++n) table[n]<<<1, 1>>>(nullptr); }}"""
     with tempfile.TemporaryDirectory() as cache:
         os.environ.update(CUBINET_CACHE_DIR=cache, CUBINET_KERNELS=kernels)
         start = time.perf_counter()

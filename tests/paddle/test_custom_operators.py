@@ -78,10 +78,26 @@ def test_what_would_be_wrong_is_refused(ours, driver):
         ours.cube(x, 1.0)
 
 
-def test_a_name_that_cubinet_lacks_is_not_blamed_on_the_source(tmp_path):
-    (tmp_path / "a.cc").write_text('#include "paddle/extension.h"\nphi::DenseTensor* held;')
-    with pytest.raises(cubinet.UnsupportedError, match=r"(?s)DenseTensor.*only a part of Paddle"):
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("DenseTensor", "phi::DenseTensor* held;"),
+        ("Array", "phi::Array<int, 2> pair;"),
+        ("is_selected_rows", "bool f(paddle::Tensor x) { return x.is_selected_rows(); }"),
+        ("PADDLE_ENFORCE_NOT_NULL", 'void f(int* x) { PADDLE_ENFORCE_NOT_NULL(x, "null"); }'),
+    ],
+)
+def test_a_name_that_cubinet_lacks_is_not_blamed_on_the_source(name, code, tmp_path):
+    (tmp_path / "a.cc").write_text(f'#include "paddle/extension.h"\n{code}')
+    with pytest.raises(cubinet.UnsupportedError, match=rf"(?s){name}.*only a part of Paddle"):
         load("lacking", [tmp_path / "a.cc"])
+
+
+def test_a_mistake_in_the_source_is_not_blamed_on_cubinet(tmp_path):
+    (tmp_path / "a.cc").write_text('#include "paddle/extension.h"\nint x = mistyped;')
+    with pytest.raises(cubinet.CompileError, match="mistyped") as raised:
+        load("mistaken", [tmp_path / "a.cc"])
+    assert not isinstance(raised.value, cubinet.UnsupportedError)
 
 
 def test_a_second_gradient_follows_a_saved_result(ours):

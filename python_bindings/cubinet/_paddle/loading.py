@@ -18,7 +18,12 @@ _CUDA_FLAGS = (
     *("-U__CUDA_NO_HALF_CONVERSIONS__", "-U__CUDA_NO_BFLOAT16_CONVERSIONS__"),
     "-U__CUDA_NO_HALF2_OPERATORS__",
 )
-_LACKED = r'"(paddle|phi|common)\b.*" has no member|"(PD|PADDLE)_\w+" is undefined'
+# As Clang says it, and then as NVRTC does.
+_LACKED = (
+    r"no \w+ named '\w+' in (namespace )?'(paddle|phi|common)\b"
+    r"|(undeclared identifier|unknown type name) '(PD|PADDLE)_"
+    r'|"(paddle|phi|common)\b.*" has no member|"(PD|PADDLE)_\w+" is undefined'
+)
 _started: dict[tuple[str, str], tuple[_native.Extension, ModuleType]] = {}
 
 
