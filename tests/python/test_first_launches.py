@@ -1,13 +1,12 @@
 """A large extension compiles each kernel when it is first launched."""
 
-import re
 import shutil
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from extensions import forget, inline
-from many_kernels import has_its_body, load
+from many_kernels import has_its_body, load, numbers_compiled_in
 from recording import ROOT, finish, run_python, start_python
 
 import cubinet
@@ -16,8 +15,8 @@ import cubinet
 def compiled(cache):
     """The numbers of the kernels in each cubin of the store."""
     entries = [path.read_bytes() for path in cache.rglob("*.entry")]
-    found = [set(re.findall(rb"\.nv\.info\._Z8numberedILi(\d+)E", entry)) for entry in entries]
-    return sorted(sorted(map(int, numbers)) for numbers in found if numbers)
+    found = [numbers_compiled_in(entry) for entry in entries]
+    return sorted(sorted(numbers) for numbers in found if numbers)
 
 
 def test_only_what_is_launched_is_compiled_and_only_once(driver, cache):

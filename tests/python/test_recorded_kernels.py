@@ -6,7 +6,7 @@ import uuid
 
 import pytest
 from extensions import forget
-from many_kernels import COUNT, has_its_body, load
+from many_kernels import COUNT, has_its_body, load, numbers_compiled_in
 from recording import ROOT, command, nvrtc_12
 
 import cubinet
@@ -62,10 +62,7 @@ def test_a_small_extension_keeps_the_manifest_at_version_1(record):
 def test_a_bundle_has_the_recorded_kernels_and_names_any_other(record, name, tmp_path, monkeypatch):
     bundle = tmp_path / "app.bundle"
     command("prewarm", record(5, 2), *RECORDED, "--bundle", bundle)
-    assert set(re.findall(rb"\.nv\.info\._Z8numberedILi(\d+)E", bundle.read_bytes())) == {
-        b"2",
-        b"5",
-    }
+    assert numbers_compiled_in(bundle.read_bytes()) == {2, 5}
     serve(bundle, monkeypatch)
     module = load(name=name)
     assert has_its_body(module, 2)

@@ -48,3 +48,8 @@ def cubins_for_all_kernels(module, driver, count=COUNT):
     sizes = [module.f(which) for which in range(count)]
     assert [size - sizes[0] for size in sizes] == [16 * which for which in range(count)]
     return len(driver.take("load"))
+
+
+def numbers_compiled_in(data):
+    """Only a cubin has this section. Host code has a `.text` of the same name."""
+    return {int(each) for each in re.findall(rb"\.nv\.info\._Z8numberedILi(\d+)E", data)}
