@@ -36,7 +36,7 @@ std::optional<std::string> open_for_perf(const LibraryCode& code) try {
   create_private_folder(file.parent_path());
   if (others_can_write(file.parent_path())) return std::nullopt;
   write_by_rename(file, code.bytes);
-  const SharedLibrary opened(file);
+  const SharedLibrary opened(file);  // throws if that disk allows no programs
   return to_text(file);
 } catch (const std::runtime_error&) {
   return std::nullopt;  // a profile with no names is better than no load
