@@ -7,7 +7,7 @@ project(cubinet VERSION ${version} LANGUAGES C CXX)
 option(CUBINET_TESTS "Build the tests" OFF)
 option(CUBINET_LLVM_DEMANGLER "Use LLVM's demangler, since MSVC has none for CUDA's names" ${MSVC})
 include(CMakeDependentOption)
-cmake_dependent_option(CUBINET_CLANG "Build Clang in, which extensions need and load_kernel does not" ON "NOT WIN32" OFF)
+cmake_dependent_option(CUBINET_CLANG "Build Clang in, which extensions need and load_kernel does not" ON "NOT MSVC" OFF)
 option(CUBINET_SMALL_CLANG "Take 4 MB off the wheel, with a slower link and no way to debug Clang" ON)
 option(CUBINET_PYTHON "Build the Python module, as a wheel's build does" OFF)
 
@@ -28,6 +28,12 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)
+endif()
+
+if(WIN32)
+  set(system windows)
+else()
+  set(system posix)
 endif()
 
 include(GNUInstallDirs)
@@ -51,7 +57,7 @@ else()
 endif()
 if(MINGW)
   # So that no binary needs MinGW's DLLs.
-  add_link_options(-static)
+  add_link_options(-static $<$<CONFIG:Release>:-s>)
 elseif(NOT WIN32)
   # Keeps our copy of SQLite from meeting another in the same process. In an executable it would hide
   # a sanitizer's malloc too.
@@ -65,11 +71,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
 endif()
 
 include(cmake/layers.cmake)
-if(WIN32)
-  set(system windows)
-else()
-  set(system posix)
-endif()
 
 # Each layer is a folder, and may use only layers that come before it here.
 add_layer(base runtime/base MORE_FOLDERS platform platform/${system}
@@ -77,25 +78,29 @@ add_layer(base runtime/base MORE_FOLDERS platform platform/${system}
 add_layer(cache cache USES base LIBRARIES cubinet_sqlite)
 add_layer(stand_ins runtime/stand_ins)
 add_layer(source runtime/source USES base)
+add_layer(rewrite runtime/rewrite USES source)
 add_layer(nvrtc runtime/nvrtc USES source LIBRARIES cubinet_json)
-add_layer(ir runtime/ir USES base)
+add_layer(ptx runtime/ptx USES base)
 add_layer(cubin runtime/cubin USES base)
 add_layer(driver runtime/driver USES base)
 add_layer(diagnosis runtime/diagnosis USES nvrtc stand_ins)
-add_layer(compile runtime/compile USES diagnosis ir cubin LIBRARIES cubinet_json)
-add_layer(extension runtime/extension USES compile)
-add_layer(vm runtime/vm USES ir)
-add_layer(host runtime/host USES vm driver stand_ins)
+add_layer(headers runtime/headers USES rewrite nvrtc stand_ins)
+add_layer(compile runtime/compile USES headers diagnosis)
+add_layer(binary runtime/binary USES compile ptx cubin LIBRARIES cubinet_json)
+add_layer(kernels runtime/kernels USES binary LIBRARIES cubinet_json)
+add_layer(extension runtime/extension USES kernels)
+add_layer(host runtime/host USES driver stand_ins)
 add_layer(load runtime/load USES cache extension host)
 add_layer(deploy runtime/deploy USES load LIBRARIES cubinet_json)
 add_layer(api runtime/api USES deploy)
 add_layer(cli runtime/cli USES deploy LIBRARIES cubinet_cli11 cubinet_json)
 
-# What decides a compile's result goes into the builder's digest. The interpreter does not.
+# What decides a compile's result goes into the builder's digest.
 file(GLOB_RECURSE builder_inputs CONFIGURE_DEPENDS runtime/stand_ins/* runtime/source/*
-  runtime/nvrtc/* runtime/worker/* runtime/ir/* runtime/cubin/* runtime/compile/* runtime/base/symbol_names.*
+  runtime/nvrtc/* runtime/worker/* runtime/rewrite/* runtime/ptx/* runtime/cubin/* runtime/headers/*
+  runtime/compile/* runtime/binary/* runtime/kernels/* runtime/base/platform/*/host.cpp runtime/base/symbol_names.*
   runtime/base/dtypes.* runtime/base/library_names.* runtime/clang/* runtime/extension/* runtime/prepare/*
-  runtime/sysroot/* cmake/sysroot.cmake)
+  runtime/sysroot/* cmake/sysroot*.cmake)
 list(APPEND builder_inputs ${PROJECT_SOURCE_DIR}/include/cubinet/dtype.hpp)
 add_custom_command(OUTPUT embedded_headers.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DINPUTS=${builder_inputs}"

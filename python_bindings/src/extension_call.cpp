@@ -35,27 +35,13 @@ std::unique_ptr<detail::host::Invocation> RunningExtension::make_invocation() {
 }
 
 nb::object ExtensionCall::enter(const void* function, std::span<const std::uint64_t> arguments) {
-  try {
-    if (extension.library) {
-      detail::host::run_machine_code(*this, function, arguments);
-    } else {
-      call(program().function_at(reinterpret_cast<std::uintptr_t>(function)), arguments);
-    }
-  } catch (...) {
-    if (!extension.library) extension.failed_calls.push_back(id);
-    throw;
-  }
+  detail::host::run_machine_code(*this, function, arguments);
   finish();
   if (undecodable_) {
     undecodable_->restore();
     throw nb::python_error();
   }
   return pushed_.empty() ? nb::none() : std::move(pushed_.back());
-}
-
-void ExtensionCall::poll() {
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  if (extension.sharers > 0) wait([] {});
 }
 
 detail::host::Thrown ExtensionCall::describe_embedders_error() {
@@ -182,7 +168,7 @@ Value* ExtensionCall::ask(Request request, const char* result_type, std::size_t 
   return give_back(row.name, result, HostType::parse(letters));
 }
 
-Value* ExtensionCall::call_operator(const vm::Function& import, const Value* arguments,
+Value* ExtensionCall::call_operator(const BoundImport& import, const Value* arguments,
                                     const char* result_type) {
   auto bound = running_.operators.find(&import);
   if (bound == running_.operators.end()) [[unlikely]] {
@@ -195,7 +181,7 @@ Value* ExtensionCall::call_operator(const vm::Function& import, const Value* arg
   give_up_turn();
   nb::object result;
   // A direct call holds the GIL, for which host code's other threads would wait.
-  if (called.try_directly && !is_shared()) {
+  if (called.try_directly && !locks.is_released) {
     is_in_python_ = false;
     result = called.try_directly(arguments);
   }

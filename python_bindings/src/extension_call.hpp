@@ -6,7 +6,7 @@
 
 namespace cubinet::python {
 
-namespace vm = detail::vm;
+using detail::host::BoundImport;
 
 /// A linked extension. It is never freed, as a native one is never unloaded.
 struct RunningExtension final : detail::host::Embedder {
@@ -33,7 +33,7 @@ struct RunningExtension final : detail::host::Embedder {
   Framework& framework;
   detail::host::Extension host;
   Answers answer;
-  std::unordered_map<const vm::Function*, BoundOperator> operators;  ///< by their imports
+  std::unordered_map<const BoundImport*, BoundOperator> operators;  ///< by their imports
 };
 
 class ExtensionCall final : public detail::host::Invocation {
@@ -42,7 +42,6 @@ class ExtensionCall final : public detail::host::Invocation {
   template <class Body>
   static nb::object run(RunningExtension& running, Body body) {
     const Suspension tracing = running.framework.suspend_tracing();
-    const detail::host::Extension::Busy busy(running.host);
     running.host.forget_what_was_read();
     ExtensionCall call(running);
     return body(call);
@@ -51,14 +50,13 @@ class ExtensionCall final : public detail::host::Invocation {
   /// Runs a function, and returns what it pushed, or else None.
   nb::object enter(const void* function, std::span<const std::uint64_t> arguments);
 
-  void poll() override;
   void wait(const std::function<void()>& task) override;
   detail::host::Thrown describe_embedders_error() override;
   void forget_pushed_values() override { pushed_.clear(); }
   void push_values(std::span<const Value> values) override;
   std::int64_t keep() override;
   Value* ask(Request request, const char* result_type, std::size_t count) override;
-  Value* call_operator(const vm::Function& import, const Value* arguments,
+  Value* call_operator(const BoundImport& import, const Value* arguments,
                        const char* result_type) override;
 
  private:

@@ -99,11 +99,7 @@ struct Overload {
     }
     const std::array arguments{detail::cuda::address_of(closure),
                                detail::cuda::address_of(values.span().data())};
-    call.locks.is_released = shares && running.host.library;
-    if (!shares || running.host.library) [[likely]]
-      return call.enter(trampoline, arguments);
-    const std::unique_ptr<int, void (*)(int*)> sharing(&++running.host.sharers,
-                                                       [](int* count) { --*count; });
+    call.locks.is_released = shares;
     return call.enter(trampoline, arguments);
   }
 };
@@ -173,7 +169,6 @@ void describe_function(nb::handle object, std::string name, std::string doc,
 }  // namespace
 
 nb::object make_function(RunningExtension& running, const cubinet_abi::Binding& binding) {
-  if (binding.closure != nullptr && !running.host.library) detail::host::Heap::pin(binding.closure);
   std::string_view letters = binding.type;
   auto parameters = HostType::parse(letters).parts;
   const auto* trampoline = reinterpret_cast<const void*>(binding.call);

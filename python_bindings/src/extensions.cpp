@@ -50,23 +50,14 @@ auto survey(const ExtensionRequest& request) {
   return std::tuple(files, folders, has_macro_includes, advice);
 }
 
-template <class Functions>
-void run_each(RunningExtension& running, const Functions& functions) {
-  for (const void* function : functions)
-    ExtensionCall::run(running, [&](ExtensionCall& call) { return call.enter(function, {}); });
-}
-
-/// Links the code and runs its entry points, whose requests describe what it defines. It takes
+/// Opens the code and runs its entry points, whose requests describe what it defines. It takes
 /// the code out of `loaded`.
 void start(LoadedExtension& loaded, nb::object answer, bool for_paddle) {
   Framework& framework = for_paddle ? paddle_framework() : torch_framework();
   RunningExtension& running =
       *new RunningExtension(std::move(loaded.code), framework, std::move(answer));
-  if (running.host.library) return run_each(running, running.host.library->starts);
-  run_each(running, running.host.program.entries);
-  if (running.host.program.destructors.empty()) return;
-  nb::module_::import_("atexit").attr("register")(
-      nb::cpp_function([&running] { run_each(running, running.host.program.destructors); }));
+  for (const void* function : running.host.library.starts)
+    ExtensionCall::run(running, [&](ExtensionCall& call) { return call.enter(function, {}); });
 }
 
 }  // namespace
@@ -89,9 +80,7 @@ void bind_extensions(nb::module_& module) {
       .def(
           "link",
           [](const LoadedExtension& loaded) {
-            if (loaded.code.library)
-              return detail::host::check_imports(*loaded.code.library, torch_framework());
-            detail::host::link(loaded.code.modules, &torch_framework());
+            detail::host::check_imports(loaded.code.library, torch_framework());
           },
           stops_at_exit)
       .def("start", start, nb::arg("answer"), nb::arg("for_paddle") = false, stops_at_exit);

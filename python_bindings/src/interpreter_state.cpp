@@ -8,8 +8,8 @@
 #include "python_bindings/src/python_remote.hpp"
 #include "runtime/api/assembly.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/host/exceptions.hpp"
 #include "runtime/load/saved_log.hpp"
-#include "runtime/vm/code.hpp"
 
 namespace cubinet::python {
 namespace {
@@ -96,7 +96,7 @@ void set_python_error() noexcept {
     translate();
   } catch (nb::python_error& error) {
     error.restore();
-  } catch (const detail::vm::Raised& error) {
+  } catch (const detail::host::Raised& error) {
     const nb::object type =
         nb::getattr(nb::module_::import_("builtins"), error.type.c_str(), PyExc_RuntimeError);
     PyErr_SetObject(type.ptr(), to_str(error.what()).ptr());

@@ -11,7 +11,7 @@
 #include "python_bindings/src/kernel_object.hpp"
 #include "python_bindings/src/tensors.hpp"
 #include "runtime/base/dtypes.hpp"
-#include "runtime/compile/kernel_names.hpp"
+#include "runtime/kernels/kernel_names.hpp"
 #include "runtime/load/tuning.hpp"
 
 namespace cubinet::python {

@@ -5,7 +5,7 @@
 #include "python_bindings/src/bindings.hpp"
 #include "python_bindings/src/interpreter_state.hpp"
 #include "runtime/cli/command_line.hpp"
-#include "runtime/vm/code.hpp"
+#include "runtime/host/exceptions.hpp"
 
 // NOLINTNEXTLINE: the macro's expansion is nanobind's
 NB_MODULE(_native, module) {
@@ -18,7 +18,7 @@ NB_MODULE(_native, module) {
       std::rethrow_exception(thrown);
     } catch (const Error&) {
       set_python_error();
-    } catch (const cubinet::detail::vm::Raised&) {
+    } catch (const cubinet::detail::host::Raised&) {
       set_python_error();
     }
   });

@@ -39,7 +39,6 @@ class Paddle final : public Framework {
   bool from_python(nb::handle /*object*/, Kind /*kind*/, Value& /*value*/) override {
     return false;
   }
-  std::vector<std::uintptr_t> borrowed_addresses() override { return {}; }
 
   // Nothing traces dynamic mode.
   Suspension suspend_tracing() override { return {{}, nullptr}; }

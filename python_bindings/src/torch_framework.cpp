@@ -84,15 +84,6 @@ class Torch final : public Framework {
     describe_through_python("_torch.values", object, description);
   }
 
-  std::vector<std::uintptr_t> borrowed_addresses() override {
-    std::vector<std::uintptr_t> addresses;
-    for (const auto& [key, pair] : borrowed_) {
-      const auto [first, second] = nb::cast<std::pair<std::uintptr_t, std::uintptr_t>>(pair);
-      addresses.insert(addresses.end(), {first, second});
-    }
-    return addresses;
-  }
-
   void* current_stream(int device) override { return torch_stream(device); }
 
   std::optional<int> current_device() override {
@@ -162,7 +153,6 @@ class Torch final : public Framework {
   }
 
  private:
-  nb::dict borrowed_ = nb::borrow<nb::dict>(package_attribute("_torch.blobs", "borrowed"));
   Callback current_gpu_ = package_attribute("_torch.gpus", "current");
   Callback set_gpu_ = package_attribute("_torch.gpus", "set_current");
   Callback restore_gpu_ = package_attribute("_torch.gpus", "restore");

@@ -51,17 +51,11 @@ bool is_of_a_library(const std::string& symbol, std::string_view name) {
 }  // namespace
 
 Blocker explain_undefined(std::string_view symbol) {
-  if (symbol.starts_with("_ZTI") || symbol == "__dynamic_cast" || symbol == "__cxa_bad_cast") {
-    return {
-        {{}, 0, 0, "cubinet cannot run a dynamic_cast, since it has no run-time type information"},
-        Fault::cubinet,
-        "Call a virtual function instead, or use static_cast."};
-  }
   const std::string name = read_symbol(std::string(symbol)).value_or(SymbolName{}).name;
   const std::string gap = concat("cubinet cannot run ", readable(symbol),
                                  ", which neither the extension's sources nor cubinet define");
   if (is_of_a_library(std::string(symbol), name)) return {{{}, 0, 0, gap}};
-  // g++ may happen to keep an instance that another file uses, where NVRTC inlines it.
+  // g++ may happen to keep an instance that another file uses, where Clang inlines it.
   if (contains(name, "<") && !contains(name, "operator<"))
     return {{{}, 0, 0, gap}, Fault::cubinet, "Instantiate it explicitly where it is defined."};
   return {{{}, 0, 0, readable(symbol) + " is declared, but none of the sources defines it"},

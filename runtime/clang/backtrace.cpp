@@ -9,6 +9,7 @@ namespace cubinet::detail {
 std::string describe_frames(const std::string& library, std::span<const std::string> offsets) {
   llvm::symbolize::LLVMSymbolizer::Options options;
   options.PathStyle = llvm::DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath;
+  options.RelativeAddresses = true;
   llvm::symbolize::LLVMSymbolizer symbolizer(options);
   std::string text;
   for (const std::string& offset : offsets) {

@@ -12,10 +12,13 @@
 #include "runtime/base/text.hpp"
 #include "runtime/clang/device_module.hpp"
 #include "runtime/clang/file_record.hpp"
+#include "runtime/clang/file_system.hpp"
 #include "runtime/clang/imports.hpp"
+#include "runtime/clang/layouts.hpp"
 #include "runtime/clang/like_gcc.hpp"
 #include "runtime/clang/outliner.hpp"
 #include "runtime/clang/skipping.hpp"
+#include "runtime/clang/throwing_destructors.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -66,6 +69,7 @@ class Consumer final : public ASTConsumer {
     pass_on([=](ASTConsumer& next) { next.HandleInlineFunctionDefinition(each); });
   }
   void HandleTagDeclDefinition(TagDecl* each) override {
+    if (const auto* record = dyn_cast<CXXRecordDecl>(each)) classes_.push_back(record);
     pass_on([=](ASTConsumer& next) { next.HandleTagDeclDefinition(each); });
   }
   void HandleCXXStaticMemberVarInstantiation(VarDecl* each) override {
@@ -78,6 +82,7 @@ class Consumer final : public ASTConsumer {
 
   void HandleTranslationUnit(ASTContext& tree) override {
     compiler_.getPreprocessor().setTokenWatcher(nullptr);
+    if (!has_failed() && is_for_the_host()) refuse_lost_objects(tree);
     if (has_failed()) return;
     DeviceEntities entities;
     if (is_for_the_host()) {
@@ -97,6 +102,9 @@ class Consumer final : public ASTConsumer {
     if (is_for_the_host()) {
       const auto host_sides =
           entities.list(*generator, tree.getLangOpts().GPURelocatableDeviceCode, report_);
+      if (shares_an_unsure_class()) {
+        for (DeviceEntity& each : report_.entities) each.expression.clear();
+      }
       initialise_in_order(module);
       keep_instances(*generator);
       drop_symbol_versions(module);
@@ -131,6 +139,15 @@ class Consumer final : public ASTConsumer {
     return function.hasAttr<CUDAGlobalAttr>() && !job_.name_expressions.empty() &&
            std::ranges::none_of(job_.name_expressions, may_be_it);
   }
+  /// Any plain class of the user's may reach a kernel, as bytes.
+  [[nodiscard]] bool shares_an_unsure_class() const {
+    const std::set<std::size_t> own_files = files_to_outline(job_);
+    return std::ranges::any_of(classes_, [&](const CXXRecordDecl* each) {
+      const auto file = users_file(file_at(compiler_.getSourceManager(), each->getLocation()));
+      return file && own_files.contains(*file) && each->isTriviallyCopyable() &&
+             may_differ_under_msvc(*each);
+    });
+  }
   [[nodiscard]] bool has_failed() const { return compiler_.getDiagnostics().hasErrorOccurred(); }
 
   void fail(const std::string& message, SourceLocation place = {}) const {
@@ -161,6 +178,7 @@ class Consumer final : public ASTConsumer {
   KernelBodyFiller filler_;
   Outliner outliner_;
   std::vector<std::function<void(ASTConsumer&)>> steps_;
+  std::vector<const CXXRecordDecl*> classes_;
   ASTConsumer* generator_ = nullptr;
   llvm::LLVMContext context_;
 };

@@ -85,6 +85,7 @@ std::vector<HostSide> DeviceEntities::list(CodeGenerator& generator, bool is_rel
   };
   const auto make_private = [](llvm::GlobalObject& object) {
     object.setComdat(nullptr);
+    object.setDLLStorageClass(llvm::GlobalValue::DefaultStorageClass);
     object.setLinkage(llvm::GlobalValue::InternalLinkage);
   };
 

@@ -41,6 +41,7 @@ Rows take_starts(llvm::Module& module) {
     if (function.isDeclaration() ||
         !(name.contains("cubinet_entry_") || name.starts_with("PyInit_")))
       continue;
+    function.setDLLStorageClass(llvm::GlobalValue::DefaultStorageClass);
     function.setLinkage(llvm::GlobalValue::InternalLinkage);
     add(function, cubinet_abi::priority_of_bindings);
   }
@@ -67,7 +68,7 @@ void add_file_record(llvm::Module& module, llvm::GlobalVariable& imports,
     fields.insert(fields.end(), {constant_in(module, rows), number_in(module, rows.size())});
   llvm::GlobalVariable* record = constant_in(module, fields);
   record->setConstant(false);
-  record->setSection("cubinet_files");
+  record->setSection(module.getTargetTriple().isOSWindows() ? ".cubinet$m" : "cubinet_files");
   record->setAlignment(llvm::Align(alignof(cubinet_abi::FileRecord)));
   llvm::appendToUsed(module, record);
 }

@@ -1,5 +1,7 @@
 #include "runtime/clang/file_system.hpp"
 
+#include <llvm/Support/Path.h>
+
 #include "runtime/base/text.hpp"
 #include "runtime/nvrtc/clang_files.hpp"
 
@@ -34,7 +36,7 @@ class Mounts final : public vfs::FileSystem {
  private:
   /// Empty if there is none.
   [[nodiscard]] std::string real_path(const llvm::Twine& path) const {
-    const std::string given = path.str();
+    const std::string given = llvm::sys::path::convert_to_slash(path.str());
     for (const auto& [name, folder] : folders_) {
       if ((given + '/').starts_with(name))
         return folder + given.substr(std::min(name.size(), given.size()));

@@ -61,6 +61,7 @@ class Thunk {
         builder_(llvm::BasicBlock::Create(function.getContext(), "", &function)),
         arguments_(llvm::make_pointer_range(function.args())) {
     function.setUWTableKind(llvm::UWTableKind::Async);
+    function.setDLLStorageClass(llvm::GlobalValue::DefaultStorageClass);
     function.setDSOLocal(true);
     function.setSubprogram(nullptr);
   }
@@ -134,7 +135,8 @@ llvm::GlobalVariable* route_imports(clang::CodeGenerator& generator, ClangReport
     if (!function.isDeclaration() || function.use_empty()) continue;
     report.uses_openmp |= name.starts_with("__kmpc_") || name.starts_with("omp_");
     report.starts_threads |= name.starts_with("__kmpc_fork") || name.contains("_M_start_thread") ||
-                             name == "pthread_create" || name == "thrd_create";
+                             is_one_of(name, {"pthread_create", "thrd_create", "CreateThread",
+                                              "_beginthread", "_beginthreadex"});
     if (!function.isVarArg() && (is_cubinets(name) || library_of_function(name) != nullptr))
       imported.push_back(&function);
   }

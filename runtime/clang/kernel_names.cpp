@@ -5,6 +5,7 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/clang/file_system.hpp"
+#include "runtime/clang/layouts.hpp"
 #include "runtime/nvrtc/clang_files.hpp"
 
 namespace cubinet::detail {
@@ -61,22 +62,6 @@ class Nameable {
 
   llvm::SmallPtrSet<const Decl*, 32> seen_;
 };
-
-/// Whether it has, or points to, a standard class whose layout the standard leaves open.
-bool has_an_open_layout(QualType given, llvm::SmallPtrSetImpl<const Decl*>& seen) {
-  const Type* type = given.getCanonicalType()->getBaseElementTypeUnsafe();
-  if (const QualType pointee = type->getPointeeType(); !pointee.isNull())
-    return has_an_open_layout(pointee, seen);
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (record == nullptr || !record->hasDefinition() || record->isEmpty() ||
-      !seen.insert(record).second)
-    return false;
-  if (record->isInStdNamespace() && !is_one_of(record->getName(), {"array", "pair", "complex"}))
-    return true;
-  const auto is_open = [&](const auto& part) { return has_an_open_layout(part.getType(), seen); };
-  return llvm::any_of(record->bases(), is_open) ||
-         llvm::any_of(llvm::make_pointee_range(record->fields()), is_open);
-}
 // NOLINTEND(misc-no-recursion)
 
 PrintingPolicy naming_policy(const Decl& entity) {
@@ -106,11 +91,7 @@ std::string whole_name(const NamedDecl& entity) {
 
 std::string expression_for(const FunctionDecl& kernel) {
   const std::string name = whole_name(kernel);
-  llvm::SmallPtrSet<const Decl*, 32> seen;
-  const auto is_open = [&](const ParmVarDecl* each) {
-    return has_an_open_layout(each->getType(), seen);
-  };
-  if (name.empty() || llvm::any_of(kernel.parameters(), is_open)) return {};
+  if (name.empty() || may_be_laid_out_otherwise(kernel)) return {};
   if (kernel.getDeclContext()->getRedeclContext()->lookup(kernel.getDeclName()).isSingleResult())
     return '&' + name;
   if (!Nameable().is(kernel.getType())) return {};
@@ -120,8 +101,9 @@ std::string expression_for(const FunctionDecl& kernel) {
 
 std::string expression_for(const VarDecl& variable) {
   const std::string name = whole_name(variable);
-  llvm::SmallPtrSet<const Decl*, 32> seen;
-  return name.empty() || has_an_open_layout(variable.getType(), seen) ? "" : '&' + name;
+  if (name.empty() || may_be_laid_out_otherwise(variable.getType(), variable.getASTContext()))
+    return {};
+  return '&' + name;
 }
 
 }  // namespace cubinet::detail

@@ -1,4 +1,4 @@
-// Lists the declarations in the user's files, for source/cutting.hpp.
+// Lists the declarations in the user's files, for rewrite/cutting.hpp.
 #pragma once
 
 #include <clang/AST/DeclTemplate.h>

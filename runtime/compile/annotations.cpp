@@ -1,8 +1,8 @@
 #include "runtime/compile/annotations.hpp"
 
 #include "runtime/base/text.hpp"
-#include "runtime/source/attributes.hpp"
-#include "runtime/source/rewrite.hpp"
+#include "runtime/rewrite/attributes.hpp"
+#include "runtime/rewrite/rewrite.hpp"
 #include "runtime/source/statements.hpp"
 
 namespace cubinet::detail {
@@ -10,11 +10,9 @@ namespace {
 
 enum class Treatment : std::uint8_t {
   harmless,
-  linked,  ///< compile/annotated_symbols.cpp honours it
   refused,
-  refused_firmly,   ///< even where the source has a branch without it
-  refused_in_host,  ///< and harmless in a kernel's pass, which drops the host code
-  warned,           ///< as is whatever the tables lack
+  refused_firmly,  ///< even where the source has a branch without it
+  warned,          ///< as is whatever the tables lack
 };
 
 struct Ruling {
@@ -24,17 +22,15 @@ struct Ruling {
 };
 
 /// NVRTC itself honours `aligned`, `packed`, `mode`, `abi_tag`, CUDA's attributes and the
-/// standard's. source/attributes.cpp rewrites the usual forms of `cleanup` and `vector_size`.
+/// standard's. rewrite/attributes.cpp rewrites the usual forms of `cleanup` and `vector_size`.
 constexpr auto attribute_rulings = std::to_array<Ruling>({
-    {Treatment::linked, "constructor destructor weak"},
     {Treatment::refused_firmly, "cleanup", "Write it on a declaration of one variable, in a block"},
     {Treatment::refused_firmly, "packed aligned mode", "Write it as __attribute__((...))"},
     {Treatment::refused_firmly, "scalar_storage_order ms_struct"},
     {Treatment::refused, "vector_size ext_vector_type", "Write it alone in a typedef"},
-    {Treatment::refused_in_host, "alias weakref ifunc symver",
-     "Write a function that calls the other"},
-    {Treatment::refused_in_host, "init_priority", "Make the variable a static in a function"},
-    {Treatment::refused_in_host, "naked interrupt copy"},
+    // These mean something only in host code.
+    {Treatment::harmless,
+     "alias constructor copy destructor ifunc init_priority interrupt naked symver weak weakref"},
     {Treatment::harmless,
      "abi_tag access alloc_align alloc_size always_inline artificial assume assume_aligned cdecl "
      "cold common const deprecated designated_init dllexport dllimport error externally_visible "
@@ -50,17 +46,15 @@ constexpr auto attribute_rulings = std::to_array<Ruling>({
 });
 
 /// NVRTC itself honours `once`, `pack`, `unroll`, `message` and CUDA's, and passes over `omp` and
-/// `STDC`. source/macro_stack.cpp rewrites the usual forms of `push_macro` and `pop_macro`.
+/// `STDC`. rewrite/macro_stack.cpp rewrites the usual forms of `push_macro` and `pop_macro`.
 constexpr auto pragma_rulings = std::to_array<Ruling>({
     {Treatment::refused_firmly, "push_macro pop_macro", "Write it as a #pragma line"},
     {Treatment::refused_firmly, "scalar_storage_order ms_struct"},
-    {Treatment::linked, "weak"},
-    {Treatment::refused_in_host, "redefine_extname"},
     {Treatment::harmless,
      "GCC clang warning region endregion mark comment intrinsic function optimize inline_depth "
      "ivdep vector novector simd loop nounroll unroll_and_jam acc omp deprecated float_control "
      "fp_contract fenv_access diag_suppress diag_default diag_warning diagnostic push pop "
-     "hd_warning_disable nv_exec_check_disable"},
+     "hd_warning_disable nv_exec_check_disable weak redefine_extname"},
 });
 
 template <class Names>
@@ -83,8 +77,8 @@ std::vector<LoggedError> read_warnings(const std::string& log, int number) {
 
 class Reviewer {
  public:
-  Reviewer(const SourceTree& tree, std::string_view definitions, bool for_host)
-      : tree_(tree), definitions_(definitions), for_host_(for_host) {}
+  Reviewer(const SourceTree& tree, std::string_view definitions)
+      : tree_(tree), definitions_(definitions) {}
 
   AnnotationReview run(const std::string& log) && {
     constexpr int unknown_attribute = 1097;
@@ -139,17 +133,12 @@ class Reviewer {
   }
 
   void attribute(const LoggedError& warning) {
-    std::string_view spelling = between(warning.message, "\"", "\"").value_or("");
-    const bool is_reported = spelling.starts_with(reported_prefix);
-    if (is_reported) spelling.remove_prefix(reported_prefix.size());
-    const auto name =
-        is_reported ? spelling.substr(0, spelling.find('_')) : plain_attribute_name(spelling);
+    const std::string_view spelling = between(warning.message, "\"", "\"").value_or("");
+    const auto name = plain_attribute_name(spelling);
     // g++ passes over another compiler's attributes too.
     if (contains(spelling, "::") && !contains(spelling, "gnu")) return;
-    Ruling ruling = find_ruling(attribute_rulings, std::array{name}).first;
-    if (ruling.treatment == Treatment::linked && !is_reported)
-      ruling = {Treatment::refused_in_host, {}, "Write it as __attribute__((...))"};
-    apply(ruling, warning, concat("attribute ", name), spelling);
+    apply(find_ruling(attribute_rulings, std::array{name}).first, warning,
+          concat("attribute ", name));
   }
 
   void pragma(const LoggedError& warning) {
@@ -158,9 +147,7 @@ class Reviewer {
     if (is_directive && line.size() < 3) return;
     std::set<std::string_view> words;
     if (is_directive) {
-      words.insert(line[2].text.starts_with(reported_prefix)
-                       ? line[2].text.substr(reported_prefix.size())
-                       : line[2].text);
+      words.insert(line[2].text);
     } else {
       const Statement statement = statement_at(warning);
       const Tokens rest = Tokens(statement.tokens).subspan(statement.caret);
@@ -174,12 +161,9 @@ class Reviewer {
       if (line[3] == "error") review_.refusals += logged_error(warning.place, message);
       if (line[3] == "warning") warn(warning.place, message);
     }
-    auto [ruling, name] = find_ruling(pragma_rulings, words);
-    if (ruling.treatment == Treatment::linked && (!is_directive || has_any(line, {"="})))
-      ruling.treatment = Treatment::refused_in_host;
+    const auto [ruling, name] = find_ruling(pragma_rulings, words);
     apply(ruling, warning,
-          concat("pragma ", name.empty() ? is_directive ? line[2].text : "on this line" : name),
-          name);
+          concat("pragma ", name.empty() ? is_directive ? line[2].text : "on this line" : name));
   }
 
   /// g++ gives a type the attributes after its closing brace, and warns of those elsewhere.
@@ -198,32 +182,19 @@ class Reviewer {
     if (!is_in_macro && !(follows_brace && leads))
       return warn(warning.place, "this attribute is ignored here, as by g++");
     apply({Treatment::refused_firmly, {}, "Write it directly after struct, union or enum"}, warning,
-          "attribute that is given to this type", {});
+          "attribute that is given to this type");
   }
 
-  void apply(const Ruling& ruling, const LoggedError& warning, const std::string& what,
-             std::string_view spelling) {
+  void apply(const Ruling& ruling, const LoggedError& warning, const std::string& what) {
     switch (ruling.treatment) {
       case Treatment::harmless: return;
       case Treatment::warned: return warn(warning.place, "the " + what + " is ignored");
-      case Treatment::linked: return annotate(warning, spelling);
       case Treatment::refused_firmly: review_.may_take_another_branch = false; break;
       case Treatment::refused: break;
-      case Treatment::refused_in_host:
-        if (!for_host_) return;
     }
-    review_.refusals += logged_refusal(
-        warning.place,
-        concat("the ", what, ruling.remedy.empty() ? "" : " in this form. ", ruling.remedy));
-  }
-
-  void annotate(const LoggedError& warning, std::string_view attribute) {
-    const auto tokens = statement_at(warning).tokens;
-    const auto words = macros().words_reached_from(tokens);
-    review_.annotated.push_back({std::string(attribute),
-                                 warning.place,
-                                 tokens.empty() ? 0 : tokens.back().line,
-                                 {words.begin(), words.end()}});
+    review_.refusals += logged_error(
+        warning.place, concat("cubinet does not support the ", what,
+                              ruling.remedy.empty() ? "" : " in this form. ", ruling.remedy));
   }
 
   void warn(const Place& place, std::string_view text) {
@@ -237,7 +208,6 @@ class Reviewer {
 
   const SourceTree& tree_;
   std::string_view definitions_;
-  bool for_host_;
   std::optional<MacroIndex> macros_;
   std::deque<std::string> texts_;
   AnnotationReview review_;
@@ -246,15 +216,14 @@ class Reviewer {
 }  // namespace
 
 AnnotationReview review_annotations(const std::string& log, const SourceTree& tree,
-                                    std::string_view definitions, bool for_host) {
-  return Reviewer(tree, definitions, for_host).run(log);
+                                    std::string_view definitions) {
+  return Reviewer(tree, definitions).run(log);
 }
 
 std::string explain_rewrites(const std::string& log) {
   constexpr auto names = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"__cubinet_counter_", "the value of __COUNTER__, only names that are pasted from it"},
       {"__cubinet_lost_macro", "pop_macro of a macro of the system's that was changed meanwhile"},
-      {"__cubinet_assembly", "the host's assembly language"},
   });
   std::vector<std::string> lines;
   for (const auto line : split(log, '\n')) {
@@ -268,10 +237,6 @@ std::string explain_rewrites(const std::string& log) {
     }
   }
   return join(lines, "\n");
-}
-
-std::string logged_refusal(const Place& place, std::string_view what) {
-  return concat(place.file, '(', place.line, "): error: cubinet does not support ", what, '\n');
 }
 
 }  // namespace cubinet::detail

@@ -3,44 +3,34 @@
 #include <utility>
 
 #include "runtime/base/text.hpp"
-#include "runtime/compile/cuda_headers.hpp"
 #include "runtime/diagnosis/assembler_errors.hpp"
-#include "runtime/diagnosis/real_headers.hpp"
-#include "runtime/source/sequencing.hpp"
+#include "runtime/diagnosis/verdicts.hpp"
+#include "runtime/headers/cuda_headers.hpp"
 
 namespace cubinet::detail {
-namespace {
 
-constexpr const char* chain_may_be_at_fault = "the rewrite of a chain of calls may be at fault";
-
-}  // namespace
-
-Retry Remedies::apply_to(JobResult& result) {
+Retry Remedies::apply_to(JobResult& result, Omissions omissions) {
   // clang-format off
   constexpr std::array in_order{
       &Remedies::stand_in_for_an_absent_header,
       &Remedies::include_the_driver_header,
-      &Remedies::take_the_expansions,
       &Remedies::review_the_annotations,
       &Remedies::restore_the_libraries,
       &Remedies::ask_the_pass,
-      &Remedies::catch_a_misused_repair,
       &Remedies::keep_the_constants,
-      &Remedies::allow_own_definitions,
       &Remedies::supply_a_header,
       &Remedies::declare_an_operator,
-      &Remedies::repair_the_source,
       &Remedies::add_a_rare_stand_in,
       &Remedies::allow_designators,
-      &Remedies::spare_a_chain,
+      &Remedies::leave_out_unreadable_host_code,
       &Remedies::show_hidden_host_code,
       &Remedies::withdraw_macros,
-      &Remedies::spare_every_chain,
       &Remedies::place_the_assemblers_errors,
       &Remedies::settle,
   };
   // clang-format on
   if (result.status == JobResult::Status::unwanted) return std::nullopt;
+  omissions_ = std::move(omissions);
   may_be_mended_ = !has_compiled(result);
   errors_ = may_be_mended_ ? read_errors(result.log) : std::vector<LoggedError>();
   for (const auto remedy : in_order) {
@@ -58,11 +48,11 @@ void Remedies::refuse(JobResult& result, std::string log) {
 /// NVRTC stops at the first header that it cannot open. This lets one failure name them all.
 Retry Remedies::stand_in_for_an_absent_header(JobResult& result) {
   constexpr std::size_t most = 30;  // each costs a run
-  auto& absent = compilation_.adjustments_.absent_headers;
+  auto& absent = known_.absent_headers;
   const auto header = errors_.empty() ? std::nullopt : errors_.back().missing_header();
   // It may never be used. If it is, the errors then name what is lacking.
   if (header && absent.empty() && is_system_header(*header) &&
-      compilation_.lessons_.empty_headers.insert(*header).second)
+      known_.lessons.empty_headers.insert(*header).second)
     return concat("it may do without ", *header);
   // A name that starts with `@` is a macro include's request.
   if (header && !header->starts_with('@') && absent.size() + 1 < most &&
@@ -80,31 +70,29 @@ Retry Remedies::stand_in_for_an_absent_header(JobResult& result) {
 /// `load_inline` gives CUDA text `<cuda.h>`, which is large, and which few use. Naming it in the
 /// request would also change every key.
 Retry Remedies::include_the_driver_header(JobResult&) {
-  const SourceTree& tree = compilation_.unit_.tree;
+  const SourceTree& tree = known_.unit.tree;
   const auto names_the_driver = [](const LoggedError& error) {
     return !error.missing_header() &&
            (contains(error.message, "\"cu") || contains(error.message, "\"CU"));
   };
-  if (!pass_.is_cuda || !tree.files()[0].path.empty() ||
+  if (!tree.files()[0].path.empty() ||
       std::ranges::count(tree.forced_includes(), "torch/extension.h", &Include::name) == 0 ||
       std::ranges::none_of(errors_, names_the_driver) ||
-      std::exchange(compilation_.lessons_.needs_driver_header, true))
+      std::exchange(known_.lessons.needs_driver_header, true))
     return std::nullopt;
   return "it may need <cuda.h>";
 }
 
 Retry Remedies::review_the_annotations(JobResult& result) {
-  const Unit& unit = compilation_.unit_;
-  AnnotationReview& review = compilation_.review_;
-  review = review_annotations(result.log, unit.tree, unit.flags.all_definitions(),
-                              pass_.rewrites.for_host);
-  if (!review.refusals.empty()) refuse(result, review.refusals);
+  const Unit& unit = known_.unit;
+  review_ = review_annotations(result.log, unit.tree, unit.flags.all_definitions());
+  if (!review_.refusals.empty()) refuse(result, review_.refusals);
   return std::nullopt;
 }
 
 Retry Remedies::restore_the_libraries(JobResult& result) {
-  if (!compilation_.was_lean_ || has_compiled(result)) return std::nullopt;
-  compilation_.adjustments_.needs_libraries = true;
+  if (!omissions_.is_lean || has_compiled(result)) return std::nullopt;
+  known_.needs_libraries = true;
   return "it may need the libraries that were left out";
 }
 
@@ -112,31 +100,15 @@ Retry Remedies::ask_the_pass(JobResult& result) {
   return pass_.remedy ? pass_.remedy(pass_, result) : std::nullopt;
 }
 
-Retry Remedies::catch_a_misused_repair(JobResult& result) {
-  // Only a pass that makes a cubin has dropped the host code.
-  const std::string_view ptx = result.cubin.empty() ? std::string_view() : result.ptx;
-  if (auto log = compilation_.repairer_.misuse(result.log, ptx)) refuse(result, std::move(*log));
-  return std::nullopt;
-}
-
 Retry Remedies::keep_the_constants(JobResult&) {
   const bool has_place = !errors_.empty() && errors_[0].place.line != 0;
-  if (!may_be_mended_ || has_place ||
-      std::exchange(compilation_.adjustments_.keeps_constants, true))
+  if (!may_be_mended_ || has_place || std::exchange(known_.keeps_constants, true))
     return std::nullopt;
   return "an error with no line may come from a constant that was left out";
 }
 
-Retry Remedies::allow_own_definitions(JobResult&) {
-  if (!pass_.rewrites.for_host || errors_.empty() ||
-      !contains(errors_[0].message, "has already been defined") ||
-      std::exchange(compilation_.adjustments_.has_own_definitions, true))
-    return std::nullopt;
-  return "it may define a function that cubinet otherwise supplies";
-}
-
 Retry Remedies::allow_designators(JobResult&) {
-  const SourceTree& tree = compilation_.unit_.tree;
+  const SourceTree& tree = known_.unit.tree;
   const auto wants_an_expression = [](const LoggedError& error) {
     return error.message.starts_with("expected an expression");
   };
@@ -145,10 +117,9 @@ Retry Remedies::allow_designators(JobResult&) {
     const auto tokens = tokenize(file.text);
     return !std::ranges::search(tokens, std::array{"{", "."}, {}, &Token::text).empty();
   };
-  if (compilation_.unit_.flags.standard != 17 ||
-      std::ranges::none_of(errors_, wants_an_expression) ||
+  if (known_.unit.flags.standard != 17 || std::ranges::none_of(errors_, wants_an_expression) ||
       std::ranges::none_of(tree.files(), has_one) ||
-      std::exchange(compilation_.lessons_.has_designators, true))
+      std::exchange(known_.lessons.has_designators, true))
     return std::nullopt;
   return "its designated initialisers need C++20";
 }
@@ -156,7 +127,7 @@ Retry Remedies::allow_designators(JobResult&) {
 Retry Remedies::supply_a_header(JobResult&) {
   const auto missing = errors_.empty() ? std::nullopt : errors_.back().missing_header();
   if (!missing) return std::nullopt;
-  SourceTree& tree = compilation_.unit_.tree;
+  SourceTree& tree = known_.unit.tree;
   if (const std::size_t known = tree.learned().size(); tree.learn(*missing))
     return "a macro includes " + tree.learned()[known].include.name;
   errors_.clear();
@@ -167,38 +138,12 @@ Retry Remedies::declare_an_operator(JobResult&) {
   Fields found;
   for (const LoggedError& error : errors_) {
     for (const auto word : split(error.message, '"')) {
-      if (is_identifier(word) && compilation_.operators_.want_those_in(word))
-        found.emplace_back(word);
+      if (is_identifier(word) && known_.operators.want_those_in(word)) found.emplace_back(word);
     }
   }
   if (found.empty()) return std::nullopt;
-  compilation_.lessons_.operators.insert(found.begin(), found.end());
+  known_.lessons.operators.insert(found.begin(), found.end());
   return "a macro may name the operator " + join(found, ", ");
-}
-
-Retry Remedies::take_the_expansions(JobResult& result) {
-  if (!compilation_.repairer_.read_expansions(result.log)) return std::nullopt;
-  return "it has shown what its macros stand for";
-}
-
-Retry Remedies::repair_the_source(JobResult&) {
-  if (errors_.empty()) return std::nullopt;
-  Repairer& repairer = compilation_.repairer_;
-  const std::size_t known = repairer.repairs().size();
-  const std::size_t known_expansions = repairer.expansions().size();
-  if (contains(errors_[0].message, "Unresolved extern function") ||
-      contains(errors_[0].message, "Cannot take address of function")) {
-    if (const auto& log = compilation_.context_.log)
-      log("it runs again, since its PTX may show which global holds a host function");
-    repairer.learn_from_function_tables(compilation_.run(pass_.to_ptx(compilation_.target())).ptx);
-  } else {
-    const Unit& unit = compilation_.unit_;
-    const std::string definitions = unit.flags.all_definitions();
-    repairer.learn_from_errors(errors_, index_macros(unit.tree, definitions));
-  }
-  if (repairer.expansions().size() > known_expansions) return "a macro hides what needs a repair";
-  if (repairer.repairs().size() == known) return std::nullopt;
-  return "it needs a repair of " + repairer.describe_from(known);
 }
 
 /// A macro may have pasted the name together.
@@ -207,44 +152,62 @@ Retry Remedies::add_a_rare_stand_in(JobResult&) {
   for (const LoggedError& error : errors_) {
     const auto quoted = split(error.message, '"');
     for (std::size_t i = 1; i < quoted.size(); i += 2) {
-      if (compilation_.on_demand_.want_however_qualified(quoted[i])) found.emplace_back(quoted[i]);
+      if (known_.on_demand.want_however_qualified(quoted[i])) found.emplace_back(quoted[i]);
     }
   }
   if (found.empty()) return std::nullopt;
-  compilation_.lessons_.operators.insert(found.begin(), found.end());
+  known_.lessons.operators.insert(found.begin(), found.end());
   return "a macro may name " + join(found, ", ");
 }
 
-/// If the mistake is the user's, its line is then shown as they wrote it.
-Retry Remedies::spare_a_chain(JobResult& result) {
-  if (!may_be_mended_) return std::nullopt;
-  auto& spared = compilation_.adjustments_.spared_chains;
-  const std::size_t known = spared.size();
-  const std::string& log = result.log;
-  for (auto at = log.find(chain_prefix); at != std::string::npos;
-       at = log.find(chain_prefix, at + 1))
-    spared.insert(
-        log.substr(at, log.find_first_not_of("0123456789_", at + chain_prefix.size()) - at));
-  // A rewritten one is no constant, and that shows only where its value is used.
-  const auto wants_a_constant = [](auto& error) { return contains(error.message, "constant"); };
-  if (spared.size() > known) return chain_may_be_at_fault;
-  return std::ranges::any_of(errors_, wants_a_constant) ? spare_every_chain(result) : std::nullopt;
-}
-
-/// No source is refused for the sake of that rewrite, wherever its effect shows.
-Retry Remedies::spare_every_chain(JobResult& result) {
-  if (!may_be_mended_ || has_compiled(result) || !compilation_.has_chains_ ||
-      !compilation_.adjustments_.spared_chains.emplace(chain_prefix).second)
+Retry Remedies::leave_out_unreadable_host_code(JobResult& result) {
+  if (errors_.empty() || search_) return std::nullopt;
+  const auto is_deliberate = [](const LoggedError& error) {
+    return error.message.starts_with("static assertion") || error.message.starts_with("#error");
+  };
+  if (std::ranges::any_of(errors_, is_deliberate)) return std::nullopt;
+  const SourceTree tree = known_.shown_tree();
+  std::vector<FileLine> lines;
+  for (const LoggedError& error : errors_) {
+    // An error in a template is the fault of whatever led to it.
+    const Place& place = error.required_by.empty() ? error.place : error.required_by.back();
+    if (const auto file = tree.index_of(place.file)) lines.push_back({*file, place.line});
+  }
+  // A global may hold the address of a host function, which then cannot be linked.
+  const bool is_of_linking = contains(errors_[0].message, "Unresolved extern function") ||
+                             contains(errors_[0].message, "Cannot take address of function");
+  const std::string needed = concat(known_.unit.flags.all_definitions(), pass_.epilogue, '\n',
+                                    join(pass_.name_expressions, " "));
+  LeftOut gone = is_of_linking ? leave_out_all_host_code(tree, needed)
+                               : leave_out_host_code(tree, needed, lines);
+  if (gone.texts.empty()) {
+    // If a kernel uses what was left out, the error there is the one to tell.
+    const auto is_gone = [&](const Token& token) {
+      return known_.lessons.left_out.words.contains(std::string(token.text));
+    };
+    const LoggedError& first = errors_[0];
+    const auto at_caret =
+        tokenize(std::string_view(first.shown_line).substr(first.before_caret().size()));
+    if (with_host_code_ && (is_of_linking || (!at_caret.empty() && is_gone(at_caret[0]))))
+      result = *with_host_code_;
     return std::nullopt;
-  return chain_may_be_at_fault;
+  }
+  if (!with_host_code_) {
+    Judge judge(known_.unit.tree, *context_.toolchain);
+    if (judge.judge(errors_[0]).kind == Verdict::Kind::typo) return std::nullopt;
+    with_host_code_ = result;
+  }
+  LeftOut& all = known_.lessons.left_out;
+  for (auto& [file, text] : gone.texts) all.texts[file] = std::move(text);
+  all.words.merge(gone.words);
+  return "some of its host code is left out";
 }
 
 /// A library keeps most of its host code from NVRTC, and is quicker to compile so. If showing it
 /// does not help, the shorter list of errors is likelier to be about the source.
 Retry Remedies::show_hidden_host_code(JobResult& result) {
-  if (errors_.empty() || !(pass_.rewrites.for_host || pass_.may_show_hidden_code) || search_)
-    return std::nullopt;
-  bool& hides_nvrtc = compilation_.lessons_.hides_nvrtc;
+  if (errors_.empty() || !pass_.may_show_hidden_code || search_) return std::nullopt;
+  bool& hides_nvrtc = known_.lessons.hides_nvrtc;
   if (as_nvrtc_) {
     if (hides_nvrtc && read_errors(as_nvrtc_->log).size() <= errors_.size()) {
       result = *as_nvrtc_;
@@ -252,7 +215,7 @@ Retry Remedies::show_hidden_host_code(JobResult& result) {
     }
     return std::nullopt;
   }
-  if (!has_large_libraries(compilation_.unit_.tree) || std::exchange(hides_nvrtc, true))
+  if (!has_large_libraries(known_.unit.tree) || std::exchange(hides_nvrtc, true))
     return std::nullopt;
   as_nvrtc_ = result;
   return "it may need the host code that a library hides from NVRTC";
@@ -261,20 +224,19 @@ Retry Remedies::show_hidden_host_code(JobResult& result) {
 /// A source may use what cubinet lacks only where it has seen, say, `__x86_64__`, and have portable
 /// code for any other machine. So every family is withdrawn, and then each is given back in turn.
 Retry Remedies::withdraw_macros(JobResult& result) {
-  Switches& withdrawn = compilation_.lessons_.withdrawn;
+  Switches& withdrawn = known_.lessons.withdrawn;
   if (!search_) {
-    if (has_compiled(result) || !pass_.may_withdraw_macros ||
-        compilation_.adjustments_.is_settled || compilation_.families_.empty() ||
-        !compilation_.review_.may_take_another_branch)
+    if (has_compiled(result) || !pass_.may_withdraw_macros || known_.is_settled ||
+        omissions_.families.empty() || !review_.may_take_another_branch)
       return std::nullopt;
-    search_ = {withdrawn, compilation_.families_, std::move(result)};
+    search_ = {withdrawn, omissions_.families, std::move(result)};
     for (const auto& [family, names] : search_->untried) withdrawn.insert(family);
     return "it may have a branch for other compilers and machines";
   }
   MacroSearch& search = *search_;
   if (has_compiled(result)) {
     search.best = std::move(result);
-    search.review = compilation_.review_;
+    search.review = review_;
   } else if (search.on_trial) {
     const auto& [family, names] = *search.on_trial;
     withdrawn.insert(family);
@@ -291,27 +253,27 @@ Retry Remedies::withdraw_macros(JobResult& result) {
   }
   if (!search.missed.empty()) {
     search.review.warnings.push_back(concat(
-        compilation_.unit_.tree.files()[0].full_name(), " was compiled without ",
+        known_.unit.tree.files()[0].full_name(), " was compiled without ",
         join(search.missed, ", "),
         ", since cubinet cannot compile the code that this selects. Check that the source's other "
         "branch gives the same results."));
   }
   result = std::move(search.best);
-  compilation_.review_ = std::move(search.review);
+  review_ = std::move(search.review);
   search_.reset();
   return std::nullopt;
 }
 
 Retry Remedies::place_the_assemblers_errors(JobResult& result) {
   if (has_compiled(result) || !has_errors_in_ptx(result.log)) return std::nullopt;
-  if (const auto& log = compilation_.context_.log)
+  if (const auto& log = context_.log)
     log("it runs again, since its line information may show where the assembler's errors are");
   Pass with_lines = pass_;
   if (std::ranges::count(with_lines.options, "--generate-line-info") == 0)
     with_lines.options.emplace_back("--generate-line-info");
-  const std::string ptx = compilation_.run(with_lines.to_ptx(compilation_.target())).ptx;
-  if (const auto log = compilation_.run(with_lines).log; has_errors_in_ptx(log))
-    result.log = place_errors_in_ptx(log, ptx, compilation_.unit_.tree);
+  const std::string ptx = run_(with_lines.to_ptx(context_.target)).ptx;
+  if (const auto log = run_(with_lines).log; has_errors_in_ptx(log))
+    result.log = place_errors_in_ptx(log, ptx, known_.unit.tree);
   return std::nullopt;
 }
 
@@ -322,18 +284,15 @@ Retry Remedies::settle(JobResult& result) {
                ">, which its adjustment of that header no longer matches. Upgrade cubinet, or "
                "install the headers of an earlier CUDA");
     if (has_compiled(result)) {
-      compilation_.review_.warnings.push_back(concat("cubinet may not support ", what, '.'));
+      review_.warnings.push_back(concat("cubinet may not support ", what, '.'));
     } else {
       result.log.insert(0, concat("error: cubinet does not support ", what, '\n'));
     }
   }
   if (!has_compiled(result)) {
     result.log = explain_rewrites(result.log);
-  } else if (!std::exchange(compilation_.adjustments_.is_settled, true)) {
-    for (const std::string& chain : compilation_.adjustments_.spared_chains)
-      compilation_.context_.warn(warning_of_spared(chain, compilation_.unit_.tree));
-    for (const std::string& warning : compilation_.review_.warnings)
-      compilation_.context_.warn(warning);
+  } else if (!std::exchange(known_.is_settled, true)) {
+    for (const std::string& warning : review_.warnings) context_.warn(warning);
   }
   return std::nullopt;
 }

@@ -38,7 +38,8 @@ JobResult run_and_report(const CompileContext& context, const Path& library, con
                        " after ", time, " ms"));
   }
   dump(context, concat(number, ".log"), result.log);
-  if (!result.ptx.empty()) dump(context, concat(number, ".ptx"), result.ptx);
+  const std::string& ptx = job.kind == Job::Kind::device_ptx ? result.cubin : result.ptx;
+  if (!ptx.empty()) dump(context, concat(number, ".ptx"), ptx);
   return result;
 }
 

@@ -2,10 +2,8 @@
 
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/compile/host_pass.hpp"
 #include "runtime/extension/host_object.hpp"
 #include "runtime/load/deferred_file.hpp"
-#include "runtime/load/extension.hpp"
 #include "runtime/load/scheduler.hpp"
 #include "runtime/load/tuning.hpp"
 
@@ -25,10 +23,6 @@ std::string title_of(const ExtensionRequest& request) { return "the extension " 
 
 /// The host code's own symbols for a recorded one, which another compiler may have spelled.
 Fields symbols_for(const std::string& recorded, const Sections& host) {
-  if (!has_machine_code())
-    return std::ranges::count(module_in(host).symbols, recorded, &ir::Symbol::name) != 0
-               ? Fields{recorded}
-               : Fields();
   const ClangReport report = report_in(host);
   if (std::ranges::count(report.entities, recorded, &DeviceEntity::symbol) != 0) return {recorded};
   const auto name_of = [](const std::string& symbol) {
@@ -121,7 +115,6 @@ Prewarmed prewarm(const std::vector<LoadContext>& contexts, const std::vector<Re
         if (rules.keeps_entries) result.entries.push_back(each->entry);
       }
     }
-    check_link(context, plan, std::move(products));
   };
   std::vector<Task> tasks;
   for (const Request& load : loads) {

@@ -45,8 +45,6 @@ struct Located {
 /// An error inside a header that is not the user's moves to the line of theirs that led to it.
 Located locate(const LoggedError& error, const SourceTree& tree, const RealHeaders& real) {
   std::string message = error.message;
-  if (contains(message, "__cubinet_long_double"))
-    message = "cubinet does not support long double in host code";
   // Our algorithms compare through it, where the user wrote no such thing.
   if (contains(message, "\"std::less<void>::operator()\""))
     message.replace(0, message.find('\n'), "no operator \"<\" matches these operands");

@@ -7,56 +7,27 @@
 namespace cubinet::detail {
 namespace {
 
-constexpr std::string_view runs_as_device_code =
-    "cubinet compiles host code with NVRTC, which lacks this.";
-
 /// Errors that nvcc would not give, and what to do about each.
 constexpr auto limits = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"dynamic initialization is not supported",
-     "cubinet runs the initialiser of a plain host variable, but not of a reference, a template "
-     "or an inline member. Make it a static in a function."},
-    {"inline specifier allowed on function declarations only",
-     "cubinet cannot run the initialiser of a variable that a macro makes inline. Write inline."},
-    {"cannot use thread_local",
-     "cubinet runs a thread_local only in a function, with no [=] after it."},
-    {"to a device-side kernel launch",
-     "Write the launch outside any macro, or pass a plain struct."},
-    {"Cannot take address of function",
-     "In a file with kernels, cubinet cannot keep the address of a function that is defined "
-     "elsewhere in a constant. Take it inside a function."},
-    {"__cubinet_unpaired_try",
-     "cubinet needs the braces of a try in one place, and not in two macros."},
     {"cudaGetParameterBuffer", "cubinet does not run a kernel that launches another."},
     {"cudaCDP", "cubinet does not run a kernel that launches another."},
-    {"before typeid is used", "cubinet has no run-time type information, and so no typeid."},
     {"(<compare> must be included)", "cubinet has no <=>. Write the comparisons out."},
     {"cubinet does not support", ""},
-    {"__cubinet_long_double", ""},
-    {"in device code", runs_as_device_code},
-    {"device code does not support", runs_as_device_code},
-    {"cannot have ellipsis", runs_as_device_code},
-    {"asm constraint letter", runs_as_device_code},
-    {"unknown register name", runs_as_device_code},
 });
 
 std::optional<std::string_view> remedy_for_limit(const LoggedError& error) {
   for (const auto& [symptom, remedy] : limits) {
     if (contains(error.message, symptom)) return remedy;
   }
-  if (contains(error.place.file, "/cub/device/") ||
-      contains(error.place.file, "/cub/detail/device_"))
-    return "cubinet may not run the device-wide algorithms of this release of CUB.";
   const auto at_caret = std::string_view(error.shown_line).substr(error.before_caret().size());
   if (error.before_caret().ends_with('(') && at_caret.starts_with('{'))
-    return "cubinet does not run GNU's statement expressions. Call a lambda instead.";
+    return "NVRTC does not compile GNU's statement expressions. Call a lambda instead.";
   if (error.before_caret().ends_with('?') && at_caret.starts_with(':'))
-    return "cubinet does not run GNU's a ?: b. Write a ? a : b.";
+    return "NVRTC does not compile GNU's a ?: b. Write a ? a : b.";
   if (error.message.starts_with("expected a \":\"") && at_caret.starts_with("..."))
-    return "cubinet does not run GNU's ranges of cases. List them, or use an if.";
+    return "NVRTC does not compile GNU's ranges of cases. List them, or use an if.";
   if (contains(error.message, "greater than zero") && at_caret.starts_with("0]"))
-    return "cubinet does not run GNU's arrays of no length. Give it one element.";
-  if (contains(error.message, "must have a constant value") && error.before_caret().ends_with("]["))
-    return "Only an array's first bound may be variable here. Use one dimension, or std::vector.";
+    return "NVRTC does not compile GNU's arrays of no length. Give it one element.";
   return std::nullopt;
 }
 

@@ -1,7 +1,5 @@
 #include "runtime/extension/clang_command.hpp"
 
-#include <fstream>
-
 #include "runtime/base/digest.hpp"
 #include "runtime/base/platform/host.hpp"
 #include "runtime/base/text.hpp"
@@ -69,10 +67,8 @@ void add_host_options(const Flags& flags, Fields& options) {
   add_words(
       "-gdwarf-4 -gline-tables-only -fdebug-info-for-profiling -ffunction-sections -fdata-sections",
       options);
+  options.insert(options.end(), flags.switches.begin(), flags.switches.end());
   options.insert(options.end(), flags.host_options.begin(), flags.host_options.end());
-  for (const std::string& flag : flags.switches) {
-    if (flag.starts_with("-f")) options.push_back(flag);
-  }
 }
 
 void add_device_options(const Flags& flags, Fields& options) {
@@ -98,13 +94,14 @@ Path find_sysroot() {
 }
 
 Fields common_options(int standard, std::optional<std::string> gpu, bool for_the_device) {
-  Fields options{concat("--target=", host_processor, "-unknown-linux-gnu"),
+  Fields options{concat("--target=", host_processor, '-', host_target.triple),
                  concat("-std=c++", standard), concat("-resource-dir=", sysroot_folder),
                  concat("-I", job_folder)};
   add_words(
-      "--no-default-config -nostdinc -O2 -fPIC -pthread -fvisibility=hidden -fno-addrsig "
+      "--no-default-config -nostdinc -O2 -pthread -fno-addrsig "
       "-ffile-compilation-dir=. -ferror-limit=50 -Xclang -fno-pch-timestamp",
       options);
+  add_words(host_target.clang_options, options);
   add_words(leniencies, options);
   add_words(cautions, options);
   const auto add_folder = [&](std::string_view flag, std::string_view name) {
@@ -138,14 +135,9 @@ void use_precompiled_header(std::string_view layer, int standard, Fields& option
 
 Fields host_dialect(const Flags& flags) {
   Fields fields = flags.host_options;
-  if (std::ranges::none_of(fields,
-                           [](const std::string& each) { return each.ends_with("=native"); }))
-    return fields;
-  std::string processors(8192, ' ');
-  std::ifstream("/proc/cpuinfo").read(processors.data(), std::ssize(processors));
-  for (const char* fact :
-       {"\nvendor_id", "\ncpu family", "\nmodel\t", "\nflags", "\nFeatures", "\nCPU part"})
-    fields.push_back(digest(between(processors, fact, "\n").value_or("")));
+  if (std::ranges::any_of(fields,
+                          [](const std::string& each) { return each.ends_with("=native"); }))
+    fields.push_back(digest(describe_processor()));
   return fields;
 }
 

@@ -1,10 +1,12 @@
 #include "runtime/extension/clang_source.hpp"
 
+#include "runtime/base/platform/host.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/compile/cuda_headers.hpp"
-#include "runtime/compile/stand_ins.hpp"
 #include "runtime/diagnosis/real_headers.hpp"
+#include "runtime/extension/clang_command.hpp"
 #include "runtime/extension/host_object.hpp"
+#include "runtime/headers/cuda_headers.hpp"
+#include "runtime/headers/stand_ins.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -30,6 +32,23 @@ std::set<std::string> outside_includes(const SourceTree& tree) {
   std::ranges::for_each(tree.forced_includes(), add);
   for (const auto& learned : tree.learned()) add(learned.include);
   return names;
+}
+
+/// Sources that were written on Linux often include its headers, and use nothing of them.
+void forgive_unused_system_headers(const SourceTree& tree,
+                                   std::map<std::string, std::string>& headers) {
+  std::set<std::string> probed;
+  for (const SourceFile& file : tree.files()) {
+    for (const Include& include : file.includes) {
+      if (include.is_probe) probed.insert(include.name);
+    }
+  }
+  for (const std::string& name : outside_includes(tree)) {
+    if (name.ends_with(".h") && is_system_header(name) && !probed.contains(name) &&
+        !is_file(find_sysroot() / "include/c" / to_path(name)))
+      headers.emplace(name, concat("#if __has_include_next(<", name, ">)\n#include_next <", name,
+                                   ">\n#endif\n"));
+  }
 }
 
 /// What the precompiled header leaves for the source's own include to bring.
@@ -81,8 +100,8 @@ class FrameworkHeaders {
       } else if (rare.starts_with("torch/") || (has_bindings && rare.starts_with("bindings/"))) {
         const bool needs_cuda = is_one_of(rare, {"torch/events.h", "torch/memory.h"});
         text += (needs_cuda ? cuda : "") + including(rare);
-      } else if (rare.starts_with("std/")) {
-        text += including(rare);
+      } else if (rare.starts_with('<')) {
+        text += concat("#include ", rare, '\n');
       }
     }
     return text;
@@ -149,6 +168,7 @@ ClangSource clang_source(const Toolchain& toolchain, const Unit& unit, const Rea
       if (!is_system_header(lower) && !stand_in_for(lower)) source.headers.erase(name);
     }
   }
+  if (host_system == "windows") forgive_unused_system_headers(unit.tree, source.headers);
   source.headers["cubinet/view.h"] = for_both_sides("#include_next <cubinet/view.h>\n");
   if (names_a_removed_cub_functor(unit.tree)) {
     constexpr const char* operators = "cub/thread/thread_operators.cuh";

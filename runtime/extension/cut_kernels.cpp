@@ -3,11 +3,11 @@
 #include "runtime/base/blockers.hpp"
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/compile/device_link.hpp"
-#include "runtime/compile/kernel_pass.hpp"
-#include "runtime/compile/trimming.hpp"
+#include "runtime/binary/device_link.hpp"
 #include "runtime/extension/clang_run.hpp"
 #include "runtime/extension/kernel_source.hpp"
+#include "runtime/kernels/kernel_pass.hpp"
+#include "runtime/kernels/trimming.hpp"
 #include "runtime/nvrtc/compiler_log.hpp"
 
 namespace cubinet::detail {
@@ -97,6 +97,20 @@ JobResult compile_with_clang(Compilation& compilation, const Entities& entities,
   return result;
 }
 
+/// NVRTC has only our stand-ins for the libraries, and Clang has the real ones. If neither compiles
+/// the kernels, the error is NVRTC's.
+JobResult compile_by_either(Compilation& compilation, const ClangReport& report,
+                            const Entities& entities, const std::function<bool()>& is_wanted) try {
+  return compile_by_name(compilation, report, entities, false, is_wanted);
+} catch (const UnsupportedError&) {
+  if (const auto& log = compilation.context().log) log("Clang tries what NVRTC has refused");
+  try {
+    return compile_with_clang(compilation, entities, false);
+  } catch (const Blocked&) {  // NOLINT(bugprone-empty-catch)
+  }
+  throw;
+}
+
 Fields symbols_and_names(const Entities& entities, const JobResult& result) {
   Fields pairs;
   for (std::size_t i = 0; i < entities.size(); ++i)
@@ -122,7 +136,7 @@ std::optional<Sections> compile_cubins(Compilation& compilation, const ClangRepo
   const auto [named, unnamed] = by_compiler(report, symbols);
   std::vector<NamedCubin> cubins;
   if (!named.empty()) {
-    JobResult result = compile_by_name(compilation, report, named, false, is_wanted);
+    JobResult result = compile_by_either(compilation, report, named, is_wanted);
     if (!has_compiled(result) ||
         (symbols != nullptr && !shares_nothing(ptx::read_outline(result.ptx))))
       return std::nullopt;

@@ -1,11 +1,12 @@
 #include "runtime/extension/host_object.hpp"
 
+#include "runtime/base/platform/host.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/compile/kernel_groups.hpp"
 #include "runtime/compile/run_report.hpp"
 #include "runtime/diagnosis/link_errors.hpp"
 #include "runtime/extension/clang_command.hpp"
 #include "runtime/extension/clang_run.hpp"
+#include "runtime/kernels/kernel_groups.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -34,19 +35,16 @@ KernelRoll roll_of(const ClangReport& report) {
 Sections sections_for(const Compilation& compilation, ClangReport report) {
   choose_one_compiler_if_needed(compilation.unit().flags, report);
   Sections sections{{"report", encode(report)}};
-  if (const Lessons lessons = compilation.lessons(); lessons != Lessons())
-    sections["lessons"] = encode(lessons);
+  sections["includes"] = encode_fields(compilation.lessons().includes);
   add_roll(roll_of(report), sections);
   return sections;
 }
 
+/// See sysroot/native/support.cpp for what is wrapped.
 constexpr std::string_view link_words =
-    "-shared --no-undefined --gc-sections --no-demangle --eh-frame-hdr --hash-style=gnu "
-    "--threads=1 "
-    "--wrap=pthread_mutex_lock --wrap=pthread_rwlock_rdlock --wrap=pthread_rwlock_wrlock "
-    "--wrap=pthread_once --wrap=__cxa_guard_acquire "
-    "--error-limit=0 -z now -z noexecstack --version-script=exports.txt -l:support.o --as-needed "
-    "--start-group -l:libraries.txt --end-group";
+    "--gc-sections --no-demangle --threads=1 --error-limit=0 --wrap=pthread_mutex_lock "
+    "--wrap=pthread_rwlock_rdlock --wrap=pthread_rwlock_wrlock --wrap=pthread_once "
+    "--wrap=__cxa_guard_acquire";
 
 }  // namespace
 
@@ -75,12 +73,18 @@ Sections compile_host_object(Compilation& compilation, bool is_cuda,
   return sections;
 }
 
+Lessons lessons_in(const Sections& object) {
+  return {decode_fields(object.at("includes")).value_or(Fields())};
+}
+
 ClangReport report_in(const Sections& object) { return decode_clang_report(object.at("report")); }
 
 Sections link_host_library(const CompileContext& context, const std::vector<HostObject>& objects) {
   Job job;
   job.kind = Job::Kind::link_library;
-  for (const auto word : split(link_words, ' ')) job.options.emplace_back(word);
+  for (const std::string_view words : {link_words, host_target.linker_options}) {
+    for (const auto word : split(words, ' ')) job.options.emplace_back(word);
+  }
   Sections sections;
   std::set<std::string> imports;
   std::vector<const SourceTree*> trees;

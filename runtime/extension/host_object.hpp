@@ -9,6 +9,7 @@ namespace cubinet::detail {
 /// `hear_early` may get all but the object, while that is still being made.
 Sections compile_host_object(Compilation& compilation, bool is_cuda,
                              const std::function<void(const Sections&)>& hear_early);
+Lessons lessons_in(const Sections& object);
 ClangReport report_in(const Sections& object);
 
 struct HostObject {

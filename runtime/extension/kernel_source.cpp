@@ -1,9 +1,9 @@
 #include "runtime/extension/kernel_source.hpp"
 
 #include "runtime/base/text.hpp"
-#include "runtime/compile/stand_ins.hpp"
 #include "runtime/extension/clang_source.hpp"
 #include "runtime/extension/host_object.hpp"
+#include "runtime/headers/stand_ins.hpp"
 
 namespace cubinet::detail {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "runtime/compile/compilation.hpp"
 #include "runtime/nvrtc/clang_report.hpp"
-#include "runtime/source/cutting.hpp"
+#include "runtime/rewrite/cutting.hpp"
 
 namespace cubinet::detail {
 

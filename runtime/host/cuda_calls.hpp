@@ -22,15 +22,6 @@ inline Status noted(Invocation& call, Status status) {
   return status;
 }
 
-/// A native whose meaning depends on how the file that calls it was compiled.
-template <auto Callee>
-constexpr Native native_for_file{
-    [](Machine& machine, const Function& function, const CallSite& site, Frame frame) {
-      static_cast<Invocation&>(machine).calling_file = function.file;
-      native<Callee>.run(machine, function, site, frame);
-    },
-    native<Callee>.arity, native<Callee>.direct};
-
 /// The thread's context or, if it has none, GPU 0's, made current. Throws `NoDeviceError`.
 struct CurrentDevice {
   explicit CurrentDevice(Invocation& invocation)

@@ -1,22 +1,11 @@
 // `<<<>>>`, and the runtime's other calls that take a kernel or a variable.
 #include "runtime/base/symbol_names.hpp"
-#include "runtime/driver/arguments.hpp"
 #include "runtime/host/cuda_streams.hpp"
 
 namespace cubinet::detail::host {
 namespace {
 
-using vm::Kernel;
 using Extents = std::array<unsigned, 3>;
-
-/// Lies on the stack, just before the buffer into which host code stores the arguments.
-struct alignas(64) PendingLaunch {
-  const void* kernel;
-  Extents grid;
-  Extents block;
-  unsigned shared_mem;
-  std::byte* previous_top;
-};
 
 const DeviceFunction& loaded_on(Invocation& call, const Kernel& kernel, const Context& context) {
   auto& loaded = call.extension.loaded_kernels[kernel.number];
@@ -43,7 +32,7 @@ Status launch_with(Invocation& call, const void* address, const Extents* grid, c
     if (!call.unseen_launch_failure) call.unseen_launch_failure = message;
     return noted(call, status);
   };
-  const Kernel* kernel = call.program().kernel_at(address);
+  const Kernel* kernel = call.extension.library.kernel_at(address);
   if (kernel == nullptr) {
     return fail(not_a_kernel(address),
                 "an extension's host code launched something that is not a kernel");
@@ -78,11 +67,6 @@ Status launch_with(Invocation& call, const void* address, const Extents* grid, c
   return cuda::success;
 }
 
-Status launch(Invocation& call, const void* address, const Extents* grid, const Extents* block,
-              void** arguments, std::size_t shared_mem, cuda::Handle stream, int cooperative) {
-  return launch_with(call, address, grid, block, arguments, shared_mem, stream, cooperative, {});
-}
-
 template <int IsCooperative>
 Status launch_kernel(Invocation& call, const void* address, Extents grid, Extents block,
                      void** arguments, std::size_t shared_mem, cuda::Handle stream) {
@@ -107,37 +91,15 @@ Status launch_configured(Invocation& call, const RuntimeConfig* config, const vo
                      config->stream, 0, {config->attributes, config->attribute_count});
 }
 
-/// stand_ins/cuda/symbols.h passes a launch's status through this only if host code uses it.
+/// clang/imports.cpp passes a launch's status through this only if host code uses it.
 Status see_status(Invocation& call, Status status) {
   if (status != cuda::success) call.unseen_launch_failure.reset();
   return status;
 }
 
-void* begin_launch(Invocation& call, const void* address, Extents grid, Extents block,
-                   unsigned shared_mem) {
-  const Kernel* kernel = call.program().kernel_at(address);
-  std::byte* const top = call.top();
-  std::byte* memory =
-      call.push(sizeof(PendingLaunch) + (kernel != nullptr ? kernel->buffer_size : 32768),
-                alignof(PendingLaunch));
-  return new (memory) PendingLaunch{address, grid, block, shared_mem, top} + 1;
-}
-
-Status end_launch(Invocation& call, std::byte* buffer, cuda::Handle stream) {
-  const PendingLaunch& pending = reinterpret_cast<const PendingLaunch*>(buffer)[-1];
-  const Kernel* kernel = call.program().kernel_at(pending.kernel);
-  const std::size_t count = kernel != nullptr ? kernel->parameters.size() : 0;
-  ParameterArray<void*> arguments(count);
-  for (std::size_t i = 0; i < count; ++i) arguments[i] = buffer + kernel->parameters[i].offset;
-  const Status status = launch(call, pending.kernel, &pending.grid, &pending.block,
-                               arguments.span().data(), pending.shared_mem, stream, 0);
-  call.pop_to(pending.previous_top);
-  return status;
-}
-
 template <class Use>
 Status with_kernel(Invocation& call, const void* address, Use use) {
-  const Kernel* kernel = call.program().kernel_at(address);
+  const Kernel* kernel = call.extension.library.kernel_at(address);
   if (kernel == nullptr) return noted(call, not_a_kernel(address));
   try {
     const CurrentDevice device(call);
@@ -145,13 +107,6 @@ Status with_kernel(Invocation& call, const void* address, Use use) {
   } catch (const DriverError& error) {
     return noted(call, error.result);
   }
-}
-
-Status get_attribute(Invocation& call, int* value, int attribute, const void* kernel) {
-  return with_kernel(call, kernel,
-                     [&](const CurrentDevice& device, const DeviceFunction& function) {
-                       return device.ask("cuFuncGetAttribute", value, attribute, function.handle());
-                     });
 }
 
 /// `cudaFuncAttributes`, as far as every release has it.
@@ -212,35 +167,6 @@ Status occupancy(Invocation& call, int* blocks, const void* kernel, int threads,
                      });
 }
 
-/// The driver's own search ignores the kernel's carveout, which the runtime's does not.
-Status best_block(Invocation& call, int* blocks, int* threads, const void* kernel,
-                  std::size_t shared_mem, int most_threads) {
-  if (blocks == nullptr || threads == nullptr || kernel == nullptr) return cuda::invalid_value;
-  return with_kernel(
-      call, kernel, [&](const CurrentDevice& device, const DeviceFunction& function) {
-        constexpr int warp = 32;
-        int processors = 0;
-        device.driver.api().device_attribute(&processors, cuda::device_attribute::processors,
-                                             device.driver.device(function.home().device).handle);
-        const int most = most_threads == 0 ? function.max_threads()
-                                           : std::min(most_threads, function.max_threads());
-        int best_blocks = 0;
-        int best_threads = 0;
-        for (int size = most; size > 0; size = (size - 1) / warp * warp) {
-          int resident = 0;
-          if (const Status status = device.ask("cuOccupancyMaxActiveBlocksPerMultiprocessor",
-                                               &resident, function.handle(), size, shared_mem))
-            return status;
-          if (resident * size <= best_blocks * best_threads) continue;
-          best_blocks = resident;
-          best_threads = size;
-        }
-        *blocks = best_blocks * processors;
-        *threads = best_threads;
-        return cuda::success;
-      });
-}
-
 Status cluster_occupancy(Invocation& call, int* answer, const void* kernel,
                          const RuntimeConfig* given, bool asks_for_size) {
   const cuda::LaunchConfig config{
@@ -261,16 +187,10 @@ Status set_cache_config(Invocation& call, const void* kernel, int preference) {
                      });
 }
 
-/// `end` is how far into the variable the caller will reach.
-Status symbol_address(Invocation& call, cuda::Address* address, const void* symbol,
-                      std::size_t end) {
-  return locate_symbol(call, address, symbol, 0, end);
-}
-
 Status symbol_size(Invocation& call, std::size_t* size, const void* symbol) {
   cuda::Address address = 0;
   const Status status = locate_symbol(call, size != nullptr ? &address : nullptr, symbol, 0, 0);
-  if (status == cuda::success) *size = call.program().variable_at(symbol)->bytes.size();
+  if (status == cuda::success) *size = call.extension.library.variable_at(symbol)->size;
   return status;
 }
 
@@ -284,11 +204,10 @@ Status ask_about_clusters(Invocation& call, int* answer, const void* kernel,
 
 Status locate_symbol(Invocation& call, cuda::Address* address, const void* symbol,
                      std::size_t offset, std::size_t size) {
-  const vm::Variable* variable = call.program().variable_at(symbol);
-  if (variable == nullptr || !call.extension.files[variable->file].is_cuda ||
-      call.extension.files[variable->file].unlinked_variables.contains(variable->symbol))
+  const Variable* variable = call.extension.library.variable_at(symbol);
+  if (variable == nullptr || !call.extension.files[variable->file].is_cuda)
     return noted(call, invalid_symbol);
-  if (address == nullptr || size > variable->bytes.size() || offset > variable->bytes.size() - size)
+  if (address == nullptr || size > variable->size || offset > variable->size - size)
     return noted(call, cuda::invalid_value);
   try {
     const CurrentDevice device(call);
@@ -302,10 +221,6 @@ Status locate_symbol(Invocation& call, cuda::Address* address, const void* symbo
 
 NativeTable cuda_launch_natives() {
   return {
-      {"__cudaCDP2GetParameterBufferV2", native<begin_launch>},
-      {"cudaGetParameterBufferV2", native<begin_launch>},
-      {"__cudaCDP2LaunchDeviceV2", native_for_file<end_launch>},
-      {"cudaLaunchDeviceV2", native_for_file<end_launch>},
       {"cudaLaunchKernel", native<launch_kernel<0>>},
       {"cudaLaunchCooperativeKernel", native<launch_kernel<1>>},
       {"cudaLaunchKernelExC", native<launch_configured>},
@@ -329,16 +244,7 @@ NativeTable cuda_launch_natives() {
          return locate_symbol(call, address, symbol, 0, 0);
        }>},
       {"cudaGetSymbolSize", native<symbol_size>},
-      {"cubinet_launch", native_for_file<launch>},
-      {"cubinet_launch_configured", native_for_file<launch_configured>},
-      {"cubinet_cluster_occupancy", native<cluster_occupancy>},
       {"cubinet_see_status", native<see_status>},
-      {"cubinet_get_kernel_attribute", native<get_attribute>},
-      {"cubinet_set_kernel_attribute", native<set_attribute>},
-      {"cubinet_occupancy", native<occupancy>},
-      {"cubinet_best_block", native<best_block>},
-      {"cubinet_set_cache_config", native<set_cache_config>},
-      {"cubinet_symbol_address", native_for_file<symbol_address>},
   };
 }
 

@@ -165,24 +165,22 @@ Status fill_now(Invocation& call, Address to, unsigned char value, Size size) {
 
 NativeTable cuda_memory_natives() {
   return {
-      {"cubinet_cudaMalloc", native_for_file<allocate_on_device>},
-      {"cudaMallocHost", native_for_file<allocate_pinned>},
-      {"cudaMallocManaged", native_for_file<allocate_managed>},
-      {"cudaMallocAsync", native_for_file<allocate_in_order>},
-      {"cubinet_cudaFree", native<release_on_device>},
+      {"cudaMalloc", native<allocate_on_device>},
+      {"cudaMallocHost", native<allocate_pinned>},
+      {"cudaMallocManaged", native<allocate_managed>},
+      {"cudaMallocAsync", native<allocate_in_order>},
+      {"cudaFree", native<release_on_device>},
       {"cudaFreeHost", native<release_pinned>},
-      {"cudaFreeAsync", native_for_file<release_in_order>},
-      {"cudaMemcpy", native_for_file<copy_now>},
-      {"cubinet_cudaMemcpyAsync", native_for_file<copy_async>},
-      {"cubinet_copy_to_symbol", native_for_file<copy_symbol<to_device>>},
-      {"cubinet_copy_from_symbol", native_for_file<copy_symbol<to_host>>},
+      {"cudaFreeAsync", native<release_in_order>},
+      {"cudaMemcpy", native<copy_now>},
+      {"cudaMemcpyAsync", native<copy_async>},
       {"cudaMemcpyToSymbol", native<with_no_stream<copy_to_symbol<false>, const void*, Address>>},
       {"cudaMemcpyFromSymbol",
        native<with_no_stream<copy_from_symbol<false>, Address, const void*>>},
       {"cudaMemcpyToSymbolAsync", native<copy_to_symbol<true>>},
       {"cudaMemcpyFromSymbolAsync", native<copy_from_symbol<true>>},
-      {"cudaMemset", native_for_file<fill_now>},
-      {"cubinet_cudaMemsetAsync", native_for_file<fill_async>},
+      {"cudaMemset", native<fill_now>},
+      {"cudaMemsetAsync", native<fill_async>},
   };
 }
 

@@ -75,7 +75,7 @@ int framework_device(Invocation& call) {
   return own ? *own : call.driver().current_device();
 }
 
-/// What a device guard puts back. As stand_ins/cuda/runtime.h has it.
+/// What a device guard puts back. As sysroot/native/torch.h has it.
 struct SavedDevice {
   Handle context;
   int ordinal;
@@ -105,14 +105,6 @@ void restore_device(Invocation& call, const SavedDevice* saved) {
 Status device_attribute(Invocation& call, int* value, int attribute, int ordinal) {
   return with_device(call, ordinal, [&](const Driver& driver, int device) {
     return driver.api().device_attribute(value, attribute, device);
-  });
-}
-
-Status device_name(Invocation& call, char* name, int capacity, Size* memory, int ordinal) {
-  if (name == nullptr) return noted(call, cuda::invalid_value);
-  return with_device(call, ordinal, [&](const Driver& driver, int device) {
-    const Status status = driver.call("cuDeviceGetName", name, capacity, device);
-    return status != cuda::success ? status : driver.call("cuDeviceTotalMem_v2", memory, device);
   });
 }
 
@@ -148,22 +140,21 @@ Status elapsed_time(Invocation& call, float* time, Handle start, Handle end) {
 
 NativeTable cuda_runtime_natives() {
   return {
-      {"cubinet_cudaGetLastError", native<last_error<true>>},
-      {"cubinet_cudaPeekAtLastError", native<last_error<false>>},
-      {"cubinet_cudaGetErrorName", native<describe_error<&ErrorName::name>>},
-      {"cubinet_cudaGetErrorString", native<describe_error<&ErrorName::text>>},
-      {"cubinet_cudaGetDeviceCount", native<device_count>},
-      {"cubinet_cudaGetDevice", native<get_device>},
+      {"cudaGetLastError", native<last_error<true>>},
+      {"cudaPeekAtLastError", native<last_error<false>>},
+      {"cudaGetErrorName", native<describe_error<&ErrorName::name>>},
+      {"cudaGetErrorString", native<describe_error<&ErrorName::text>>},
+      {"cudaGetDeviceCount", native<device_count>},
+      {"cudaGetDevice", native<get_device>},
       {"cudaSetDevice", native<set_device<false>>},
       {"cubinet_enter_device", native<set_device<true>>},
       {"cubinet_framework_device", native<framework_device>},
       {"cubinet_save_device", native<save_device>},
       {"cubinet_restore_device", native<restore_device>},
-      {"cubinet_cudaDeviceGetAttribute", native<device_attribute>},
-      {"cubinet_device_name", native<device_name>},
+      {"cudaDeviceGetAttribute", native<device_attribute>},
       {"cudaGetDeviceProperties_v2", native<device_properties<12>>},
       {"cudaGetDeviceProperties", native<device_properties<13>>},
-      {"cubinet_cudaDeviceSynchronize", same<"cuCtxSynchronize">},
+      {"cudaDeviceSynchronize", same<"cuCtxSynchronize">},
       {"cudaThreadSynchronize", same<"cuCtxSynchronize">},
       {"cudaStreamCreate", native<[](Invocation& call, Handle* made) {
          return forward<"cuStreamCreate">(call, made, 0U);
@@ -173,10 +164,10 @@ NativeTable cuda_runtime_natives() {
        }>},
       {"cudaEventElapsedTime_v2", native<elapsed_time>},
       {"cudaMemGetInfo", same<"cuMemGetInfo_v2", Size*, Size*>},
-      {"cubinet_cudaStreamCreateWithFlags", same<"cuStreamCreate", Handle*, unsigned>},
-      {"cubinet_cudaStreamDestroy", same<"cuStreamDestroy_v2", Handle>},
-      {"cubinet_cudaEventCreateWithFlags", same<"cuEventCreate", Handle*, unsigned>},
-      {"cubinet_cudaEventDestroy", same<"cuEventDestroy_v2", Handle>},
+      {"cudaStreamCreateWithFlags", same<"cuStreamCreate", Handle*, unsigned>},
+      {"cudaStreamDestroy", same<"cuStreamDestroy_v2", Handle>},
+      {"cudaEventCreateWithFlags", same<"cuEventCreate", Handle*, unsigned>},
+      {"cudaEventDestroy", same<"cuEventDestroy_v2", Handle>},
       {"cudaEventQuery", same<"cuEventQuery", Handle>},
       {"cudaEventSynchronize", same<"cuEventSynchronize", Handle>},
       {"cudaEventElapsedTime", native<elapsed_time>},

@@ -133,10 +133,10 @@ DefaultStreamUse::~DefaultStreamUse() {
 NativeTable cuda_stream_natives() {
   return {
       {"cubinet_current_stream", native<lend_current_stream>},
-      {"cudaStreamQuery", native_for_file<query_stream>},
-      {"cudaStreamSynchronize", native_for_file<synchronize_stream>},
-      {"cubinet_cudaStreamWaitEvent", native_for_file<wait_for_event>},
-      {"cubinet_cudaEventRecord", native_for_file<record_event>},
+      {"cudaStreamQuery", native<query_stream>},
+      {"cudaStreamSynchronize", native<synchronize_stream>},
+      {"cudaStreamWaitEvent", native<wait_for_event>},
+      {"cudaEventRecord", native<record_event>},
   };
 }
 

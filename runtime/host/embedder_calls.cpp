@@ -2,30 +2,31 @@
 #include "runtime/host/invocation.hpp"
 
 namespace cubinet::detail::host {
-namespace {
 
 using cubinet_abi::Value;
 
-void run_operator(Machine& machine, const Function& import, const CallSite& site, Frame frame) {
-  const Value* result = static_cast<Invocation&>(machine).call_operator(
-      import, read<const Value*>(frame, site.arguments[0].offset),
-      read<const char*>(frame, site.arguments[1].offset));
-  if (site.result.size != 0) set_register(frame, site.result.offset, result);
+bool is_an_operator(std::string_view import) {
+  return import.starts_with("cubinet_atenJ") || import.starts_with("cubinet_torchJ");
 }
 
-Value* run_operator_directly(const cubinet_abi::Import* import, const Value* arguments,
-                             const char* result_type) {
+Value* call_operator(const cubinet_abi::Import* import, const Value* arguments,
+                     const char* result_type) {
   return Visit(import).run<Value*>([&](Invocation& call) {
-    return call.call_operator(static_cast<const BoundImport*>(import->context)->function, arguments,
+    return call.call_operator(*static_cast<const BoundImport*>(import->context), arguments,
                               result_type);
   });
 }
 
-}  // namespace
-
 NativeTable embedder_natives() {
   using Call = Invocation&;
   return {
+      {"cubinet_change_lock", [] { return reinterpret_cast<void*>(change_lock); }},
+      {"cubinet_restore_lock", [] { return reinterpret_cast<void*>(restore_lock); }},
+      {"cubinet_environment",
+       [] {
+         return reinterpret_cast<void*>(
+             +[](const cubinet_abi::Import*, const char* name) { return raw_environment(name); });
+       }},
       {"cubinet_push", native<[](Call call, const Value* values, std::size_t count) {
          call.push_values({values, count});
        }>},
@@ -48,12 +49,6 @@ NativeTable embedder_natives() {
       {"cubinet_read_tensor",
        native<[](Call call, TensorRecord* record) { call.extension.tensors.read(record); }>},
   };
-}
-
-std::optional<Native> find_operator_native(std::string_view name) {
-  if (!name.starts_with("cubinet_atenJ") && !name.starts_with("cubinet_torchJ"))
-    return std::nullopt;
-  return Native{run_operator, 2, [] { return reinterpret_cast<void*>(run_operator_directly); }};
 }
 
 }  // namespace cubinet::detail::host

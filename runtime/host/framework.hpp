@@ -31,8 +31,6 @@ class Framework {
   virtual void release(Tensor tensor) = 0;
   /// Sets the data, the dtypes, the device, the layout, the sizes and the strides.
   virtual void describe(Tensor tensor, TensorDescription& description) = 0;
-  /// The addresses of host code's own memory that tensors are still using.
-  virtual std::vector<std::uintptr_t> borrowed_addresses() = 0;
 
   /// What host code means by stream 0.
   virtual cuda::Handle current_stream(int device) = 0;

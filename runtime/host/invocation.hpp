@@ -2,34 +2,24 @@
 #pragma once
 
 #include <cubinet/errors.hpp>
-#include <list>
+#include <functional>
 #include <map>
 
 #include "runtime/host/exceptions.hpp"
 #include "runtime/host/extension.hpp"
 #include "runtime/host/visit.hpp"
 #include "runtime/stand_ins/requests.h"
-#include "runtime/vm/linker.hpp"
-#include "runtime/vm/machine.hpp"
 
 namespace cubinet::detail::host {
 
-using vm::CallSite;
-using vm::Frame;
-using vm::Function;
-using vm::Machine;
-using vm::Native;
-using vm::Raised;
-using vm::read;
-using vm::set_register;
-
 /// The embedder, such as Python, derives from it.
-class Invocation : public Machine {
+class Invocation {
  public:
-  explicit Invocation(Extension& called)
-      : Machine(called.program), extension(called), id(++called.calls) {}
+  explicit Invocation(Extension& called) : extension(called) {}
+  Invocation(const Invocation&) = delete;
+  Invocation& operator=(const Invocation&) = delete;
   /// The last error outlasts a call, unless that call's exception has reported it.
-  ~Invocation() override {
+  virtual ~Invocation() {
     if (has_error_to_report_) last_error() = 0;
   }
 
@@ -41,7 +31,7 @@ class Invocation : public Machine {
   /// Asks the embedder by name, with the last `count` pushed values, or all, for arguments.
   virtual cubinet_abi::Value* ask(cubinet_abi::Request request, const char* result_type,
                                   std::size_t count) = 0;
-  virtual cubinet_abi::Value* call_operator(const Function& import,
+  virtual cubinet_abi::Value* call_operator(const BoundImport& import,
                                             const cubinet_abi::Value* arguments,
                                             const char* result_type) = 0;
 
@@ -58,12 +48,10 @@ class Invocation : public Machine {
   /// Runs something slow that does not touch the embedder, whose lock may be released meanwhile.
   virtual void wait(const std::function<void()>& task) { task(); }
 
-  /// Whether host code has released that lock or, in the interpreter, started a thread.
-  [[nodiscard]] bool is_shared() const { return extension.sharers > 0 || locks.is_released; }
-  /// The same as `wait`, but only then.
+  /// The same as `wait`, but only if host code has released that lock.
   template <class Task>
   void wait_if_shared(Task task) {
-    is_shared() ? wait(task) : task();
+    locks.is_released ? wait(task) : task();
   }
 
   /// Throws `LaunchError` for a failed launch that host code never asked about.
@@ -98,71 +86,40 @@ class Invocation : public Machine {
   Locks locks;
   std::exception_ptr deferred_error;  ///< that a guard's destructor could not throw
   Extension& extension;
-  const std::uint64_t id;
   std::optional<std::string> unseen_launch_failure;
-  std::size_t calling_file = 0;        ///< of a `native_for_file`
+  std::size_t calling_file = 0;        ///< of the native function that is running
   cuda::Handle lent_stream = nullptr;  ///< the current stream, as host code was last told it
-  std::list<Caught> caught;            ///< the innermost handler's is the last
 
  private:
-  std::uint64_t catch_at(const TryPoint& point, const vm::Activation* innermost) override;
-  [[nodiscard]] const Function* lent_function(std::uint64_t address) const override {
-    const auto found = extension.lent_functions.find(address);
-    return found != extension.lent_functions.end() ? &found->second : nullptr;
-  }
-
   bool has_error_to_report_ = false;
 };
 
-/// Makes a `Native` of a function whose first parameter is the invocation, or a class derived from
-/// it.
+/// Gives the address of a function of ours that host code may call.
+using Native = void* (*)();
+
+/// Makes one of a function whose first parameter is the invocation.
 template <auto Callee>
-constexpr Native native = []<class Result, class Caller, class... Parameters>(
-                              Result (*)(Caller&, Parameters...)) {
-  const auto run = [](Machine& machine, const Function&, const CallSite& site, Frame frame) {
-    const auto call = [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-      return Callee(static_cast<Caller&>(machine),
-                    read<Parameters>(frame, site.arguments[Index].offset)...);
-    };
-    if constexpr (std::is_void_v<Result>) {
-      call(std::index_sequence_for<Parameters...>{});
-    } else {
-      const Result result = call(std::index_sequence_for<Parameters...>{});
-      if (site.result.size != 0) set_register(frame, site.result.offset, result);
-    }
-  };
-  const auto direct = [] {
+constexpr Native native =
+    []<class Result, class... Parameters>(Result (*)(Invocation&, Parameters...)) -> Native {
+  return [] {
     return reinterpret_cast<void*>(+[](const cubinet_abi::Import* import, Parameters... arguments) {
       return Visit(import).run<Result>(
-          [&](Invocation& call) { return Callee(static_cast<Caller&>(call), arguments...); });
+          [&](Invocation& call) { return Callee(call, arguments...); });
     });
   };
-  return Native{run, sizeof...(Parameters), direct};
 }(+Callee);
 
 using NativeTable = std::map<std::string_view, Native>;
 
-const NativeTable& all_natives();
-NativeTable c_library_natives();
-NativeTable math_natives();
 NativeTable cuda_launch_natives();
 NativeTable cuda_memory_natives();
 NativeTable cuda_runtime_natives();
 NativeTable cuda_stream_natives();
 NativeTable embedder_natives();
-NativeTable exception_natives();
-NativeTable random_natives();
-NativeTable text_natives();
-NativeTable thread_natives();
-
-/// Forwards a cuBLAS call to the library that the framework has loaded.
-vm::Import find_cublas_import(const std::string& name, const ir::Function& declaration,
-                              int release);
-
-vm::Import find_forwarded_import(const std::string& symbol, const ir::Function& declaration,
-                                 int release);
 
 /// The name of such an import says exactly which of the framework's operators it is.
-std::optional<Native> find_operator_native(std::string_view name);
+bool is_an_operator(std::string_view import);
+cubinet_abi::Value* call_operator(const cubinet_abi::Import* import,
+                                  const cubinet_abi::Value* arguments, const char* result_type);
 
 }  // namespace cubinet::detail::host

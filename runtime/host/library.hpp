@@ -2,11 +2,11 @@
 #pragma once
 
 #include <list>
+#include <unordered_map>
 
-#include "runtime/base/platform/files.hpp"
+#include "runtime/base/platform/code_file.hpp"
 #include "runtime/host/framework.hpp"
 #include "runtime/stand_ins/library_abi.h"
-#include "runtime/vm/program.hpp"
 
 namespace cubinet::detail::host {
 
@@ -24,21 +24,41 @@ struct LibraryCode {
 /// What an import's `context` points to.
 struct BoundImport {
   Extension& extension;
-  vm::Function function;  ///< its name, and the file that calls it
+  std::string name;
+  std::size_t file;  ///< that calls it
+};
+
+/// What host code means by the address of a kernel's launcher.
+struct Kernel {
+  std::string symbol;
+  std::size_t file;
+  std::size_t number;  ///< among the library's kernels
+};
+
+/// What it means by that of its own copy of a device variable.
+struct Variable {
+  std::string symbol;
+  std::size_t file;
+  std::size_t size;
 };
 
 /// It is never closed.
 class Library {
  public:
-  /// Fills in `program`'s kernels and variables. Nothing of the user's runs yet.
-  Library(const LibraryCode& code, Extension& extension, vm::Program& program);
+  /// Nothing of the user's runs yet.
+  Library(const LibraryCode& code, Extension& extension);
+
+  // These give null if there is none.
+  [[nodiscard]] const Kernel* kernel_at(const void* address) const;
+  [[nodiscard]] const Variable* variable_at(const void* address) const;
+  [[nodiscard]] std::size_t count_kernels() const { return kernels_.size(); }
 
   /// Throws the class that torch or pybind11 would.
   [[noreturn]] void raise(const char* classes, const char* message,
                           const std::exception_ptr& original) const;
 
-  /// Under g++, host code and torch share the number of OpenMP's threads. Here each has its own
-  /// OpenMP, so this passes on any change of the framework's on this thread.
+  /// Under g++, host code and torch share the number of OpenMP's threads. Where each has its
+  /// own OpenMP, this passes on any change of the framework's on this thread.
   void follow_the_frameworks_threads() const;
 
   const bool starts_threads;
@@ -47,8 +67,9 @@ class Library {
  private:
   const cubinet_abi::Library* record_ = nullptr;
   std::list<BoundImport> imports_;
-  int (*frameworks_threads_)() = nullptr;
-  void (*set_threads_)(int) = nullptr;
+  std::unordered_map<const void*, Kernel> kernels_;
+  std::unordered_map<const void*, Variable> variables_;
+  OpenMp openmp_;
 };
 
 /// Throws one `UnsupportedError` for all the operators that the framework lacks.

@@ -140,7 +140,7 @@ void* begin_library_call(const cubinet_abi::Import* import, void** stream, void*
                          void** state) {
   *state = nullptr;
   void* function = Visit(import).run<void*>([&](Invocation& call) {
-    const Function& called = static_cast<const BoundImport*>(import->context)->function;
+    const auto& called = *static_cast<const BoundImport*>(import->context);
     auto under_way = std::make_unique<CallUnderWay>(import);
     void* real = nullptr;
     if (library_of_function(called.name)->prefix == "cublas") {

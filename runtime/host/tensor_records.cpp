@@ -79,29 +79,8 @@ void TensorRecords::release(TensorRecord* record) {
 }
 
 void TensorRecords::mark_stale() {
-  for (Held* record : fresh_) {
-    record->is_stale = 1;
-    if (!blanks_stale_) continue;
-    record->dimensions = 0;
-    record->data_dtype = -1;
-  }
+  for (Held* record : fresh_) record->is_stale = 1;
   fresh_.clear();
-}
-
-void TensorRecords::recount(
-    const std::function<void(const std::function<void(const void*)>&)>& scan) {
-  std::unordered_map<const void*, Int> handles;
-  for (const TensorRecord* record : held_) handles[record] = 0;
-  scan([&](const void* word) {
-    if (const auto found = handles.find(word); found != handles.end()) ++found->second;
-  });
-  // The tensors die only once every count is right.
-  std::vector<Framework::Tensor> dying;
-  for (Held* record : std::vector(held_)) {
-    record->references = std::min(record->references, handles[static_cast<TensorRecord*>(record)]);
-    if (record->references <= 0) dying.push_back(take_out(*record));
-  }
-  for (const Framework::Tensor tensor : dying) framework_.release(tensor);
 }
 
 }  // namespace cubinet::detail::host

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <atomic>
-#include <functional>
 #include <unordered_map>
 #include <vector>
 
@@ -17,10 +16,8 @@ using cubinet_abi::TensorRecord;
 /// outlives its handles. It is used again only for a later tensor at the same address.
 class TensorRecords {
  public:
-  /// Machine code may read a record, and count its references, on several threads. The interpreter
-  /// does not, and wants a stale one blanked.
-  TensorRecords(Framework& framework, bool blanks_stale)
-      : framework_(framework), blanks_stale_(blanks_stale) {}
+  /// Host code may read a record, and count its references, on several threads.
+  explicit TensorRecords(Framework& framework) : framework_(framework) {}
   TensorRecords(const TensorRecords&) = delete;
   TensorRecords& operator=(const TensorRecords&) = delete;
   ~TensorRecords();
@@ -44,9 +41,6 @@ class TensorRecords {
   void mark_stale();
   void read(TensorRecord* record);
 
-  /// Sets each count to the number of handles that `scan` shows to its visitor.
-  void recount(const std::function<void(const std::function<void(const void*)>&)>& scan);
-
  private:
   struct Held : TensorDescription {
     Held() : TensorDescription{} { is_stale = 1; }
@@ -60,7 +54,6 @@ class TensorRecords {
   Framework::Tensor take_out(Held& record);
 
   Framework& framework_;
-  bool blanks_stale_;
   std::unordered_map<Framework::Tensor, Held> by_address_;
   std::vector<Held*> held_;
   std::vector<Held*> fresh_;

@@ -1,6 +1,7 @@
 #include "runtime/host/visit.hpp"
 
 #include "runtime/base/platform/crash_report.hpp"
+#include "runtime/base/platform/per_thread.hpp"
 #include "runtime/host/invocation.hpp"
 
 namespace cubinet::detail::host {
@@ -20,23 +21,19 @@ class GuestInvocations {
   GuestInvocations(const GuestInvocations&) = delete;
   GuestInvocations& operator=(const GuestInvocations&) = delete;
   ~GuestInvocations() {
-    for (const auto& [extension, call] : all != nullptr ? *all : All()) {
+    for (auto& [extension, call] : calls_) {
       Embedder& embedder = extension->embedder;
       if (embedder.has_ended()) continue;
       const int taken = embedder.take_lock();
       delete call;
       embedder.give_lock_back(taken);
     }
-    delete std::exchange(all, nullptr);
   }
 
-  static bool exist() { return all != nullptr; }
+  static bool exist() { return per_thread_if_made<GuestInvocations>() != nullptr; }
 
   static Invocation& of(Extension& extension) {
-    // A later destructor of the thread's may still come here. What it gets is then not freed.
-    thread_local const GuestInvocations owner;
-    if (all == nullptr) all = new All();
-    Invocation*& call = (*all)[&extension];
+    Invocation*& call = per_thread<GuestInvocations>().calls_[&extension];
     if (call != nullptr) return *call;
     const int taken = extension.embedder.take_lock();
     call = extension.embedder.make_invocation().release();
@@ -46,8 +43,7 @@ class GuestInvocations {
   }
 
  private:
-  using All = std::map<Extension*, Invocation*>;
-  static inline thread_local All* all = nullptr;
+  std::map<Extension*, Invocation*> calls_;
 };
 
 Invocation* invocation_for(Extension& extension) {
@@ -68,7 +64,7 @@ class Entering {
   explicit Entering(Invocation& call)
       : call_(call), outer_(std::exchange(current_invocation, &call)) {
     reserve_a_stack_for_crashes();
-    const Library& library = *call.extension.library;
+    const Library& library = call.extension.library;
     library.follow_the_frameworks_threads();
     if (!library.starts_threads && !call.locks.is_released) [[likely]]
       return;
@@ -165,7 +161,7 @@ Visit::Visit(const cubinet_abi::Import* import) : call_(invocation_for(extension
     taken_ = call_->extension.embedder.take_lock();
     call_->locks.has_embedders = true;
   }
-  call_->calling_file = static_cast<const BoundImport*>(import->context)->function.file;
+  call_->calling_file = static_cast<const BoundImport*>(import->context)->file;
 }
 
 void Visit::leave() {
@@ -194,7 +190,7 @@ void Visit::throw_for_host_code() const {
       throw Uncatchable{original};
     }
   }
-  call_->extension.library->raise(described->classes.c_str(), described->what(), original);
+  call_->extension.library.raise(described->classes.c_str(), described->what(), original);
 }
 
 void* change_lock(const cubinet_abi::Import* import, bool is_held) {

@@ -3,8 +3,8 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/base/platform/libraries.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/ir/ptx_reader.hpp"
 #include "runtime/load/miss.hpp"
+#include "runtime/ptx/reader.hpp"
 
 namespace cubinet::detail {
 namespace {

@@ -5,29 +5,25 @@
 #include <future>
 #include <thread>
 
-#include "runtime/compile/device_link.hpp"
-#include "runtime/compile/given_binaries.hpp"
-#include "runtime/compile/host_pass.hpp"
-#include "runtime/compile/kernel_pass.hpp"
+#include "runtime/base/on_exit.hpp"
+#include "runtime/binary/device_link.hpp"
+#include "runtime/binary/given_binaries.hpp"
 #include "runtime/extension/cut_kernels.hpp"
 #include "runtime/extension/host_object.hpp"
+#include "runtime/kernels/kernel_pass.hpp"
 #include "runtime/load/scheduler.hpp"
 
 namespace cubinet::detail {
 namespace {
 
-/// What a file's host pass tells the passes over its kernels.
+/// What Clang's parse of a file tells the compiles of its kernels.
 struct Findings {
-  bool has_compiled = false;
-  Lessons lessons{};
-  KernelRoll roll{};
-  bool has_extern_variables = false;
-  std::string report{};  ///< Clang's, still encoded
-
-  [[nodiscard]] bool are_none() const { return lessons == Lessons() && roll.groups == 0; }
+  Lessons lessons;
+  KernelRoll roll;
+  std::string report;  ///< still encoded
 };
 
-/// Counts an extension's kernels as its host passes end, to tell whether they are deferred.
+/// Counts an extension's kernels as its files are parsed, to tell whether they are deferred.
 class Census {
  public:
   explicit Census(const Plan& plan) : plan_(plan), left_(plan.files.size()) {}
@@ -59,22 +55,24 @@ class FileBuild {
   }
 
   void build_host_code(const LoadContext& context) {
-    const std::shared_ptr<void> on_leaving(nullptr, [this](void*) { end_host_step(); });
+    const OnExit on_exit([this] { end_host_step(); });
     products_.host = build_artifact(context, plan_.host(index_), [&](Compilation& compilation) {
-      const bool is_cuda = plan_.files[index_].is_cuda;
-      if (!has_machine_code()) return compile_host_code(compilation, is_cuda);
-      return compile_host_object(compilation, is_cuda,
+      return compile_host_object(compilation, plan_.files[index_].is_cuda,
                                  [this](const Sections& early) { publish_findings(&early); });
     });
   }
 
   void build_device_code(const LoadContext& context) {
-    if (has_machine_code() && (!await_findings(context).has_compiled || is_deferred(context)))
-      return;
-    if (census_.defers() && is_deferred(context)) return;
-    if (build_whole(context, false) || is_deferred(context)) return;
-    const Findings& findings = findings_.get();
-    if (findings.roll.groups != 0 && !build_groups(context, findings)) build_whole(context, true);
+    while (!has_findings(std::chrono::milliseconds(20))) context.poll();
+    const std::optional<Findings>& findings = findings_.get();
+    if (!findings || is_deferred(context)) return;
+    const bool is_split = findings->roll.groups != 0;
+    // A file that has groups is compiled whole after all if one of them cannot stand alone.
+    auto whole = is_split ? fetch_artifact(context, plan_.whole(index_), context.own_builder())
+                          : std::nullopt;
+    if (!whole && is_split) products_.device = build_groups(context, *findings);
+    if (!whole && products_.device.empty()) whole = build_whole(context, *findings);
+    if (whole) products_.device.push_back(std::move(*whole));
   }
 
   /// Waits for the host step, and tells whether it has succeeded.
@@ -93,78 +91,38 @@ class FileBuild {
   /// `sections` are null after a failure.
   void publish_findings(const Sections* sections) {
     if (has_findings()) return;
-    Findings findings;
+    std::optional<Findings> findings;
     if (sections != nullptr) {
-      findings = {true, lessons_in(*sections), roll_in(*sections), has_extern_variables(*sections)};
-      if (has_machine_code()) findings.report = sections->at("report");
-      if (plan_.links_device_code()) findings.roll.groups = 0;
+      findings = {lessons_in(*sections), roll_in(*sections), sections->at("report")};
+      if (plan_.links_device_code()) findings->roll.groups = 0;
     }
-    census_.add_file(findings.roll.count());
+    census_.add_file(findings ? findings->roll.count() : 0);
     promise_.set_value(std::move(findings));
-  }
-
-  [[nodiscard]] const Findings& await_findings(const CompileContext& context) const {
-    while (!has_findings(std::chrono::milliseconds(20))) context.poll();
-    return findings_.get();
   }
 
   [[nodiscard]] bool has_findings(std::chrono::milliseconds patience = {}) const {
     return findings_.wait_for(patience) == std::future_status::ready;
   }
 
-  /// Waits for this file's host pass, and for as many others as it takes to know.
+  /// Waits for as many other files as it takes to know.
   [[nodiscard]] bool is_deferred(const CompileContext& context) const {
-    const Findings& findings = await_findings(context);
     for (; !census_.is_settled(); context.poll())
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    return census_.defers() && !findings.has_extern_variables;
+    return census_.defers();
   }
 
-  bool build_whole(const LoadContext& context, bool despite_groups) {
-    auto whole = build_artifact(context, plan_.whole(index_), [&](Compilation& compilation) {
-      return compile_whole(compilation, despite_groups);
-    });
-    if (whole) products_.device.push_back(std::move(*whole));
-    return whole.has_value();
-  }
-
-  std::optional<Sections> compile_whole(Compilation& compilation, bool despite_groups) const {
-    const bool is_linked = plan_.links_device_code();
-    if (has_machine_code()) {
-      if (findings_.get().roll.groups != 0 && !despite_groups) return std::nullopt;
-      compilation.adopt(findings_.get().lessons);
-      return compile_all_kernels(compilation, decode_clang_report(findings_.get().report),
-                                 is_linked);
-    }
-    const Pass pass = is_linked ? relocatable_pass(compilation) : kernel_pass(compilation);
-    // Most host passes find nothing, so the first run need not wait for one. It is used only if it
-    // is what would have been run afterwards.
-    std::optional<JobResult> first;
-    if (!has_findings() || !census_.is_settled()) {
-      Pass early = pass;
-      early.is_wanted = [&] {
-        return !census_.defers() && (!has_findings() || findings_.get().are_none());
-      };
-      first = compilation.run(early);
-      if (first->status == JobResult::Status::unwanted) first.reset();
-    }
-    if (is_deferred(compilation.context())) return std::nullopt;
-    const Findings& findings = findings_.get();
-    if (findings.roll.groups != 0 && !despite_groups) return std::nullopt;
-    if (!findings.are_none()) {
-      if (const auto& log = compilation.context().log; log && first)
-        log("it runs again, since the host pass has learned what the file needs");
-      first.reset();
+  [[nodiscard]] std::optional<Built> build_whole(const LoadContext& context,
+                                                 const Findings& findings) const {
+    return build_artifact(context, plan_.whole(index_), [&](Compilation& compilation) {
       compilation.adopt(findings.lessons);
-    }
-    JobResult result = compilation.complete(pass, std::move(first));
-    // After a failed host pass, this one ran only to show the errors in the kernels' bodies.
-    if (!findings.has_compiled) return std::nullopt;
-    return is_linked ? sections_of_relocatable(std::move(result))
-                     : sections_of_whole(std::move(result));
+      return compile_all_kernels(compilation, decode_clang_report(findings.report),
+                                 plan_.links_device_code());
+    });
   }
 
-  bool build_groups(const LoadContext& context, const Findings& findings) {
+  /// Empty unless each can stand alone.
+  [[nodiscard]] std::vector<Built> build_groups(const LoadContext& context,
+                                                const Findings& findings) const {
     const std::size_t count = findings.roll.groups;
     std::vector<Built> groups(count);
     std::atomic<bool> all_stand_alone = true;
@@ -176,8 +134,7 @@ class FileBuild {
             compilation.adopt(findings.lessons);
             const Selection selection = findings.roll.group(group);
             const auto is_wanted = [&] { return all_stand_alone.load(); };
-            if (!has_machine_code()) return compile_group(compilation, selection, is_wanted);
-            return compile_some_kernels(compilation, decode_clang_report(findings_.get().report),
+            return compile_some_kernels(compilation, decode_clang_report(findings.report),
                                         selection.symbols, is_wanted);
           });
       if (built) groups[group] = std::move(*built);
@@ -187,16 +144,16 @@ class FileBuild {
     for (std::size_t group = 0; group < count; ++group)
       tasks.push_back({std::bind_front(build_group, group)});
     run_side_by_side(context, tasks);
-    if (all_stand_alone) products_.device = std::move(groups);
-    return all_stand_alone;
+    if (!all_stand_alone) groups.clear();
+    return groups;
   }
 
   const Plan& plan_;
   std::size_t index_;
   Products::File& products_;
   Census& census_;
-  std::promise<Findings> promise_;
-  std::shared_future<Findings> findings_ = promise_.get_future();
+  std::promise<std::optional<Findings>> promise_;
+  std::shared_future<std::optional<Findings>> findings_ = promise_.get_future();
   std::promise<void> host_ending_;
   std::shared_future<void> host_end_ = host_ending_.get_future();
 };
@@ -233,7 +190,7 @@ void build_files(const LoadContext& context, const Plan& plan, Products& product
     const auto is_ready = [&](const FileBuild& each) { return each.has_host_code(own); };
     if (std::ranges::all_of(builds, is_ready)) build_library(own, plan, products);
   };
-  if (plan.links_host_code() && !products.library)
+  if (plan.is_whole_extension && !products.library)
     tasks.push_back({link_host_code, false, plan.files.size()});
   run_side_by_side(context, tasks);
 }

@@ -2,9 +2,8 @@
 
 #include "runtime/base/blockers.hpp"
 #include "runtime/base/symbol_names.hpp"
-#include "runtime/compile/host_pass.hpp"
-#include "runtime/compile/kernel_pass.hpp"
 #include "runtime/extension/cut_kernels.hpp"
+#include "runtime/extension/host_object.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -21,12 +20,12 @@ DeferredFile::DeferredFile(LoadContext context, const Plan::File& file, const En
   // A bundle may have served it with an earlier target's host code.
   context_.target = Target::parse(host.id.target);
   if (builder_ == context_.own_builder()) lessons_ = lessons_in(host.sections);
-  if (has_machine_code()) report_ = host.sections.at("report");
+  report_ = host.sections.at("report");
 }
 
 std::optional<Artifact> DeferredFile::own_place(const std::string& symbol) const {
   if (roll_.alone(symbol)) return plan_.alone(0, symbol);
-  if (has_machine_code() && roll_.hashes.contains(symbol)) return plan_.alone(0, "with no name");
+  if (roll_.hashes.contains(symbol)) return plan_.alone(0, "with no name");
   return std::nullopt;
 }
 
@@ -89,7 +88,6 @@ std::vector<DeferredFile::Found> DeferredFile::build_alone(const LoadContext& co
   const auto start = std::chrono::steady_clock::now();
   auto built = build_artifact(context, *place, [&](Compilation& compilation) {
     compilation.adopt(lessons_);
-    if (!has_machine_code()) return compile_alone(compilation, kernel.value());
     Fields symbols{symbol};
     for (const auto& [other, number] : roll_.hashes) {
       if (!kernel && !number) symbols.push_back(other);
@@ -108,9 +106,7 @@ std::vector<DeferredFile::Found> DeferredFile::build_whole(const LoadContext& co
   const Artifact whole = plan_.whole(0);
   auto built = build_artifact(context, whole, [&](Compilation& compilation) {
     compilation.adopt(lessons_);
-    if (has_machine_code())
-      return compile_all_kernels(compilation, decode_clang_report(report_), false);
-    return sections_of_whole(compilation.complete(kernel_pass(compilation)));
+    return compile_all_kernels(compilation, decode_clang_report(report_), false);
   });
   if (!built) return {};
   return {{whole.kind, std::move(*built)}};

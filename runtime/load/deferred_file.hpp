@@ -1,7 +1,7 @@
 // A CUDA file of a large extension. Each of its kernels is found or compiled when it is first used.
 #pragma once
 
-#include "runtime/compile/kernel_groups.hpp"
+#include "runtime/kernels/kernel_groups.hpp"
 #include "runtime/load/batching.hpp"
 #include "runtime/load/plan.hpp"
 

@@ -2,10 +2,7 @@
 
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/compile/host_pass.hpp"
-#include "runtime/compile/run_report.hpp"
 #include "runtime/extension/clang_command.hpp"
-#include "runtime/ir/printer.hpp"
 #include "runtime/load/deferred_module.hpp"
 #include "runtime/load/variables.hpp"
 
@@ -16,7 +13,7 @@ namespace {
 
 struct LoadedModules final : host::DeviceSide {
   const Driver& driver() override { return engine->driver(); }
-  const DeviceFunction& function(const Context& context, const vm::Kernel& kernel,
+  const DeviceFunction& function(const Context& context, const host::Kernel& kernel,
                                  const std::string& name) override {
     if (contains("::" + name.substr(0, name.find('<')), "::cub::"))
       check_cub(context.home.device, kernel.file);
@@ -25,7 +22,7 @@ struct LoadedModules final : host::DeviceSide {
     if (on_use) on_use({kernel.file, kernel.symbol});
     return found;
   }
-  cuda::Address address(const Context& context, const vm::Variable& variable) override {
+  cuda::Address address(const Context& context, const host::Variable& variable) override {
     const auto found = of_file.at(variable.file)->address(context, variable.symbol, variable.file);
     if (on_use) on_use({variable.file, variable.symbol});
     return found;
@@ -81,68 +78,22 @@ bool has_per_thread_stream(const Flags& flags) {
                                      std::string_view(lines).substr(0, last).ends_with("#define"));
 }
 
-/// Defines the file's `extern` device variables as its own, and returns them. `__device__` leaves
-/// no mark in host code, so such a variable is known by its use in the file's kernels.
-std::set<std::string> keep_device_variables_private(ir::Module& module,
-                                                    const std::set<std::string>& used_by_kernels) {
-  std::set<std::string> names;
-  for (ir::Symbol& symbol : module.symbols) {
-    const auto* variable = std::get_if<ir::Variable>(&symbol.value);
-    if (variable == nullptr || symbol.is_defined ||
-        (!variable->is_constant_memory && !used_by_kernels.contains(symbol.name)))
-      continue;
-    symbol.is_defined = true;
-    symbol.linkage = ir::Linkage::internal;
-    names.insert(symbol.name);
-  }
-  return names;
-}
-
-struct UnpackedFiles {
-  host::ExtensionCode code;
-  std::vector<std::optional<DeviceCode>> device;  ///< of each file, unless linked or deferred
-};
-
 host::LibraryCode take_library(const Plan& plan, Sections& sections) {
-  const Path folder = workers_folder();
   return {plan.files[0].unit->tree.files()[0].name,
           std::move(sections.at("library")),
           decode_fields(sections.at("imports")).value_or(Fields()),
           sections.contains("threads"),
           sections.contains("openmp") ? find_sysroot() / "lib/libomp.so" : Path(),
-          folder / clang_worker};
+          workers_folder() / concat(clang_worker, cuda_layout().executable_suffix)};
 }
 
-ir::Module& add_module(const LoadContext& context, const Plan& plan, std::size_t file,
-                       const Entry& entry, host::ExtensionCode& code) {
-  ir::Module& module = code.modules.emplace_back(module_in(entry.sections));
-  if (!context.dump.empty())
-    dump(reporting_on(context, plan.host(file)), "host.ir", ir::to_text(module));
-  for (std::string& name : module.sources.files) {
-    if (const SourceFile* found = plan.files[file].unit->tree.find(name)) name = found->full_name();
-  }
-  return module;
-}
-
-UnpackedFiles unpack(const LoadContext& context, const Plan& plan, Products& products) {
-  UnpackedFiles unpacked;
-  host::ExtensionCode& code = unpacked.code;
-  if (products.library) code.library = take_library(plan, products.library->entry.sections);
-  for (std::size_t i = 0; i < plan.files.size(); ++i) {
-    const auto& [unit, is_cuda] = plan.files[i];
-    const Entry& entry = products.files[i].host->entry;
-    code.cuda_release = cuda_release_of(entry.id.builder);
-    ir::Module* module = products.library ? nullptr : &add_module(context, plan, i, entry, code);
+host::ExtensionCode take_host_code(const Plan& plan, Products& products) {
+  Entry& entry = products.library.value().entry;
+  host::ExtensionCode code{
+      take_library(plan, entry.sections), {}, {}, cuda_release_of(entry.id.builder)};
+  for (const auto& [unit, is_cuda] : plan.files)
     code.files.push_back({is_cuda, has_per_thread_stream(unit->flags)});
-    auto& device = unpacked.device.emplace_back();
-    if (!is_cuda || products.linked) continue;
-    if (!products.files[i].is_deferred)
-      device = take_device_code(plan, products, i, context.target);
-    if (module == nullptr) continue;
-    code.files.back().unlinked_variables = keep_device_variables_private(
-        *module, device ? device->used_variables : std::set<std::string>());
-  }
-  return unpacked;
+  return code;
 }
 
 std::string digest_of_load(const Products& products, const host::ExtensionCode& code,
@@ -161,6 +112,9 @@ LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
                                const ExtensionRequest& request, const Settings& settings,
                                const LoadRules& rules) {
   const auto shelf = std::make_shared<FileShelf>();
+  if (request.sources.empty())
+    throw ArgumentError(
+        concat("the extension ", request.name, " has no source.\nGive it at least one."));
   Plan plan = plan_of(request, shelf);
   if (!all_kernels_setting() && !rules.all_kernels) plan.deferring = Plan::Deferring::if_large;
   warn_of_unknown_flags(settings, plan);
@@ -168,7 +122,7 @@ LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
   const LoadContext context = engine->context(settings, choice.target);
   Products products = engine->carry_out(context, plan);
   shelf->seal();
-  UnpackedFiles unpacked = unpack(context, plan, products);
+  host::ExtensionCode host_code = take_host_code(plan, products);
 
   const auto make_module = [&](Plan own, DeviceCode code) {
     return std::make_shared<LoadedModule>(engine, settings, std::move(own), std::move(code),
@@ -183,24 +137,20 @@ LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
                           : nullptr;
   for (std::size_t i = 0; i < plan.files.size(); ++i) {
     modules->of_file.push_back(linked);
-    if (auto& own = unpacked.device[i])
-      modules->of_file.back() = make_module(Plan{{plan.files[i]}, {}}, std::move(own).value());
     if (const Products::File& file = products.files[i]; file.is_deferred) {
       modules->of_file.back() = std::make_shared<DeferredModule>(
           engine, settings, choice.follows_device, context, plan.files[i], file.host.value().entry);
+    } else if (plan.files[i].is_cuda && !linked) {
+      modules->of_file.back() = make_module(Plan{{plan.files[i]}, {}},
+                                            take_device_code(plan, products, i, choice.target));
     }
   }
   if (environment("CUBINET_RECORD") && products.count_kernels() >= Plan::kernels_of_a_large_one)
     modules->on_use = recorder_of_uses(*engine, request, context);
-  unpacked.code.device_side = modules;
+  host_code.device_side = modules;
   engine->record(request, context);
-  std::string digest = digest_of_load(products, unpacked.code, choice.follows_device);
-  return {std::move(unpacked.code), std::move(digest), products.from_cache(), {plan.files, shelf}};
-}
-
-void check_link(const LoadContext& context, const Plan& plan, Products products) {
-  if (!plan.kernel && !products.library)
-    host::link(unpack(context, plan, products).code.modules, nullptr);
+  std::string digest = digest_of_load(products, host_code, choice.follows_device);
+  return {std::move(host_code), std::move(digest), products.from_cache(), {plan.files, shelf}};
 }
 
 }  // namespace cubinet::detail

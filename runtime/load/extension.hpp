@@ -24,8 +24,4 @@ LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
                                const ExtensionRequest& request, const Settings& settings,
                                const LoadRules& rules);
 
-/// Throws what a load of these products would when it links, but for an operator that its
-/// framework lacks.
-void check_link(const LoadContext& context, const Plan& plan, Products products);
-
 }  // namespace cubinet::detail

@@ -2,8 +2,8 @@
 
 #include "runtime/base/blockers.hpp"
 #include "runtime/base/platform/terminal.hpp"
-#include "runtime/compile/given_binaries.hpp"
-#include "runtime/compile/warnings.hpp"
+#include "runtime/binary/given_binaries.hpp"
+#include "runtime/kernels/warnings.hpp"
 
 namespace cubinet::detail {
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <mutex>
 
-#include "runtime/compile/device_code.hpp"
+#include "runtime/binary/device_code.hpp"
 #include "runtime/driver/device_slots.hpp"
 #include "runtime/load/engine.hpp"
 

@@ -4,9 +4,9 @@
 #include "runtime/base/platform/host.hpp"
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/compile/host_pass.hpp"
-#include "runtime/compile/kernel_names.hpp"
 #include "runtime/extension/clang_command.hpp"
+#include "runtime/kernels/kernel_groups.hpp"
+#include "runtime/kernels/kernel_names.hpp"
 #include "runtime/load/building.hpp"
 #include "runtime/load/miss.hpp"
 
@@ -76,7 +76,6 @@ std::optional<Products> find_for_a_forerunner(LoadContext context, const Plan& p
 /// The host's flags choose which kernels there are, too.
 Artifact of_an_extension(const Plan::File& file, Fields kind) {
   Artifact artifact{file.unit, std::move(kind)};
-  if (!has_machine_code()) return artifact;
   const Fields more = host_dialect(file.unit->flags);
   artifact.dialect.insert(artifact.dialect.end(), more.begin(), more.end());
   artifact.dialect.emplace_back(host_processor);
@@ -84,8 +83,6 @@ Artifact of_an_extension(const Plan::File& file, Fields kind) {
 }
 
 }  // namespace
-
-bool has_machine_code() { return host_system == "linux"; }
 
 bool Plan::links_device_code() const {
   if (kernel) return files.size() > 1;
@@ -211,7 +208,7 @@ std::optional<Miss> find_products(const LoadContext& context, const Plan& plan,
     if (!host) host = find_artifact(context, plan.host(i), builder);
     if (!host && !first) first = {plan.host(i), builder};
   }
-  if (!first && plan.links_host_code() && !products.library) {
+  if (!first && plan.is_whole_extension && !products.library) {
     const Artifact library = library_artifact(plan, products);
     products.library = find_artifact(context, library, builder);
     if (!products.library) first = {library, builder};
@@ -220,7 +217,7 @@ std::optional<Miss> find_products(const LoadContext& context, const Plan& plan,
   for (std::size_t i = 0; i < plan.files.size(); ++i) {
     Products::File& file = products.files[i];
     if (!plan.files[i].is_cuda) continue;
-    file.is_deferred = defers && file.host && !has_extern_variables(file.host->entry.sections);
+    file.is_deferred = defers && file.host.has_value();
     if (file.is_deferred) file.device.clear();
     if (file.is_deferred || !file.device.empty()) continue;
     if (auto miss = find_device_code(context, plan, i, builder, file); !first)

@@ -6,9 +6,6 @@
 
 namespace cubinet::detail {
 
-/// Whether an extension's host code is compiled by Clang. Otherwise it is interpreted.
-bool has_machine_code();
-
 /// A kernel's load has one file and one artifact, or else links several files. Each file of an
 /// extension has its host code. A CUDA file also has its device code, whole or in the groups that
 /// its host code names. With
@@ -32,7 +29,6 @@ struct Plan {
   bool is_whole_extension = false;  ///< and not only some of its files, for another GPU
 
   [[nodiscard]] bool links_device_code() const;
-  [[nodiscard]] bool links_host_code() const { return is_whole_extension && has_machine_code(); }
   /// For a kernel's load: the expression, if that file's kernels are to be described.
   [[nodiscard]] std::optional<std::string> kernel_in(std::size_t file) const;
   /// For an extension with so many kernels.

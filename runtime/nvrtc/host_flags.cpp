@@ -5,7 +5,7 @@
 namespace cubinet::detail {
 namespace {
 
-/// compile/host_pass.cpp, source/attributes.cpp and stand_ins/predefined.txt honour these.
+/// Clang is given these, and stand_ins/predefined.txt has their macros for kernels.
 constexpr std::string_view honoured_flags =
     "-funsigned-char -fsigned-char -fshort-enums -fwrapv -fopenmp -ffast-math "
     "-msse3 -mssse3 -msse4.1 -msse4.2 -mpopcnt -mlzcnt -mbmi -mbmi2 -mavx -mavx2 -mfma -mf16c "
@@ -55,6 +55,11 @@ constexpr auto flag_synonyms = std::to_array<std::pair<std::string_view, std::st
     {"-J", "-funsigned-char"},
     {"-fno-strict-overflow", "-fwrapv"},
     {"-openmp", "-fopenmp"},
+    {"-openmp:llvm", "-fopenmp"},
+    {"-openmp:experimental", "-fopenmp"},
+    {"-arch:AVX", "-mavx"},
+    {"-arch:AVX2", "-march=x86-64-v3"},
+    {"-arch:AVX512", "-march=x86-64-v4"},
     {"-Ofast", "-ffast-math"},
     {"-msse4", "-msse4.2"},
 });

@@ -3,6 +3,7 @@
 #include <cubinet/errors.hpp>
 #include <sstream>
 
+#include "runtime/base/on_exit.hpp"
 #include "runtime/base/platform/libraries.hpp"
 #include "runtime/base/platform/limits.hpp"
 #include "runtime/base/text.hpp"
@@ -61,12 +62,6 @@ constexpr auto traceless_options = std::to_array<std::string_view>({
     "--use_fast_math",
 });
 
-bool is_for_host_code(const std::string& option) {
-  return std::ranges::count(host_code_options, option) +
-             std::ranges::count(whole_struct_options, option) !=
-         0;
-}
-
 bool may_share_a_worker(const Job& job, const Path& library) {
   // With line information a cubin holds its PTX, whose calls NVRTC 12 numbers across compiles.
   const std::string options = join(job.options, " ");
@@ -74,8 +69,7 @@ bool may_share_a_worker(const Job& job, const Path& library) {
       contains(options, "--gpu-architecture=sm_"))
     return false;
   return std::all_of(job.options.begin(), job.options.end(), [](const std::string& option) {
-    return is_for_host_code(option) ||
-           std::any_of(traceless_options.begin(), traceless_options.end(),
+    return std::any_of(traceless_options.begin(), traceless_options.end(),
                        [&](std::string_view start) { return option.starts_with(start); });
   });
 }
@@ -106,7 +100,7 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
   bool is_given_up = is_wanted && !is_wanted();
   if (is_given_up) return {JobResult::Status::unwanted, {}};
   ++busy_;
-  const std::shared_ptr<void> counted(nullptr, [this](void*) { --busy_; });
+  const OnExit counted([this] { --busy_; });
   const std::string request = encode(job);
   const auto start = Clock::now();
   std::string reply;
@@ -124,8 +118,7 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
   const auto accepts = [&](ChildProcess& worker) { return worker.send(request) && await(worker); };
 
   // An idle worker may exit at any moment. Until it has acknowledged the job, that is no crash.
-  const Kind kind(library, jobs_setting().value_or(0),
-                  std::ranges::count_if(job.options, is_for_host_code));
+  const Kind kind(library, jobs_setting().value_or(0));
   const bool shares = job.is_clangs() || may_share_a_worker(job, library);
   std::unique_ptr<ChildProcess> worker;
   JobResult result;

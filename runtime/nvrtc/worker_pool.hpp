@@ -12,22 +12,6 @@
 
 namespace cubinet::detail {
 
-/// The first of these turn off three of the optimiser's passes. One deletes a call whose result is
-/// its own argument, as `*this` is, if that serves only to compute an address. One moves a load
-/// past a store to the same place. The third gives the memory of a local variable to another while
-/// it still lives. The last two keep it from inlining as it would for a GPU, which takes minutes
-/// where many template instances each log or build a string. NVRTC keeps all for the rest of its
-/// process.
-inline constexpr auto host_code_options = std::to_array<std::string_view>(
-    {"-Xnvvm=-Xopt", "-Xnvvm=-do-scev-cgp=0", "-Xnvvm=-Xopt", "-Xnvvm=-disable-ProcessRestrictPass",
-     "-Xnvvm=-Xllc", "-Xnvvm=-no-stack-coloring", "-Xnvvm=-Xopt", "-Xnvvm=-inline-budget=50",
-     "-Xnvvm=-Xopt", "-Xnvvm=-inline-total-budget=50000"});
-
-/// More of that kind. When the optimiser splits two local structs, it makes an assignment between
-/// their bases overwrite a member that lies in the base's padding. Without it a pass takes longer.
-inline constexpr auto whole_struct_options =
-    std::to_array<std::string_view>({"-Xnvvm=-Xopt", "-Xnvvm=-sroa-size-limit=0"});
-
 inline constexpr const char* clang_worker = "cubinet-clang";
 /// It has the workers' programs, and Clang's sysroot.
 Path workers_folder();
@@ -53,7 +37,7 @@ class WorkerPool {
  private:
   /// NVRTC's library, the `MAX_JOBS` that the worker inherited, and how many of the options that
   /// NVRTC keeps it has been given.
-  using Kind = std::tuple<Path, unsigned, std::ptrdiff_t>;
+  using Kind = std::pair<Path, unsigned>;
 
   std::unique_ptr<ChildProcess> take_idle(const Kind& kind);
   /// Makes room for a new one, so that idle workers do not take the count past the limit.

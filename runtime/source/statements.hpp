@@ -1,40 +1,11 @@
-// The extent of a variable's declaration or of a launch, from the tokens alone. The compiler has
-// said that one is there. Every member is the index of a token.
+// Brackets and lists, from the tokens alone. Each number is the index of a token.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "runtime/source/tokens.hpp"
 
 namespace cubinet::detail {
-
-/// One variable of a statement that may declare several.
-struct VariableDeclaration {
-  std::size_t start;           ///< of the statement
-  std::size_t specifiers_end;  ///< where its first declarator starts
-  std::size_t declarator;      ///< where this variable's starts
-  std::size_t qualified_name;
-  std::size_t name;
-  std::size_t initialiser;  ///< its `=`, `(` or `{`, or else `end`
-  std::size_t end;          ///< its `,` or `;`
-
-  [[nodiscard]] Tokens specifiers(Tokens tokens) const {
-    return tokens.subspan(start, specifiers_end - start);
-  }
-};
-
-/// Nothing, if the word at `name` is not being declared.
-std::optional<VariableDeclaration> read_variable_declaration(Tokens tokens, std::size_t name);
-
-struct LaunchExpression {
-  std::size_t kernel;
-  std::size_t open;   ///< the first of `<<<`
-  std::size_t close;  ///< the first of `>>>`
-};
-
-/// Nothing, if no `<<<` starts at `open`.
-std::optional<LaunchExpression> read_launch(Tokens tokens, std::size_t open);
 
 /// Where the `)`, `]`, `}` or `>` at `close` was opened, or else 0.
 std::size_t opening_bracket(Tokens tokens, std::size_t close);

@@ -1,4 +1,4 @@
-// GNU's built-in functions and attributes, as stand_ins/predefined.txt and source/attributes.cpp
+// GNU's built-in functions and attributes, as stand_ins/predefined.txt and rewrite/attributes.cpp
 // rewrite them.
 #pragma once
 

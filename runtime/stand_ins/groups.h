@@ -1,10 +1,13 @@
-// Says which kernels keep their bodies in one group of a file. See compile/kernel_groups.hpp.
+// Says which kernels keep their bodies in one group of a file. See kernels/kernel_groups.hpp.
 #pragma once
 
 namespace __cubinet {
 constexpr unsigned long long hash_of(const char* kernel) {
   unsigned long long hash = 0;
-  while (*kernel != '\0') hash = (hash + *kernel++) * 0x9e3779b97f4a7c15, hash ^= hash >> 29;
+  while (*kernel != '\0') {
+    hash = (hash + *kernel++) * 0x9e3779b97f4a7c15;
+    hash ^= hash >> 29;
+  }
   return hash;
 }
 }  // namespace __cubinet

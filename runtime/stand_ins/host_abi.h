@@ -1,5 +1,4 @@
-// The records that host code and its embedder exchange. Both NVRTC and the host compiler read this
-// file.
+// The records that host code and its embedder exchange. Both of them read this file.
 #pragma once
 
 namespace cubinet_abi {
@@ -21,8 +20,7 @@ struct TensorRecord {
   int contiguous;
   int defined;
   int layout;
-  /// The tensor may have changed, so `cubinet_read_tensor` must be called first. In the
-  /// interpreter, until then `dimensions` is 0 and `data_dtype` -1.
+  /// The tensor may have changed, so `cubinet_read_tensor` must be called first.
   int is_stale;
 };
 

@@ -9,8 +9,6 @@
 #pragma nv_diag_suppress 14, 47, 177, 20012, 20208
 // g++ and nvcc allow narrowing in braces, as in `zeros({count, items.size()})`.
 #pragma nv_diag_suppress 2361, 2362, 2464
-// source/shared_templates.cpp repeats an attribute.
-#pragma nv_diag_suppress 2189
 
 // Every function is a device function. Those that no kernel calls are then dropped.
 #undef __host__
@@ -21,29 +19,24 @@
 // Names in anonymous namespaces are derived from the first external function, so all passes agree.
 void __cubinet_first_function() {}
 
-// What source/rewrite.cpp puts in place of a macro include.
+// What rewrite/rewrite.cpp puts in place of a macro include.
 #define __CUBINET_INCLUDE(place, ...) <@place@__VA_ARGS__>
 
-// What source/compound_literals.cpp puts in place of the brackets around a type.
+// What rewrite/compound_literals.cpp puts in place of the brackets around a type.
 template <class Type>
 using __cubinet_literal = Type;
 
-// What source/repairs.cpp puts around a statement, to see its macros expanded.
 #define __CUBINET_TEXT(...) #__VA_ARGS__
-#define __CUBINET_MESSAGE(...) _Pragma(__CUBINET_TEXT(message(__VA_ARGS__)))
-#define __CUBINET_SHOW(index, ...) \
-  __CUBINET_MESSAGE(__CUBINET_TEXT(cubinet_expansion index __VA_ARGS__)) __VA_ARGS__
 
-// What source/host_rewrites.cpp puts in place of a macro's `#pragma`.
+// What rewrite/small_rewrites.cpp puts in place of a macro's `#pragma`.
 #define __CUBINET_PRAGMA(...) _Pragma(__CUBINET_TEXT(__VA_ARGS__))
 
-// What source/attributes.cpp and source/rewrite.cpp use to make a name.
+// What rewrite/attributes.cpp and rewrite/rewrite.cpp use to make a name.
 #define __CUBINET_JOIN(left, right) __CUBINET_PASTE(left, right)
 #define __CUBINET_PASTE(left, right) left##right
-#define __CUBINET_USED_AND(left, right) used, __CUBINET_PASTE(left, right)
 #define __CUBINET_COUNTER __CUBINET_JOIN(__cubinet_counter_, __LINE__)
 
-// What source/kernel_bodies.cpp puts at the start of a kernel whose body may be skipped.
+// What rewrite/kernel_bodies.cpp puts at the start of a kernel whose body may be skipped.
 #define __CUBINET_EXPANDED(...) __CUBINET_TEXT(__VA_ARGS__)
 #define __CUBINET_IS_KERNEL(...) ::__cubinet_has_global(__CUBINET_EXPANDED(__VA_ARGS__))
 constexpr bool __cubinet_has_global(const char* text) {
@@ -61,18 +54,12 @@ constexpr bool __cubinet_has_global(const char* text) {
 #define __CUBINET_NO_BODY return
 #endif
 
-// For a function that the linker finds by name. It stays in the glue, even in an unnamed namespace.
-#ifdef __CUBINET_GLUE
-#define __CUBINET_KEPT extern "C" __attribute__((used))
-#else
 #define __CUBINET_KEPT extern "C"
-#endif
 
 // NVRTC puts every constant into the cubin, and each costs the driver microseconds at a load. The
 // attribute leaves it out. A pass that then fails for want of its address is run again without.
 // Before 12.4, that failure is a crash.
-#if defined(__CUBINET_GLUE) || defined(__CUBINET_KEEPS_CONSTANTS) || \
-    __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1204
+#if defined(__CUBINET_KEEPS_CONSTANTS) || __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1204
 #define __CUBINET_CONSTANT constexpr
 #else
 #define __CUBINET_CONSTANT __attribute__((device_builtin)) constexpr
@@ -83,7 +70,7 @@ constexpr bool __cubinet_has_global(const char* text) {
 #include <cubinet/probe_members.h>
 #endif
 
-// See compile/lean_prelude.hpp.
+// See headers/lean_prelude.hpp.
 #ifndef __CUBINET_LEAN
 #include <cubinet/cuda/runtime.h>
 #include <cubinet/libc/functions.h>
@@ -94,14 +81,10 @@ constexpr bool __cubinet_has_global(const char* text) {
 #include <cubinet/throw.h>
 #endif
 
-#ifdef __CUBINET_GLUE
-#include <cubinet/glue.h>
-#endif
-
-// See compile/on_demand.hpp.
+// See headers/on_demand.hpp.
 #include <cubinet/wanted.h>
 
-// See compile/warnings.hpp.
+// See kernels/warnings.hpp.
 #ifdef __CUBINET_WARNS
 #pragma nv_diag_default 47, 177
 #endif

@@ -1,4 +1,4 @@
-// Describes a kernel's parameters in the lowered name of `probe`, which compile/probes.cpp reads.
+// Describes a kernel's parameters in the lowered name of `probe`, which kernels/probes.cpp reads.
 #pragma once
 
 #include <cubinet/std/basic_traits.h>

@@ -14,8 +14,10 @@ class View {
   View() = default;
   template <class Given>
   View(Item* items, const Given* sizes, const Given* strides) : data_(items) {
-    for (int axis = 0; axis < rank; ++axis)
-      sizes_[axis] = sizes[axis], strides_[axis] = strides[axis];
+    for (int axis = 0; axis < rank; ++axis) {
+      sizes_[axis] = sizes[axis];
+      strides_[axis] = strides[axis];
+    }
   }
   operator View<const Item, rank, Index>() const { return {data_, sizes_, strides_}; }
 

@@ -19,8 +19,12 @@ def script(unpack, run):
     ("package", "function"), [("nerfacc", "inclusive_sum"), ("gsplat", "spherical_harmonics_fwd")]
 )
 def test_cuda_is_not_turned_off(script, package, function):
-    text = f"from {package}.cuda._backend import _C\nprint(callable(_C.{function}))"
-    assert script(package, text) == "True"
+    text = f"""from {package}.cuda._backend import _C
+try:
+    _C.{function}()
+except TypeError as error:
+    print(error)"""
+    assert f"{function}(" in script(package, text)
 
 
 def test_nerfacc_passes_its_own_tests(gpu, unpack, run):

@@ -20,9 +20,17 @@ def module(headers):
     return load("gemm", ROOT / "tests/sources/extensions/gemm.cu", extra_include_paths=headers)
 
 
-def load_for_hopper(headers, *flags):
-    source = ROOT / "tests/sources/extensions/gemm_sm90.cu"
-    return load("gemm_sm90", source, extra_include_paths=headers, extra_cuda_cflags=list(flags))
+# A kernel with no name, beside a variable, sends all of a file's kernels to Clang's back end.
+BY_CLANG = """#include "%s"
+__device__ int count;
+template <class Task> __global__ void run(Task task) { task(); }
+void count_one() { run<<<1, 1>>>([] __device__ { ++count; }); }
+"""
+HOPPER = ROOT / "tests/sources/extensions/gemm_sm90.cu"
+
+
+def load_for_hopper(headers, *flags, source=HOPPER):
+    return load(source.stem, source, extra_include_paths=headers, extra_cuda_cflags=list(flags))
 
 
 def test_a_gemm_is_one_launch_with_a_block_for_each_tile(driver, module):
@@ -41,9 +49,11 @@ def test_gemm(gpu, module, dtype):
     assert_all_near([getattr(module, dtype)(a, b)], [a.double() @ b.double().T], 1e-5)
 
 
-def test_a_hopper_gemm_gets_its_tensor_maps(driver, headers):
+def test_a_hopper_gemm_gets_its_tensor_maps(driver, headers, monkeypatch, capfd):
+    monkeypatch.setenv("CUBINET_LOG", "1")
     # It would otherwise ask libcudart for the driver's function, and that needs a real driver.
     hopper = load_for_hopper(headers, "-DCUTLASS_ENABLE_DIRECT_CUDA_DRIVER_CALL")
+    assert "cubin for sm_90: run 1 failed" not in capfd.readouterr().err
     a, b = (torch.zeros(rows, 264).half() for rows in (300, 136))
     product = hopper.multiply(a, b)
     launch = driver.launch()
@@ -53,9 +63,11 @@ def test_a_hopper_gemm_gets_its_tensor_maps(driver, headers):
     assert all(address_of(each) in parameters for each in (a, b, product))
 
 
-def test_hopper_gemm(gpu, headers):
+@pytest.mark.parametrize("by_clang", [False, True])
+def test_hopper_gemm(gpu, headers, tmp_path, by_clang):
     if torch.cuda.get_device_capability() != (9, 0):
         pytest.skip("needs sm_90")
     a, b = (torch.randn(rows, 264).half() for rows in (300, 136))
-    product = load_for_hopper(headers).multiply(a, b)
+    (mixed := tmp_path / "by_clang.cu").write_text(BY_CLANG % HOPPER)
+    product = load_for_hopper(headers, source=mixed if by_clang else HOPPER).multiply(a, b)
     assert_all_near([product], [a.double() @ b.double().T], 1e-5)

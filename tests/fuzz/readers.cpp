@@ -5,10 +5,7 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/deploy/manifest.hpp"
-#include "runtime/ir/lowering.hpp"
-#include "runtime/ir/printer.hpp"
-#include "runtime/ir/stored_form.hpp"
-#include "runtime/ir/verifier.hpp"
+#include "runtime/ptx/outline.hpp"
 
 namespace {
 
@@ -55,21 +52,15 @@ void includes(const std::string& text) {
   source.text = replace_all(text, "/", "_/");  // no absolute path, so no file is read
   SourceTree tree(source, {});
   tree.learn(source.text.substr(0, source.text.find('\n')));
-  Rewrites rewrites{.skip_kernel_bodies = true, .for_host = true};
-  const auto tokens = tokenize(tree.files()[0].text);
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    const auto kind = static_cast<Repair::Kind>(text.size() % 4);
-    if (can_repair(kind, tokens, i)) rewrites.repairs.push_back({kind, 0, i});
-  }
-  render_headers(tree, rewrites);
+  render_headers(tree, {.skip_kernel_bodies = true});
+  leave_out_host_code(tree, "", {{0, 1}, {0, 2}});
+  leave_out_all_host_code(tree, "");
 }
 
 void ptx_code(const std::string& text) try {
-  if (ir::find_flaw(ir::lower(ptx::read_outline(text)))) std::abort();
+  ptx::used_variables(ptx::read_outline(text));
 } catch (const ptx::Unreadable&) {  // NOLINT(bugprone-empty-catch)
 }
-
-void stored_code(const std::string& bytes) { ir::to_text(ir::decode("cubinet ir 1\n" + bytes)); }
 
 }  // namespace
 
@@ -77,8 +68,8 @@ void stored_code(const std::string& bytes) { ir::to_text(ir::decode("cubinet ir 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   static const auto reader =
       std::map<std::string, void (*)(const std::string&)>{
-          {"entries", entries},   {"bundles", bundles}, {"manifests", manifests}, {"flags", flags},
-          {"includes", includes}, {"ptx", ptx_code},    {"ir", stored_code}}
+          {"entries", entries}, {"bundles", bundles},   {"manifests", manifests},
+          {"flags", flags},     {"includes", includes}, {"ptx", ptx_code}}
           .at(environment("READER").value());
   try {
     reader({data, size});

@@ -176,11 +176,3 @@ def test_a_fault_raises(lifetimes, kind, error, message):
         pytest.skip("it ends the process, as in a native build")
     with pytest.raises(error, match=message):
         lifetimes.fault(kind)
-
-
-@pytest.mark.windows
-def test_recursion_has_a_limit(lifetimes):
-    assert lifetimes.descend(20_000) == 1
-    with pytest.raises(RecursionError, match="16 MiB of stack"):
-        lifetimes.descend(10**6)
-    assert lifetimes.descend(20_000) == 1

@@ -31,7 +31,9 @@ def test_every_stand_in_header_compiles_under_common_macros():
     table = (ROOT / "runtime/stand_ins/aliases.txt").read_text().splitlines()
     names = [name for line in table if line[0] != "#" for name in line.split()[1:]]
     rows = (ROOT / "runtime/stand_ins/on_demand.txt").read_text().splitlines()
-    names += [f"cubinet/{row.split()[0]}" for row in rows if " after " in row and row[0] != "#"]
+    names += [
+        f"cubinet/{row.split()[0]}" for row in rows if " after " in row and row[0] not in "#<"
+    ]
     # Thrust's own headers use those names.
     source = "".join(f"#include <{name}>\n" for name in names if "thrust/" not in name) + EMPTY
     defines = dict.fromkeys(["N", "C", "B", "H", "BLOCK", "SIZE", "n"], 4)

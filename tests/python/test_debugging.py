@@ -8,13 +8,18 @@ import sys
 
 import pytest
 from extensions import load_sample
-from recording import ROOT, start_python
+from recording import ON_WINDOWS, ROOT, start_python
 
 import cubinet
 from cubinet.cpp_extension import load
 
 FAULTS = ROOT / "tests/sources/extensions/faults.cpp"
 LOAD_FAULTS = f"import cubinet.cpp_extension as e; faults = e.load('faults', {str(FAULTS)!r})\n"
+ENDINGS = (
+    {"read": 0xC0000005, "divide": 0xC0000094, "stop": 0xC000001D}
+    if ON_WINDOWS
+    else {"read": signal.SIGSEGV, "divide": signal.SIGFPE, "stop": signal.SIGILL}
+)
 LAUNCHING = """#include <torch/extension.h>
 std::vector<int> sizes(3);
 __global__ void k(int* x) { *x = 7; }
@@ -35,20 +40,17 @@ def variables(tmp_path_factory):
 
 
 def crash(call, variables):
-    """The signal that ended the process, and the backtrace's functions and lines."""
+    """The signal or the exception that ended the process, and the backtrace's functions and lines."""
     process = start_python(LOAD_FAULTS + call, **variables)
     errors = process.communicate(timeout=120)[1]
     found = re.findall(r"^  in ([\w:]+).* at .*faults\.cpp:(\d+)$", errors, re.MULTILINE)
-    return -process.returncode, [(name, int(line)) for name, line in found]
+    return abs(process.returncode), [(name, int(line)) for name, line in found]
 
 
-@pytest.mark.linux
-@pytest.mark.parametrize(
-    ("function", "ending"), [("read", "SIGSEGV"), ("divide", "SIGFPE"), ("stop", "SIGILL")]
-)
+@pytest.mark.parametrize(("function", "ending"), ENDINGS.items())
 def test_a_crash_prints_the_users_functions_and_lines(variables, function, ending):
     assert crash(f"faults.outer({function!r}, 0)", variables) == (
-        signal.Signals[ending],
+        ending,
         [
             (f"faulty::{function}", line_of(function)),
             ("middle", line_of(f"to {function}")),
@@ -92,7 +94,6 @@ def test_perf_sees_the_users_functions_and_lines(tmp_path, monkeypatch):
     assert re.search(r"\d <source>:2\b", subprocess.check_output(annotate, cwd=tmp_path, text=True))
 
 
-@pytest.mark.linux
 def test_the_log_shows_each_run(tree, monkeypatch, capfd):
     monkeypatch.setenv("CUBINET_LOG", "1")
     load("logged", tree({"k.cu": LAUNCHING}) / "k.cu")
@@ -102,7 +103,6 @@ def test_the_log_shows_each_run(tree, monkeypatch, capfd):
     assert sorted(runs) == [("cubin", "1"), ("host cuda", "1"), ("library", "1")]
 
 
-@pytest.mark.linux
 def test_a_dump_shows_that_nvrtc_gets_no_host_code(tree, tmp_path, monkeypatch):
     monkeypatch.setenv("CUBINET_DUMP", str(tmp_path / "dump"))
     load("dumped", tree({"k.cu": LAUNCHING}) / "k.cu")

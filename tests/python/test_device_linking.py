@@ -57,12 +57,9 @@ def test_what_cannot_be_linked_is_named(tree):
             "a.cu": """
             extern __constant__ int absent;
             __device__ int twice();
-            int seed();
-            static int made_at_load = seed();
             __global__ void first(int* out) { *out = absent; }
-            __global__ void second(int* out) { *out = twice(); }
-            __global__ void third(int* out) { *out = made_at_load; }""",
-            "b.cu": "__device__ int twice() { return 1; }\nint seed() { return 4; }",
+            __global__ void second(int* out) { *out = twice(); }""",
+            "b.cu": "__device__ int twice() { return 1; }",
             "c.cu": "__device__ int twice() { return 2; }",
             "nested.cu": "__global__ void inner() {}\n__global__ void outer() { inner<<<1, 1>>>(); }",
         }
@@ -71,6 +68,5 @@ def test_what_cannot_be_linked_is_named(tree):
         load("bad", [root / f"{name}.cu" for name in "abc"], extra_cuda_cflags=["-rdc=true"])
     assert "absent, which no CUDA file of the extension defines" in str(caught.value)
     assert "twice(), which two files define" in str(caught.value)
-    assert "made_at_load" in str(caught.value)
     with pytest.raises(cubinet.UnsupportedError, match="calls in device code"):
         load("nested", [root / "nested.cu"], extra_cuda_cflags=["-rdc=true"])

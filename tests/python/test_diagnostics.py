@@ -35,12 +35,14 @@ def test_an_error_leads_with_the_users_file_line_and_text(tree):
 
 
 def test_a_column_is_right_on_a_rewritten_line():
-    (diagnostic,) = failure("void f() { throw nope; }").diagnostics
-    assert (diagnostic.line, diagnostic.column) == (1, 18)
+    (diagnostic,) = failure("__device__ int f() { throw nope; }").diagnostics
+    assert (diagnostic.line, diagnostic.column) == (1, 28)
 
 
 def test_an_error_inside_our_headers_is_shown_at_the_users_line():
-    error = failure("#include <algorithm>\nstruct S {};\nvoid f(S* s) {\n  std::sort(s, s + 2);\n}")
+    error = failure(
+        "#include <algorithm>\nstruct S {};\n__global__ void f(S* s) {\n  std::sort(s, s + 2);\n}"
+    )
     assert str(error).startswith("<source>:4: error: no operator")
     assert "std::sort(s, s + 2);" in str(error)
     assert "cubinet/" not in str(error)
@@ -87,8 +89,8 @@ def test_the_current_folder_is_never_searched(tree, monkeypatch):
 @pytest.mark.parametrize(
     ("source", "construct"),
     [
-        ("#include <filesystem>\nstd::filesystem::path f();", "filesystem"),
-        ("#include <random>\nstd::knuth_b f();", "knuth_b"),
+        ("#include <filesystem>\n__device__ std::filesystem::path f();", "filesystem"),
+        ("#include <random>\n__device__ std::knuth_b f();", "knuth_b"),
     ],
 )
 def test_what_nvcc_would_accept_is_unsupported_not_wrong(source, construct):

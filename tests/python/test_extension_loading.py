@@ -11,6 +11,7 @@ import pytest
 import torch
 import torch.utils.cpp_extension as theirs
 from extensions import inline
+from pretending import make_zeros
 from recording import run_python
 
 import cubinet
@@ -321,10 +322,13 @@ def test_with_no_gpu_host_functions_work_and_a_launch_raises():
 
 
 @pytest.mark.linux
-def test_published_extensions_load_unedited():
+def test_published_extensions_load_unedited(driver, monkeypatch):
+    zeros = make_zeros(monkeypatch.setattr)
     rwkv = distribution("rwkv").locate_file("rwkv/cuda")
     files = [rwkv / name for name in ("wrapper.cpp", "operators.cu", "gemm_fp16_cublas.cpp")]
-    assert callable(ours.load("wkv_cuda", files).gemm_fp16_cublas)
+    ours.load("wkv_cuda", files).wkv_forward(1, 2, 64, *(zeros(2, 64) for _ in range(8)))
+    launch = driver.launch()
+    assert "kernel_wkv_forward" in launch["kernel"] and launch["grid"] == [2, 1, 1]
     deta = distribution("transformers").locate_file("transformers/kernels/deta")
     files = [deta / "vision.cpp", *deta.glob("cpu/*.cpp"), *deta.glob("cuda/*.cu")]
     attention = ours.load("deta", files, ["-DWITH_CUDA=1"], extra_include_paths=[deta])

@@ -18,8 +18,6 @@ from recording import command, run_python
 import cubinet
 from cubinet.cpp_extension import load
 
-pytestmark = pytest.mark.linux
-
 SOURCE = """#include <torch/extension.h>
 #include <cuda_fp16.h>
 #include <filesystem>
@@ -46,12 +44,14 @@ def in_a_namespace(set_up, *arguments):
     return subprocess.check_output(words, env=variables, text=True).strip()
 
 
+@pytest.mark.linux
 def test_it_needs_no_header_toolkit_or_compiler_of_the_machines(tree):
     hide = """for each in /usr/include /usr/local/include /usr/local/cuda* /usr/lib/gcc /usr/lib/llvm-* /usr/bin
     do [ ! -d $each ] || mount -t tmpfs none $each; done"""
     assert in_a_namespace(hide, tree({"e.cu": SOURCE}) / "e.cu") == "yes"
 
 
+@pytest.mark.linux
 def test_a_bundle_serves_from_a_read_only_noexec_disk(tree, tmp_path):
     manifest = '{"version": 1, "loads": [{"extension": "e", "sources": ["e.cu"], "torch": "%s"}]}'
     root = tree({"e.cu": SOURCE, "m.json": manifest % torch.__version__})
@@ -73,6 +73,7 @@ def test_equal_inputs_give_equal_bytes_wherever_they_lie(tree, tmp_path, monkeyp
     assert len(first) == 3 and first == second
 
 
+@pytest.mark.linux
 def test_a_warm_load_starts_no_compiler(tree):
     source = tree({"e.cu": SOURCE}) / "e.cu"
     children = (
@@ -82,10 +83,12 @@ def test_a_warm_load_starts_no_compiler(tree):
     assert (len(cold.split()) > 1, warm) == (True, "yes")
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="it asks for x86's features")
+@pytest.mark.skipif(
+    platform.machine() not in ("x86_64", "AMD64"), reason="it asks for x86's features"
+)
 def test_march_native_gives_this_processors_features():
     source = "bool f() {\n#ifdef __AVX2__\nreturn true;\n#endif\nreturn false; }"
-    has_it = " avx2 " in Path("/proc/cpuinfo").read_text()
+    has_it = torch.backends.cpu.get_cpu_capability().startswith("AVX")
     assert inline(source, extra_cflags=["-march=native"]).f() == has_it
     assert not inline(source).f()
 
@@ -150,6 +153,7 @@ def test_a_thread_does_not_wait_with_the_gil_for_a_lock(body):
         assert list(pool.map(lambda _: f().item(), range(3))) == [1, 1, 1]
 
 
+@pytest.mark.linux
 def test_failed_calls_leak_nothing_while_a_thread_runs():
     source = """#include <malloc.h>
     std::atomic<bool> goes_on;
@@ -246,6 +250,7 @@ def test_a_struct_of_another_size_on_the_gpu_is_refused():
         inline("void f();", cuda)
 
 
+@pytest.mark.linux
 def test_the_headers_that_torchs_wheels_bring_are_enough(tree, tmp_path):
     for package in ("nvidia-cuda-nvrtc", "nvidia-cuda-runtime"):
         for file in importlib.metadata.files(package):
@@ -255,3 +260,41 @@ def test_the_headers_that_torchs_wheels_bring_are_enough(tree, tmp_path):
     hide = f"""for each in {Path(file.locate()).parent.parent}/nvidia/cu13/include /usr/local/cuda*
     do [ ! -d $each ] || mount -t tmpfs none $each; done; export CUBINET_NVRTC={nvrtc}"""
     assert in_a_namespace(hide, tree({"e.cu": SOURCE}) / "e.cu") == "yes"
+
+
+THROWING = "struct Checked { ~Checked() noexcept(false) {} int size() const { return 2; } };\n"
+
+
+@pytest.mark.parametrize(
+    "lost",
+    [
+        'std::string f() { Checked check;\nreturn "x"; }',
+        "std::string f() {\nreturn std::string(Checked().size(), 'x'); }",
+        "void f() {\nconst std::string text(Checked().size(), 'x'); }",
+        "struct S { std::string text; S() :\ntext(Checked().size(), 'x') {} }; void f() { S(); }",
+        "template <class T> T g() { const auto& check = Checked();\nreturn T(); } void f() { g<std::string>(); }",
+    ],
+)
+def test_an_object_that_a_throwing_destructor_would_lose_is_refused(lost):
+    with pytest.raises(cubinet.UnsupportedError, match=r"<source>:3:.*never be destroyed"):
+        inline(THROWING + lost)
+
+
+def test_a_throwing_destructor_is_accepted_where_it_can_lose_nothing():
+    source = """Checked make() { return Checked(); }
+    int size() { Checked check = make(); return Checked().size(); }
+    std::string f() {
+      std::string text(size(), 'x');
+      { Checked check; text += [] { return std::string("y"); }(); }
+      return text;
+    }"""
+    assert inline(THROWING + source).f() == "xxy"
+
+
+def test_clang_compiles_a_kernel_that_needs_more_than_our_library(driver):
+    cuda = """#include <list>
+    struct Plan { std::list<int> steps; static constexpr int width = 3; };
+    __global__ void k(int* x) { *x = Plan::width; }
+    void f() { k<<<1, Plan::width>>>(nullptr); }"""
+    inline("void f();", cuda).f()
+    assert driver.launch()["block"] == [3, 1, 1]

@@ -71,13 +71,13 @@ def test_a_typo_in_a_bound_lambda_is_not_blamed_on_the_bindings(tree):
 @pytest.mark.parametrize(
     ("source", "kind"),
     [
-        ("void f() { getloadavg(0, 0); }", cubinet.UnsupportedError),
+        ("__device__ void f() { getloadavg(0, 0); }", cubinet.UnsupportedError),
         ("void f() { cudaGraphicsUnregisterResourse(0); }", cubinet.CompileError),
         ("__global__ void k() { __syncthread(); }", cubinet.CompileError),
         ("__global__ void k(int* x) { x[index] = 1; }", cubinet.CompileError),
         ("#include <vectr>", cubinet.CompileError),
         ("#include <fmt/format.h>", cubinet.UnsupportedError),
-        ("ncclComm_t group;", cubinet.UnsupportedError),
+        ("__device__ ncclComm_t group;", cubinet.UnsupportedError),
     ],
 )
 def test_a_kernels_source_is_judged_too_but_has_no_fallback(source, kind):

@@ -109,7 +109,9 @@ def test_a_static_whose_initialiser_raised_is_initialised_again():
     ],
 )
 def test_a_kernel_cannot_use_what_only_host_code_can_make(source):
-    with pytest.raises(cubinet.CompileError, match=r"<source>:2.*a kernel uses scale"):
+    with pytest.raises(
+        cubinet.CompileError, match=r"<source>:2:.*(dynamic initialization|a constant value)"
+    ):
         cubinet.compile_kernel(source, "k")
 
 

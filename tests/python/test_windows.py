@@ -55,7 +55,7 @@ def test_host_code_keeps_64_bits_and_says_what_to_write_for_long(driver, monkeyp
     assert b"".join(driver.launch()["arguments"]) == struct.pack("<qi", 2**40 + 2**33, 7)
     with pytest.raises(RuntimeError, match="write int64_t"):
         f(x, 0, True)
-    for _ in range(30):  # each thread has the interpreter's stack, and frees it as it ends
+    for _ in range(30):
         with ThreadPoolExecutor(4) as pool:
             assert len(set(pool.map(f, [x] * 4, range(4), [False] * 4))) == 1
 

@@ -24,10 +24,7 @@ def _undeclared(headers, lines):
     for start in range(0, len(lines), AT_ONCE):
         source = head + "#line 10000\n" + "\n".join(lines[start : start + AT_ONCE])
         try:
-            if "torch" in headers:
-                load_inline("audit", source, no_implicit_headers=True, is_python_module=False)
-            else:  # only kernels have our standard library
-                cubinet.compile_kernel(source + "\n__global__ void k() {}", "k")
+            load_inline("audit", source, no_implicit_headers=True, is_python_module=False)
         except cubinet.CompileError as error:
             places = re.findall(r"^(.*?)[(:](\d+)(?:\)|:\d+): error", error.log, re.M)
             assert places, error

@@ -2,8 +2,8 @@
 
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/ir/ptx_outline.hpp"
 #include "runtime/nvrtc/compiler_log.hpp"
+#include "runtime/ptx/outline.hpp"
 #include "tests/unit/scratch.hpp"
 
 using namespace cubinet::detail;

@@ -3,8 +3,8 @@
 #include <random>
 
 #include "runtime/base/text.hpp"
-#include "runtime/compile/device_symbols.hpp"
-#include "runtime/ir/ptx_outline.hpp"
+#include "runtime/binary/device_symbols.hpp"
+#include "runtime/ptx/outline.hpp"
 
 using namespace cubinet::detail;
 

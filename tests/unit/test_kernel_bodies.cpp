@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
 #include "runtime/base/text.hpp"
-#include "runtime/source/kernel_bodies.hpp"
-#include "runtime/source/rewrite.hpp"
+#include "runtime/rewrite/kernel_bodies.hpp"
+#include "runtime/rewrite/rewrite.hpp"
 #include "tests/unit/scratch.hpp"
 
 using namespace cubinet::detail;
@@ -55,9 +55,7 @@ TEST_CASE("no jumble of kernels, templates and directives moves a line") {
     source.text = Dice(seed).jumble({pieces.begin(), pieces.end()}, 24) + "\n";
     CAPTURE(source.text);
     const std::string text =
-        render_headers(SourceTree(source, {}),
-                       {.skip_kernel_bodies = true, .skip_instantiations = true, .for_host = true})
-            .at("@0");
+        render_headers(SourceTree(source, {}), {.skip_kernel_bodies = true}).at("@0");
     REQUIRE(split(text, '\n').size() == split(source.text, '\n').size() + 3);
     skipped += static_cast<int>(contains(text, "__CUBINET_NO_BODY"));
   }

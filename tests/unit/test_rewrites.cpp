@@ -2,8 +2,7 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/compile/annotations.hpp"
-#include "runtime/source/rewrite.hpp"
-#include "runtime/source/sequencing.hpp"
+#include "runtime/rewrite/rewrite.hpp"
 #include "tests/unit/scratch.hpp"
 
 using namespace cubinet::detail;
@@ -59,19 +58,17 @@ TEST_CASE("no jumble of attributes and pragmas moves a line, or upsets the reade
     source.text = dice.jumble(pieces, 24) + "\n";
     CAPTURE(source.text);
     const SourceTree tree(source, {});
-    const std::string text =
-        render_headers(tree, {.for_host = true, .short_enums = true, .refuses_assembly = true})
-            .at("@0");
+    const std::string text = render_headers(tree, {}).at("@0");
     const auto lines = split(source.text, '\n');
     REQUIRE(split(text, '\n').size() == lines.size() + 3);
 
     const std::size_t line = dice.below(lines.size());
     const std::vector<std::string> warnings{"161-D: pragma", "1866-D: attribute",
-                                            "1097-D: unknown \"__cubinet_reported_weak\""};
+                                            "1097-D: unknown \"weak\""};
     const std::string log =
         concat("<source>(", line + 1, "): warning #", dice.pick(warnings), "\n  ", lines[line],
                "\n  ", std::string(dice.below(lines[line].size() + 1), ' '), "^\n");
-    REQUIRE(review_annotations(log, tree, {}, true).annotated.size() <= 1);
+    REQUIRE(std::ranges::count(review_annotations(log, tree, {}).refusals, '\n') <= 2);
   }
 }
 
@@ -108,44 +105,12 @@ TEST_CASE("no jumble of handlers, classes and destructors moves a line") {
                   "\n";
     CAPTURE(source.text);
     const SourceTree tree(source, {});
-    const std::string text =
-        render_headers(tree, {.for_host = true, .exceptions = ExceptionFacts(tree)}).at("@0");
+    const std::string text = render_headers(tree, {}).at("@0");
     std::size_t next = 0;
     for (const auto line : split(text, '\n'))
       next = line.starts_with("#line ") ? std::stoul(std::string(line.substr(6))) : next + 1;
     REQUIRE(next == split(source.text, '\n').size() + 3);
-    rewritten += contains(text, "__CUBINET_TRY_BEGIN") ? 1 : 0;
-  }
-  CHECK(rewritten > 50);
-}
-
-TEST_CASE("no jumble of calls and brackets moves a line, or leaves a bracket of ours unpaired") {
-  const std::vector<std::string> pieces{"a.f().g(k)", "a[i]->g<T>(k, 1)",
-                                        "b |= f()",   "(T){1}",
-                                        "::a",        ".",
-                                        "->",         "template ",
-                                        "<",          ">",
-                                        "(",          ")",
-                                        "[",          "]",
-                                        "{",          "}",
-                                        ";",          "=",
-                                        "return ",    "[&] {",
-                                        "struct A ",  "constexpr ",
-                                        "\n",         "\n#if 1\n",
-                                        "R\"(\n)\"",  "M("};
-  const auto unpaired = [](std::string_view text) {
-    return std::ranges::count(text, '(') - std::ranges::count(text, ')');
-  };
-  int rewritten = 0;
-  for (unsigned seed = 0; seed < 4000; ++seed) {
-    cubinet::Source source{Path()};
-    source.text = "void f() {" + Dice(seed).jumble(pieces, 14) + "\n";
-    CAPTURE(source.text);
-    const std::string text = render_headers(SourceTree(source, {}), {.for_host = true}).at("@0");
-    REQUIRE(split(text, '\n').size() == split(source.text, '\n').size() + 3);
-    const std::string sequenced = sequence_calls(source.text, {}, 0, {});
-    REQUIRE(unpaired(sequenced) == unpaired(source.text));
-    rewritten += contains(sequenced, chain_prefix) ? 1 : 0;
+    rewritten += contains(text, "__CUBINET_THROW") ? 1 : 0;
   }
   CHECK(rewritten > 50);
 }

@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
 #include "runtime/base/text.hpp"
+#include "runtime/rewrite/rewrite.hpp"
 #include "runtime/source/kernel_declarations.hpp"
-#include "runtime/source/rewrite.hpp"
 #include "tests/unit/scratch.hpp"
 
 using namespace cubinet::detail;

@@ -10,10 +10,6 @@ import torch
 
 from .values import Options
 
-# For each such memory that is still in use: its address, and that of its deleter or else 0. The
-# collector of failed calls reads this, and frees neither.
-borrowed: dict[int, tuple[int, int]] = {}
-
 
 class _DeviceBytes:
     def __init__(self, address: int, length: int) -> None:
@@ -45,15 +41,6 @@ def from_blob(
             owner = (ctypes.c_char * length).from_address(address)
             raw = torch.frombuffer(owner, dtype=torch.uint8)
         tensor = raw.new_empty(0, dtype=dtype).set_(raw.untyped_storage(), 0, sizes, strides)
-    borrowed[id(owner)] = address, deleter
-    weakref.finalize(owner, _give_back, id(owner), run_deleter).atexit = False
+    if run_deleter is not None:
+        weakref.finalize(owner, run_deleter, deleter, address).atexit = False
     return tensor.requires_grad_(options.requires_grad)
-
-
-def _give_back(key: int, run_deleter: Callable[[int, int], object] | None) -> None:
-    address, deleter = borrowed[key]
-    try:
-        if run_deleter is not None:
-            run_deleter(deleter, address)
-    finally:
-        del borrowed[key]

@@ -1,6 +1,7 @@
 // What this machine is, as stand_ins/predefined.txt names it.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace cubinet::detail {
@@ -16,5 +17,16 @@ inline constexpr std::string_view host_processor = "aarch64";
 #else
 inline constexpr std::string_view host_processor = "x86_64";
 #endif
+
+/// Equal on the machines for which `-march=native` means the same.
+std::string describe_processor();
+
+/// How the built-in compiler makes a shared library here. Each is a list of words.
+struct HostTarget {
+  std::string_view triple;  ///< after the processor
+  std::string_view clang_options;
+  std::string_view linker_options;
+};
+extern const HostTarget host_target;
 
 }  // namespace cubinet::detail

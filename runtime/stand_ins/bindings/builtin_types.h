@@ -106,9 +106,9 @@ struct slice : object {
                Size* count) const {
     const object bounds = attr("indices")(length);
     std::tie(*start, *stop, *step) = bounds.cast<std::tuple<ssize_t, ssize_t, ssize_t>>();
-    return *count = __apply<size_t>(
-               "len", __apply("range", ssize_t(*start), ssize_t(*stop), ssize_t(*step))),
-           true;
+    *count =
+        __apply<size_t>("len", __apply("range", ssize_t(*start), ssize_t(*stop), ssize_t(*step)));
+    return true;
   }
 };
 
@@ -147,7 +147,8 @@ struct set : object {
   set() : object(__apply("set")) {}
   template <class Item>
   bool add(Item&& item) const {
-    return attr("add")(std::forward<Item>(item)), true;
+    attr("add")(std::forward<Item>(item));
+    return true;
   }
   void clear() const { attr("clear")(); }
 };
@@ -167,7 +168,10 @@ struct dict : object {
       return item = {(*at)[0].ptr(), (*at)[1].ptr()};
     }
     const std::pair<handle, handle>* operator->() const { return &**this; }
-    __iterator& operator++() { return ++at, *this; }
+    __iterator& operator++() {
+      ++at;
+      return *this;
+    }
     bool operator==(const __iterator& other) const { return at == other.at; }
     bool operator!=(const __iterator& other) const { return at != other.at; }
     iterator at;
@@ -270,7 +274,6 @@ __CUBINET_PYTHON_ERROR(key_error, "KeyError")
 __CUBINET_PYTHON_ERROR(type_error, "TypeError")
 __CUBINET_PYTHON_ERROR(value_error, "ValueError")
 struct stop_iteration : __cubinet::Raising<std::runtime_error> {
-  using __library = stop_iteration;
   explicit stop_iteration(const std::string& message = "")
       : __cubinet::Raising<std::runtime_error>(message) {}
   const char* __classes() const override {
@@ -278,19 +281,10 @@ struct stop_iteration : __cubinet::Raising<std::runtime_error> {
   }
 };
 
-#ifndef __CUBINET_NATIVE
-extern "C" const cubinet_abi::Exception* cubinet_current_exception();
-#endif
-
 /// Only a handler makes one. The names of the Python exception's classes follow its own.
 struct error_already_set : __cubinet::Raising<std::__with_message> {
-  using __library = error_already_set;
   error_already_set(const char* message, const char* classes)
       : __cubinet::Raising<std::__with_message>(message), classes_(classes) {}
-#ifndef __CUBINET_NATIVE
-  explicit error_already_set(const char* message)
-      : error_already_set(message, cubinet_current_exception()->classes) {}
-#endif
   const char* __classes() const override { return "RuntimeError pybind11::error_already_set"; }
   bool matches(handle kind) const {
     return (classes_ + ' ').find(' ' + kind.attr("__name__").cast<std::string>() + ' ') !=

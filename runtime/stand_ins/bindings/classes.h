@@ -35,8 +35,9 @@ class class_ {
 
   template <class Scope, class... Extras>
   class_(const Scope& parent, const char* name, const Extras&... extras) {
-    __cubinet::push(parent.__number), __cubinet::push(name),
-        __cubinet::push(__cubinet::name_of<Type>());
+    __cubinet::push(parent.__number);
+    __cubinet::push(name);
+    __cubinet::push(__cubinet::name_of<Type>());
     __cubinet::push_function([](uint64_t handle) { delete (__cubinet::Handle*)handle; });
     (push_base<Options>(), ...);
     (push_extra(extras), ...);
@@ -45,9 +46,8 @@ class class_ {
 
   template <class Callable, class... Extras>
   class_& def(const char* name, Callable callable, const Extras&... extras) {
-    return scope().__define(__cubinet::calls::define_method(), name, as_function(callable),
-                            extras...),
-           *this;
+    scope().__define(__cubinet::calls::define_method(), name, as_function(callable), extras...);
+    return *this;
   }
   template <class... Parameters, class... Extras>
   class_& def(__constructor<Parameters...>, const Extras&... extras) {
@@ -65,24 +65,30 @@ class class_ {
   }
   template <class Factory, class... Extras>
   class_& __def_constructor(const char* name, Factory make, const Extras&... extras) {
-    return scope().__define(__cubinet::calls::define_constructor(), name, make, extras...), *this;
+    scope().__define(__cubinet::calls::define_constructor(), name, make, extras...);
+    return *this;
   }
   /// See self.h.
   template <class Special>
   auto def(const Special& special) -> decltype(special.__define_in(*this), *this) {
-    return special.__define_in(*this), *this;
+    special.__define_in(*this);
+    return *this;
   }
   template <class Callable, class... Extras>
   class_& def_static(const char* name, Callable callable, const Extras&... extras) {
-    return scope().def(name, callable, extras...), *this;
+    scope().def(name, callable, extras...);
+    return *this;
   }
 
   template <class Getter, class Setter>
   class_& def_property(const char* name, Getter get, Setter set, const char* text = "") {
-    __cubinet::push(__number), __cubinet::push(name), __cubinet::push(text);
+    __cubinet::push(__number);
+    __cubinet::push(name);
+    __cubinet::push(text);
     __cubinet::push_function(as_function(get), Policy::reference_internal);
     if constexpr (!std::is_null_pointer_v<Setter>) __cubinet::push_function(as_function(set));
-    return __cubinet::finish_request<void>(__cubinet::calls::define_property()), *this;
+    __cubinet::finish_request<void>(__cubinet::calls::define_property());
+    return *this;
   }
   template <class Getter>
   class_& def_property_readonly(const char* name, Getter get, const char* text = "") {
@@ -91,9 +97,12 @@ class class_ {
   template <class Getter>
   class_& def_property_readonly(const char* name, Getter get, Policy policy,
                                 const char* text = "") {
-    __cubinet::push(__number), __cubinet::push(name), __cubinet::push(text);
+    __cubinet::push(__number);
+    __cubinet::push(name);
+    __cubinet::push(text);
     __cubinet::push_function(as_function(get), policy);
-    return __cubinet::finish_request<void>(__cubinet::calls::define_property()), *this;
+    __cubinet::finish_request<void>(__cubinet::calls::define_property());
+    return *this;
   }
   template <class Field, class Owner>
   class_& def_readonly(const char* name, Field Owner::* field, const char* text = "") {
@@ -166,12 +175,12 @@ struct enum_ {
                                          __cubinet::name_of<Type>(),
                                          std::is_convertible_v<Type, int64_t>)) {}
   enum_& value(const char* name, Type member, const char* = "") {
-    return __cubinet::request(__cubinet::calls::define_enumerator(), __number, name,
-                              int64_t(member)),
-           *this;
+    __cubinet::request(__cubinet::calls::define_enumerator(), __number, name, int64_t(member));
+    return *this;
   }
   enum_& export_values() {
-    return __cubinet::request(__cubinet::calls::export_enumerators(), __number), *this;
+    __cubinet::request(__cubinet::calls::export_enumerators(), __number);
+    return *this;
   }
 
   int __number;

@@ -8,10 +8,6 @@
 
 #ifndef __CUBINET_NATIVE
 namespace std {
-template <class, class>
-class list;
-template <class, class>
-class deque;
 template <class...>
 class variant;
 template <size_t>
@@ -48,8 +44,10 @@ __CUBINET_CONVERT_MAP(map)
 __CUBINET_CONVERT_MAP(unordered_map)
 __CUBINET_CONVERT_CONTAINER(set, 'E', Kind::set)
 __CUBINET_CONVERT_CONTAINER(unordered_set, 'E', Kind::set)
+#ifdef __CUBINET_NATIVE
 __CUBINET_CONVERT_CONTAINER(list, '[', Kind::list)
 __CUBINET_CONVERT_CONTAINER(deque, '[', Kind::list)
+#endif
 
 template <class... Types>
 struct Convert<std::variant<Types...>> {

@@ -28,24 +28,29 @@ class class_ {
 
   template <class Constructor>
   class_& def(Constructor constructor, const std::string& = "") {
-    return bound_.def(constructor), *this;
+    bound_.def(constructor);
+    return *this;
   }
   template <class Callable>
   class_& def(const char* name, Callable callable, const std::string& text = "") {
-    return bound_.def(name, callable, text.c_str()), *this;
+    bound_.def(name, callable, text.c_str());
+    return *this;
   }
   template <class Get, class Set>
   class_& def_pickle(Get get, Set set) {
-    return bound_.def("__getstate__", get).__def_constructor("__setstate__", set), *this;
+    bound_.def("__getstate__", get).__def_constructor("__setstate__", set);
+    return *this;
   }
   template <class Get>
   class_& def_property(const char* name, Get get) {
-    return bound_.def_property_readonly(name, get), *this;
+    bound_.def_property_readonly(name, get);
+    return *this;
   }
 #define __CUBINET_AS_IN_PYBIND11(method)             \
   template <class... Given>                          \
   class_& method(const char* name, Given... given) { \
-    return bound_.method(name, given...), *this;     \
+    bound_.method(name, given...);                   \
+    return *this;                                    \
   }
   __CUBINET_AS_IN_PYBIND11(def_static)
   __CUBINET_AS_IN_PYBIND11(def_property)

@@ -2,8 +2,6 @@
 
 #include <cubinet/bindings/held.h>
 
-#ifdef __CUBINET_NATIVE
-
 // It returns what `cubinet_restore_lock` undoes.
 extern "C" void* cubinet_change_lock(bool is_held);
 extern "C" void cubinet_restore_lock(void* change);
@@ -25,18 +23,3 @@ struct gil_scoped_release : __gil_scope<false> {
 struct gil_scoped_acquire : __gil_scope<true> {};
 
 }  // namespace pybind11
-
-#else
-
-// The interpreter needs the GIL to run at all. So to release it is to let other threads in, now and
-// then and whenever host code waits.
-namespace pybind11 {
-
-struct gil_scoped_release : __cubinet::Sharing {
-  explicit gil_scoped_release(bool = false) {}
-};
-struct gil_scoped_acquire {};
-
-}  // namespace pybind11
-
-#endif

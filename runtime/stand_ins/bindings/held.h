@@ -6,7 +6,6 @@
 extern "C" {
 void cubinet_hold_again(cubinet_abi::TensorRecord*);
 /// While there are any, host code lets Python's other threads run.
-void cubinet_add_sharers(int);
 }
 
 namespace __cubinet {
@@ -30,7 +29,10 @@ struct Held {
   constexpr Held() {}
   Held(const Held& other) : record(retained(other.record)) {}
   Held(Held&& other) noexcept : record(std::exchange(other.record, nullptr)) {}
-  Held& operator=(Held other) noexcept { return std::swap(record, other.record), *this; }
+  Held& operator=(Held other) noexcept {
+    std::swap(record, other.record);
+    return *this;
+  }
   ~Held() { let_go(std::exchange(record, nullptr)); }
 
   Record* record = nullptr;
@@ -41,7 +43,8 @@ struct Convert<Held> {
   using Letters = Code<'H', ';'>;
   static Held from(Value& given) {
     Held held;
-    return held.record = retained(given.tensor), held;
+    held.record = retained(given.tensor);
+    return held;
   }
   static Value value(const Held& given) { return held_value(given.record); }
 };
@@ -55,22 +58,12 @@ Result ask(Call, const Arguments&... arguments) {
   if constexpr (!std::is_void_v<Result>) return std::move(Convert<Result>::from(*result));
 }
 
-/// Takes one sharer away when it ends.
-struct Sharing {
-  explicit Sharing(int added = 1) { cubinet_add_sharers(added), undo_on_raise(this); }
-  Sharing(const Sharing&) = delete;
-  ~Sharing() { __cubinet::end_guard(this); }
-  void undo() { cubinet_add_sharers(-1); }
-};
-
 /// Within one of Python's context managers, which a request makes.
 class Context {
  public:
   template <class Call, class... Arguments>
   explicit Context(Call call, const Arguments&... arguments)
-      : entered_(ask<Held>(call, arguments...)) {
-    undo_on_raise(this);
-  }
+      : entered_(ask<Held>(call, arguments...)) {}
   Context(const Context&) = delete;
   ~Context() { __cubinet::end_guard(this); }
   void undo() { ask(__cubinet::calls::leave_context(), entered_); }

@@ -77,8 +77,7 @@ using Handle = std::shared_ptr<char>;
 
 template <class Type>
 uint64_t new_handle(const std::shared_ptr<Type>& owner) {
-  Handle* handle = new Handle(owner, (char*)owner.get());
-  return cubinet_pin(handle), (uint64_t)handle;
+  return (uint64_t)new Handle(owner, (char*)owner.get());
 }
 
 /// `number` is a new handle, or an enum's value. With an `address`, Python may have it already.
@@ -154,7 +153,8 @@ template <class Result>
 using Pointee = std::remove_cv_t<std::remove_pointer_t<std::remove_reference_t<Result>>>;
 
 inline __noinline__ bool has_instance(std::string_view type, const void* object) {
-  push(type), push((uint64_t)object);
+  push(type);
+  push((uint64_t)object);
   return cubinet_request_of(__cubinet::calls::has_instance(), "b", 2)->integer;
 }
 

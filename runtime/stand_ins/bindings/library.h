@@ -24,7 +24,8 @@ class class_;
 
 struct Library {
   __noinline__ Library& def(const char* schema) {
-    return __cubinet::request(__cubinet::calls::define_operator(), __space, schema), *this;
+    __cubinet::request(__cubinet::calls::define_operator(), __space, schema);
+    return *this;
   }
   /// `name` may be a whole schema. If it is not, the schema is inferred.
   template <class Callable>
@@ -84,7 +85,8 @@ struct RegisterOperators {
   }
   template <class Callable>
   RegisterOperators op(const std::string& name, Callable callable) const {
-    return Library{"", "CompositeImplicitAutograd"}.def(name.c_str(), std::move(callable)), *this;
+    Library{"", "CompositeImplicitAutograd"}.def(name.c_str(), std::move(callable));
+    return *this;
   }
 };
 namespace jit {

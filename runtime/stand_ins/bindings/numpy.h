@@ -46,7 +46,9 @@ struct buffer : object {
         __cubinet::ask<std::tuple<uint64_t, ssize_t, ssize_t, std::string, std::vector<ssize_t>,
                                   std::vector<ssize_t>, bool, object>>(
             __cubinet::calls::python_describe_buffer(), *this, writable);
-    return info.ptr = (void*)address, info.ndim = info.shape.size(), info;
+    info.ptr = (void*)address;
+    info.ndim = info.shape.size();
+    return info;
   }
 };
 
@@ -72,7 +74,8 @@ class __unchecked {
   Type* data(Indices... indices) const {
     char* place = (char*)info_.ptr;
     const ssize_t* stride = info_.strides.data();
-    return ((place += ssize_t(indices) * *stride++), ...), (Type*)place;
+    ((place += ssize_t(indices) * *stride++), ...);
+    return (Type*)place;
   }
   template <class... Indices>
   Type* mutable_data(Indices... indices) const {
@@ -167,7 +170,8 @@ class array : public buffer {
   }
   template <class Type, ssize_t rank = -1>
   __unchecked<Type> mutable_unchecked() {
-    return mutable_data(), __unchecked<Type>(__of_rank(rank));
+    mutable_data();
+    return __unchecked<Type>(__of_rank(rank));
   }
 
  protected:
@@ -235,11 +239,13 @@ class array_t : public array {
   }
   template <class... Indices>
   const Type& at(Indices... indices) const {
-    return sizeof...(indices) == ndim() ? void() : __refuse_index(), *data(indices...);
+    sizeof...(indices) == ndim() ? void() : __refuse_index();
+    return *data(indices...);
   }
   template <class... Indices>
   Type& mutable_at(Indices... indices) {
-    return at(indices...), *mutable_data(indices...);
+    at(indices...);
+    return *mutable_data(indices...);
   }
   template <ssize_t rank = -1>
   auto unchecked() const {

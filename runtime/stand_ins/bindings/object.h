@@ -100,8 +100,14 @@ class handle : public __object_api<handle> {
 
   PyObject* ptr() const { return (PyObject*)__record; }
   explicit operator bool() const { return __record != nullptr; }
-  const handle& inc_ref() const { return __cubinet::retained(__record), *this; }
-  const handle& dec_ref() const { return __cubinet::let_go(__record), *this; }
+  const handle& inc_ref() const {
+    __cubinet::retained(__record);
+    return *this;
+  }
+  const handle& dec_ref() const {
+    __cubinet::let_go(__record);
+    return *this;
+  }
 
   __cubinet::Record* __record = nullptr;
 };
@@ -114,7 +120,10 @@ class object : public handle {
   object(handle given, __borrowed) : handle(given.inc_ref()) {}
   object(const object& other) : object(other, __borrowed()) {}
   object(object&& other) noexcept : handle(other.release()) {}
-  object& operator=(object other) noexcept { return std::swap(__record, other.__record), *this; }
+  object& operator=(object other) noexcept {
+    std::swap(__record, other.__record);
+    return *this;
+  }
   ~object() { release().dec_ref(); }
   handle release() { return (PyObject*)std::exchange(__record, nullptr); }
 };
@@ -126,7 +135,8 @@ Type reinterpret_borrow(handle given) {
 template <class Type>
 Type reinterpret_steal(handle given) {
   Type taken(given, __borrowed());
-  return given.dec_ref(), taken;
+  given.dec_ref();
+  return taken;
 }
 
 }  // namespace pybind11
@@ -216,7 +226,11 @@ class iterator : public object {
   iterator() {}
 
   static iterator sentinel() { return {}; }
-  iterator& operator++() { return current(), is_read_ = false, *this; }
+  iterator& operator++() {
+    current();
+    is_read_ = false;
+    return *this;
+  }
   handle operator*() const { return current(); }
   const handle* operator->() const { return &current(); }
   friend bool operator==(const iterator& left, const iterator& right) {

@@ -29,16 +29,28 @@ struct arg {
   arg_v<Type> operator=(Type value) const {
     return {*this, value};
   }
-  arg& noconvert(bool refuses = true) { return converts = !refuses, *this; }
-  arg& none(bool accepts = true) { return takes_none = accepts, *this; }
+  arg& noconvert(bool refuses = true) {
+    converts = !refuses;
+    return *this;
+  }
+  arg& none(bool accepts = true) {
+    takes_none = accepts;
+    return *this;
+  }
   const char* name;
   bool converts = true, takes_none = true;
 };
 
 template <class Type>
 struct arg_v {
-  arg_v& noconvert(bool refuses = true) { return parameter.noconvert(refuses), *this; }
-  arg_v& none(bool accepts = true) { return parameter.none(accepts), *this; }
+  arg_v& noconvert(bool refuses = true) {
+    parameter.noconvert(refuses);
+    return *this;
+  }
+  arg_v& none(bool accepts = true) {
+    parameter.none(accepts);
+    return *this;
+  }
   arg parameter;
   Type value;
 };
@@ -111,8 +123,8 @@ class module_ : public __scope {
 
   template <class Callable, class... Extras>
   module_& def(const char* name, Callable callable, const Extras&... extras) {
-    return __define(::__cubinet::calls::define_function(), name, std::move(callable), extras...),
-           *this;
+    __define(::__cubinet::calls::define_function(), name, std::move(callable), extras...);
+    return *this;
   }
   template <class Callable, class... Extras>
   void __define(cubinet_abi::Request request, const char* name, Callable callable,
@@ -145,7 +157,8 @@ class module_ : public __scope {
   static __noinline__ void push_extra(const char* text) { __cubinet::push(text); }
   static __noinline__ void push_parts(const arg& parameter) {
     __cubinet::push(parameter.name);
-    __cubinet::push(parameter.converts), __cubinet::push(parameter.takes_none);
+    __cubinet::push(parameter.converts);
+    __cubinet::push(parameter.takes_none);
   }
   static void push_extra(const arg& parameter) {
     push_parts(parameter);

@@ -92,7 +92,8 @@ StableIValue from(const Type& value) {
 template <class Type>
 Type to(StableIValue slot) {
   IValue taken;
-  return taken.__held.record = (__cubinet::Record*)slot, taken.to<Type>();
+  taken.__held.record = (__cubinet::Record*)slot;
+  return taken.to<Type>();
 }
 
 /// The number of results, and then the arguments.
@@ -143,7 +144,8 @@ struct __cubinet::Convert<torch::stable::detail::__Stack> {
 };
 
 inline AOTITorchError aoti_torch_get_current_cuda_stream(int32_t index, void** stream) {
-  return *stream = c10::cuda::getCurrentCUDAStream(index).stream(), AOTI_TORCH_SUCCESS;
+  *stream = c10::cuda::getCurrentCUDAStream(index).stream();
+  return AOTI_TORCH_SUCCESS;
 }
 
 #define STABLE_TORCH_LIBRARY_IMPL(space, key, variable)                                          \

@@ -30,7 +30,8 @@ cudaChannelFormatDesc channels_of(int lanes) {
 }
 inline cudaChannelFormatDesc half_channels(int lanes) {
   cudaChannelFormatDesc format = channels_of<short>(lanes);
-  return format.f = cudaChannelFormatKindFloat, format;
+  format.f = cudaChannelFormatKindFloat;
+  return format;
 }
 }  // namespace __cubinet
 

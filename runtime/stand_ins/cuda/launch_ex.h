@@ -12,7 +12,7 @@ cudaError_t cubinet_cluster_occupancy(int*, const void* kernel, const cudaLaunch
 
 inline cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,
                                        void** arguments) {
-  return __cubinet::seen_if_used(cubinet_launch_configured(config, kernel, arguments));
+  return cubinet_launch_configured(config, kernel, arguments);
 }
 
 template <class... Parameters, class... Given>

@@ -1,4 +1,5 @@
-// The CUDA runtime, as host code calls it. NVRTC itself declares its types.
+// The common calls of the CUDA runtime, for the host code in a source of `load_kernel`'s. That code
+// never runs, but its launches instantiate kernels. NVRTC itself declares the types.
 #pragma once
 
 #include <cubinet/libc/types.h>
@@ -98,7 +99,6 @@ cudaError_t cudaEventElapsedTime(float*, cudaEvent_t, cudaEvent_t);
 
 cudaError_t cubinet_launch(const void* kernel, const dim3* grid, const dim3* block,
                            void** arguments, size_t shared_mem, cudaStream_t, int cooperative);
-cudaError_t cubinet_see_status(cudaError_t);
 cudaError_t cubinet_get_kernel_attribute(int*, int attribute, const void* kernel);
 cudaError_t cubinet_set_kernel_attribute(const void* kernel, int attribute, int value);
 cudaError_t cubinet_set_cache_config(const void* kernel, int preference);
@@ -134,6 +134,3 @@ inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags = 0) {
 
 #include <cubinet/cuda/attributes.h>
 #include <cubinet/cuda/symbols.h>
-
-// compile/library_prototypes.cpp writes this header.
-#include <cubinet/cuda/prototypes.h>

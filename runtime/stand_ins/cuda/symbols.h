@@ -4,31 +4,16 @@
 #include <cubinet/cuda/runtime.h>
 #include <cubinet/std/utility.h>
 
-namespace __cubinet {
-/// A failed launch raises unless host code looks at its status. The optimiser drops an `asm` whose
-/// result is unused, as it would not drop a call.
-inline cudaError_t seen_if_used(cudaError_t status) {
-#ifdef __CUBINET_GLUE
-  int seen;
-  asm("call (%0), %1, (%2);" : "=r"(seen) : "l"(&cubinet_see_status), "r"(int(status)));
-  status = cudaError_t(seen);
-#endif
-  return status;
-}
-}  // namespace __cubinet
-
 template <class Kernel>
 cudaError_t cudaLaunchKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments,
                              size_t shared_mem = 0, cudaStream_t stream = nullptr) {
-  return __cubinet::seen_if_used(
-      cubinet_launch((const void*)kernel, &grid, &block, arguments, shared_mem, stream, 0));
+  return cubinet_launch((const void*)kernel, &grid, &block, arguments, shared_mem, stream, 0);
 }
 
 template <class Kernel>
 cudaError_t cudaLaunchCooperativeKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments,
                                         size_t shared_mem = 0, cudaStream_t stream = nullptr) {
-  return __cubinet::seen_if_used(
-      cubinet_launch((const void*)kernel, &grid, &block, arguments, shared_mem, stream, 1));
+  return cubinet_launch((const void*)kernel, &grid, &block, arguments, shared_mem, stream, 1);
 }
 
 template <class Kernel>
@@ -61,14 +46,6 @@ cudaError_t cudaFuncSetSharedMemConfig(Kernel*, int) {
 }
 
 namespace __cubinet {
-/// Unlike NVRTC's `<<<>>>`, it takes arguments that have their own copy constructor.
-template <class... Parameters>
-void launch_by_copy(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_mem,
-                    cudaStream_t stream, typename std::type_identity<Parameters>::type... values) {
-  void* addresses[] = {(void*)std::addressof(values)..., nullptr};
-  cudaLaunchKernel(kernel, grid, block, addresses, shared_mem, stream);
-}
-
 /// A symbol is the variable itself or, in the C interface, its address as `const void*`.
 template <class Symbol>
 const void* symbol_address(const Symbol& symbol) {
@@ -90,7 +67,8 @@ cudaError_t cudaGetSymbolSize(size_t* size, const Symbol& symbol) {
   static_assert(!std::is_same_v<Symbol, const void*>,
                 "cubinet does not support a symbol's address here");
   void* address;
-  return *size = sizeof symbol, cudaGetSymbolAddress(&address, symbol);
+  *size = sizeof symbol;
+  return cudaGetSymbolAddress(&address, symbol);
 }
 
 template <class Symbol>

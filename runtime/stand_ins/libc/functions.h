@@ -1,4 +1,5 @@
-// The C library of host code. NVRTC itself declares printf, malloc, free, memcpy and memset.
+// The C library, for host code that NVRTC reads and never runs. NVRTC itself declares printf,
+// malloc, free, memcpy and memset.
 #pragma once
 
 #include <cubinet/std/type_traits.h>
@@ -25,8 +26,6 @@ struct timeval {
 };
 
 extern "C" {
-int cubinet_print(FILE*, const char*, const void* printed, size_t count);
-int cubinet_print_into(char*, size_t, const char*, const void* printed, size_t count);
 size_t fwrite(const void*, size_t, size_t, FILE*);
 int fflush(FILE*);
 void* calloc(size_t, size_t);
@@ -49,68 +48,29 @@ char* strcpy(char*, const char*);
 char* strncpy(char*, const char*, size_t);
 char* strchr(const char*, int);
 char* strrchr(const char*, int);
-/// Nanoseconds on the system's clock, or else on a steady one.
-int64_t cubinet_now(int system_clock);
+int gettimeofday(timeval*, void*);
+time_t time(time_t*);
 }
 
-namespace __cubinet {
-/// One argument of `printf`, as host/format.hpp reads it. It keeps its own kind, so that a format
-/// which names another type does not put the rest out of step.
-struct Printed {
-  Printed() {}
-  template <class Value>
-  Printed(const Value& value) : is_real(std::is_floating_point_v<Value>) {
-    if constexpr (std::is_floating_point_v<Value>)
-      bits = __double_as_longlong(value);
-    else if constexpr (std::is_scalar_v<Value>)
-      bits = sizeof value <= 4 ? uint32_t((uint64_t)value) : (uint64_t)value;
-    else
-      memcpy(&bits, &value, sizeof value < sizeof bits ? sizeof value : sizeof bits);
-  }
-  uint64_t bits = 0;
-  uint64_t is_real = 0;
-};
-}  // namespace __cubinet
-
 template <class... Values>
-int fprintf(FILE* file, const char* format, Values... values) {
-  const __cubinet::Printed printed[] = {values..., {}};
-  return cubinet_print(file, format, printed, sizeof...(values));
-}
+int fprintf(FILE*, const char* format, Values...);
 template <class... Values>
-int snprintf(char* text, size_t capacity, const char* format, Values... values) {
-  const __cubinet::Printed printed[] = {values..., {}};
-  return cubinet_print_into(text, capacity, format, printed, sizeof...(values));
-}
-#ifdef __CUBINET_GLUE
-/// A better match than NVRTC's own, which packs its arguments as a GPU does.
-template <class First, class... Rest>
-int printf(const char* format, First first, Rest... rest) {
-  return ::fprintf(stdout, format, first, rest...);
-}
-#endif
+int snprintf(char*, size_t capacity, const char* format, Values...);
 template <class... Values>
-int sprintf(char* text, const char* format, Values... values) {
-  return snprintf(text, ~size_t(0), format, values...);
-}
+int sprintf(char*, const char* format, Values...);
 
 inline int puts(const char* text) { return printf("%s\n", text); }
-inline int putchar(int letter) { return printf("%c", letter), (unsigned char)letter; }
-inline int fputs(const char* text, FILE* file) { return fprintf(file, "%s", text), 1; }
+inline int putchar(int letter) {
+  printf("%c", letter);
+  return (unsigned char)letter;
+}
+inline int fputs(const char* text, FILE* file) {
+  fprintf(file, "%s", text);
+  return 1;
+}
 inline int isdigit(int letter) { return letter >= '0' && letter <= '9'; }
 inline int tolower(int letter) { return letter >= 'A' && letter <= 'Z' ? letter + 32 : letter; }
 inline int toupper(int letter) { return letter >= 'a' && letter <= 'z' ? letter - 32 : letter; }
-
-inline int gettimeofday(timeval* now, void*) {
-  const int64_t microseconds = cubinet_now(1) / 1000;
-  *now = {microseconds / 1000000, microseconds % 1000000};
-  return 0;
-}
-
-inline time_t time(time_t* copy) {
-  const time_t seconds = cubinet_now(1) / 1000000000;
-  return copy ? *copy = seconds : seconds;
-}
 
 namespace std {
 using ::abort, ::aligned_alloc, ::atof, ::atoi, ::atol, ::calloc, ::exit, ::free, ::getenv,

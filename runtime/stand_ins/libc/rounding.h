@@ -1,5 +1,4 @@
-// <fenv.h>, for headers that name it. The interpreter always rounds to nearest, so nothing defines
-// these, and a load refuses a call that a binding can reach.
+// <fenv.h>, for headers that name it. A kernel cannot call these.
 #pragma once
 
 #define FE_TONEAREST 0

@@ -47,7 +47,9 @@ class OpMetaInfoBuilder {
   /// Python gets the function's results, and then what its writable parameters have become.
   template <class Result, class... Parameters>
   Self SetKernelFn(Result (*function)(Parameters...)) const {
-    __cubinet::push(name_), __cubinet::push(order_), __cubinet::push("kernel");
+    __cubinet::push(name_);
+    __cubinet::push(order_);
+    __cubinet::push("kernel");
     __cubinet::push_function([function](Parameters... given) {
       std::pair<std::vector<Tensor>, std::vector<Tensor>> after;
       if constexpr (std::is_void_v<Result>) {
@@ -58,7 +60,8 @@ class OpMetaInfoBuilder {
       (__cubinet::gather_writable<std::remove_reference_t<Parameters>>(after.second, given), ...);
       return after;
     });
-    return __cubinet::finish_request<void>(__cubinet::calls::describe_operator()), *this;
+    __cubinet::finish_request<void>(__cubinet::calls::describe_operator());
+    return *this;
   }
   // Paddle runs these only for a static graph.
   template <class Function>
@@ -73,8 +76,8 @@ class OpMetaInfoBuilder {
  private:
   template <class Type>
   Self set(const char* field, const Type& value) const {
-    return __cubinet::request(__cubinet::calls::describe_operator(), name_, order_, field, value),
-           *this;
+    __cubinet::request(__cubinet::calls::describe_operator(), name_, order_, field, value);
+    return *this;
   }
 
   const char* name_;

@@ -32,7 +32,10 @@ struct alignas(2 * sizeof(Part)) complex {
   }
   /// Smith's way, in which no square overflows.
   friend complex operator/(complex a, complex b) {
-    if (fabs(b.real) < fabs(b.imag)) a = {a.imag, -a.real}, b = {b.imag, -b.real};
+    if (fabs(b.real) < fabs(b.imag)) {
+      a = {a.imag, -a.real};
+      b = {b.imag, -b.real};
+    }
     const Part ratio = b.imag / b.real, scale = b.real + b.imag * ratio;
     return {(a.real + a.imag * ratio) / scale, (a.imag - a.real * ratio) / scale};
   }
@@ -66,7 +69,8 @@ __CUBINET_LAZY std::string DataTypeToString(DataType type) {
 }
 template <class Stream, class = std::enable_if_t<std::is_base_of_v<std::ostream, Stream>>>
 Stream& operator<<(Stream& stream, DataType type) {
-  return stream << DataTypeToString(type), stream;
+  stream << DataTypeToString(type);
+  return stream;
 }
 
 template <class Type>

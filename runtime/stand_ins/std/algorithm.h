@@ -30,37 +30,16 @@ constexpr bool lexicographical_compare(Iterator first, Iterator last, Other othe
   return other != other_last;
 }
 
-/// Whether host code can leave a copy to `memmove`. That is faster than an interpreted loop, and
-/// bears any overlap, as it does under g++.
-template <class Iterator, class Output>
-inline __CUBINET_CONSTANT bool __copies_bytes = false;
-#ifdef __CUBINET_GLUE
-template <class From, class To>
-inline __CUBINET_CONSTANT bool __copies_bytes<From*, To*> =
-    is_same_v<remove_const_t<From>, To> && !is_volatile_v<To> && __is_trivial(To) &&
-    __is_trivially_assignable(To&, From&);
-#endif
-
-#define __CUBINET_TRANSFER(name, take)                                                          \
-  template <class Iterator, class Output>                                                       \
-  constexpr Output name(Iterator first, Iterator last, Output output) {                         \
-    if constexpr (__copies_bytes<Iterator, Output>) {                                           \
-      if (!__builtin_is_constant_evaluated())                                                   \
-        return first < last ? Output(memmove(output, first, (last - first) * sizeof *first)) +  \
-                                  (last - first)                                                \
-                            : output;                                                           \
-    }                                                                                           \
-    for (; first != last; ++first, (void)++output) *output = take(*first);                      \
-    return output;                                                                              \
-  }                                                                                             \
-  template <class Iterator, class Output>                                                       \
-  constexpr Output name##_backward(Iterator first, Iterator last, Output output) {              \
-    if constexpr (__copies_bytes<Iterator, Output>) {                                           \
-      if (!__builtin_is_constant_evaluated())                                                   \
-        return Output(memmove(output - (last - first), first, (last - first) * sizeof *first)); \
-    }                                                                                           \
-    while (first != last) *--output = take(*--last);                                            \
-    return output;                                                                              \
+#define __CUBINET_TRANSFER(name, take)                                             \
+  template <class Iterator, class Output>                                          \
+  constexpr Output name(Iterator first, Iterator last, Output output) {            \
+    for (; first != last; ++first, (void)++output) *output = take(*first);         \
+    return output;                                                                 \
+  }                                                                                \
+  template <class Iterator, class Output>                                          \
+  constexpr Output name##_backward(Iterator first, Iterator last, Output output) { \
+    while (first != last) *--output = take(*--last);                               \
+    return output;                                                                 \
   }
 __CUBINET_TRANSFER(copy, )
 __CUBINET_TRANSFER(move, std::move)

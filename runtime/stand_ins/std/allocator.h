@@ -6,11 +6,7 @@ namespace std {
 
 /// Raw memory for `count` objects, to be released with `free`. A kernel has only `malloc`.
 inline void* __allocate(size_t count, size_t size, size_t alignment) {
-#ifdef __CUBINET_GLUE
-  return cubinet_allocate(count, size, alignment);
-#else
   return malloc(count * size);
-#endif
 }
 
 template <class Type>

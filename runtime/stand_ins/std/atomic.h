@@ -34,10 +34,8 @@ class atomic {
 
   bool compare_exchange_strong(Type& expected, Type next, memory_order = {},
                                memory_order = {}) const {
-#ifndef __CUBINET_GLUE
     std_atomic_is_not_for_kernels();
-#endif
-    return cubinet_compare_exchange(&value_, &expected, &next, sizeof next);
+    return true;
   }
   bool compare_exchange_weak(Type& expected, Type next, memory_order = {}, memory_order = {}) {
     return compare_exchange_strong(expected, next);
@@ -50,7 +48,10 @@ class atomic {
     return update([&](Type) { return next; });
   }
   void store(Type next, memory_order = {}) { exchange(next); }
-  Type operator=(Type next) { return store(next), next; }
+  Type operator=(Type next) {
+    store(next);
+    return next;
+  }
 
 #define __CUBINET_FETCH(name, op)                                         \
   Type name(Step step, memory_order = {}) {                               \

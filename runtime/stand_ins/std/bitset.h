@@ -13,7 +13,10 @@ class bitset {
    public:
     operator bool() const { return std::as_const(*__owner)[__at]; }
     bool operator~() const { return !*this; }
-    reference& operator=(bool value) { return __owner->set(__at, value), *this; }
+    reference& operator=(bool value) {
+      __owner->set(__at, value);
+      return *this;
+    }
     reference& operator=(const reference& other) { return *this = bool(other); }
     reference& flip() { return *this = !*this; }
     bitset* __owner;
@@ -24,8 +27,7 @@ class bitset {
   explicit bitset(const string& text) : bitset() {
     const size_t count = std::min(text.size(), length);
     for (size_t at = 0; at < count; ++at) {
-      if (text[at] != '0' && text[at] != '1')
-        cubinet_raise(__CUBINET_INVALID_ARGUMENT, "bitset: not a 0 or a 1");
+      if (text[at] != '0' && text[at] != '1') cubinet_raise("ValueError", "bitset: not a 0 or a 1");
       set(count - 1 - at, text[at] == '1');
     }
   }
@@ -51,9 +53,13 @@ class bitset {
   bitset& reset(size_t at) { return set(at, false); }
   bitset& flip() noexcept {
     for (uint64_t& word : words_) word = ~word;
-    return __trim(), *this;
+    __trim();
+    return *this;
   }
-  bitset& flip(size_t at) { return words_[__checked(at) / 64] ^= uint64_t(1) << at % 64, *this; }
+  bitset& flip(size_t at) {
+    words_[__checked(at) / 64] ^= uint64_t(1) << at % 64;
+    return *this;
+  }
   bitset operator~() const noexcept { return bitset(*this).flip(); }
 #define __CUBINET_BITWISE(op)                                                   \
   bitset& operator op## = (const bitset& other) noexcept {                      \
@@ -91,8 +97,7 @@ class bitset {
     if (length % 64 != 0 || length == 0) words_[__words - 1] &= (uint64_t(1) << length % 64) - 1;
   }
   static size_t __checked(size_t at) {
-    if (at >= length)
-      __cubinet::raise_anywhere(__CUBINET_OUT_OF_RANGE, "bitset: the position is out of range");
+    if (at >= length) cubinet_raise("IndexError", "bitset: the position is out of range");
     return at;
   }
   bitset __from(size_t offset) const {
@@ -104,8 +109,8 @@ class bitset {
   template <class Number>
   Number __number() const {
     if ((*this >> 8 * sizeof(Number)).any())
-      __cubinet::raise_anywhere("OverflowError std::overflow_error std::runtime_error",
-                                "bitset: too many bits");
+      cubinet_raise("OverflowError std::overflow_error std::runtime_error",
+                    "bitset: too many bits");
     return words_[0];
   }
 

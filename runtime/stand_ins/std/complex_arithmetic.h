@@ -12,45 +12,63 @@
     return complex(left) op right;                                               \
   }
 
-#define __CUBINET_COMPLEX_MEMBERS                                                             \
-  using value_type = Real;                                                                    \
-  constexpr complex(const Real& real_part = {}, const Real& imaginary_part = {})              \
-      : real_(real_part), imag_(imaginary_part) {}                                            \
-  template <class Other, std::enable_if_t<(sizeof(Other) < sizeof(Real)), int> = 0>           \
-  constexpr complex(const complex<Other>& other) : real_(other.real_), imag_(other.imag_) {}  \
-  template <class Other, std::enable_if_t<(sizeof(Other) > sizeof(Real)), int> = 0>           \
-  constexpr explicit complex(const complex<Other>& other)                                     \
-      : real_(other.real_), imag_(other.imag_) {}                                             \
-  constexpr Real real() const { return real_; }                                               \
-  constexpr Real imag() const { return imag_; }                                               \
-  constexpr void real(Real value) { real_ = value; }                                          \
-  constexpr void imag(Real value) { imag_ = value; }                                          \
-  constexpr complex operator+() const { return *this; }                                       \
-  constexpr complex operator-() const { return {-real_, -imag_}; }                            \
-  constexpr complex& operator+=(const Real& other) { return real_ += other, *this; }          \
-  constexpr complex& operator-=(const Real& other) { return real_ -= other, *this; }          \
-  constexpr complex& operator*=(Real other) { return real_ *= other, imag_ *= other, *this; } \
-  constexpr complex& operator/=(Real other) { return real_ /= other, imag_ /= other, *this; } \
-  constexpr complex& operator+=(const complex& other) {                                       \
-    return real_ += other.real_, imag_ += other.imag_, *this;                                 \
-  }                                                                                           \
-  constexpr complex& operator-=(const complex& other) {                                       \
-    return real_ -= other.real_, imag_ -= other.imag_, *this;                                 \
-  }                                                                                           \
-  constexpr complex& operator*=(const complex& other) {                                       \
-    return *this = {real_ * other.real_ - imag_ * other.imag_,                                \
-                    real_ * other.imag_ + imag_ * other.real_};                               \
-  }                                                                                           \
-  __CUBINET_COMPLEX_OPERATOR(+)                                                               \
-  __CUBINET_COMPLEX_OPERATOR(-)                                                               \
-  __CUBINET_COMPLEX_OPERATOR(*)                                                               \
-  __CUBINET_COMPLEX_OPERATOR(/)                                                               \
-  friend constexpr bool operator==(const complex& left, const complex& right) {               \
-    return left.real_ == right.real_ && left.imag_ == right.imag_;                            \
-  }                                                                                           \
-  friend constexpr bool operator!=(const complex& left, const complex& right) {               \
-    return !(left == right);                                                                  \
-  }                                                                                           \
+#define __CUBINET_COMPLEX_MEMBERS                                                            \
+  using value_type = Real;                                                                   \
+  constexpr complex(const Real& real_part = {}, const Real& imaginary_part = {})             \
+      : real_(real_part), imag_(imaginary_part) {}                                           \
+  template <class Other, std::enable_if_t<(sizeof(Other) < sizeof(Real)), int> = 0>          \
+  constexpr complex(const complex<Other>& other) : real_(other.real_), imag_(other.imag_) {} \
+  template <class Other, std::enable_if_t<(sizeof(Other) > sizeof(Real)), int> = 0>          \
+  constexpr explicit complex(const complex<Other>& other)                                    \
+      : real_(other.real_), imag_(other.imag_) {}                                            \
+  constexpr Real real() const { return real_; }                                              \
+  constexpr Real imag() const { return imag_; }                                              \
+  constexpr void real(Real value) { real_ = value; }                                         \
+  constexpr void imag(Real value) { imag_ = value; }                                         \
+  constexpr complex operator+() const { return *this; }                                      \
+  constexpr complex operator-() const { return {-real_, -imag_}; }                           \
+  constexpr complex& operator+=(const Real& other) {                                         \
+    real_ += other;                                                                          \
+    return *this;                                                                            \
+  }                                                                                          \
+  constexpr complex& operator-=(const Real& other) {                                         \
+    real_ -= other;                                                                          \
+    return *this;                                                                            \
+  }                                                                                          \
+  constexpr complex& operator*=(Real other) {                                                \
+    real_ *= other;                                                                          \
+    imag_ *= other;                                                                          \
+    return *this;                                                                            \
+  }                                                                                          \
+  constexpr complex& operator/=(Real other) {                                                \
+    real_ /= other;                                                                          \
+    imag_ /= other;                                                                          \
+    return *this;                                                                            \
+  }                                                                                          \
+  constexpr complex& operator+=(const complex& other) {                                      \
+    real_ += other.real_;                                                                    \
+    imag_ += other.imag_;                                                                    \
+    return *this;                                                                            \
+  }                                                                                          \
+  constexpr complex& operator-=(const complex& other) {                                      \
+    real_ -= other.real_;                                                                    \
+    imag_ -= other.imag_;                                                                    \
+    return *this;                                                                            \
+  }                                                                                          \
+  constexpr complex& operator*=(const complex& other) {                                      \
+    return *this = {real_ * other.real_ - imag_ * other.imag_,                               \
+                    real_ * other.imag_ + imag_ * other.real_};                              \
+  }                                                                                          \
+  __CUBINET_COMPLEX_OPERATOR(+)                                                              \
+  __CUBINET_COMPLEX_OPERATOR(-)                                                              \
+  __CUBINET_COMPLEX_OPERATOR(*)                                                              \
+  __CUBINET_COMPLEX_OPERATOR(/)                                                              \
+  friend constexpr bool operator==(const complex& left, const complex& right) {              \
+    return left.real_ == right.real_ && left.imag_ == right.imag_;                           \
+  }                                                                                          \
+  friend constexpr bool operator!=(const complex& left, const complex& right) {              \
+    return !(left == right);                                                                 \
+  }                                                                                          \
   Real real_, imag_;
 
 namespace __cubinet {

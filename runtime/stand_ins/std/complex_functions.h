@@ -72,7 +72,8 @@ __CUBINET_OF_COMPLEX Complex<Real> pow(const typename __cubinet::Itself<Real>::t
 
 __CUBINET_OF_COMPLEX ostream& operator<<(ostream& stream, const Complex<Real>& value) {
   ostringstream text;
-  text.flags(stream.flags()), text.precision(stream.precision());
+  text.flags(stream.flags());
+  text.precision(stream.precision());
   text << '(' << value.real_ << ',' << value.imag_ << ')';
   return stream << text.str();
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cubinet/std/rare_traits.h>
+#include <cubinet/std/shape_traits.h>
 
 namespace std {
 
@@ -76,9 +76,13 @@ class function<Result(Parameters...)> {
   }
   function(const function& other) : target_(other ? other.target_->clone() : nullptr) {}
   function(function&& other) noexcept { swap(other); }
-  function& operator=(const function& other) { return function(other).swap(*this), *this; }
+  function& operator=(const function& other) {
+    function(other).swap(*this);
+    return *this;
+  }
   function& operator=(function&& other) noexcept {
-    return function(std::move(other)).swap(*this), *this;
+    function(std::move(other)).swap(*this);
+    return *this;
   }
   ~function() { delete target_; }
 

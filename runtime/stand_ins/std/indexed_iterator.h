@@ -23,9 +23,18 @@ struct __indexed_iterator {
 
   reference operator*() const { return Access::at(__place, __index); }
   pointer operator->() const { return std::addressof(**this); }
-  constexpr __indexed_iterator& operator++() { return ++__index, *this; }
-  constexpr __indexed_iterator& operator--() { return --__index, *this; }
-  constexpr __indexed_iterator& operator+=(ptrdiff_t steps) { return __index += steps, *this; }
+  constexpr __indexed_iterator& operator++() {
+    ++__index;
+    return *this;
+  }
+  constexpr __indexed_iterator& operator--() {
+    --__index;
+    return *this;
+  }
+  constexpr __indexed_iterator& operator+=(ptrdiff_t steps) {
+    __index += steps;
+    return *this;
+  }
   __CUBINET_ITERATOR_STEPS(__indexed_iterator)
   friend constexpr ptrdiff_t operator-(const __indexed_iterator& left,
                                        const __indexed_iterator& right) {

@@ -127,11 +127,13 @@ constexpr Iterator prev(Iterator position, __difference_of<Iterator> steps = 1) 
 #define __CUBINET_ITERATOR_STEPS(Class)                                                         \
   constexpr Class operator++(int) {                                                             \
     Class old = *this;                                                                          \
-    return ++*this, old;                                                                        \
+    ++*this;                                                                                    \
+    return old;                                                                                 \
   }                                                                                             \
   constexpr Class operator--(int) {                                                             \
     Class old = *this;                                                                          \
-    return --*this, old;                                                                        \
+    --*this;                                                                                    \
+    return old;                                                                                 \
   }                                                                                             \
   constexpr Class& operator-=(difference_type steps) { return *this += -steps; }                \
   constexpr Class operator+(difference_type steps) const { return Class(*this) += steps; }      \
@@ -176,10 +178,17 @@ class reverse_iterator {
     Iterator before = current;
     return --before;
   }
-  constexpr reverse_iterator& operator++() { return (void)--current, *this; }
-  constexpr reverse_iterator& operator--() { return (void)++current, *this; }
+  constexpr reverse_iterator& operator++() {
+    --current;
+    return *this;
+  }
+  constexpr reverse_iterator& operator--() {
+    ++current;
+    return *this;
+  }
   constexpr reverse_iterator& operator+=(difference_type steps) {
-    return void(current -= steps), *this;
+    current -= steps;
+    return *this;
   }
   __CUBINET_ITERATOR_STEPS(reverse_iterator)
 
@@ -204,13 +213,13 @@ __CUBINET_ADAPTED_OPERATORS(reverse_iterator, right, left)
   constexpr const_iterator cend() const noexcept { return end(); }
 
 // The members that follow from `begin()` and `size()`, for a class with random access.
-#define __CUBINET_ELEMENT_ACCESS(Reference, constness)                                             \
-  constexpr Reference front() constness { return *begin(); }                                       \
-  constexpr Reference back() constness { return begin()[size() - 1]; }                             \
-  constexpr Reference operator[](size_t index) constness { return begin()[index]; }                \
-  constexpr Reference at(size_t index) constness {                                                 \
-    if (index >= size()) cubinet_raise(__CUBINET_OUT_OF_RANGE, "at(): the index is out of range"); \
-    return begin()[index];                                                                         \
+#define __CUBINET_ELEMENT_ACCESS(Reference, constness)                                   \
+  constexpr Reference front() constness { return *begin(); }                             \
+  constexpr Reference back() constness { return begin()[size() - 1]; }                   \
+  constexpr Reference operator[](size_t index) constness { return begin()[index]; }      \
+  constexpr Reference at(size_t index) constness {                                       \
+    if (index >= size()) cubinet_raise("IndexError", "at(): the index is out of range"); \
+    return begin()[index];                                                               \
   }
 #define __CUBINET_INDEXED                                                    \
   using size_type = size_t;                                                  \

@@ -40,10 +40,17 @@ class move_iterator {
   constexpr Iterator base() const { return position_; }
   constexpr reference operator*() const { return static_cast<reference>(*position_); }
   constexpr Iterator operator->() const { return position_; }
-  constexpr move_iterator& operator++() { return (void)++position_, *this; }
-  constexpr move_iterator& operator--() { return (void)--position_, *this; }
+  constexpr move_iterator& operator++() {
+    ++position_;
+    return *this;
+  }
+  constexpr move_iterator& operator--() {
+    --position_;
+    return *this;
+  }
   constexpr move_iterator& operator+=(difference_type steps) {
-    return void(position_ += steps), *this;
+    position_ += steps;
+    return *this;
   }
   __CUBINET_ITERATOR_STEPS(move_iterator)
 
@@ -58,18 +65,22 @@ constexpr move_iterator<Iterator> make_move_iterator(Iterator position) {
 }
 
 // An output iterator, which passes each value to `add`.
-#define __CUBINET_INSERTS(Class, add)                                                         \
- public:                                                                                      \
-  using container_type = Container;                                                           \
-  Class& operator=(const typename Container::value_type& value) { return add(value), *this; } \
-  Class& operator=(typename Container::value_type&& value) {                                  \
-    return add(std::move(value)), *this;                                                      \
-  }                                                                                           \
-  Class& operator*() { return *this; }                                                        \
-  Class& operator++() { return *this; }                                                       \
-  Class& operator++(int) { return *this; }                                                    \
-                                                                                              \
- protected:                                                                                   \
+#define __CUBINET_INSERTS(Class, add)                             \
+ public:                                                          \
+  using container_type = Container;                               \
+  Class& operator=(const typename Container::value_type& value) { \
+    add(value);                                                   \
+    return *this;                                                 \
+  }                                                               \
+  Class& operator=(typename Container::value_type&& value) {      \
+    add(std::move(value));                                        \
+    return *this;                                                 \
+  }                                                               \
+  Class& operator*() { return *this; }                            \
+  Class& operator++() { return *this; }                           \
+  Class& operator++(int) { return *this; }                        \
+                                                                  \
+ protected:                                                       \
   Container* container;
 using __output = iterator<output_iterator_tag, void, void, void, void>;
 

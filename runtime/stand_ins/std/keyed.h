@@ -55,8 +55,14 @@ struct __node_iterator {
 
   Seen& operator*() const { return static_cast<__node<Link, Item>*>(__at)->item; }
   Seen* operator->() const { return std::addressof(**this); }
-  __node_iterator& operator++() { return __at = __at->following, *this; }
-  __node_iterator& operator--() { return __at = __at->previous, *this; }
+  __node_iterator& operator++() {
+    __at = __at->following;
+    return *this;
+  }
+  __node_iterator& operator--() {
+    __at = __at->previous;
+    return *this;
+  }
   __node_iterator operator++(int) { return __node_iterator((++*this).__at->previous); }
   __node_iterator operator--(int) { return __node_iterator((--*this).__at->following); }
   friend bool operator==(const __node_iterator& left, const __node_iterator& right) {
@@ -191,7 +197,8 @@ class __keyed : public Index {
   size_t erase(const __Key& key) {
     const auto range = this->equal_range(key);
     const size_t before = this->size();
-    return erase(range.first, range.second), before - this->size();
+    erase(range.first, range.second);
+    return before - this->size();
   }
 
  protected:
@@ -202,7 +209,8 @@ class __keyed : public Index {
     const __place place = this->__locate(key, hint);
     if (place.found) return {iterator(place.link), false};
     __Node* node = new __Node(in_place_t{}, std::forward<Arguments>(arguments)...);
-    return this->__attach(place, node), pair<iterator, bool>(iterator(node), true);
+    this->__attach(place, node);
+    return pair<iterator, bool>(iterator(node), true);
   }
 
  private:
@@ -215,8 +223,12 @@ class __keyed : public Index {
     } else {
       __Node* node = new __Node(in_place_t{}, std::forward<Arguments>(arguments)...);
       const __place place = this->__locate(this->__key_of(node->item), hint);
-      if (place.found) return delete node, pair<iterator, bool>(iterator(place.link), false);
-      return this->__attach(place, node), pair<iterator, bool>(iterator(node), true);
+      if (place.found) {
+        delete node;
+        return pair<iterator, bool>(iterator(place.link), false);
+      }
+      this->__attach(place, node);
+      return pair<iterator, bool>(iterator(node), true);
     }
   }
   static auto __result(pair<iterator, bool> added) {
@@ -260,7 +272,7 @@ class __mapping : public __keyed<Index, true> {
 
   mapped_type& at(const __Key& key) {
     const auto found = this->find(key);
-    if (found == this->end()) cubinet_raise(__CUBINET_OUT_OF_RANGE, "map::at");
+    if (found == this->end()) cubinet_raise("IndexError", "map::at");
     return found->second;
   }
   const mapped_type& at(const __Key& key) const { return const_cast<__mapping*>(this)->at(key); }
@@ -278,6 +290,8 @@ class __mapping : public __keyed<Index, true> {
     Class() = default;                                                                           \
     Class(initializer_list<__CUBINET_UNWRAP Item> items) : __Base(items.begin(), items.end()) {} \
     Class& operator=(initializer_list<__CUBINET_UNWRAP Item> items) {                            \
-      return this->__restart(items.size()), this->insert(items), *this;                          \
+      this->__restart(items.size());                                                             \
+      this->insert(items);                                                                       \
+      return *this;                                                                              \
     }                                                                                            \
   }

@@ -56,16 +56,26 @@ class __tree : public __ring<__tree_link, Key, Item> {
     __swap_elements(other);
   }
   __tree& operator=(const __tree& other) {
-    if (this != &other) clear(), before_ = other.before_, __append(other);
+    if (this != &other) {
+      clear();
+      before_ = other.before_;
+      __append(other);
+    }
     return *this;
   }
   __tree& operator=(__tree&& other) noexcept(__is_nothrow_assignable(Less&, Less&&)) {
-    return clear(), before_ = std::move(other.before_), __swap_elements(other), *this;
+    clear();
+    before_ = std::move(other.before_);
+    __swap_elements(other);
+    return *this;
   }
   ~__tree() { clear(); }
 
   Less key_comp() const { return before_; }
-  void swap(__tree& other) { __swap_elements(other), std::__swap(before_, other.before_); }
+  void swap(__tree& other) {
+    __swap_elements(other);
+    std::__swap(before_, other.before_);
+  }
   __noinline__ void clear() noexcept {
     for (__link& end = this->__end; end.previous != &end;) {
       auto* node = static_cast<typename __ring_type::__Node*>(end.previous);
@@ -118,7 +128,10 @@ class __tree : public __ring<__tree_link, Key, Item> {
     node->attach(static_cast<__tree_link*>(place.link), ++this->__end.priority);
     ++this->__size;
   }
-  void __detach(__link* link) { static_cast<__tree_link*>(link)->detach(), --this->__size; }
+  void __detach(__link* link) {
+    static_cast<__tree_link*>(link)->detach();
+    --this->__size;
+  }
   void __restart(size_t) { clear(); }
 
  private:

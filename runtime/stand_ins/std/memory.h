@@ -97,7 +97,10 @@ class unique_ptr {
     get_deleter() = std::forward<Deleter>(other.get_deleter());
     return *this;
   }
-  unique_ptr& operator=(nullptr_t) noexcept { return reset(), *this; }
+  unique_ptr& operator=(nullptr_t) noexcept {
+    reset();
+    return *this;
+  }
   ~unique_ptr() {
     if (*this) get_deleter()(get());
   }

@@ -2,33 +2,15 @@
 
 #include <cubinet/std/utility.h>
 
-/// Lets other threads run.
-extern "C" void cubinet_yield();
-/// If the bytes are not as expected, `expected` gets what they are.
-extern "C" bool cubinet_compare_exchange(void* object, void* expected, const void* next, size_t);
-
 namespace std {
 
 class mutex {
  public:
   constexpr mutex() = default;
   mutex(const mutex&) = delete;
-  void lock() {
-    while (!try_lock()) cubinet_yield();
-  }
-  bool try_lock() {
-    bool unlocked = false, locked = true;
-    return cubinet_compare_exchange(&locked_, &unlocked, &locked, 1) &&
-           (__cubinet::undo_on_raise(this), true);
-  }
-  void unlock() {
-    cubinet_remove_cleanup(this);
-    undo();
-  }
-  void undo() { locked_ = false; }
-
- private:
-  bool locked_ = false;
+  void lock();
+  bool try_lock();
+  void unlock();
 };
 
 struct defer_lock_t {};
@@ -48,17 +30,35 @@ class unique_lock {
   unique_lock(Mutex& guarded, try_to_lock_t) : mutex_(&guarded) { try_lock(); }
   unique_lock(Mutex& guarded, adopt_lock_t) : mutex_(&guarded), held_(true) {}
   unique_lock(unique_lock&& other) noexcept { swap(other); }
-  unique_lock& operator=(unique_lock other) noexcept { return swap(other), *this; }
+  unique_lock& operator=(unique_lock other) noexcept {
+    swap(other);
+    return *this;
+  }
   ~unique_lock() {
     if (held_) unlock();
   }
-  void lock() { require(false), mutex_->lock(), held_ = true; }
-  bool try_lock() { return require(false), held_ = mutex_->try_lock(); }
-  void unlock() { require(true), mutex_->unlock(), held_ = false; }
-  void swap(unique_lock& other) noexcept {
-    std::swap(mutex_, other.mutex_), std::swap(held_, other.held_);
+  void lock() {
+    require(false);
+    mutex_->lock();
+    held_ = true;
   }
-  Mutex* release() { return held_ = false, std::exchange(mutex_, nullptr); }
+  bool try_lock() {
+    require(false);
+    return held_ = mutex_->try_lock();
+  }
+  void unlock() {
+    require(true);
+    mutex_->unlock();
+    held_ = false;
+  }
+  void swap(unique_lock& other) noexcept {
+    std::swap(mutex_, other.mutex_);
+    std::swap(held_, other.held_);
+  }
+  Mutex* release() {
+    held_ = false;
+    return std::exchange(mutex_, nullptr);
+  }
   Mutex* mutex() const { return mutex_; }
   bool owns_lock() const { return held_; }
   explicit operator bool() const { return held_; }

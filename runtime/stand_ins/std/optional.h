@@ -37,10 +37,14 @@ struct __maybe<Type, false> {
       : present(other.present) {
     if (present) ::new ((void*)&none) Type(std::move(other.held));
   }
-  __maybe& operator=(const __maybe& other) { return assign(other), *this; }
+  __maybe& operator=(const __maybe& other) {
+    assign(other);
+    return *this;
+  }
   __maybe& operator=(__maybe&& other) noexcept(__is_nothrow_constructible(Type, Type&&) &&
                                                __is_nothrow_assignable(Type&, Type&&)) {
-    return assign(std::move(other)), *this;
+    assign(std::move(other));
+    return *this;
   }
   ~__maybe() {
     if (present) held.~Type();
@@ -137,7 +141,10 @@ class optional
                               Arguments&&... arguments)
       : state_(tag, items, std::forward<Arguments>(arguments)...) {}
 
-  optional& operator=(nullopt_t) noexcept { return reset(), *this; }
+  optional& operator=(nullopt_t) noexcept {
+    reset();
+    return *this;
+  }
   /// `= {}` empties an optional of a scalar too.
   template <class Given = Type,
             enable_if_t<__ease_of_value<Type, Given> != 0 &&
@@ -183,9 +190,10 @@ class optional
   void swap(optional& other) {
     if (*this && other)
       std::__swap(**this, *other);
-    else if (other)
-      emplace(std::move(*other)), other.reset();
-    else if (*this)
+    else if (other) {
+      emplace(std::move(*other));
+      other.reset();
+    } else if (*this)
       other.swap(*this);
   }
 

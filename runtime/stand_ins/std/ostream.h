@@ -100,11 +100,17 @@ class basic_ostream : public ios_base {
   basic_ostream& operator<<(basic_ostream& (*manipulate)(basic_ostream&)) {
     return manipulate(*this);
   }
-  basic_ostream& operator<<(ios_base& (*manipulate)(ios_base&)) { return manipulate(*this), *this; }
+  basic_ostream& operator<<(ios_base& (*manipulate)(ios_base&)) {
+    manipulate(*this);
+    return *this;
+  }
 
   basic_ostream& put(char letter) { return write(&letter, 1); }
   __noinline__ basic_ostream& write(const char* text, streamsize count) {
-    if (!good()) return bad() ? setstate(failbit) : void(), *this;
+    if (!good()) {
+      bad() ? setstate(failbit) : void();
+      return *this;
+    }
     if (__text) {
       __text->replace(__position, count, text, count);
       __position += count;
@@ -148,7 +154,10 @@ class ostringstream : public ostream {
     str(text);
   }
   string str() const { return buffer_; }
-  void str(const string& text) { buffer_ = text, __position = starts_at_end_ ? text.size() : 0; }
+  void str(const string& text) {
+    buffer_ = text;
+    __position = starts_at_end_ ? text.size() : 0;
+  }
   streamsize tellp() const { return fail() ? -1 : streamsize(__position); }
 
  private:
@@ -165,7 +174,10 @@ inline ostream& ends(ostream& stream) { return stream.put('\0'); }
 inline ostream& flush(ostream& stream) { return stream.flush(); }
 
 #define __CUBINET_MANIPULATOR(name, bits, mask) \
-  inline ios_base& name(ios_base& stream) { return stream.setf(bits, ios_base::mask), stream; }
+  inline ios_base& name(ios_base& stream) {     \
+    stream.setf(bits, ios_base::mask);          \
+    return stream;                              \
+  }
 #define __CUBINET_CHOICE(name, mask) __CUBINET_MANIPULATOR(name, ios_base::name, mask)
 #define __CUBINET_SWITCH(name) __CUBINET_CHOICE(name, name) __CUBINET_MANIPULATOR(no##name, 0, name)
 __CUBINET_SWITCH(boolalpha)
@@ -189,7 +201,8 @@ __CUBINET_MANIPULATOR(defaultfloat, 0, floatfield)
 #define __CUBINET_SETTING(name, Type, member)                       \
   struct __##name {                                                 \
     friend ostream& operator<<(ostream& stream, __##name setting) { \
-      return stream.member(setting.value), stream;                  \
+      stream.member(setting.value);                                 \
+      return stream;                                                \
     }                                                               \
     Type value;                                                     \
   };                                                                \

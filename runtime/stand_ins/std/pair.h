@@ -96,7 +96,9 @@ struct pair {
   constexpr pair& operator=(
       conditional_t<is_reference_v<First> || is_reference_v<Second>, const pair&, __unusable&>
           other) {
-    return first = other.first, second = other.second, *this;
+    first = other.first;
+    second = other.second;
+    return *this;
   }
   template <
       class Left, class Right,

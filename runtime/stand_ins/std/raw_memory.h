@@ -15,7 +15,8 @@ void destroy_at(Type* object) {
 }
 template <class Iterator, class Count>
 Iterator destroy_n(Iterator first, Count count) {
-  return std::destroy(first, std::next(first, count)), std::next(first, count);
+  std::destroy(first, std::next(first, count));
+  return std::next(first, count);
 }
 
 // `source` is the initialiser of each new object.
@@ -57,7 +58,8 @@ void uninitialized_default_construct(Output first, Output last) {
 inline void* align(size_t alignment, size_t size, void*& memory, size_t& room) {
   const size_t skipped = -size_t(memory) & (alignment - 1);
   if (size > room || skipped > room - size) return nullptr;
-  return room -= skipped, memory = (char*)memory + skipped;
+  room -= skipped;
+  return memory = (char*)memory + skipped;
 }
 
 }  // namespace std

@@ -12,7 +12,8 @@ constexpr Output adjacent_difference(Iterator first, Iterator last, Output outpu
   __value_of<Iterator> previous = *first;
   for (*output = previous; ++first != last;) {
     __value_of<Iterator> value = *first;
-    *++output = subtract(value, previous), previous = std::move(value);
+    *++output = subtract(value, previous);
+    previous = std::move(value);
   }
   return ++output;
 }

@@ -7,7 +7,10 @@ struct __shared_count {
   virtual ~__shared_count() = default;
   virtual void dispose() = 0;
   void drop_owner() {
-    if (--owners == 0) dispose(), drop_watcher();
+    if (--owners == 0) {
+      dispose();
+      drop_watcher();
+    }
   }
   void drop_watcher() {
     if (--watchers == 0) delete this;
@@ -63,7 +66,10 @@ class weak_ptr {
   weak_ptr(weak_ptr<Other>&& other) noexcept : weak_ptr(other) {
     other.reset();
   }
-  weak_ptr& operator=(weak_ptr other) noexcept { return swap(other), *this; }
+  weak_ptr& operator=(weak_ptr other) noexcept {
+    swap(other);
+    return *this;
+  }
   ~weak_ptr() {
     if (count_) count_->drop_watcher();
   }
@@ -72,7 +78,11 @@ class weak_ptr {
   bool expired() const noexcept { return use_count() == 0; }
   shared_ptr<Type> lock() const noexcept {
     shared_ptr<Type> owner;
-    if (!expired()) owner.pointer_ = pointer_, owner.count_ = count_, ++count_->owners;
+    if (!expired()) {
+      owner.pointer_ = pointer_;
+      owner.count_ = count_;
+      ++count_->owners;
+    }
     return owner;
   }
   void reset() noexcept { weak_ptr().swap(*this); }
@@ -142,7 +152,10 @@ class shared_ptr {
   explicit shared_ptr(const weak_ptr<Other>& watcher) : shared_ptr(watcher.lock()) {
     if (!count_) cubinet_raise("RuntimeError std::bad_weak_ptr", "bad_weak_ptr");
   }
-  shared_ptr& operator=(shared_ptr other) noexcept { return swap(other), *this; }
+  shared_ptr& operator=(shared_ptr other) noexcept {
+    swap(other);
+    return *this;
+  }
   ~shared_ptr() {
     if (count_) count_->drop_owner();
   }

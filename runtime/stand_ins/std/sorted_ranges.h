@@ -58,8 +58,14 @@ void inplace_merge(Iterator first, Iterator middle, Iterator last, Less before =
       const bool is_first = before(*first, *other),                                   \
                  is_second = !is_first && before(*other, *first);                     \
       if constexpr (seconds)                                                          \
-        if (is_second) *output = *other, ++output;                                    \
-      if (!is_second && (is_first ? firsts : shared)) *output = *first, ++output;     \
+        if (is_second) {                                                              \
+          *output = *other;                                                           \
+          ++output;                                                                   \
+        }                                                                             \
+      if (!is_second && (is_first ? firsts : shared)) {                               \
+        *output = *first;                                                             \
+        ++output;                                                                     \
+      }                                                                               \
       if (!is_second) ++first;                                                        \
       if (!is_first) ++other;                                                         \
     }                                                                                 \

@@ -6,16 +6,12 @@
 #define __CUBINET_EXCEPTION(name, Base, classes)                   \
   class name : public Base {                                       \
    public:                                                         \
-    using __bases = ::__cubinet::Bases<name, Base>;                \
-    using __library = name;                                        \
     explicit name(const ::std::string& message) : Base(message) {} \
     const char* __classes() const override { return classes; }     \
   };
 #define __CUBINET_PLAIN_EXCEPTION(name, python_class, text)                        \
   class name : public exception {                                                  \
    public:                                                                         \
-    using __bases = ::__cubinet::Bases<name, exception>;                           \
-    using __library = name;                                                        \
     const char* what() const noexcept override { return text; }                    \
     const char* __classes() const override { return python_class " std::" #name; } \
   };
@@ -32,11 +28,11 @@ class __with_message : public exception {
 };
 
 __CUBINET_EXCEPTION(logic_error, __with_message, "RuntimeError std::logic_error")
-__CUBINET_EXCEPTION(invalid_argument, logic_error, __CUBINET_INVALID_ARGUMENT)
+__CUBINET_EXCEPTION(invalid_argument, logic_error, "ValueError")
 __CUBINET_EXCEPTION(domain_error, logic_error, "ValueError std::domain_error std::logic_error")
-__CUBINET_EXCEPTION(length_error, logic_error, __CUBINET_LENGTH_ERROR)
-__CUBINET_EXCEPTION(out_of_range, logic_error, __CUBINET_OUT_OF_RANGE)
-__CUBINET_EXCEPTION(runtime_error, __with_message, __CUBINET_RUNTIME_ERROR)
+__CUBINET_EXCEPTION(length_error, logic_error, "ValueError")
+__CUBINET_EXCEPTION(out_of_range, logic_error, "IndexError")
+__CUBINET_EXCEPTION(runtime_error, __with_message, "RuntimeError")
 __CUBINET_EXCEPTION(range_error, runtime_error, "ValueError std::range_error std::runtime_error")
 __CUBINET_EXCEPTION(overflow_error, runtime_error,
                     "OverflowError std::overflow_error std::runtime_error")

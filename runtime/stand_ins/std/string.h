@@ -6,27 +6,28 @@
 
 // `name` in each of its forms. The parameters `leading` come first, and say with `start` and
 // `removed` what the text replaces.
-#define __CUBINET_EDITS(name, leading, start, removed)                                           \
-  basic_string& name(__CUBINET_UNWRAP leading string_view text) {                                \
-    return __replace(start, removed, text.data(), text.size());                                  \
-  }                                                                                              \
-  basic_string& name(__CUBINET_UNWRAP leading const char* text, size_t count) {                  \
-    return __replace(start, removed, text, count);                                               \
-  }                                                                                              \
-  basic_string& name(__CUBINET_UNWRAP leading string_view text, size_t from,                     \
-                     size_t count = npos) {                                                      \
-    return text = text.substr(from, count), __replace(start, removed, text.data(), text.size()); \
-  }                                                                                              \
-  basic_string& name(__CUBINET_UNWRAP leading size_t count, char letter) {                       \
-    return __replace(start, removed, nullptr, count, letter);                                    \
-  }                                                                                              \
-  basic_string& name(__CUBINET_UNWRAP leading initializer_list<char> letters) {                  \
-    return __replace(start, removed, letters.begin(), letters.size());                           \
-  }                                                                                              \
-  template <class Iterator, __if_iterator<Iterator> = 0>                                         \
-  basic_string& name(__CUBINET_UNWRAP leading Iterator first, Iterator last) {                   \
-    const basic_string text(first, last);                                                        \
-    return __replace(start, removed, text.data(), text.size());                                  \
+#define __CUBINET_EDITS(name, leading, start, removed)                          \
+  basic_string& name(__CUBINET_UNWRAP leading string_view text) {               \
+    return __replace(start, removed, text.data(), text.size());                 \
+  }                                                                             \
+  basic_string& name(__CUBINET_UNWRAP leading const char* text, size_t count) { \
+    return __replace(start, removed, text, count);                              \
+  }                                                                             \
+  basic_string& name(__CUBINET_UNWRAP leading string_view text, size_t from,    \
+                     size_t count = npos) {                                     \
+    text = text.substr(from, count);                                            \
+    return __replace(start, removed, text.data(), text.size());                 \
+  }                                                                             \
+  basic_string& name(__CUBINET_UNWRAP leading size_t count, char letter) {      \
+    return __replace(start, removed, nullptr, count, letter);                   \
+  }                                                                             \
+  basic_string& name(__CUBINET_UNWRAP leading initializer_list<char> letters) { \
+    return __replace(start, removed, letters.begin(), letters.size());          \
+  }                                                                             \
+  template <class Iterator, __if_iterator<Iterator> = 0>                        \
+  basic_string& name(__CUBINET_UNWRAP leading Iterator first, Iterator last) {  \
+    const basic_string text(first, last);                                       \
+    return __replace(start, removed, text.data(), text.size());                 \
   }
 
 namespace std {
@@ -78,7 +79,10 @@ class basic_string {
     if constexpr (is_convertible_v<Iterator, const char*>) {
       __fill(first, last - first);
     } else {
-      if constexpr (__rereads<Iterator>) __fill(nullptr, std::distance(first, last)), clear();
+      if constexpr (__rereads<Iterator>) {
+        __fill(nullptr, std::distance(first, last));
+        clear();
+      }
       for (; first != last; ++first) push_back(*first);
     }
   }
@@ -94,7 +98,8 @@ class basic_string {
   basic_string& operator=(const basic_string& other) { return assign(other.__view()); }
   basic_string& operator=(basic_string&& other) noexcept {
     other.heap_ ? swap(other) : (void)assign(other.__view());
-    return other.clear(), *this;
+    other.clear();
+    return *this;
   }
   basic_string& operator=(const char* text) { return assign(string_view(text)); }
   basic_string& operator=(char letter) { return assign(1, letter); }
@@ -152,7 +157,8 @@ class basic_string {
   }
   template <class Letter, __IfLetter<Letter> = 0>
   char* erase(Letter* first, const char* last = nullptr) {
-    return erase(first - data(), last ? last - first : 1), const_cast<char*>(first);
+    erase(first - data(), last ? last - first : 1);
+    return const_cast<char*>(first);
   }
 
   void push_back(char letter) { append(1, letter); }
@@ -164,7 +170,8 @@ class basic_string {
   void reserve(size_t count) {
     if (count <= capacity()) return;
     const size_t kept = size_;
-    resize(count), resize(kept);
+    resize(count);
+    resize(kept);
   }
   void shrink_to_fit() {
     if (heap_ && size_ < capacity()) basic_string(*this).swap(*this);
@@ -173,19 +180,25 @@ class basic_string {
     char* const heap = heap_;
     const size_t size = size_;
     const __Local local = local_;
-    heap_ = other.heap_, size_ = other.size_, local_ = other.local_;
-    other.heap_ = heap, other.size_ = size, other.local_ = local;
+    heap_ = other.heap_;
+    size_ = other.size_;
+    local_ = other.local_;
+    other.heap_ = heap;
+    other.size_ = size;
+    other.local_ = local;
   }
 
  private:
   static char* __reserved(size_t count) {
-    if (count > ~size_t(0) / 4)
-      cubinet_raise(__CUBINET_LENGTH_ERROR, "a std::string cannot be that long");
+    if (count > ~size_t(0) / 4) cubinet_raise("ValueError", "a std::string cannot be that long");
     return static_cast<char*>(std::__allocate(count + 1, 1, 1));
   }
   /// Gives a new one its text, and no more room. In these two, no `text` means copies of `letter`.
   __noinline__ void __fill(const char* text, size_t count, char letter = '\0') {
-    if (count >= sizeof local_) heap_ = __reserved(count), local_.capacity = count;
+    if (count >= sizeof local_) {
+      heap_ = __reserved(count);
+      local_.capacity = count;
+    }
     text ? memmove(data(), text, count) : memset(data(), letter, count);
     data()[size_ = count] = '\0';
   }
@@ -205,7 +218,8 @@ class basic_string {
     into[size_ = total] = '\0';
     if (total > room) {
       free(heap_);
-      heap_ = into, local_.capacity = grown;
+      heap_ = into;
+      local_.capacity = grown;
     } else if (is_inside) {
       memmove(old, into, total + 1);
       free(into);

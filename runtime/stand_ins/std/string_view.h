@@ -39,7 +39,8 @@
   }                                                                                          \
   size_t copy(char* into, size_t count, size_t start = 0) const {                            \
     const __View part = __view().substr(start, count);                                       \
-    return memmove(into, part.data(), part.size()), part.size();                             \
+    memmove(into, part.data(), part.size());                                                 \
+    return part.size();                                                                      \
   }
 
 namespace std {
@@ -65,7 +66,10 @@ class basic_string_view {
   __CUBINET_CONTIGUOUS(const char)
   __CUBINET_READS_TEXT
 
-  constexpr void remove_prefix(size_t count) noexcept { text_ += count, size_ -= count; }
+  constexpr void remove_prefix(size_t count) noexcept {
+    text_ += count;
+    size_ -= count;
+  }
   constexpr void remove_suffix(size_t count) noexcept { size_ -= count; }
   constexpr void swap(basic_string_view& other) noexcept {
     const basic_string_view held = other;
@@ -73,8 +77,7 @@ class basic_string_view {
     *this = held;
   }
   constexpr basic_string_view substr(size_t start = 0, size_t count = npos) const {
-    if (start > size_)
-      cubinet_raise(__CUBINET_OUT_OF_RANGE, "the position is beyond the end of the string");
+    if (start > size_) cubinet_raise("IndexError", "the position is beyond the end of the string");
     return {text_ + start, count < size_ - start ? count : size_ - start};
   }
 

@@ -119,19 +119,23 @@ class tuple : public __slots<index_sequence_for<Types...>, Types...> {
 
   template <class... Others, __IfAssignable<const Others&...> = 0>
   constexpr tuple& operator=(const tuple<Others...>& other) {
-    return this->__assign(other), *this;
+    this->__assign(other);
+    return *this;
   }
   template <class... Others, __IfAssignable<Others...> = 0>
   constexpr tuple& operator=(tuple<Others...>&& other) {
-    return this->__assign(std::move(other)), *this;
+    this->__assign(std::move(other));
+    return *this;
   }
   template <class First, class Second, __IfAssignable<const First&, const Second&> = 0>
   constexpr tuple& operator=(const pair<First, Second>& other) {
-    return this->__assign(other), *this;
+    this->__assign(other);
+    return *this;
   }
   template <class First, class Second, __IfAssignable<First, Second> = 0>
   constexpr tuple& operator=(pair<First, Second>&& other) {
-    return this->__assign(std::move(other)), *this;
+    this->__assign(std::move(other));
+    return *this;
   }
 
   /// For `pair`, which is declared before this `get`.

@@ -32,11 +32,17 @@ class __buckets : public __ring<__hashed_link, Key, Item> {
     other.most_load_ = most_load_;
   }
   __buckets& operator=(const __buckets& other) {
-    if (this != &other) clear(), hash_ = other.hash_, same_ = other.same_, __copy(other);
+    if (this != &other) {
+      clear();
+      hash_ = other.hash_;
+      same_ = other.same_;
+      __copy(other);
+    }
     return *this;
   }
   __buckets& operator=(__buckets&& other) noexcept {
-    return __buckets(std::move(other)).swap(*this), *this;
+    __buckets(std::move(other)).swap(*this);
+    return *this;
   }
   ~__buckets() { clear(); }
 
@@ -60,7 +66,10 @@ class __buckets : public __ring<__hashed_link, Key, Item> {
   size_t bucket_count() const noexcept { return firsts_.empty() ? 1 : firsts_.size(); }
   float load_factor() const noexcept { return float(this->__size) / float(bucket_count()); }
   float max_load_factor() const noexcept { return most_load_; }
-  void max_load_factor(float load) { most_load_ = load, limit_ = 0; }
+  void max_load_factor(float load) {
+    most_load_ = load;
+    limit_ = 0;
+  }
   void rehash(size_t least) {
     const size_t count = cubinet_bucket_count(std::max(least, __needed(this->__size + 1)));
     if (count != bucket_count()) __spread(count);
@@ -140,7 +149,8 @@ class __buckets : public __ring<__hashed_link, Key, Item> {
   /// Into an empty one, in the same order.
   __noinline__ void __copy(const __buckets& other) {
     firsts_.assign(other.firsts_.size(), nullptr);
-    most_load_ = other.most_load_, limit_ = other.limit_;
+    most_load_ = other.most_load_;
+    limit_ = other.limit_;
     for (auto at = other.begin(); at != other.end(); ++at, ++this->__size) {
       auto* node = new typename __ring_type::__Node(in_place_t{}, *at);
       node->hash = static_cast<__hashed_link*>(at.__at)->hash;

@@ -44,7 +44,8 @@ constexpr size_t __index_of() {
   static_assert((is_same_v<Type, Types> + ...) == 1,
                 "the variant must have that type exactly once");
   size_t index = 0;
-  return (void)((is_same_v<Type, Types> || (++index, false)) || ...), index;
+  (void)((is_same_v<Type, Types> || (++index, false)) || ...);
+  return index;
 }
 
 /// A union of them all, which is trivially destructible if they are.
@@ -98,9 +99,13 @@ struct __variant_state<false, Types...> {
       : __items(tag, std::forward<Given>(given)...), __index(index) {}
   __variant_state(const __variant_state& other) { __construct(other); }
   __variant_state(__variant_state&& other) noexcept { __construct(std::move(other)); }
-  __variant_state& operator=(const __variant_state& other) { return __assign(other), *this; }
+  __variant_state& operator=(const __variant_state& other) {
+    __assign(other);
+    return *this;
+  }
   __variant_state& operator=(__variant_state&& other) noexcept {
-    return __assign(std::move(other)), *this;
+    __assign(std::move(other));
+    return *this;
   }
   ~__variant_state() { __destroy(); }
 
@@ -119,7 +124,10 @@ struct __variant_state<false, Types...> {
   }
   template <class Other>
   void __assign(Other&& other) {
-    if (__index != other.__index) return __destroy(), __construct(std::forward<Other>(other));
+    if (__index != other.__index) {
+      __destroy();
+      return __construct(std::forward<Other>(other));
+    }
     std::__with_index<sizeof...(Types)>(__index, [&](auto index) {
       std::__choice<index>(__items) = std::__choice<index>(std::forward<Other>(other).__items);
     });
@@ -186,10 +194,12 @@ class variant : public __variant_state<(is_trivially_copyable_v<Types> && ...), 
   Type& emplace(Given&&... given) {
     if constexpr (is_move_constructible_v<Type>) {
       Type made(std::forward<Given>(given)...);
-      this->__destroy(), this->__index = chosen;
+      this->__destroy();
+      this->__index = chosen;
       return *::new ((void*)&this->__items) Type(std::move(made));
     } else {
-      this->__destroy(), this->__index = chosen;
+      this->__destroy();
+      this->__index = chosen;
       return *::new ((void*)&this->__items) Type(std::forward<Given>(given)...);
     }
   }
@@ -222,17 +232,16 @@ constexpr bool holds_alternative(const variant<Types...>& given) noexcept {
   return given.index() == __index_of<Type, Types...>();
 }
 
-#define __CUBINET_VARIANT_GET(qualifier, reference)                                     \
-  template <size_t index, class... Types>                                               \
-  constexpr auto&& get(qualifier variant<Types...> reference given) {                   \
-    if (given.index() != index)                                                         \
-      __cubinet::raise_anywhere("RuntimeError std::bad_variant_access",                 \
-                                "std::get: wrong index for variant");                   \
-    return std::__choice<index>(static_cast<decltype(given)>(given).__items);           \
-  }                                                                                     \
-  template <class Type, class... Types>                                                 \
-  constexpr auto&& get(qualifier variant<Types...> reference given) {                   \
-    return std::get<__index_of<Type, Types...>()>(static_cast<decltype(given)>(given)); \
+#define __CUBINET_VARIANT_GET(qualifier, reference)                                               \
+  template <size_t index, class... Types>                                                         \
+  constexpr auto&& get(qualifier variant<Types...> reference given) {                             \
+    if (given.index() != index)                                                                   \
+      cubinet_raise("RuntimeError std::bad_variant_access", "std::get: wrong index for variant"); \
+    return std::__choice<index>(static_cast<decltype(given)>(given).__items);                     \
+  }                                                                                               \
+  template <class Type, class... Types>                                                           \
+  constexpr auto&& get(qualifier variant<Types...> reference given) {                             \
+    return std::get<__index_of<Type, Types...>()>(static_cast<decltype(given)>(given));           \
   }
 #define __CUBINET_VARIANT_GET_IF(qualifier)                                                    \
   template <size_t index, class... Types>                                                      \

@@ -10,7 +10,10 @@ namespace std {
 template <class Type>
 struct __repeated {
   const Type& operator*() const { return *value; }
-  __repeated& operator++() { return ++index, *this; }
+  __repeated& operator++() {
+    ++index;
+    return *this;
+  }
   __repeated operator+(ptrdiff_t steps) const { return {value, index + steps}; }
   ptrdiff_t operator-(__repeated other) const { return index - other.index; }
   bool operator!=(__repeated other) const { return index != other.index; }
@@ -20,7 +23,10 @@ struct __repeated {
 
 // What every sequence derives from its `insert` and `assign` of a range, and `erase` of one.
 #define __CUBINET_SEQUENCE(Class)                                                                 \
-  Class& operator=(initializer_list<value_type> values) { return assign(values), *this; }         \
+  Class& operator=(initializer_list<value_type> values) {                                         \
+    assign(values);                                                                               \
+    return *this;                                                                                 \
+  }                                                                                               \
   void assign(initializer_list<value_type> values) { assign(values.begin(), values.end()); }      \
   void assign(size_t count, const value_type& value) {                                            \
     const value_type copy(value);                                                                 \
@@ -76,7 +82,8 @@ class vector {
   }
   vector& operator=(vector&& other) noexcept {
     vector old(std::move(*this));
-    return swap(other), *this;
+    swap(other);
+    return *this;
   }
   ~vector() {
     clear();
@@ -108,7 +115,8 @@ class vector {
     Type* into = room == 0 ? items_ : __reserved(room);
     Type* made = ::new ((void*)(into + size_)) Type(std::forward<Arguments>(arguments)...);
     if (room != 0) __move_to(into, room, size_, 0);
-    return ++size_, *made;
+    ++size_;
+    return *made;
   }
   void pop_back() { items_[--size_].~Type(); }
 
@@ -189,22 +197,13 @@ class vector {
   /// There must be room.
   template <class Iterator>
   void __append(Iterator first, Iterator last) {
-    if constexpr (__copies_bytes<Iterator, Type*>)
-      size_ = std::copy(first, last, end()) - items_;
-    else
-      for (; first != last; ++first) ::new ((void*)(items_ + size_++)) Type(*first);
+    for (; first != last; ++first) ::new ((void*)(items_ + size_++)) Type(*first);
   }
   /// Takes over `into`, where `added` new elements stand at `index` already.
   __noinline__ void __move_to(Type* into, size_t room, size_t index, size_t added) {
-    if constexpr (__copies_bytes<Type*, Type*>) {
-      memmove(into, items_, index * sizeof(Type));
-      memmove(into + index + added, items_ + index, (size_ - index) * sizeof(Type));
-    } else {
-      for (size_t at = 0; at < size_; ++at) {
-        ::new ((void*)(into + at + (at < index ? 0 : added)))
-            Type(std::move_if_noexcept(items_[at]));
-        items_[at].~Type();
-      }
+    for (size_t at = 0; at < size_; ++at) {
+      ::new ((void*)(into + at + (at < index ? 0 : added))) Type(std::move_if_noexcept(items_[at]));
+      items_[at].~Type();
     }
     free((void*)items_);
     items_ = into;

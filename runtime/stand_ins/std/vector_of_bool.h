@@ -10,7 +10,10 @@ class __bit {
  public:
   static __bit at(char* bytes, ptrdiff_t index) { return __bit(bytes + index); }
   __bit(const __bit&) = default;
-  __bit& operator=(bool value) noexcept { return *byte_ = value, *this; }
+  __bit& operator=(bool value) noexcept {
+    *byte_ = value;
+    return *this;
+  }
   __bit& operator=(const __bit& other) noexcept { return *this = bool(other); }
   operator bool() const noexcept { return *byte_; }
   void flip() noexcept { *byte_ = !*byte_; }
@@ -78,7 +81,8 @@ class vector<bool, Allocator> {
   __bit emplace_back(Arguments&&... arguments) {
     const bool value = bool(std::forward<Arguments>(arguments)...);
     __make_room(1);
-    return bytes_.push_back(value), back();
+    bytes_.push_back(value);
+    return back();
   }
   void pop_back() { bytes_.pop_back(); }
 

@@ -75,10 +75,7 @@ struct Function {
     static Held* made = nullptr;
     if (made != nullptr) return *made;
     __cubinet::push(__cubinet::name_in(__cubinet::signature_with<Own>()));
-    __cubinet::push_function([] {
-      auto* context = new AutogradContext;
-      return cubinet_pin(context), uint64_t(context);
-    });
+    __cubinet::push_function([] { return uint64_t(new AutogradContext); });
     __cubinet::push_function([](uint64_t context) { delete (AutogradContext*)context; });
     __cubinet::push_function([](uint64_t context, Held python, uint64_t run) {
       return (*(const std::function<variable_list(AutogradContext*)>*)run)(lent(context, python));
@@ -94,7 +91,8 @@ struct Function {
   }
   static AutogradContext* lent(uint64_t address, const __cubinet::Held& python) {
     auto* context = (AutogradContext*)address;
-    return context->__python = __cubinet::held_value(python.record), context;
+    context->__python = __cubinet::held_value(python.record);
+    return context;
   }
 };
 

@@ -24,19 +24,19 @@ __CUBINET_EXCEPTION(Error, __with_plain_text, "RuntimeError c10::Error")
 namespace __cubinet {
 
 template <class... Parts>
-__CUBINET_NORETURN __noinline__ void fail_with(const char* python_class, Parts... parts) {
+[[noreturn]] __noinline__ void fail_with(const char* python_class, Parts... parts) {
   cubinet_raise(python_class, c10::str(parts...).c_str());
 }
 
-__CUBINET_NORETURN inline void fail(const char* python_class, const char* fallback) {
+[[noreturn]] inline void fail(const char* python_class, const char* fallback) {
   cubinet_raise(python_class, fallback);
 }
-__CUBINET_NORETURN inline void fail(const char* python_class, const char*, const char* message) {
+[[noreturn]] inline void fail(const char* python_class, const char*, const char* message) {
   cubinet_raise(python_class, message);
 }
 /// Literals of any length share one instantiation.
 template <class... Parts>
-__CUBINET_NORETURN void fail(const char* python_class, const char*, const Parts&... parts) {
+[[noreturn]] void fail(const char* python_class, const char*, const Parts&... parts) {
   fail_with<std::conditional_t<std::is_array_v<Parts>, std::decay_t<const Parts>, const Parts&>...>(
       python_class, parts...);
 }

@@ -53,7 +53,6 @@ class OptionalCUDAGuard {
     const bool is_first = original_.index < 0;
     if (is_first) {
       cubinet_save_device(&original_);
-      __cubinet::undo_on_raise(this);
     }
     if (index >= 0 && (index != original_.index || index != original_.frameworks || !is_first))
       cuda::set_device(index);
@@ -136,7 +135,6 @@ class CUDAStreamGuard {
  public:
   explicit CUDAStreamGuard(CUDAStream stream)
       : device_(stream.device()), original_(getCurrentCUDAStream()) {
-    __cubinet::undo_on_raise(this);
     setCurrentCUDAStream(stream);
   }
   ~CUDAStreamGuard() { __cubinet::end_guard(this); }

@@ -9,8 +9,10 @@ class CUDAEvent {
   CUDAEvent(unsigned flags = cudaEventDisableTiming) : flags_(flags) {}
   CUDAEvent(CUDAEvent&& other) noexcept { *this = std::move(other); }
   CUDAEvent& operator=(CUDAEvent&& other) noexcept {
-    return std::swap(flags_, other.flags_), std::swap(index_, other.index_),
-           std::swap(event_, other.event_), *this;
+    std::swap(flags_, other.flags_);
+    std::swap(index_, other.index_);
+    std::swap(event_, other.event_);
+    return *this;
   }
   ~CUDAEvent() {
     if (isCreated()) cudaEventDestroy(event_);
@@ -26,8 +28,10 @@ class CUDAEvent {
 
   void record(const CUDAStream& stream = getCurrentCUDAStream()) {
     const CUDAGuard on(stream.device());
-    if (!isCreated())
-      index_ = stream.device_index(), C10_CUDA_CHECK(cudaEventCreateWithFlags(&event_, flags_));
+    if (!isCreated()) {
+      index_ = stream.device_index();
+      C10_CUDA_CHECK(cudaEventCreateWithFlags(&event_, flags_));
+    }
     TORCH_CHECK(index_ == stream.device_index(),
                 "Event device does not match recording stream's device");
     C10_CUDA_CHECK(cudaEventRecord(event_, stream));
@@ -50,7 +54,8 @@ class CUDAEvent {
     TORCH_CHECK_VALUE(isCreated() && later.isCreated(),
                       "Both events must be recorded before calculating elapsed time.");
     float milliseconds;
-    return C10_CUDA_CHECK(cudaEventElapsedTime(&milliseconds, event_, later.event_)), milliseconds;
+    C10_CUDA_CHECK(cudaEventElapsedTime(&milliseconds, event_, later.event_));
+    return milliseconds;
   }
 
  private:
@@ -65,7 +70,8 @@ struct OptionalCUDAStreamGuard {
     if (stream) reset_stream(*stream);
   }
   void reset_stream(Stream stream) {
-    reset(), guard_.emplace(CUDAStream((cudaStream_t)stream.__handle, stream.__index));
+    reset();
+    guard_.emplace(CUDAStream((cudaStream_t)stream.__handle, stream.__index));
   }
   void reset() { guard_.reset(); }
 
@@ -79,16 +85,21 @@ inline void stream_synchronize(cudaStream_t stream) {
 
 inline void memcpy_and_sync(void* to, const void* from, int64_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream) {
-  C10_CUDA_CHECK(cudaMemcpyAsync(to, from, bytes, kind, stream)), stream_synchronize(stream);
+  C10_CUDA_CHECK(cudaMemcpyAsync(to, from, bytes, kind, stream));
+  stream_synchronize(stream);
 }
 inline cudaError_t GetDeviceCount(int* total) { return cudaGetDeviceCount(total); }
-inline cudaError_t GetDevice(DeviceIndex* index) { return *index = current_device(), cudaSuccess; }
+inline cudaError_t GetDevice(DeviceIndex* index) {
+  *index = current_device();
+  return cudaSuccess;
+}
 inline cudaError_t SetDevice(DeviceIndex index) {
   return index == current_device() ? cudaSuccess : cudaSetDevice(index);
 }
 inline DeviceIndex ExchangeDevice(DeviceIndex index) {
   const DeviceIndex old = current_device();
-  return set_device(index), old;
+  set_device(index);
+  return old;
 }
 // torch's own may put off making a context on the device, which nothing can observe.
 inline cudaError_t MaybeSetDevice(DeviceIndex index) { return SetDevice(index); }

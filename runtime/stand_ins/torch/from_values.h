@@ -70,8 +70,10 @@ void run_deleter(void*, Value* arguments) {
 template <class Deleter>
 at::Tensor from_blob(void* memory, c10::IntArrayRef sizes, at::OptionalIntArrayRef strides,
                      const Deleter& deleter, const c10::TensorOptions& options) {
-  push(uint64_t(memory)), push(sizes), push(std::optional<c10::IntArrayRef>(strides)),
-      push(options);
+  push(uint64_t(memory));
+  push(sizes);
+  push(std::optional<c10::IntArrayRef>(strides));
+  push(options);
   if constexpr (!std::is_null_pointer_v<Deleter>) {
     using Kept = std::decay_t<Deleter>;
     const cubinet_abi::Binding binding{run_deleter<Kept>, nullptr, "(u8u8)n"};

@@ -42,7 +42,8 @@ struct __Options {
 #define __CUBINET_OPTION(name)                      \
   template <class Type>                             \
   Self& name(const Type& value) {                   \
-    return __set(#name, value), *this;              \
+    __set(#name, value);                            \
+    return *this;                                   \
   }                                                 \
   template <class Number = int64_t>                 \
   Self& name(std::initializer_list<Number> items) { \

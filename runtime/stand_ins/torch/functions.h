@@ -66,7 +66,8 @@ struct Context {
   __CUBINET_SETTING_OF_TORCH(hasCUDA, "cuda.is_available")
   /// Older sources keep its result as THC's state, which nothing reads here.
   __CUBINET_LAZY std::nullptr_t lazyInitCUDA() const {
-    return __cubinet::request(__cubinet::calls::run_torch(), "cuda.init"), nullptr;
+    __cubinet::request(__cubinet::calls::run_torch(), "cuda.init");
+    return nullptr;
   }
   __CUBINET_LAZY void alertNotDeterministic(std::string_view caller) const {
     __cubinet::request(__cubinet::calls::alert_not_deterministic(), caller);
@@ -77,9 +78,7 @@ inline Context globalContext() { return {}; }
 class AutoGradMode {
  public:
   explicit AutoGradMode(bool enabled)
-      : previous_(__cubinet::request<bool>(__cubinet::calls::exchange_grad_mode(), enabled)) {
-    __cubinet::undo_on_raise(this);
-  }
+      : previous_(__cubinet::request<bool>(__cubinet::calls::exchange_grad_mode(), enabled)) {}
   AutoGradMode(const AutoGradMode&) = delete;
   ~AutoGradMode() { __cubinet::end_guard(this); }
   void undo() { __cubinet::request<bool>(__cubinet::calls::exchange_grad_mode(), previous_); }

@@ -9,7 +9,8 @@ struct PhiloxCudaState {
   /// While a graph is captured, each replay reads the two from the GPU's memory.
   PhiloxCudaState(int64_t* seed, int64_t* offset, uint64_t within_graph)
       : offset_intragraph_(within_graph), captured_(true) {
-    seed_.ptr = seed, offset_.ptr = offset;
+    seed_.ptr = seed;
+    offset_.ptr = offset;
   }
 
   union Payload {
@@ -28,7 +29,8 @@ struct GeneratorImpl {
     static std::map<void*, GeneratorImpl>* all = nullptr;
     if (all == nullptr) all = new std::map<void*, GeneratorImpl>;
     GeneratorImpl& found = (*all)[record];
-    return found.__record = record, static_cast<Impl*>(&found);
+    found.__record = record;
+    return static_cast<Impl*>(&found);
   }
   const Generator& __handle() const { return reinterpret_cast<const Generator&>(__record); }
 
@@ -96,7 +98,8 @@ namespace detail {
 __CUBINET_LAZY const Generator& getDefaultCPUGenerator() { return __default_generator(kCPU); }
 __CUBINET_LAZY Generator createCPUGenerator(uint64_t seed = 67280421310721) {
   const auto made = __cubinet::request<Generator>(__cubinet::calls::run_torch(), "Generator");
-  return made.set_current_seed(seed), made;
+  made.set_current_seed(seed);
+  return made;
 }
 }  // namespace detail
 

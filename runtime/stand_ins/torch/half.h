@@ -82,11 +82,6 @@ inline float half_to_float(unsigned short bits) {
 }
 #else
 inline unsigned short half_from_float(float value) {
-#ifdef __CUBINET_GLUE
-  if (value != value)
-    return (__cubinet::same_bits<unsigned, float>(value) >> 16 & 0x8000) |
-           0x7e00;  // torch's, on the CPU
-#endif
   unsigned short bits;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
   return bits;
@@ -101,7 +96,7 @@ inline float half_to_float(unsigned short bits) {
 #endif
 
 inline unsigned short bfloat_from_float(float value) {
-#if __CUDA_ARCH__ >= 800 && !defined(__CUBINET_GLUE)
+#if __CUDA_ARCH__ >= 800
   unsigned short bits;
   asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
   return bits;

@@ -27,7 +27,8 @@ struct TensorHandle {
     other.__record = &no_tensor;
   }
   TensorHandle& operator=(TensorHandle other) noexcept {
-    return std::swap(__record, other.__record), *this;
+    std::swap(__record, other.__record);
+    return *this;
   }
   ~TensorHandle() {
     // The handle is cleared, so that no stale copy is counted after a call has raised.

@@ -33,8 +33,11 @@ struct TensorIterator : TensorIteratorBase {
 
 class TensorIteratorConfig {
  public:
-#define __CUBINET_OPERAND(name, list) \
-  TensorIteratorConfig& name(const Tensor& tensor) { return list.push_back(tensor), *this; }
+#define __CUBINET_OPERAND(name, list)                \
+  TensorIteratorConfig& name(const Tensor& tensor) { \
+    list.push_back(tensor);                          \
+    return *this;                                    \
+  }
   __CUBINET_OPERAND(add_output, outputs_)
   __CUBINET_OPERAND(add_owned_output, outputs_)
   __CUBINET_OPERAND(add_borrowed_output, outputs_)
@@ -43,14 +46,23 @@ class TensorIteratorConfig {
   __CUBINET_OPERAND(add_owned_input, inputs_)
   __CUBINET_OPERAND(add_owned_const_input, inputs_)
   __CUBINET_OPERAND(add_borrowed_input, inputs_)
-  TensorIteratorConfig& check_all_same_dtype(bool wanted) { return checks_dtypes_ = wanted, *this; }
-  TensorIteratorConfig& resize_outputs(bool wanted) { return resizes_ = wanted, *this; }
+  TensorIteratorConfig& check_all_same_dtype(bool wanted) {
+    checks_dtypes_ = wanted;
+    return *this;
+  }
+  TensorIteratorConfig& resize_outputs(bool wanted) {
+    resizes_ = wanted;
+    return *this;
+  }
   TensorIteratorConfig& promote_inputs_to_common_dtype(bool wanted) {
-    return promotes_ = wanted, checks_dtypes_ &= !wanted, *this;
+    promotes_ = wanted;
+    checks_dtypes_ &= !wanted;
+    return *this;
   }
   // A kernel always casts what it reads and writes, and nothing checks for overlap.
   TensorIteratorConfig& cast_common_dtype_to_outputs(bool wanted) {
-    return checks_dtypes_ &= !wanted, *this;
+    checks_dtypes_ &= !wanted;
+    return *this;
   }
   TensorIteratorConfig& set_check_mem_overlap(bool) { return *this; }
 
@@ -60,7 +72,8 @@ class TensorIteratorConfig {
         __cubinet::request<std::pair<std::vector<Tensor>, ScalarType>>(
             ::__cubinet::calls::run_iterator_config(), outputs_, inputs_, checks_dtypes_, promotes_,
             resizes_);
-    return made.__outputs = outputs_.size(), made;
+    made.__outputs = outputs_.size();
+    return made;
   }
 
  private:

@@ -45,14 +45,16 @@ class Dict {
   }
   std::pair<Entry*, bool> insert_or_assign(Key key, Item item) const {
     const auto placed = insert(std::move(key), item);
-    return placed.first->setValue(std::move(item)), placed;
+    placed.first->setValue(std::move(item));
+    return placed;
   }
   size_t erase(const Key& key) const {
     if (!contains(key)) return 0;
     Dict rest;
     for (const Entry& each : *this)
       if (&each != find(key)) rest.insert(each.first, each.second);
-    return *state_ = std::move(*rest.state_), 1;
+    *state_ = std::move(*rest.state_);
+    return 1;
   }
   void reserve(size_t) const {}
   void clear() const { *state_ = {}; }
@@ -139,7 +141,8 @@ struct Convert<c10::IValue> {
   using Letters = Code<'H', ';'>;
   static c10::IValue from(Value& given) {
     c10::IValue made;
-    return made.__held = Convert<Held>::from(given), made;
+    made.__held = Convert<Held>::from(given);
+    return made;
   }
   static Value value(const c10::IValue& given) { return held_value(given.__held.record); }
 };

@@ -26,7 +26,8 @@ struct Allocator {
   void* raw_allocate(size_t bytes) const {
     DataPtr block = allocate(bytes);
     void* memory = block.get();
-    return __lent()[memory] = std::move(block), memory;
+    __lent()[memory] = std::move(block);
+    return memory;
   }
   void raw_deallocate(void* memory) const { __lent().erase(memory); }
 

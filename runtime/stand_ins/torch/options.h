@@ -144,7 +144,8 @@ class TensorOptions {
   TensorOptions device_index(DeviceIndex index) const { return device(kCUDA, index); }
   TensorOptions layout(Setting<Layout> wanted) const {
     TensorOptions changed = *this;
-    return changed.__layout = wanted.number, changed;
+    changed.__layout = wanted.number;
+    return changed;
   }
   TensorOptions requires_grad(Setting<bool> wanted) const {
     return with(&Fields::requires_grad, wanted.number);

@@ -20,12 +20,6 @@ int64_t cubinet_keep();
 cubinet_abi::Value* cubinet_request(cubinet_abi::Request, const char* result_type);
 /// As `cubinet_request`, but it takes only the last `count` values that were pushed.
 cubinet_abi::Value* cubinet_request_of(cubinet_abi::Request, const char* result_type, size_t count);
-#ifdef __CUBINET_NATIVE
-inline void cubinet_pin(void*) {}
-#else
-/// Keeps memory whose address Python has from being freed after a call has raised.
-void cubinet_pin(void*);
-#endif
 }
 
 namespace __cubinet {

@@ -172,7 +172,10 @@ struct TypeMeta {
   static TypeMeta Make() {
     return {c10::CppTypeToScalarType<Type>::value};
   }
-  TypeMeta& operator=(c10::ScalarType other) { return type = other, *this; }
+  TypeMeta& operator=(c10::ScalarType other) {
+    type = other;
+    return *this;
+  }
   c10::ScalarType toScalarType() const { return type; }
   size_t itemsize() const { return c10::elementSize(type); }
   /// The element's name in C++.

@@ -5,20 +5,11 @@
 #include <cubinet/torch/argument.h>
 #include <cubinet/torch/indexing.h>
 
-// compile/operator_list.cpp writes this header: first the imports, then methods, then functions.
+// headers/operator_list.cpp writes this header: first the imports, then methods, then functions.
 #define __CUBINET_SECTION 1
 #include <cubinet/torch/operators.h>
 
 namespace __cubinet {
-// In the interpreter, a stale record has no dimensions and no `data_dtype`. So the commonest
-// accessors need only the test that they make anyway, and the `checked_` ones take over if it
-// fails.
-#ifdef __CUBINET_NATIVE
-#define __CUBINET_IS_USABLE(record) !record->is_stale
-#else
-#define __CUBINET_IS_USABLE(record) true
-#endif
-
 /// `wanted` is a dtype, or -1 for any.
 inline __noinline__ void* checked_data(cubinet_abi::TensorRecord* record, int wanted) {
   const auto& facts = fresh(record);
@@ -29,20 +20,12 @@ inline __noinline__ void* checked_data(cubinet_abi::TensorRecord* record, int wa
   return facts.data;
 }
 
-// A CUDA file may dispatch to hundreds of launches, each with several pointers. A branch for each
-// of those would nearly double the optimiser's time.
-#if defined(__CUBINET_HOST_FILE) || defined(__CUBINET_NATIVE)
-#define __CUBINET_ACCESSOR inline
-#else
-#define __CUBINET_ACCESSOR inline __noinline__
-#endif
-__CUBINET_ACCESSOR void* any_data(cubinet_abi::TensorRecord* record) {
-  return __CUBINET_IS_USABLE(record) && record->data_dtype >= 0 ? record->data
-                                                                : checked_data(record, -1);
+inline void* any_data(cubinet_abi::TensorRecord* record) {
+  return !record->is_stale && record->data_dtype >= 0 ? record->data : checked_data(record, -1);
 }
-__CUBINET_ACCESSOR void* typed_data(cubinet_abi::TensorRecord* record, int wanted) {
-  return __CUBINET_IS_USABLE(record) && record->data_dtype == wanted ? record->data
-                                                                     : checked_data(record, wanted);
+inline void* typed_data(cubinet_abi::TensorRecord* record, int wanted) {
+  return !record->is_stale && record->data_dtype == wanted ? record->data
+                                                           : checked_data(record, wanted);
 }
 
 inline __noinline__ int64_t checked_axis(cubinet_abi::TensorRecord* record, int64_t axis) {
@@ -68,7 +51,10 @@ class Tensor : public __cubinet::TensorHandle {
   constexpr Tensor() {}
   Tensor(const Tensor&) = default;
   Tensor(Tensor&&) = default;
-  Tensor& operator=(Tensor other) & noexcept { return std::swap(__record, other.__record), *this; }
+  Tensor& operator=(Tensor other) & noexcept {
+    std::swap(__record, other.__record);
+    return *this;
+  }
   /// As in torch, `tensor[0] = x` writes to the tensor.
   Tensor& operator=(const Tensor& other) && { return copy_(other); }
   __CUBINET_LAZY Tensor& operator=(const Scalar& value) && { return fill_(value); }
@@ -277,8 +263,8 @@ class Tensor : public __cubinet::TensorHandle {
   template <class Values>
   Tensor& index_put_(Indices where, const Values& given) const {
     using Taken = std::conditional_t<std::is_convertible_v<Values, Tensor>, Tensor, Scalar>;
-    return ask<void>(__cubinet::calls::index_put(), where, Taken(given)),
-           const_cast<Tensor&>(*this);
+    ask<void>(__cubinet::calls::index_put(), where, Taken(given));
+    return const_cast<Tensor&>(*this);
   }
   template <class Values>
   Tensor& index_put_(BracedIndices where, const Values& given) const {
@@ -310,7 +296,7 @@ class Tensor : public __cubinet::TensorHandle {
   int64_t on_axis(const int64_t* Record::* list, int64_t axis) const {
     Record* record = __record;
     int64_t positive = axis < 0 ? axis + record->dimensions : axis;
-    if (!(__CUBINET_IS_USABLE(record)) || uint64_t(positive) >= uint64_t(record->dimensions))
+    if (!(!record->is_stale) || uint64_t(positive) >= uint64_t(record->dimensions))
       positive = __cubinet::checked_axis(record, axis);
     return (record->*list)[positive];
   }

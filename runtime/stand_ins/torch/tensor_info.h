@@ -11,7 +11,8 @@ struct TensorInfo {
   TensorInfo(Type* items, int rank, const Index* extents, const Index* steps)
       : data(items), dims(rank) {
     TORCH_CHECK(rank < MAX_TENSORINFO_DIMS, "CUDA Tensors cannot have more than 25 dimensions");
-    std::copy_n(extents, rank, sizes), std::copy_n(steps, rank, strides);
+    std::copy_n(extents, rank, sizes);
+    std::copy_n(steps, rank, strides);
   }
 
   void reduceDim(int axis) {
@@ -32,7 +33,10 @@ struct TensorInfo {
       count += !joins;
     }
     dims = count;
-    if (count == 0 || (count == 1 && sizes[0] == 1)) return dims = sizes[0] = strides[0] = 1, 0;
+    if (count == 0 || (count == 1 && sizes[0] == 1)) {
+      dims = sizes[0] = strides[0] = 1;
+      return 0;
+    }
     return moved;
   }
   bool isContiguous() const { return dims == 1 && strides[0] == 1; }

@@ -8,7 +8,6 @@
 
 #define __CUBINET_NATIVE
 #define __CUBINET_CONSTANT constexpr
-#define __CUBINET_NORETURN [[noreturn]]
 #define __CUBINET_KEPT extern "C" __attribute__((used, cold, minsize))
 #define __CUBINET_TEXT(...) #__VA_ARGS__
 #define __CUBINET_PASTE(left, right) left##right
@@ -62,8 +61,6 @@ constexpr const char* signature_with() {
   return __PRETTY_FUNCTION__;  // `... [Type = name]`
 }
 
-template <class Guard>
-void undo_on_raise(Guard*) {}
 /// A destructor must not throw.
 template <class Guard>
 void end_guard(Guard* guard) noexcept {
@@ -74,8 +71,12 @@ void end_guard(Guard* guard) noexcept {
   }
 }
 
-inline void add_reference(long& count) { __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED); }
-inline bool drop_reference(long& count) {
+template <class Count>
+void add_reference(Count& count) {
+  __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED);
+}
+template <class Count>
+bool drop_reference(Count& count) {
   return __atomic_sub_fetch(&count, 1, __ATOMIC_ACQ_REL) == 0;
 }
 

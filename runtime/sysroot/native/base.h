@@ -30,6 +30,11 @@
 #include <utility>
 #undef __CUDACC__
 
+// Otherwise MinGW would define MSVC's intrinsics, which Clang has, and hides only from a kernel.
+#ifdef __CUDA_ARCH__
+#undef __MINGW_INTRIN_INLINE
+#endif
+
 // Clang's <new> has the device's operators only if it finds this macro.
 #define __device__ __attribute__((device))
 extern "C" __device__ void* malloc(size_t) __attribute__((nothrow, malloc));

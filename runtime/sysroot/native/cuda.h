@@ -6,8 +6,18 @@
 #define __CLANG_CUDA_TEXTURE_INTRINSICS_H__
 #endif
 
+// CUDA's maths takes any Windows for MSVC's, so it is shown glibc's names instead.
+#pragma push_macro("_WIN32")
+#undef _WIN32
 #include <__clang_cuda_runtime_wrapper.h>
+#pragma pop_macro("_WIN32")
 #include <assert.h>
+
+#ifdef _WIN32
+static inline __device__ void _assert(const char* text, const char* file, unsigned line) {
+  __assert_fail(text, file, line, "");
+}
+#endif
 
 // nvcc gives host code these too.
 #define __CUBINET_EXTREMES(Result, Left, Right)                         \
@@ -41,6 +51,11 @@ extern "C" cudaError_t cudaThreadSynchronize();  // CUDA 13 removed it
 
 // CUB's ranges for the profiler have a destructor that Clang refuses in a kernel.
 #define CCCL_DISABLE_NVTX
+
+// Under Clang, CUTLASS would copy a kernel's parameters, and a copied tensor map faults.
+#if __CUDA_ARCH__ >= 700
+#define CUTLASS_GRID_CONSTANT __grid_constant__
+#endif
 
 // See prelude.h.
 #define __nvcc__ 1

@@ -1,21 +1,27 @@
 // Comes before every source, and after any precompiled header.
 #pragma once
 
-// What source/rewrite.cpp puts in place of a macro include.
+// What rewrite/rewrite.cpp puts in place of a macro include.
 #define __CUBINET_INCLUDE(place, ...) <@place@__VA_ARGS__>
 
 // The user's files see these in place of the same names in capitals. The system's headers must go
 // on seeing Clang.
+#ifdef _WIN32
+#define _msc_ver 1939
+#define _msvc_lang __cplusplus
+#include <cubinet/native/glibc_names.h>
+#else
 #define __gnuc__ 12
 #define __gnug__ 12
 #define __gnuc_minor__ 2
+#include <stdc-predef.h>
+#endif
 
 // g++ has these, and Clang does not.
 #define __FLOAT_WORD_ORDER__ __BYTE_ORDER__
 #define __LONG_LONG_WIDTH__ 64
 #define __SCHAR_WIDTH__ 8
 #define __GNUC_STDC_INLINE__ 1
-#include <stdc-predef.h>
 
 // The last field of CUDA 13's `cudaDeviceProp` is followed by three that it removed, and that older
 // sources use. See host/device_properties.cpp.

@@ -60,14 +60,13 @@ thread_local Configurations pending;
 
 }  // namespace
 
+#ifdef _WIN32
+#include <cubinet/native/windows.h>
+#else
+#include <cubinet/native/posix.h>
+#endif
+
 extern "C" {
-
-void* __dso_handle = &__dso_handle;
-
-extern const cubinet_abi::FileRecord __start_cubinet_files[], __stop_cubinet_files[];
-
-[[gnu::visibility("default")]] extern const cubinet_abi::Library cubinet_library{
-    __start_cubinet_files, __stop_cubinet_files, raise_named};
 
 void cubinet_raise(const char* classes, const char* message) { raise_named(classes, message, {}); }
 
@@ -83,15 +82,7 @@ void cubinet_raise(const char* classes, const char* message) { raise_named(class
 WAITS_WITHOUT_THE_GIL(pthread_mutex_lock, pthread_mutex_t, pthread_mutex_trylock(lock) == 0)
 WAITS_WITHOUT_THE_GIL(pthread_rwlock_rdlock, pthread_rwlock_t, pthread_rwlock_tryrdlock(lock) == 0)
 WAITS_WITHOUT_THE_GIL(pthread_rwlock_wrlock, pthread_rwlock_t, pthread_rwlock_trywrlock(lock) == 0)
-WAITS_WITHOUT_THE_GIL(__cxa_guard_acquire, long, false)
-
-int __real_pthread_once(pthread_once_t*, void (*)());
-int __wrap_pthread_once(pthread_once_t* once, void (*work)()) {
-  constexpr int is_under_way = 1;
-  std::optional<pybind11::gil_scoped_release> released;
-  if (__atomic_load_n(once, __ATOMIC_RELAXED) & is_under_way) released.emplace();
-  return __real_pthread_once(once, work);
-}
+WAITS_WITHOUT_THE_GIL(__cxa_guard_acquire, int64_t, false)
 
 unsigned __cudaPushCallConfiguration(Extents grid, Extents block, size_t shared_mem, void* stream) {
   pending.entries[pending.count++ % std::size(pending.entries)] = {grid, block, shared_mem, stream};
@@ -100,7 +91,10 @@ unsigned __cudaPushCallConfiguration(Extents grid, Extents block, size_t shared_
 
 int __cudaPopCallConfiguration(Extents* grid, Extents* block, size_t* shared_mem, void** stream) {
   const Configuration& last = pending.entries[--pending.count % std::size(pending.entries)];
-  *grid = last.grid, *block = last.block, *shared_mem = last.shared_mem, *stream = last.stream;
+  *grid = last.grid;
+  *block = last.block;
+  *shared_mem = last.shared_mem;
+  *stream = last.stream;
   return 0;
 }
 }

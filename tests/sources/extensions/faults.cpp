@@ -4,10 +4,6 @@
 #include <cstdio>
 #include <mutex>
 
-#ifdef _MSC_VER
-#define __builtin_trap __trap
-#endif
-
 namespace faulty {
 int read(const int* numbers) {
   return numbers[2];  // read

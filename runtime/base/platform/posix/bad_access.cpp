@@ -1,4 +1,4 @@
-#include "runtime/base/platform/bad_access.hpp"
+#include "runtime/base/platform/posix/bad_access.hpp"
 
 #include <array>
 #include <atomic>

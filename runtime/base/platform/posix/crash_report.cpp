@@ -11,7 +11,7 @@
 #include <charconv>
 #include <csignal>
 
-#include "runtime/base/platform/bad_access.hpp"
+#include "runtime/base/platform/posix/bad_access.hpp"
 #include "runtime/base/platform/terminal.hpp"
 
 namespace cubinet::detail {
@@ -57,9 +57,7 @@ void report_the_crash() {
   CrashFrames frames;
   _Unwind_Backtrace(CrashFrames::add, &frames);
   if (frames.library == nullptr) return;
-  print_error(
-      "cubinet: the process is ending in an extension's host code, or in a function that it "
-      "called.\n");
+  print_error(crash_notice);
   std::array<const char*, CrashFrames::most + 4> words{frames.library->describer.c_str(),
                                                        "--backtrace", frames.library->file.c_str()};
   for (std::size_t i = 0; i < frames.count; ++i) words[i + 3] = frames.offsets[i].data();

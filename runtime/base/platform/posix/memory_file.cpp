@@ -1,4 +1,4 @@
-#include "runtime/base/platform/memory_file.hpp"
+#include "runtime/base/platform/posix/memory_file.hpp"
 
 #include <sys/mman.h>
 
