@@ -4,6 +4,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/Mangle.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfo.h>
 
 #include "runtime/clang/kernel_names.hpp"
 
@@ -40,6 +41,16 @@ std::string symbol_of(GlobalDecl entity) {
   if (!mangler->shouldMangleDeclName(named)) return named->getNameAsString();
   mangler->mangleName(entity, stream);
   return symbol;
+}
+
+/// A launcher only lists its arguments' addresses, and a file may have thousands.
+void spare_the_optimiser(llvm::Function& launcher) {
+  using llvm::Attribute;
+  for (const auto kind : {Attribute::AlwaysInline, Attribute::MinSize, Attribute::OptimizeForSize})
+    launcher.removeFnAttr(kind);
+  launcher.addFnAttr(Attribute::NoInline);
+  launcher.addFnAttr(Attribute::OptimizeNone);
+  llvm::stripDebugInfo(launcher);
 }
 
 }  // namespace
@@ -96,6 +107,7 @@ std::vector<HostSide> DeviceEntities::list(CodeGenerator& generator, bool is_rel
       continue;
     // As under nvcc, each file launches its own instance of a template.
     if (launcher.hasLinkOnceLinkage()) make_private(launcher);
+    spare_the_optimiser(launcher);
     DeviceEntity entity{symbol_of({kernel, KernelReferenceKind::Kernel}), kernel->getNameAsString(),
                         expression_for(*kernel)};
     for (const ParmVarDecl* parameter : kernel->parameters()) {

@@ -9,7 +9,7 @@ namespace cubinet::detail {
 void Batching::note_single(double seconds, std::size_t cubin_bytes) {
   // NVRTC does not say where its time went. These are rough, and an error costs only time.
   constexpr double empty_cubin_bytes = 4000;
-  constexpr double seconds_for_a_kernel = 0.003;
+  constexpr double seconds_for_a_kernel = 0.001;
   constexpr double seconds_for_a_byte = 10e-6;
   constexpr double most_seconds_reading = 1.5;
   const double by_size =
