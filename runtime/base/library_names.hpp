@@ -14,7 +14,6 @@ struct CudaLibrary {
   std::string_view stem;    ///< of its file
   int version_in_12;        ///< in its file's name, under CUDA 12
   int version_in_13;
-  std::string_view headers;  ///< that declare its functions
 
   [[nodiscard]] std::string file_in(int cuda_release) const {
     return cuda_library_file(stem, cuda_release == 12 ? version_in_12 : version_in_13);
@@ -22,15 +21,15 @@ struct CudaLibrary {
 };
 
 inline constexpr auto cuda_libraries = std::to_array<CudaLibrary>({
-    {"cuda", "cudart", 12, 13, ""},  // see compile/library_prototypes.hpp
-    {"cu", "cuda", 1, 1, "cuda.h"},
-    {"cublas", "cublas", 12, 13, ""},
-    {"cublasLt", "cublasLt", 12, 13, "cublasLt.h"},
-    {"cudnn", "cudnn", 9, 9, "cudnn_graph.h cudnn_ops.h cudnn_cnn.h cudnn_adv.h"},
-    {"cufft", "cufft", 11, 12, "cufft.h cufftXt.h"},
-    {"curand", "curand", 10, 10, "curand.h"},
-    {"cusolver", "cusolver", 11, 12, "cusolver_common.h cusolverDn.h cusolverSp.h"},
-    {"cusparse", "cusparse", 12, 12, "cusparse.h"},
+    {"cuda", "cudart", 12, 13},
+    {"cu", "cuda", 1, 1},
+    {"cublas", "cublas", 12, 13},
+    {"cublasLt", "cublasLt", 12, 13},
+    {"cudnn", "cudnn", 9, 9},
+    {"cufft", "cufft", 11, 12},
+    {"curand", "curand", 10, 10},
+    {"cusolver", "cusolver", 11, 12},
+    {"cusparse", "cusparse", 12, 12},
 });
 
 /// Null if no library's functions are named so.

@@ -3,6 +3,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/headers/lean_prelude.hpp"
 #include "runtime/headers/predefined.hpp"
+#include "runtime/headers/runtime_prototypes.hpp"
 #include "runtime/headers/stand_ins.hpp"
 
 namespace cubinet::detail {
@@ -85,6 +86,8 @@ void add_stand_ins(const Toolchain& toolchain, Knowledge& known, Job& job) {
   job.headers[concat("cubinet/", OperatorList::file)] = known.operators.header();
   job.headers.merge(stand_in_headers(toolchain, tree));
   known.on_demand.add_to(job.headers);
+  job.headers["cubinet/cuda/prototypes.h"] =
+      runtime_prototypes(toolchain, known.on_demand.cuda_words());
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "runtime/headers/on_demand.hpp"
 
+#include "runtime/base/library_names.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/headers/stand_ins.hpp"
 
@@ -48,7 +49,9 @@ bool OnDemand::want(std::string_view word) {
   for (const auto& [prefix, row] : demand_table().by_prefix) {
     if (word.starts_with(prefix)) rows_.insert(row);
   }
-  return rows_.size() > known;
+  const CudaLibrary* library = library_of_function(word);
+  const bool is_of_the_runtime = library != nullptr && library->prefix == "cuda";
+  return (is_of_the_runtime && cuda_words_.emplace(word).second) || rows_.size() > known;
 }
 
 void OnDemand::want_those_in(std::string_view text) {

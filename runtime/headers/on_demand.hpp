@@ -12,7 +12,7 @@ namespace cubinet::detail {
 
 class OnDemand {
  public:
-  /// Returns whether that adds a header.
+  /// Returns whether that adds a header or a function.
   bool want(std::string_view word);
   bool want_however_qualified(std::string_view word);
   void want_those_in(std::string_view text);
@@ -25,8 +25,12 @@ class OnDemand {
   /// Of those that call torch's operators.
   [[nodiscard]] std::vector<std::string_view> texts() const;
 
+  /// The words that may be functions of CUDA's runtime.
+  [[nodiscard]] const std::set<std::string>& cuda_words() const { return cuda_words_; }
+
  private:
   std::set<std::size_t> rows_;
+  std::set<std::string> cuda_words_;
 };
 
 }  // namespace cubinet::detail

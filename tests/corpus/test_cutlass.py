@@ -49,11 +49,16 @@ def test_gemm(gpu, module, dtype):
     assert_all_near([getattr(module, dtype)(a, b)], [a.double() @ b.double().T], 1e-5)
 
 
-def test_a_hopper_gemm_gets_its_tensor_maps(driver, headers, monkeypatch, capfd):
+def test_nvrtc_takes_a_hopper_gemm_at_its_first_run(driver, headers, monkeypatch, capfd):
     monkeypatch.setenv("CUBINET_LOG", "1")
+    load_for_hopper(headers)
+    assert "cubin for sm_90: run 1 succeeded" in (log := capfd.readouterr().err)
+    assert "Clang tries" not in log
+
+
+def test_a_hopper_gemm_gets_its_tensor_maps(driver, headers):
     # It would otherwise ask libcudart for the driver's function, and that needs a real driver.
     hopper = load_for_hopper(headers, "-DCUTLASS_ENABLE_DIRECT_CUDA_DRIVER_CALL")
-    assert "cubin for sm_90: run 1 failed" not in capfd.readouterr().err
     a, b = (torch.zeros(rows, 264).half() for rows in (300, 136))
     product = hopper.multiply(a, b)
     launch = driver.launch()

@@ -134,3 +134,6 @@ inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags = 0) {
 
 #include <cubinet/cuda/attributes.h>
 #include <cubinet/cuda/symbols.h>
+
+// headers/runtime_prototypes.cpp writes this header.
+#include <cubinet/cuda/prototypes.h>
