@@ -26,16 +26,6 @@ struct SmallFloat {
                       static_cast<unsigned>(significand);
     return static_cast<std::uint16_t>(sign | std::min(bits, infinity));
   }
-
-  static double to_double(std::uint16_t bits) {
-    const unsigned magnitude = bits & 0x7fffU;
-    const int field = std::max(static_cast<int>(magnitude >> Fraction), 1);
-    double value = std::ldexp(magnitude - (static_cast<unsigned>(field - 1) << Fraction),
-                              field - bias - Fraction);
-    if (magnitude >= infinity)
-      value = magnitude == infinity ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
-    return bits == magnitude ? value : -value;
-  }
 };
 
 using Float16 = SmallFloat<10>;

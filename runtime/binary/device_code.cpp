@@ -65,10 +65,6 @@ Sections to_sections(const DeviceCode& code) {
   return sections;
 }
 
-Sections group_sections(std::string cubin, const Fields& symbols) {
-  return {{"cubin", std::move(cubin)}, {"kernels", encode_fields(symbols)}};
-}
-
 Sections to_sections(std::vector<NamedCubin> cubins) {
   Sections sections{{"names", ""}, {"cubin", ""}};
   for (std::size_t i = 0; i < cubins.size(); ++i) {
@@ -93,12 +89,6 @@ DeviceCode to_device_code(std::vector<Sections> pieces, Target target) {
       code.groups.push_back(std::move(sections.at("cubin" + suffix)));
     }
     if (sections.contains("names")) continue;
-    if (sections.contains("kernels")) {
-      for (std::string& symbol : decode_fields(sections.at("kernels")).value_or(Fields()))
-        code.group_of.emplace(std::move(symbol), code.groups.size());
-      code.groups.push_back(std::move(sections.at("cubin")));
-      continue;
-    }
     const auto symbols = nlohmann::json::parse(sections.at("symbols"));
     symbols.at("kernels").get_to(code.binary.kernels);
     symbols.at("variables").get_to(code.variables);

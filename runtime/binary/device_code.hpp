@@ -37,7 +37,6 @@ struct DeviceCode {
 int largest_block(int registers, int launch_bound);
 
 Sections to_sections(const DeviceCode& code);
-Sections group_sections(std::string cubin, const Fields& symbols);
 
 struct NamedCubin {
   std::string cubin;

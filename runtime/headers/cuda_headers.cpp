@@ -63,6 +63,13 @@ void replace_device_wide_cub(const SourceTree& tree, std::map<std::string, std::
   }
 }
 
+/// Before CCCL 3, NVRTC sees CUB's host code, and refuses its statics. That code never runs.
+std::string drop_cubs_statics(std::string text) {
+  text = replace_all(std::move(text), "static int count =", "int count =");
+  return replace_all(std::move(text), "static PerDeviceAttributeCache ",
+                     "PerDeviceAttributeCache ");
+}
+
 // Each of these tells, from a header's adjusted text, that what was to be removed is still there.
 
 bool has_long_long_integers(std::string_view text) {
@@ -85,6 +92,8 @@ bool has_variadic_tuple_traits(std::string_view text) {
 
 bool has_float_class_macros(std::string_view text) { return contains(text, "define FP_NAN"); }
 
+bool has_static_caches(std::string_view text) { return contains(text, "static PerDevice"); }
+
 struct Adjustment {
   const char* header;
   std::string (*adjust)(std::string);
@@ -102,6 +111,7 @@ constexpr auto adjustments = std::to_array<Adjustment>({
      has_variadic_tuple_traits},
     {"cuda/std/__tuple_dir/tuple_size.h", declare_standard_tuple_traits, has_variadic_tuple_traits},
     {"cuda/std/__cmath/fpclassify.h", scope_float_classes, has_float_class_macros},
+    {"cub/util_device.cuh", drop_cubs_statics, has_static_caches},
 });
 
 constexpr std::string_view missed_mark = "cubinet_could_not_adjust ";

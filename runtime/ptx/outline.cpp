@@ -1,5 +1,7 @@
 #include "runtime/ptx/outline.hpp"
 
+#include <map>
+
 #include "runtime/base/text.hpp"
 
 namespace cubinet::detail::ptx {
@@ -55,7 +57,7 @@ Storage read_storage(Reader& reader) {
       const auto alignment = reader.number();
       if (storage.type.empty()) storage.alignment = alignment;
     } else if (word == "attribute") {
-      while (!reader.accept(")")) storage.managed |= reader.next() == ".managed";
+      while (!reader.accept(")")) reader.next();
     } else if (type_size(word) != 0) {
       storage.type = word;
     }
@@ -85,15 +87,11 @@ Outline read_outline(std::string_view text) {
       outline.functions.push_back(read_function(reader, start, linkage, word == ".entry"));
     } else if (is_one_of(word, {".global", ".const", ".shared"})) {
       outline.variables.push_back(read_variable(reader, start, linkage, word));
-    } else if (word == ".file") {
-      const auto index = static_cast<int>(reader.number());
-      outline.files[index] = between(reader.rest_of_line(), "\"", "\"").value_or("");
-    } else if (is_one_of(word, {".version", ".target", ".address_size"})) {
+    } else if (is_one_of(word, {".file", ".version", ".target", ".address_size"})) {
       reader.rest_of_line();
     } else if (word == ".section") {
-      const bool has_strings = reader.next() == ".debug_str";
-      const auto contents = reader.braces();
-      if (has_strings) outline.debug_strings = contents;
+      reader.next();
+      reader.braces();
     } else if (word == ".pragma" || word == ".alias") {
       reader.rest_of_statement();
     } else {

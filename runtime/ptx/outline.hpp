@@ -1,7 +1,6 @@
 // The top level of a PTX module. Every view points into the module's text.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -18,7 +17,6 @@ struct Storage {
   std::string_view type;  ///< of one element, without the dot
   std::size_t size = 0;   ///< 0 for an array with no bound
   std::size_t alignment = 0;
-  bool managed = false;
 };
 
 struct Function {
@@ -43,8 +41,6 @@ struct Variable {
 struct Outline {
   std::vector<Function> functions;  ///< a declaration and its definition are both listed
   std::vector<Variable> variables;
-  std::map<int, std::string_view> files;  ///< what `.loc` refers to
-  std::string_view debug_strings;         ///< the same for the names of inlined functions
 };
 
 /// Throws `Unreadable`.

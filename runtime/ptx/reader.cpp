@@ -109,12 +109,6 @@ std::string_view Reader::braces() {
   }
 }
 
-std::set<std::string_view> words_in(std::string_view text) {
-  std::set<std::string_view> words;
-  for (Reader reader(text); !reader.done();) words.insert(reader.next());
-  return words;
-}
-
 std::size_t type_size(std::string_view type) {
   if (type == "pred") return 1;
   if (type == "bf16") return 2;

@@ -7,7 +7,7 @@
 
 namespace cubinet::detail::ptx {
 
-/// PTX that we cannot read or cannot run. The message names the construct.
+/// PTX that we cannot read. The message names the construct.
 struct Unreadable : std::runtime_error {
   using runtime_error::runtime_error;
 };
@@ -51,9 +51,6 @@ class Reader {
   std::string_view token_;
   std::size_t position_ = 0;
 };
-
-/// Each different token.
-std::set<std::string_view> words_in(std::string_view text);
 
 /// The size in bytes of a type such as `u32`, without its dot, or 0 if it is not a type.
 std::size_t type_size(std::string_view type);

@@ -4,16 +4,6 @@
 
 namespace cubinet::detail {
 
-std::size_t opening_bracket(Tokens tokens, std::size_t close) {
-  const std::string_view closer = tokens[close].text;
-  const auto opener = std::string_view("([{<").substr(std::string_view(")]}>").find(closer), 1);
-  for (int depth = 0; close > 0; --close) {
-    if (tokens[close] == closer) ++depth;
-    if (tokens[close] == opener && --depth == 0) break;
-  }
-  return close;
-}
-
 std::size_t group_end(Tokens tokens, std::size_t at) {
   if (is_one_of(tokens[at].text, {"(", "[", "{"})) return closing_bracket(tokens, at);
   if (tokens[at] != "<" || at == 0 || tokens[at - 1].kind != Token::Kind::word) return at;

@@ -7,9 +7,6 @@
 
 namespace cubinet::detail {
 
-/// Where the `)`, `]`, `}` or `>` at `close` was opened, or else 0.
-std::size_t opening_bracket(Tokens tokens, std::size_t close);
-
 /// The last token of the bracketed group or the template arguments that start at `at`, or `at`.
 std::size_t group_end(Tokens tokens, std::size_t at);
 

@@ -27,7 +27,7 @@ inline std::string& log() { static std::string first("a"), second("b"); return f
 inline int per_thread() { thread_local std::string text; return (text += '.').size(); }
 inline int MY_INTERNAL_count = 0;
 """
-# Each file has the same names, with its own meaning. BEFORE gives its repairs other numbers.
+# Each file has the same names, with its own meaning.
 PART = """
 #include "../shared.h"
 BEFORE

@@ -126,7 +126,7 @@ def test_the_locale_changes_nothing_and_is_not_changed(clean, tree, tmp_path, na
     assert output.split() == ["True", "0.5" if name == "C" else "0,5", "False", clean[1].hex()]
 
 
-def test_a_files_name_in_any_script_is_kept_in_errors_and_repairs(tree):
+def test_a_files_name_in_any_script_is_kept_in_errors(tree):
     source = """#include <torch/extension.h>
         int missing();
         int f(int n) { int sized[n]; sized[n - 1] = 4; return BODY; }

@@ -72,7 +72,6 @@ TEST_CASE("an outline gives back the parameters that were written") {
     REQUIRE(found == sizes);
     REQUIRE(outline.functions[0].max_threads == 32);
     REQUIRE(outline.variables.at(0).storage.size == 2);
-    REQUIRE(outline.files.at(1) == "a b.cu");
     const std::size_t cut =
         text.find(".entry") + 6 + dice.below(text.rfind('}') - text.find(".entry") - 6);
     REQUIRE_THROWS_AS(ptx::read_outline(text.substr(0, cut)), ptx::Unreadable);

@@ -1,4 +1,4 @@
-// How a stream writes a value. Both NVRTC and the host compiler read this file.
+// How a stream writes a value.
 #pragma once
 
 // The flags and their bits.

@@ -11,8 +11,16 @@
 
 THRUST_NAMESPACE_BEGIN
 
+// From CCCL 3.5 on, the real headers above bring `seq`.
+#if THRUST_VERSION >= 300500
+THRUST_NAMESPACE_END
+#include <thrust/detail/seq.h>
+THRUST_NAMESPACE_BEGIN
+using __sequential = detail::seq_t;
+#else
 struct __sequential {};
 __CUBINET_CONSTANT __sequential seq;
+#endif
 __CUBINET_CONSTANT __sequential device;
 
 #define __CUBINET_AS(name, standard)                \
