@@ -55,4 +55,4 @@ endforeach()
 copy(${OPENMP} lib/libomp.so)
 file(WRITE ${OUTPUT}/lib/libraries.txt "INPUT(${libraries} -l:libomp.so)\n")
 # As under g++, a source's own `operator new` gives way to the process's.
-file(WRITE ${OUTPUT}/lib/exports.txt "{ global: cubinet_library; _Zn[wa]m*; _Zd[la]Pv*; local: *; };\n")
+file(WRITE ${OUTPUT}/lib/exports.txt "{ global: [a-zA-Z]*; _Zn[wa]m*; _Zd[la]Pv*; local: *; };\n")

@@ -9,9 +9,9 @@ from typing import Any
 import torch
 
 from ._core.errors import Error, UnsupportedError
-from ._install.description import FORMAT, arguments_of, with_paths
+from ._install.description import FORMAT, inputs_of
 from ._torch import fallback
-from ._torch.extensions import load_extension
+from ._torch.extensions import is_started, load_extension
 
 
 def load(name: str, description: dict[str, Any]) -> None:
@@ -20,16 +20,10 @@ def load(name: str, description: dict[str, Any]) -> None:
         raise Error(f"{name} was packaged by a newer cubinet.\nRun: pip install --upgrade cubinet")
     loader = sys.modules[name]
     folder = os.path.dirname(os.path.abspath(str(loader.__file__)))
-    placed = with_paths(description, lambda path: os.path.join(folder, path))
+    inputs = inputs_of(description).with_paths(lambda path: os.path.join(folder, path))
+    inputs.link_flags[:] = [each.replace("$ORIGIN", folder) for each in inputs.link_flags]
     try:
-        load_extension(
-            name,
-            *arguments_of(placed),
-            is_python_module=None,
-            verbose=False,
-            spare_cuda=hasattr(os, "fork"),
-            is_installed=True,
-        )
+        load_extension(name, inputs, spare_cuda=hasattr(os, "fork"), is_installed=True).publish()
     except UnsupportedError as error:
         fallback.name_the_fallback(error, is_installed=True)
         raise
@@ -39,6 +33,8 @@ def load(name: str, description: dict[str, Any]) -> None:
 
 def load_library(path: str | os.PathLike[str]) -> None:
     """As `torch.ops.load_library`, which cannot open an extension's loader or its placeholder."""
+    if is_started(os.fspath(path)):
+        return
     file = Path(path).absolute()
     loader = file.with_name(file.name.partition(".")[0] + ".py")
     if not (file == loader or file.name.startswith(f"{loader.stem}.cubinet.")):

@@ -11,6 +11,7 @@
 #include "python_bindings/src/paddle_framework.hpp"
 #include "python_bindings/src/tensors.hpp"
 #include "python_bindings/src/torch_framework.hpp"
+#include "runtime/host/libtorch_embedder.hpp"
 #include "runtime/load/extension.hpp"
 #include "runtime/load/variables.hpp"
 
@@ -25,10 +26,11 @@ using Strings = std::vector<std::string>;
 /// Each source is a path, or else text; and whether it is CUDA.
 void construct(ExtensionRequest* self, std::string name,
                const std::vector<std::tuple<Path, std::string, bool>>& sources, Strings host_flags,
-               Strings cuda_flags, std::vector<Path> include_dirs, std::string torch_version) {
+               Strings cuda_flags, std::vector<Path> include_dirs, std::string torch_version,
+               Strings link_flags) {
   new (self) ExtensionRequest{std::move(name),         {},
                               std::move(host_flags),   std::move(cuda_flags),
-                              std::move(include_dirs), std::move(torch_version)};
+                              std::move(include_dirs), std::move(torch_version), {}, std::move(link_flags)};
   for (const auto& [path, text, is_cuda] : sources) {
     Source source(path);
     source.text = text;
@@ -36,28 +38,64 @@ void construct(ExtensionRequest* self, std::string name,
   }
 }
 
-LoadedExtension build(const ExtensionRequest& request, bool spare_cuda, bool all_kernels) {
+LoadedExtension build(const ExtensionRequest& request, bool spare_cuda, bool all_kernels,
+                      bool may_compile) {
   const Settings settings = load_settings();
   const auto position = torch_position();
   const Waiting waiting;
   return detail::load_extension(
       engine(), request, settings,
-      {position ? std::optional(position->first) : std::nullopt, spare_cuda, all_kernels});
+      {position ? std::optional(position->first) : std::nullopt, spare_cuda, all_kernels, may_compile});
+}
+
+nb::bytes build_library(const ExtensionRequest& request) {
+  const Settings settings = load_settings();
+  std::string bytes;
+  {
+    const Waiting waiting;
+    bytes = detail::build_library(*engine(), request, settings);
+  }
+  return nb::bytes(bytes.data(), bytes.size());
 }
 
 auto survey(const ExtensionRequest& request) {
   const auto [files, folders, has_macro_includes, advice] = detail::survey_extension(request);
-  return std::tuple(files, folders, has_macro_includes, advice);
+  return std::tuple(files, folders, has_macro_includes, advice,
+                    detail::find_link_inputs(request.link_flags, {}).files);
 }
 
 /// Opens the code and runs its entry points, whose requests describe what it defines. It takes
 /// the code out of `loaded`.
-void start(LoadedExtension& loaded, nb::object answer, bool for_paddle) {
+std::string start(LoadedExtension& loaded, nb::object answer, bool for_paddle) {
   Framework& framework = for_paddle ? paddle_framework() : torch_framework();
   RunningExtension& running =
       *new RunningExtension(std::move(loaded.code), framework, std::move(answer));
   for (const void* function : running.host.library.starts)
     ExtensionCall::run(running, [&](ExtensionCall& call) { return call.enter(function, {}); });
+  return running.host.library.file;
+}
+
+/// Host code that has torch's own headers keeps the GIL, as it expects to. Only the threads that
+/// ask a remote cache need it meanwhile.
+void wait_for_native_code(const std::function<void()>& task) try {
+  static const auto has_gil = reinterpret_cast<int (*)()>(
+      detail::SharedLibrary::if_loaded({}).value().find("PyGILState_Check"));
+  std::optional<Waiting> waiting;
+  if (has_gil() != 0 && detail::environment("CUBINET_REMOTE")) waiting.emplace();
+  task();
+} catch (const nb::python_error& error) {
+  const GilHeld gil;
+  if (error.matches(PyExc_KeyboardInterrupt)) PyErr_SetInterrupt();
+  throw Error(error.what());
+}
+
+/// The same for that kind of code, whose module Python then imports from the file.
+std::string start_with_libtorch(LoadedExtension& loaded) {
+  const auto& embedder = *new detail::host::LibtorchEmbedder(
+      std::move(loaded.code), {wait_for_native_code, [] { return Py_IsInitialized() == 0; },
+                               torch_framework().cuda_release()});
+  embedder.start();
+  return embedder.library().file;
 }
 
 }  // namespace
@@ -67,11 +105,16 @@ void bind_extensions(nb::module_& module) {
   nb::class_<ExtensionRequest>(module, "ExtensionRequest")
       .def("__init__", construct)
       .def("build", build, nb::arg("spare_cuda") = false, nb::arg("all_kernels") = false,
-           stops_at_exit)
+           nb::arg("may_compile") = true, stops_at_exit)
+      .def("build_library", build_library, stops_at_exit)
       .def("survey", survey);
   nb::class_<LoadedExtension>(module, "Extension")
       .def_ro("digest", &LoadedExtension::digest)
       .def_ro("from_cache", &LoadedExtension::from_cache)
+      .def_ro("exports", &LoadedExtension::exports)
+      .def_prop_ro("has_libtorch",
+                   [](const LoadedExtension& loaded) { return loaded.code.has_libtorch; })
+      .def("start_with_libtorch", start_with_libtorch, stops_at_exit)
       .def("renew", [](const LoadedExtension& loaded) { return loaded.sources.shelf->renew(); })
       .def("is_revision_of",
            [](const LoadedExtension& later, const LoadedExtension& earlier) {
@@ -86,6 +129,7 @@ void bind_extensions(nb::module_& module) {
       .def("start", start, nb::arg("answer"), nb::arg("for_paddle") = false, stops_at_exit);
   module.def("philox_state", philox_state);
   module.def("convert_flag_paths", detail::convert_flag_paths);
+  module.def("convert_link_paths", detail::convert_link_paths);
   module.def("targets_for_torch", [] {
     Strings names;
     for (const detail::Target target : detail::targets_for_torch()) names.push_back(target.name());

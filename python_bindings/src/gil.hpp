@@ -38,6 +38,9 @@ class Callback : public nb::object {
   }
 };
 
+/// Any other is an extension's own, for which the GIL's holder may be waiting.
+inline bool is_pythons_thread() { return PyGILState_GetThisThreadState() != nullptr; }
+
 /// As `PyEval_RestoreThread` and `PyGILState_Ensure`.
 void retake_gil(PyThreadState* released);
 PyGILState_STATE ensure_gil();

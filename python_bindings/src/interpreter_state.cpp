@@ -50,6 +50,7 @@ void translate() {
 }
 
 void write_status(const std::string& text) {
+  if (!is_pythons_thread()) return;
   const GilHeld gil;
   package_attribute("_core.status", "write")(to_str(text));
 }

@@ -31,6 +31,7 @@ Waiting::~Waiting() {
 }
 
 void poll_for_interrupts() {
+  if (!is_pythons_thread()) return;
   const GilHeld gil;
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
   if (!listeners.contains(PyThread_get_thread_ident())) {

@@ -60,8 +60,8 @@ Blocker explain_undefined(std::string_view symbol) {
     return {{{}, 0, 0, gap}, Fault::cubinet, "Instantiate it explicitly where it is defined."};
   return {{{}, 0, 0, readable(symbol) + " is declared, but none of the sources defines it"},
           Fault::user,
-          "Add the file that defines it to the sources, or make its declaration match its "
-          "definition. cubinet links no library but NVIDIA's."};
+          "Add the file or the library that defines it, or make its declaration match its "
+          "definition."};
 }
 
 }  // namespace cubinet::detail

@@ -16,6 +16,7 @@
 #include "runtime/clang/imports.hpp"
 #include "runtime/clang/layouts.hpp"
 #include "runtime/clang/like_gcc.hpp"
+#include "runtime/clang/linkage.hpp"
 #include "runtime/clang/outliner.hpp"
 #include "runtime/clang/skipping.hpp"
 #include "runtime/clang/throwing_destructors.hpp"
@@ -76,6 +77,9 @@ class Consumer final : public ASTConsumer {
     steps_.emplace_back(
         [=](ASTConsumer& next) { next.HandleCXXStaticMemberVarInstantiation(each); });
   }
+  void CompleteTentativeDefinition(VarDecl* each) override {
+    pass_on([=](ASTConsumer& next) { next.CompleteTentativeDefinition(each); });
+  }
   void HandleVTable(CXXRecordDecl* each) override {
     pass_on([=](ASTConsumer& next) { next.HandleVTable(each); });
   }
@@ -108,7 +112,9 @@ class Consumer final : public ASTConsumer {
       initialise_in_order(module);
       keep_instances(*generator);
       drop_symbol_versions(module);
-      add_file_record(module, *route_imports(*generator, report_), host_sides);
+      report_.exports = set_linkage(module, job_.host);
+      if (job_.host != Job::Host::nothing)
+        add_file_record(module, job_.host, *route_imports(*generator, report_), host_sides);
       name_launchers_as_kernels(*generator);
       if (!host_sides.empty())
         tell_(encode(JobResult{

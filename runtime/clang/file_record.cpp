@@ -21,7 +21,7 @@ llvm::GlobalVariable* constant_in(llvm::Module& module, const Rows& parts) {
                                   value);
 }
 
-Rows take_starts(llvm::Module& module) {
+Rows take_starts(llvm::Module& module, Job::Host host) {
   Rows starts;
   const auto add = [&](llvm::Function& function, std::uint64_t priority) {
     // One that initialises an inline variable has a guard, so each file may keep its own.
@@ -36,6 +36,7 @@ Rows take_starts(llvm::Module& module) {
     }
     list->eraseFromParent();
   }
+  if (host != Job::Host::stand_ins) return starts;  // Python itself calls `PyInit_`
   for (llvm::Function& function : module) {
     const llvm::StringRef name = function.getName();
     if (function.isDeclaration() ||
@@ -50,7 +51,7 @@ Rows take_starts(llvm::Module& module) {
 
 }  // namespace
 
-void add_file_record(llvm::Module& module, llvm::GlobalVariable& imports,
+void add_file_record(llvm::Module& module, Job::Host host, llvm::GlobalVariable& imports,
                      const std::vector<HostSide>& entities) {
   Rows kernels;
   Rows variables;
@@ -64,7 +65,7 @@ void add_file_record(llvm::Module& module, llvm::GlobalVariable& imports,
             {text_in(module, symbol), object, number_in(module, size)}));
   }
   Rows fields{&imports, number_in(module, imports.getValueType()->getArrayNumElements())};
-  for (const Rows& rows : {kernels, variables, take_starts(module)})
+  for (const Rows& rows : {kernels, variables, take_starts(module, host)})
     fields.insert(fields.end(), {constant_in(module, rows), number_in(module, rows.size())});
   llvm::GlobalVariable* record = constant_in(module, fields);
   record->setConstant(false);

@@ -53,8 +53,10 @@ class Mounts final : public vfs::FileSystem {
 llvm::IntrusiveRefCntPtr<vfs::FileSystem> files_of(const std::string& sysroot, const Job& job) {
   auto mounts = llvm::makeIntrusiveRefCnt<Mounts>();
   mounts->add(std::string(sysroot_folder), sysroot);
-  for (std::size_t i = 0; i < job.folders.size(); ++i)
-    mounts->add(concat(cuda_folders, i, '/'), job.folders[i]);
+  for (std::size_t i = 0; i < job.folders.size(); ++i) {
+    for (const std::string_view parent : {cuda_folders, installed_folders})
+      mounts->add(concat(parent, i, '/'), job.folders[i]);
+  }
   auto memory = llvm::makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   memory->addFile(main_file, 0, llvm::MemoryBuffer::getMemBuffer(job.source));
   for (const auto& [name, text] : job.headers)

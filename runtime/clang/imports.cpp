@@ -37,6 +37,18 @@ void watch_the_status(llvm::Function& launch) {
   }
 }
 
+/// Under g++, host code and torch share the number of OpenMP's threads. Here each has its own
+/// OpenMP, so the runtime passes on any change of torch's before that number matters.
+void follow_torchs_threads(llvm::Function& function) {
+  for (llvm::User* user : function.users()) {
+    auto* call = llvm::dyn_cast<llvm::CallBase>(user);
+    if (call == nullptr) continue;
+    llvm::IRBuilder<> builder(call);
+    builder.CreateCall(
+        function.getParent()->getOrInsertFunction("cubinet_follow_threads", builder.getVoidTy()));
+  }
+}
+
 /// A struct that is passed by value may become several arguments, so this counts from the end.
 std::optional<std::size_t> stream_argument(const llvm::Function& function,
                                            const clang::Decl* declaration) {
@@ -128,6 +140,8 @@ llvm::GlobalVariable* route_imports(clang::CodeGenerator& generator, ClangReport
   for (llvm::Function& function : module) {
     const llvm::StringRef name = function.getName();
     if (name.starts_with("cudaLaunch") && is_answered(name)) watch_the_status(function);
+    if (is_one_of(name, {"__kmpc_fork_call", "omp_set_num_threads", "omp_get_max_threads"}))
+      follow_torchs_threads(function);
   }
   std::vector<llvm::Function*> imported;
   for (llvm::Function& function : module) {

@@ -80,7 +80,9 @@ PrintingPolicy naming_policy(const Decl& entity) {
 
 std::string whole_name(const NamedDecl& entity) {
   const auto file = file_at(entity.getASTContext().getSourceManager(), entity.getLocation());
-  if (file.starts_with(cuda_folders) || !Nameable().is(entity)) return {};
+  if (file.starts_with(cuda_folders) || file.starts_with(installed_folders) ||
+      !Nameable().is(entity))
+    return {};
   std::string name = "::";
   llvm::raw_string_ostream stream(name);
   entity.getNameForDiagnostic(stream, naming_policy(entity), true);

@@ -6,6 +6,8 @@
 #include <clang/Basic/TargetInfo.h>
 
 #include "runtime/base/text.hpp"
+#include "runtime/clang/file_system.hpp"
+#include "runtime/nvrtc/clang_files.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -14,6 +16,17 @@ using namespace clang;
 
 bool is_for_windows(const ASTContext& tree) {
   return tree.getTargetInfo().getTriple().isOSWindows();
+}
+
+bool is_torchs(const CXXRecordDecl& record) {
+  return file_at(record.getASTContext().getSourceManager(), record.getLocation())
+      .starts_with(installed_folders);
+}
+
+/// NVRTC reads the stand-ins even where host code has torch's own headers.
+bool has_the_layout_of_its_stand_in(const CXXRecordDecl& record) {
+  return is_one_of(record.getName(), {"Half", "BFloat16", "complex", "Float8_e4m3fn", "Float8_e5m2",
+                                      "GenericPackedTensorAccessor"});
 }
 
 const CXXRecordDecl& class_of(const CXXBaseSpecifier& base) {
@@ -60,6 +73,7 @@ class LayoutSearch {
     // The standard leaves the layout of most of its classes open.
     if (record->isInStdNamespace() && !is_one_of(record->getName(), {"array", "pair", "complex"}))
       return true;
+    if (is_torchs(*record)) return !has_the_layout_of_its_stand_in(*record);
     const auto is_in = [&](const auto& part) { return finds_one_in(part.getType()); };
     return llvm::any_of(record->bases(), is_in) ||
            llvm::any_of(llvm::make_pointee_range(record->fields()), is_in);

@@ -2,6 +2,7 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/deploy/manifest.hpp"
+#include "runtime/nvrtc/link_flags.hpp"
 #include "runtime/source/encoding.hpp"
 
 namespace cubinet::detail {
@@ -168,13 +169,16 @@ void add_kernel_loads(const Node& node, std::vector<Request>& loads) {
 
 ExtensionRequest read_extension(const Node& node) {
   node.allow_keys({"extension", "sources", "extra_cflags", "extra_cuda_cflags",
-                   "extra_include_paths", "torch", "kernels"});
+                   "extra_ldflags", "extra_include_paths", "torch", "kernels"});
   ExtensionRequest request{node["extension"].text(),
                            {},
                            node["extra_cflags"].flags(true),
                            node["extra_cuda_cflags"].flags(false),
                            node["extra_include_paths"].paths(),
                            node["torch"].optional_text()};
+  for (const Node& item : node["extra_ldflags"].items()) request.link_flags.push_back(item.text());
+  request.link_flags = convert_link_paths(
+      request.link_flags, [&](const std::string& name) { return to_text(node.beside(name)); });
   for (const Node& item : node["sources"].items()) request.sources.push_back(read_source(item));
   if (request.sources.empty())
     node["sources"].refuse("has no files.\nList the extension's sources");
@@ -207,8 +211,8 @@ std::vector<Request> read_manifest(std::string_view text, const Path& file) {
   const Node root(document, "", file);
   root.expect(document.is_object(), R"(an object, such as {"version": 1, "loads": []})");
   const Node version = root["version"];
-  version.expect(version->is_number_unsigned() && version->get<std::uint64_t>() != 0, "1, 2 or 3");
-  if (version->get<std::uint64_t>() > 3) root.refuse("is from a newer cubinet.\nUpgrade cubinet");
+  version.expect(version->is_number_unsigned() && version->get<std::uint64_t>() != 0, "1, 2, 3 or 4");
+  if (version->get<std::uint64_t>() > 4) root.refuse("is from a newer cubinet.\nUpgrade cubinet");
   root.allow_keys({"version", "loads"});
   root["loads"].expect(root["loads"]->is_array(), "a list");
 

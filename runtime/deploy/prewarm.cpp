@@ -4,6 +4,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/extension/host_object.hpp"
 #include "runtime/load/deferred_file.hpp"
+#include "runtime/load/header_choice.hpp"
 #include "runtime/load/scheduler.hpp"
 #include "runtime/load/tuning.hpp"
 
@@ -82,6 +83,16 @@ std::vector<Built> obtain_recorded(const LoadContext& context, const ExtensionRe
   return all;
 }
 
+Obtained obtain_load(const LoadContext& context, const Request& load, const PrewarmRules& rules) {
+  if (const auto* extension = std::get_if<ExtensionRequest>(&load)) {
+    return obtain_extension(context, *extension,
+                            rules.only_recorded ? Plan::Deferring::if_large : Plan::Deferring::never,
+                            std::make_shared<FileShelf>());
+  }
+  const Plan plan = plan_of(std::get<KernelRequest>(load));
+  return {plan, obtain(context, plan)};
+}
+
 }  // namespace
 
 Prewarmed prewarm(const std::vector<LoadContext>& contexts, const std::vector<Request>& loads,
@@ -99,10 +110,8 @@ Prewarmed prewarm(const std::vector<LoadContext>& contexts, const std::vector<Re
       if (rules.keeps_entries) result.entries.push_back(std::move(entry));
       return;
     }
-    Plan plan = std::visit([](const auto& each) { return plan_of(each); }, load);
     const auto* extension = std::get_if<ExtensionRequest>(&load);
-    if (extension != nullptr && rules.only_recorded) plan.deferring = Plan::Deferring::if_large;
-    Products products = obtain(context, plan);
+    auto [plan, products] = obtain_load(context, load, rules);
     if (plan.kernel) tell_messages(context, plan, products);
     std::vector<Built> recorded;
     if (extension != nullptr) recorded = obtain_recorded(context, *extension, plan, products);

@@ -4,6 +4,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/deploy/manifest.hpp"
 #include "runtime/load/variables.hpp"
+#include "runtime/nvrtc/link_flags.hpp"
 #include "runtime/source/encoding.hpp"
 
 namespace cubinet::detail {
@@ -35,10 +36,13 @@ class Describer {
   OrderedJson operator()(const ExtensionRequest& request) const {
     OrderedJson sources = OrderedJson::array();
     for (const auto& [each, is_cuda] : request.sources) sources.push_back(source(each, is_cuda));
+    const Fields link_flags = convert_link_paths(
+        request.link_flags, [&](const std::string& name) { return path(to_path(name)); });
     return without_blanks({{"extension", request.name},
                            {"sources", sources},
                            {"extra_cflags", flags(request.host_flags, true)},
                            {"extra_cuda_cflags", flags(request.cuda_flags, false)},
+                           {"extra_ldflags", link_flags},
                            {"extra_include_paths", paths(request.include_dirs)},
                            {"torch", request.torch_version}});
   }
@@ -120,7 +124,7 @@ std::optional<std::string> add_to_manifest(std::string_view text, const Path& fi
   const bool has_new_symbols = extension != nullptr && add_symbols(extension->used, loads[index]);
   if (!is_new && !has_new_symbols) return std::nullopt;
   // It keeps the lowest version that will do, which an earlier release may still read.
-  const int version = described.contains("tuned") || described.contains("linked") ? 3
+  const int version = described.contains("extra_ldflags") ? 4 : described.contains("tuned") || described.contains("linked") ? 3
                       : has_new_symbols                                           ? 2
                                                                                   : 1;
   document["version"] = std::max(version, document["version"].get<int>());

@@ -32,9 +32,10 @@ Placed place_in_the_source(const ClangError& error, const SourceTree& tree) {
 }  // namespace
 
 void report_clang_errors(const std::vector<ClangError>& errors, const std::string& log,
-                         const SourceTree& tree, const Toolchain& toolchain) {
+                         const SourceTree& tree, const Flags& flags, const Toolchain& toolchain) {
   if (errors.empty()) throw CompileError(concat("the compiler failed:\n", trim(log)), log);
-  Judge judge(tree, toolchain);
+  std::optional<Judge> judge;
+  if (!flags.installed) judge.emplace(tree, toolchain);
   std::vector<Blocker> blockers;
   bool follows_a_gap = false;
   const auto is_a_missing_header = [](const ClangError& error) {
@@ -50,8 +51,16 @@ void report_clang_errors(const std::vector<ClangError>& errors, const std::strin
     if (!error.missing_header.empty()) {
       std::tie(blocker.fault, blocker.advice) = explain_missing_header(
           error.missing_header, error.header_place.empty() ? file : nullptr, tree, toolchain);
+      if (flags.installed && contains(error.missing_header, "Python.h")) {
+        blocker.fault = Fault::toolchain;
+        blocker.advice = flags.installed->advice_on_python_headers();
+      }
+      blocker.is_certain = blocker.fault != Fault::cubinet;
       verdict.kind = Verdict::Kind::typo;
-    } else if (verdict = judge.judge(error, line); verdict.kind == Verdict::Kind::gap) {
+    } else if (judge) {
+      verdict = judge->judge(error, line);
+    }
+    if (verdict.kind == Verdict::Kind::gap) {
       blocker.fault = Fault::cubinet;
       blocker.advice = std::move(verdict.advice);
     }

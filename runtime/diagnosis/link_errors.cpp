@@ -1,5 +1,6 @@
 #include "runtime/diagnosis/link_errors.hpp"
 
+#include "runtime/base/platform/host.hpp"
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/base/undefined_symbols.hpp"
@@ -42,11 +43,30 @@ void place_at_first_mention(const std::string& symbol, const std::vector<const S
   }
 }
 
+void blame_libraries(const Fields& missing, Blocker& undefined) {
+  const bool can_link = host_system == "linux";
+  undefined.fault = can_link ? Fault::user : Fault::cubinet;
+  undefined.advice =
+      concat("It may be in ", join(missing, " or "),
+             can_link ? ", which was not found. Install that, or name its folder with -L."
+                      : ", but on Windows cubinet links no library but NVIDIA's.");
+}
+
 }  // namespace
 
 std::string object_name(std::size_t index) { return concat("source", 1'000'000 + index); }
 
-void report_link_errors(const std::string& log, const std::vector<const SourceTree*>& trees) {
+Fields undefined_symbols_in(const std::string& log) {
+  Fields symbols;
+  for (const auto line : split(log, '\n')) {
+    if (contains(line, "error: undefined"))
+      symbols.emplace_back(between(line, "symbol: ", "\n").value_or(""));
+  }
+  return symbols;
+}
+
+void report_link_errors(const std::string& log, const std::vector<const SourceTree*>& trees,
+                        const Fields& missing) {
   std::vector<Blocker> blockers;
   std::map<std::size_t, std::string> undefined;
   for (const auto line : split(log, '\n')) {
@@ -57,6 +77,7 @@ void report_link_errors(const std::string& log, const std::vector<const SourceTr
       const std::string_view symbol = between(line, "symbol: ", "\n").value_or("");
       undefined[blockers.size()] = symbol;
       blockers.push_back(explain_undefined(symbol));
+      if (!missing.empty()) blame_libraries(missing, blockers.back());
     } else if (error->starts_with("duplicate symbol")) {
       blockers.push_back({{{},
                            0,

@@ -89,6 +89,15 @@ void DeviceFunction::check_shape(const Launch& shape) const {
   }
 }
 
+void DeviceFunction::check_strictly(const Launch& shape) const {
+  if (shape.grid.x == 0 || shape.grid.y == 0 || shape.grid.z == 0)
+    refuse<ShapeError>("the grid is empty, which is an error under nvcc.\nSkip such a launch");
+  if (shape.shared_mem <= allowed_shared_mem_) return;
+  refuse(concat("it asks for ", shape.shared_mem, " bytes of dynamic shared memory, and may have ",
+                allowed_shared_mem_.load(),
+                ".\nRaise cudaFuncAttributeMaxDynamicSharedMemorySize with cudaFuncSetAttribute"));
+}
+
 void DeviceFunction::allow(int attribute, int value) const {
   driver_.check(set_attribute(attribute, value), "raise a limit of " + name_);
 }

@@ -27,6 +27,8 @@ class DeviceFunction {
   void launch(const Context& context, const Launch& shape, void** arguments,
               std::span<cuda::LaunchAttribute> given = {}) const;
 
+  /// Throws for a launch that cubinet would carry out and CUDA's runtime would not.
+  void check_strictly(const Launch& shape) const;
   /// How many such blocks one multiprocessor can hold at once.
   [[nodiscard]] int occupancy(const Context& context, Dim3 block, std::int64_t shared_mem) const;
 

@@ -16,9 +16,16 @@ constexpr std::string_view leniencies =
     "-Wno-missing-template-arg-list-after-template-kw -Wno-address-of-temporary -fgnu-keywords "
     "-fconstexpr-steps=100000000";
 
+/// gcc 12 takes the same in C.
+constexpr std::string_view options_of_c =
+    "-x c -Wno-implicit-function-declaration -Wno-implicit-int -Wno-int-conversion "
+    "-Wno-incompatible-pointer-types -Wno-incompatible-function-pointer-types";
+
 /// A source that only torch's build has compiled was never optimised, and may rely on that.
 constexpr std::string_view cautions =
     "-fno-strict-return -fno-delete-null-pointer-checks -fno-finite-loops";
+
+constexpr const char* precompiled_source = "cubinet/precompiled.h";
 
 void add_words(std::string_view words, Fields& options) {
   for (const auto word : split(words, ' ')) options.emplace_back(word);
@@ -83,6 +90,38 @@ void add_device_options(const Flags& flags, Fields& options) {
   if (flags.passed.contains("--generate-line-info")) options.emplace_back("-gline-directives-only");
 }
 
+int capability_for_clang(const Unit& unit, Target gpu) {
+  return leading_number(target_for_clang(unit, gpu).substr(3)).value();
+}
+
+/// Mounts a folder, and returns the name under which Clang finds it.
+std::string mount(const Path& folder, std::string_view parent, Job& job) {
+  job.folders.push_back(to_text(folder));
+  return concat(parent, job.folders.size() - 1);
+}
+
+void add_installed_headers(const Installed& installed, const ClangRun& run, Job& job) {
+  // Clang 18 and later mangle some templates otherwise than libtorch's g++ did.
+  add_words("-fclang-abi-compat=17 -D__CUBINET_INSTALLED_HEADERS", job.options);
+  for (const Path& folder : installed.include_dirs())
+    job.options.push_back("-isystem" + mount(folder, installed_folders, job));
+  // Debian's pyconfig.h only leads to the one for this processor.
+  const std::string own = concat(host_processor, "-linux-gnu/", installed.python, "/pyconfig.h");
+  if (auto text = read_file(installed.python_headers.parent_path() / own))
+    job.headers[own] = std::move(*text);
+
+  if (run.precompiled.empty()) return;
+  if (run.kind == Job::Kind::precompile) {
+    job.folder = to_text(run.precompiled);
+    job.options.insert(job.options.end(), {"-fno-temp-file", "-fpch-instantiate-templates",
+                                           concat(job_folder, precompiled_source)});
+  } else {
+    const std::string folder = mount(run.precompiled.parent_path(), installed_folders, job);
+    job.options.insert(job.options.end(), {"-Xclang", "-include-pch", "-Xclang",
+                                           concat(folder, '/', to_text(run.precompiled.filename()))});
+  }
+}
+
 }  // namespace
 
 Path find_sysroot() {
@@ -95,7 +134,8 @@ Path find_sysroot() {
 
 Fields common_options(int standard, std::optional<std::string> gpu, bool for_the_device) {
   Fields options{concat("--target=", host_processor, '-', host_target.triple),
-                 concat("-std=c++", standard), concat("-resource-dir=", sysroot_folder),
+                 standard == standard_of_c ? "-std=gnu17" : concat("-std=c++", standard),
+                 concat("-resource-dir=", sysroot_folder),
                  concat("-I", job_folder)};
   add_words(
       "--no-default-config -nostdinc -O2 -pthread -fno-addrsig "
@@ -109,10 +149,11 @@ Fields common_options(int standard, std::optional<std::string> gpu, bool for_the
   };
   add_folder("-isystem", "ours");
   if (gpu) add_folder("-isystem", "clang/cuda_wrappers");
-  for (const char* name : {"c++", "clang", "c"}) add_folder("-isystem", name);
+  if (standard != standard_of_c) add_folder("-isystem", "c++");
+  for (const char* name : {"clang", "c"}) add_folder("-isystem", name);
   add_folder("-idirafter", "fallback");
   if (!gpu) {
-    add_words("-x c++", options);
+    add_words(standard == standard_of_c ? options_of_c : "-x c++", options);
     return options;
   }
   // With no version of CUDA known, a launch would ask for `cudaConfigureCall`.
@@ -138,41 +179,64 @@ Fields host_dialect(const Flags& flags) {
   if (std::ranges::any_of(fields,
                           [](const std::string& each) { return each.ends_with("=native"); }))
     fields.push_back(digest(describe_processor()));
+  if (flags.installed) fields.push_back(flags.installed->identity);
+  if (flags.installed && flags.installed->is_strict) fields.emplace_back("strict");
   return fields;
 }
 
-Job clang_job(const CompileContext& context, const Unit& unit, bool is_cuda, Job::Kind kind,
-              const std::string& more_words) {
+Job::Host host_of(const Flags& flags) {
+  if (!flags.installed) return Job::Host::stand_ins;
+  return flags.installed->torch.empty() ? Job::Host::nothing : Job::Host::libtorch;
+}
+
+std::string support_name(Job::Host host) {
+  constexpr std::array names{"support", "libtorch_support", "nothing_support"};
+  return names.at(static_cast<std::size_t>(host));
+}
+
+std::optional<std::string> installed_header_text(const CompileContext& context, const Unit& unit,
+                                                 bool is_cuda) {
+  if (host_of(unit.flags) != Job::Host::libtorch) return std::nullopt;
+  return precompiled_text(*context.toolchain, unit, is_cuda,
+                          capability_for_clang(unit, context.target));
+}
+
+Job clang_job(const CompileContext& context, const Unit& unit, const ClangRun& run) {
   const Toolchain& toolchain = *context.toolchain;
   const Flags& flags = unit.flags;
-  const bool for_the_device = kind == Job::Kind::device_ptx;
+  const bool for_the_device = run.kind == Job::Kind::device_ptx;
   const std::string gpu = target_for_clang(unit, context.target);
-  // The precompiled headers are for the usual types.
+  // The stand-ins' precompiled headers are for the usual types.
   const bool may_precompile =
-      !for_the_device && std::ranges::none_of(flags.switches, [](const std::string& each) {
+      !for_the_device && !flags.installed &&
+      std::ranges::none_of(flags.switches, [](const std::string& each) {
         return each.ends_with("signed-char") || each == "-fshort-enums";
       });
-  ClangSource source = clang_source(
-      toolchain, unit,
-      {is_cuda, for_the_device, may_precompile, leading_number(gpu.substr(3)).value(), more_words});
+  ClangSource source = clang_source(toolchain, unit,
+                                    {run.is_cuda, for_the_device, may_precompile,
+                                     capability_for_clang(unit, context.target), run.more_words});
 
   Job job;
-  job.kind = kind;
+  job.kind = run.kind;
+  job.host = host_of(flags);
   job.source = std::move(source.text);
   job.headers = std::move(source.headers);
-  // torch's precompiled header is CUDA's too, so that one serves both kinds of file.
-  job.options = common_options(
-      flags.standard, source.layer.empty() ? std::nullopt : std::optional(gpu), for_the_device);
+  // The stand-ins' precompiled header is CUDA's too, so that one serves both kinds of file.
+  job.options =
+      common_options(run.is_c ? standard_of_c : flags.standard,
+                     source.layer.empty() ? std::nullopt : std::optional(gpu), for_the_device);
   if (may_precompile && !source.layer.empty())
     use_precompiled_header(source.layer, flags.standard, job.options);
-  for (const Path& folder : toolchain.include_dirs) {
-    job.options.push_back(concat("-isystem", cuda_folders, job.folders.size()));
-    job.folders.push_back(to_text(folder));
-  }
-  if (is_cuda) job.options.push_back(concat("--cuda-feature=+ptx", ptx_version(toolchain)));
-  if (is_cuda && flags.relocatable) job.options.emplace_back("-fgpu-rdc");
+  for (const Path& folder : toolchain.include_dirs)
+    job.options.push_back("-isystem" + mount(folder, cuda_folders, job));
+  if (run.is_cuda) job.options.push_back(concat("--cuda-feature=+ptx", ptx_version(toolchain)));
+  if (run.is_cuda && flags.relocatable) job.options.emplace_back("-fgpu-rdc");
   (for_the_device ? add_device_options : add_host_options)(flags, job.options);
   if (for_the_device) job.builtins = find_libdevice(toolchain);
+  if (flags.installed) add_installed_headers(*flags.installed, run, job);
+  // Whoever uses a precompiled header must still find the file that it was made from.
+  if (!run.precompiled.empty())
+    job.headers[precompiled_source] = installed_header_text(context, unit, run.is_cuda).value();
   return job;
 }
 

@@ -9,6 +9,9 @@ namespace cubinet::detail {
 /// Throws `ToolchainError` if this cubinet was built without Clang.
 Path find_sysroot();
 
+/// What `common_options` takes for the language C.
+inline constexpr int standard_of_c = 0;
+
 /// Those of every job, a precompiled header's too. With `gpu`, the file is read as CUDA: for the
 /// host, or else for that GPU.
 Fields common_options(int standard, std::optional<std::string> gpu, bool for_the_device = false);
@@ -20,8 +23,23 @@ void use_precompiled_header(std::string_view layer, int standard, Fields& option
 /// What else than a unit's key decides its host code.
 Fields host_dialect(const Flags& flags);
 
-/// `kind` is `host_object` or `device_ptx`. `more_words` are as in clang_source.hpp.
-Job clang_job(const CompileContext& context, const Unit& unit, bool is_cuda, Job::Kind kind,
-              const std::string& more_words);
+Job::Host host_of(const Flags& flags);
+/// Of the file in sysroot/native that every such library is linked with.
+std::string support_name(Job::Host host);
+
+/// How one run reads a unit.
+struct ClangRun {
+  Job::Kind kind;  ///< `host_object`, `device_ptx` or `precompile`
+  bool is_cuda;
+  bool is_c = false;
+  Path precompiled{};        ///< what `installed_header_text` has become, or is to become
+  std::string more_words{};  ///< as in clang_source.hpp
+};
+
+Job clang_job(const CompileContext& context, const Unit& unit, const ClangRun& run);
+
+/// The source of the precompiled header that a unit with torch's own headers can use, if any.
+std::optional<std::string> installed_header_text(const CompileContext& context, const Unit& unit,
+                                                 bool is_cuda);
 
 }  // namespace cubinet::detail

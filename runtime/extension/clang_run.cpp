@@ -1,9 +1,9 @@
 #include "runtime/extension/clang_run.hpp"
 
+#include "runtime/base/platform/code_file.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/compile/run_report.hpp"
 #include "runtime/diagnosis/clang_errors.hpp"
-#include "runtime/extension/clang_command.hpp"
 #include "runtime/extension/clang_repairs.hpp"
 
 namespace cubinet::detail {
@@ -68,16 +68,15 @@ void refuse_switches(const Unit& unit) {
 
 }  // namespace
 
-ClangResult run_clang_on(Compilation& compilation, bool is_cuda, Job::Kind kind,
+ClangResult run_clang_on(Compilation& compilation, ClangRun how,
                          const std::function<Fields(const SourceTree&)>& names,
                          const std::function<void(ClangReport)>& hear_early) {
   const CompileContext& context = compilation.context();
   const Unit& unit = compilation.unit();
   refuse_switches(unit);
-  std::string more_words;
   std::map<std::string, std::string> rewritten;
   for (int run = 1;; ++run) {
-    Job job = clang_job(context, unit, is_cuda, kind, more_words);
+    Job job = clang_job(context, unit, how);
     const auto plain_headers = job.headers;
     for (const auto& [name, text] : rewritten) job.headers[name] = text;
     job.name_expressions = names(unit.tree);
@@ -95,21 +94,47 @@ ClangResult run_clang_on(Compilation& compilation, bool is_cuda, Job::Kind kind,
     Retry why;
     for (const ClangError& error : report.errors) {
       if (compilation.learn_include(error.missing_header)) {
-        why = "a macro includes " + unit.tree.learned().back().include.name;
+        const std::string& name = unit.tree.learned().back().include.name;
+        why = name.empty() ? "the system has " + error.missing_header : "a macro includes " + name;
         rewritten.clear();
       }
       if (error.is_unknown_name)
-        more_words += concat(" py::", error.name, "() at::", error.name, "() ", error.scope, "::?");
+        how.more_words += concat(" py::", error.name, "() at::", error.name, "() ", error.scope, "::?");
     }
-    if (!why && clang_job(context, unit, is_cuda, kind, more_words).headers != plain_headers)
+    if (!why && clang_job(context, unit, how).headers != plain_headers)
       why = "a name may need another of our headers";
     for (auto& [name, text] : why ? decltype(rewritten)() : repaired_headers(job, errors)) {
       rewritten[name] = std::move(text);
       why = "it has what Clang takes only in other words";
     }
-    if (!why) report_clang_errors(report.errors, result.log, unit.tree, *context.toolchain);
+    if (!why) report_clang_errors(report.errors, result.log, unit.tree, unit.flags, *context.toolchain);
     if (context.log) context.log("it runs again, since " + *why);
   }
+}
+
+void refuse_calls_of_host_code(const Compilation& compilation) {
+  const CompileContext& context = compilation.context();
+  const Unit& unit = compilation.unit();
+  const Job job = clang_job(context, unit, {Job::Kind::device_ptx, true});
+  const JobResult result = run_and_report(context, find_sysroot(), job, 0);
+  ClangReport report = decode_clang_report(result.report);
+  restore_offsets(unit.tree, job, report);
+  // Its other errors prove nothing, since Clang refuses some device code that nvcc takes.
+  std::erase_if(report.errors, [](const ClangError& each) { return !each.calls_the_host; });
+  for (ClangError& error : report.errors) {
+    error.message = concat("device code calls the host function '", error.name,
+                           "', which nvcc refuses. Mark it __host__ __device__");
+  }
+  if (!report.errors.empty())
+    report_clang_errors(report.errors, result.log, unit.tree, unit.flags, *context.toolchain);
+}
+
+std::optional<std::string> precompile_installed_header(const CompileContext& context,
+                                                       const Unit& unit, bool is_cuda) {
+  const auto file = hold_in_memory("torch's headers", {});
+  const Job job = clang_job(context, unit, {Job::Kind::precompile, is_cuda, false, *file});
+  if (!has_compiled(run_and_report(context, find_sysroot(), job, 1))) return std::nullopt;
+  return read_file(*file);
 }
 
 }  // namespace cubinet::detail

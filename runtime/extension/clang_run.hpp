@@ -1,7 +1,7 @@
 // Runs Clang on a unit, and reports its errors.
 #pragma once
 
-#include "runtime/compile/compilation.hpp"
+#include "runtime/extension/clang_command.hpp"
 #include "runtime/nvrtc/clang_report.hpp"
 
 namespace cubinet::detail {
@@ -12,9 +12,17 @@ struct ClangResult {
 };
 
 /// `names` are as a job of that kind has them. The compilation learns of the headers that macros
-/// name. Throws the errors in the source.
-ClangResult run_clang_on(Compilation& compilation, bool is_cuda, Job::Kind kind,
+/// name, and of the system's. Throws the errors in the source.
+ClangResult run_clang_on(Compilation& compilation, ClangRun how,
                          const std::function<Fields(const SourceTree&)>& names,
                          const std::function<void(ClangReport)>& hear_early = nullptr);
+
+/// Throws if device code calls one of the user's host functions, which NVRTC allows and nvcc does
+/// not.
+void refuse_calls_of_host_code(const Compilation& compilation);
+
+/// The bytes of what `installed_header_text` gives. Nothing if that does not compile.
+std::optional<std::string> precompile_installed_header(const CompileContext& context,
+                                                       const Unit& unit, bool is_cuda);
 
 }  // namespace cubinet::detail

@@ -82,6 +82,8 @@ class FrameworkHeaders {
     const bool is_paddle = stand_in.starts_with("paddle/");
     const std::string cuda = including("native/torch_cuda.h");
     std::string text = "#pragma once\n";
+    // A function that takes a matrix would compile, and then refuse every call.
+    if (name.starts_with("pybind11/eigen")) return "#error cubinet has no stand-in for this header\n";
     if (is_cuda_ || is_paddle || contains(lower_case(name), "cuda") || name.starts_with("THC"))
       text += cuda;
     const bool brings_cublas = has_cublas_ && stand_in == "torch/blas.h";
@@ -141,7 +143,59 @@ std::string cuda_prelude(const Toolchain& toolchain, const Unit& unit, int capab
   return text + including("native/cuda.h");
 }
 
+/// What comes before the user's macros.
+std::string prelude_for(const Toolchain& toolchain, const Unit& unit, bool is_cuda, int capability) {
+  return including("native/prelude.h") +
+         (is_cuda ? cuda_prelude(toolchain, unit, capability) : including("native/host_file.h"));
+}
+
+/// Whether the headers of torch, or those that they include, test this macro.
+bool steers_torchs_headers(std::string_view macro) {
+  constexpr std::string_view starts =
+      "NDEBUG TORCH_ASSERT_ TORCH_STABLE_ONLY TORCH_TARGET_VERSION TORCH_API_INCLUDE_EXTENSION_H "
+      "AT_PER_OPERATOR_HEADERS AT_PARALLEL_ C10_USE_ C10_MOBILE C10_CUDA_NO_ STRIP_ERROR_MESSAGES "
+      "USE_CUDA USE_ROCM USE_DISTRIBUTED USE_C10D_ USE_RPC USE_TENSORPIPE Py_LIMITED_API "
+      "PY_SSIZE_T_CLEAN PYBIND11_ FMT_ _GLIBCXX_ __CUDA_NO_ CUDA_NO_ CUDA_API_PER_THREAD_ THRUST_ "
+      "CUB_ CCCL_ _LIBCUDACXX_";
+  return macro != "_GLIBCXX_USE_CXX11_ABI" &&
+         std::ranges::any_of(split(starts, ' '), [&](auto each) { return macro.starts_with(each); });
+}
+
+bool steers_them_itself(const SourceTree& tree) {
+  for (const std::size_t index : files_to_cut(tree)) {
+    for (const Tokens line : directives(tree.files()[index].contents->directives)) {
+      if (line.size() > 2 && is_one_of(line[1].text, {"define", "undef"}) &&
+          steers_torchs_headers(line[2].text))
+        return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
+
+std::optional<std::string> precompiled_text(const Toolchain& toolchain, const Unit& unit,
+                                            bool is_cuda, int capability) {
+  // Each is included by those after it in its row. So it adds nothing that the source lacks.
+  constexpr std::array rows{
+      "torch/extension.h", "torch/all.h torch/torch.h torch/python.h torch/extension.h",
+      "ATen/ATen.h torch/types.h torch/script.h torch/serialize/tensor.h torch/autograd.h"};
+  const std::set<std::string> names = outside_includes(unit.tree);
+  const bool has_python = !unit.flags.installed->python_headers.empty();
+  for (const auto* row : std::span(rows).subspan(has_python ? 0 : 1)) {
+    const auto headers = split(row, ' ');
+    if (std::ranges::none_of(headers, [&](auto each) { return names.contains(std::string(each)); }))
+      continue;
+    if (steers_them_itself(unit.tree)) break;
+    std::string text = (is_cuda ? including("native/base.h") : "") +
+                       prelude_for(toolchain, unit, is_cuda, capability);
+    for (const auto& [name, value] : unit.flags.macros()) {
+      if (steers_torchs_headers(name)) text += concat("#define ", name, ' ', value, '\n');
+    }
+    return concat(text, "#include <", headers[0], ">\n");
+  }
+  return std::nullopt;
+}
 
 std::optional<std::string_view> framework_stand_in(const std::string& header) {
   const auto found = stand_in_for(header);
@@ -155,6 +209,7 @@ ClangSource clang_source(const Toolchain& toolchain, const Unit& unit, const Rea
   std::optional<FrameworkHeaders> framework;
   for (const std::string& name : outside_includes(unit.tree)) {
     if (const auto stand_in = framework_stand_in(name)) {
+      if (unit.flags.installed) continue;
       if (!framework)
         source.headers["cubinet/more_operators.h"] =
             framework.emplace(unit, reading).more_operators;
@@ -170,7 +225,8 @@ ClangSource clang_source(const Toolchain& toolchain, const Unit& unit, const Rea
   }
   if (host_system == "windows") forgive_unused_system_headers(unit.tree, source.headers);
   source.headers["cubinet/view.h"] = for_both_sides("#include_next <cubinet/view.h>\n");
-  if (names_a_removed_cub_functor(unit.tree)) {
+  const bool is_strict = unit.flags.installed && unit.flags.installed->is_strict;
+  if (!is_strict && names_a_removed_cub_functor(unit.tree)) {
     constexpr const char* operators = "cub/thread/thread_operators.cuh";
     source.headers[operators] =
         concat("#include_next <", operators, ">\n", including("cuda/cub_functors.h"));
@@ -179,10 +235,8 @@ ClangSource clang_source(const Toolchain& toolchain, const Unit& unit, const Rea
   std::string& text = source.text;
   if (!reading.is_precompiled && !source.layer.empty()) text += including("native/base.h");
   if (!reading.is_precompiled && source.layer == "torch") text += including("native/torch.h");
-  text += including("native/prelude.h");
-  text += reading.is_cuda ? cuda_prelude(toolchain, unit, reading.capability)
-                          : including("native/host_file.h");
-  source.headers["cubinet/forgotten.h"] = forgotten_includes(reading);
+  text += prelude_for(toolchain, unit, reading.is_cuda, reading.capability);
+  source.headers["cubinet/forgotten.h"] = unit.flags.installed ? "" : forgotten_includes(reading);
   text += including("forgotten.h");
   // The library that is linked has one layout for its strings, whatever torch's had.
   text += concat("#pragma push_macro(\"_GLIBCXX_USE_CXX11_ABI\")\n#line 1 \"<defines>\"\n",

@@ -21,6 +21,11 @@ struct Reading {
 
 ClangSource clang_source(const Toolchain& toolchain, const Unit& unit, const Reading& reading);
 
+/// For a unit that has torch's own headers: the prelude, and the largest of them that it includes.
+/// Nothing if it has none of those, or defines a macro that they would have to see.
+std::optional<std::string> precompiled_text(const Toolchain& toolchain, const Unit& unit,
+                                            bool is_cuda, int capability);
+
 /// The stand-in, such as `torch/all.h`, that serves this header of torch, pybind11 or Paddle.
 std::optional<std::string_view> framework_stand_in(const std::string& header);
 

@@ -89,7 +89,7 @@ JobResult compile_by_name(Compilation& whole, const ClangReport& report, const E
 JobResult compile_with_clang(Compilation& compilation, const Entities& entities, bool is_linked) {
   JobResult result{JobResult::Status::compiled, {}};
   for (const DeviceEntity* each : entities) result.lowered_names.push_back(each->symbol);
-  result.ptx = run_clang_on(compilation, true, Job::Kind::device_ptx, [&](const SourceTree&) {
+  result.ptx = run_clang_on(compilation, {Job::Kind::device_ptx, true}, [&](const SourceTree&) {
                  return is_linked ? Fields() : result.lowered_names;
                }).code;
   compare_parameters(compilation.unit(), entities, result);
@@ -102,7 +102,9 @@ JobResult compile_with_clang(Compilation& compilation, const Entities& entities,
 JobResult compile_by_either(Compilation& compilation, const ClangReport& report,
                             const Entities& entities, const std::function<bool()>& is_wanted) try {
   return compile_by_name(compilation, report, entities, false, is_wanted);
-} catch (const UnsupportedError&) {
+} catch (const CompileError& error) {
+  const bool is_a_gap = dynamic_cast<const UnsupportedError*>(&error) != nullptr;
+  if (!is_a_gap && !compilation.unit().flags.installed) throw;
   if (const auto& log = compilation.context().log) log("Clang tries what NVRTC has refused");
   try {
     return compile_with_clang(compilation, entities, false);

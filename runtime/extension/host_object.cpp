@@ -1,11 +1,9 @@
 #include "runtime/extension/host_object.hpp"
 
-#include "runtime/base/platform/host.hpp"
+#include "runtime/base/blockers.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/compile/run_report.hpp"
-#include "runtime/diagnosis/link_errors.hpp"
-#include "runtime/extension/clang_command.hpp"
 #include "runtime/extension/clang_run.hpp"
+#include "runtime/extension/clang_source.hpp"
 #include "runtime/kernels/kernel_groups.hpp"
 
 namespace cubinet::detail {
@@ -40,11 +38,32 @@ Sections sections_for(const Compilation& compilation, ClangReport report) {
   return sections;
 }
 
-/// See sysroot/native/support.cpp for what is wrapped.
-constexpr std::string_view link_words =
-    "--gc-sections --no-demangle --threads=1 --error-limit=0 --wrap=pthread_mutex_lock "
-    "--wrap=pthread_rwlock_rdlock --wrap=pthread_rwlock_wrlock --wrap=pthread_once "
-    "--wrap=__cxa_guard_acquire";
+bool is_a_c_file(const Unit& unit) {
+  const auto needs_cpp = [&](const Include& include) {
+    return !include.file && framework_stand_in(include.name) &&
+           (!unit.flags.installed || include.name != "Python.h");
+  };
+  const auto includes_cpp = [&](const SourceFile& file) {
+    return std::ranges::any_of(file.includes, needs_cpp);
+  };
+  return unit.tree.files()[0].path.extension() == ".c" &&
+         std::ranges::none_of(unit.tree.files(), includes_cpp) &&
+         std::ranges::none_of(unit.tree.forced_includes(), needs_cpp);
+}
+
+/// torch's build gives a C file to the C++ compiler, so some are C++. The errors are those of C.
+ClangResult compile_c_file(Compilation& compilation) {
+  const auto no_files = [](const SourceTree&) { return Fields(); };
+  try {
+    return run_clang_on(compilation, {Job::Kind::host_object, false, true}, no_files);
+  } catch (const Blocked&) {
+    try {
+      return run_clang_on(compilation, {Job::Kind::host_object, false}, no_files);
+    } catch (const Blocked&) {  // NOLINT(bugprone-empty-catch)
+    }
+    throw;
+  }
+}
 
 }  // namespace
 
@@ -57,7 +76,7 @@ std::vector<std::size_t> files_to_cut(const SourceTree& tree) {
   return files;
 }
 
-Sections compile_host_object(Compilation& compilation, bool is_cuda,
+Sections compile_host_object(Compilation& compilation, bool is_cuda, const Path& precompiled,
                              const std::function<void(const Sections&)>& hear_early) {
   const auto files_to_outline = [&](const SourceTree& tree) {
     Fields indices;
@@ -65,9 +84,17 @@ Sections compile_host_object(Compilation& compilation, bool is_cuda,
       indices.push_back(concat(index));
     return indices;
   };
-  auto [object, report] = run_clang_on(
-      compilation, is_cuda, Job::Kind::host_object, files_to_outline,
-      [&](ClangReport early) { hear_early(sections_for(compilation, std::move(early))); });
+  const auto tell = [&](ClangReport early) {
+    hear_early(sections_for(compilation, std::move(early)));
+  };
+  auto [object, report] =
+      is_a_c_file(compilation.unit())
+          ? compile_c_file(compilation)
+          : run_clang_on(compilation, {Job::Kind::host_object, is_cuda, false, precompiled},
+                         files_to_outline, tell);
+  if (const auto& installed = compilation.unit().flags.installed;
+      installed && installed->is_strict && !report.entities.empty())
+    refuse_calls_of_host_code(compilation);
   Sections sections = sections_for(compilation, std::move(report));
   sections["object"] = std::move(object);
   return sections;
@@ -78,29 +105,5 @@ Lessons lessons_in(const Sections& object) {
 }
 
 ClangReport report_in(const Sections& object) { return decode_clang_report(object.at("report")); }
-
-Sections link_host_library(const CompileContext& context, const std::vector<HostObject>& objects) {
-  Job job;
-  job.kind = Job::Kind::link_library;
-  for (const std::string_view words : {link_words, host_target.linker_options}) {
-    for (const auto word : split(words, ' ')) job.options.emplace_back(word);
-  }
-  Sections sections;
-  std::set<std::string> imports;
-  std::vector<const SourceTree*> trees;
-  for (const auto& [tree, object] : objects) {
-    job.headers[object_name(trees.size())] = object->at("object");
-    trees.push_back(tree);
-    const ClangReport report = report_in(*object);
-    imports.insert(report.imports.begin(), report.imports.end());
-    if (report.starts_threads) sections["threads"] = "";
-    if (report.uses_openmp) sections["openmp"] = "";
-  }
-  JobResult result = run_and_report(context, find_sysroot(), job, 1);
-  if (!has_compiled(result)) report_link_errors(result.log, trees);
-  sections["library"] = std::move(result.cubin);
-  sections["imports"] = encode_fields({imports.begin(), imports.end()});
-  return sections;
-}
 
 }  // namespace cubinet::detail

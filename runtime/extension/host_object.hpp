@@ -1,4 +1,4 @@
-// An extension's host code as machine code: an object for each file, and one library of them all.
+// One of an extension's files, whose host code becomes an object.
 #pragma once
 
 #include "runtime/compile/compilation.hpp"
@@ -6,19 +6,12 @@
 
 namespace cubinet::detail {
 
-/// `hear_early` may get all but the object, while that is still being made.
-Sections compile_host_object(Compilation& compilation, bool is_cuda,
+/// `hear_early` may get all but the object, while that is still being made. `precompiled` is as
+/// in `ClangRun`.
+Sections compile_host_object(Compilation& compilation, bool is_cuda, const Path& precompiled,
                              const std::function<void(const Sections&)>& hear_early);
 Lessons lessons_in(const Sections& object);
 ClangReport report_in(const Sections& object);
-
-struct HostObject {
-  const SourceTree* tree;
-  const Sections* sections;
-};
-
-/// Throws one error for all that is undefined, or defined twice.
-Sections link_host_library(const CompileContext& context, const std::vector<HostObject>& objects);
 
 /// The files to cut for NVRTC: all but those of a large library that is written for it.
 std::vector<std::size_t> files_to_cut(const SourceTree& tree);

@@ -45,14 +45,15 @@ Status launch_with(Invocation& call, const void* address, const Extents* grid, c
   try {
     const StreamUse use(call, device, stream);
     const Context context = driver.context_for(device, use.handle());
-    loaded_on(call, *kernel, context)
-        .launch(context,
-                {.grid = shape(grid),
-                 .block = shape(block),
-                 .shared_mem = static_cast<std::int64_t>(shared_mem),
-                 .stream = use.handle(),
-                 .cooperative = cooperative != 0},
-                arguments, attributes);
+    const DeviceFunction& function = loaded_on(call, *kernel, context);
+    const Launch launch{.grid = shape(grid),
+                        .block = shape(block),
+                        .shared_mem = static_cast<std::int64_t>(shared_mem),
+                        .stream = use.handle(),
+                        .cooperative = cooperative != 0};
+    if (call.extension.is_strict) [[unlikely]]
+      function.check_strictly(launch);
+    function.launch(context, launch, arguments, attributes);
   } catch (const NoCodeError&) {
     throw;
   } catch (const DriverError& error) {

@@ -20,7 +20,7 @@ const char* describe_error(Invocation&, Status status) {
 template <bool Clear>
 Status last_error(Invocation& call) {
   call.unseen_launch_failure.reset();
-  return Clear ? std::exchange(Invocation::last_error(), 0) : Invocation::last_error();
+  return call.read_error(Clear);
 }
 
 Status device_count(Invocation& call, int* count) {

@@ -27,6 +27,13 @@ NativeTable embedder_natives() {
          return reinterpret_cast<void*>(
              +[](const cubinet_abi::Import*, const char* name) { return raw_environment(name); });
        }},
+      {"cubinet_follow_threads",
+       [] {
+         return reinterpret_cast<void*>(+[](const cubinet_abi::Import* import) {
+           static_cast<const BoundImport*>(import->context)
+               ->extension.library.follow_the_frameworks_threads();
+         });
+       }},
       {"cubinet_push", native<[](Call call, const Value* values, std::size_t count) {
          call.push_values({values, count});
        }>},

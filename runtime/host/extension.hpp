@@ -37,6 +37,9 @@ struct ExtensionCode {
   std::vector<FileTraits> files;
   std::shared_ptr<DeviceSide> device_side;
   int cuda_release = 0;  ///< the major one of its NVRTC, whose runtime's error codes are given
+  bool has_libtorch = false;      ///< it has torch's own headers, and runs in a `LibtorchEmbedder`
+  bool is_strict = false;         ///< a launch may do only what it may under nvcc
+  bool calls_other_code = false;  ///< which may use the default stream unseen
 };
 
 /// How to call a function of one of NVIDIA's libraries.
@@ -57,9 +60,11 @@ class Extension {
         device_side(std::move(code.device_side)),
         files(std::move(code.files)),
         cuda_release(code.cuda_release),
+        is_strict(code.is_strict),
         library(code.library, *this),
         loaded_kernels(library.count_kernels()),
-        tensors(its_framework) {}
+        tensors(its_framework),
+        keeps_default_order(code.calls_other_code) {}
 
   /// For when a tensor's shape or memory may have changed.
   void forget_what_was_read() { tensors.mark_stale(); }
@@ -74,12 +79,13 @@ class Extension {
   const std::shared_ptr<DeviceSide> device_side;
   const std::vector<FileTraits> files;
   const int cuda_release;
+  const bool is_strict;
   const Library library;
   std::recursive_mutex turn;                                ///< see visit.hpp
   std::vector<DeviceSlots<DeviceFunction>> loaded_kernels;  ///< by their numbers
   std::map<const BoundImport*, Forwarded> forwarded;
   TensorRecords tensors;
-  std::atomic<bool> keeps_default_order = false;  ///< see cuda_streams.hpp
+  std::atomic<bool> keeps_default_order;  ///< see cuda_streams.hpp
 };
 
 }  // namespace cubinet::detail::host

@@ -42,7 +42,7 @@ class Invocation {
 
   [[nodiscard]] const Driver& driver() const { return extension.device_side->driver(); }
   [[nodiscard]] cuda::Handle current_stream(int device) const {
-    return extension.framework.current_stream(device);
+    return extension.is_strict ? nullptr : extension.framework.current_stream(device);
   }
 
   /// Runs something slow that does not touch the embedder, whose lock may be released meanwhile.
@@ -65,9 +65,12 @@ class Invocation {
     thread_local int status = 0;
     return status;
   }
-  void note_error(int status) {
+  virtual void note_error(int status) {
     last_error() = status;
     has_error_to_report_ = true;
+  }
+  virtual int read_error(bool clears) {
+    return clears ? std::exchange(last_error(), 0) : last_error();
   }
 
   /// Before anything that may call the extension again. The turn comes back by itself.

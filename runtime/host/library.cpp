@@ -58,7 +58,8 @@ Library::Library(const LibraryCode& code, Extension& extension)
   check_imports(code, extension.framework);
   try {
     if (!code.openmp.empty()) openmp_ = open_openmp(code.openmp);
-    const auto [library, file] = open_code(code.name, code.bytes);
+    const auto [library, its_file] = open_code(code.name, code.bytes);
+    file = its_file;
     record_ = static_cast<const cubinet_abi::Library*>(library.find("cubinet_library"));
     report_crashes_in(record_, file, code.describer);
   } catch (const std::runtime_error& error) {
@@ -68,16 +69,16 @@ Library::Library(const LibraryCode& code, Extension& extension)
   std::multimap<std::int64_t, const void*> by_priority;
   for (const auto* record = record_->first_file; record != record_->end_of_files; ++record) {
     // The last record is that of our own support code.
-    const auto file =
+    const auto source =
         std::min<std::size_t>(record - record_->first_file, extension.files.size() - 1);
     for (cubinet_abi::Import& import : record->imports) {
-      import.context = &imports_.emplace_back(BoundImport{extension, import.name, file});
+      import.context = &imports_.emplace_back(BoundImport{extension, import.name, source});
       bind_import(import);
     }
     for (const auto& [name, address, size] : record->kernels)
-      kernels_.try_emplace(address, Kernel{name, file, kernels_.size()});
+      kernels_.try_emplace(address, Kernel{name, source, kernels_.size()});
     for (const auto& [name, address, size] : record->variables)
-      variables_.try_emplace(address, Variable{name, file, static_cast<std::size_t>(size)});
+      variables_.try_emplace(address, Variable{name, source, static_cast<std::size_t>(size)});
     for (const auto& [run, priority] : record->starts)
       by_priority.emplace(priority, reinterpret_cast<const void*>(run));
   }

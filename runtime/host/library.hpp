@@ -57,11 +57,11 @@ class Library {
   [[noreturn]] void raise(const char* classes, const char* message,
                           const std::exception_ptr& original) const;
 
-  /// Under g++, host code and torch share the number of OpenMP's threads. Where each has its
-  /// own OpenMP, this passes on any change of the framework's on this thread.
+  /// Passes on to host code's OpenMP any change in the number of the framework's, on this thread.
   void follow_the_frameworks_threads() const;
 
   const bool starts_threads;
+  std::string file;                 ///< by which the loader knows it
   std::vector<const void*> starts;  ///< to be called in this order
 
  private:

@@ -27,9 +27,10 @@ SharedLibrary open_library(const std::string& called, const std::string& file, i
   }
 }
 
-/// The embedder's lock guards it.
+/// Extensions with different locks share it.
 struct Cublas {
   void* symbol(const std::string& name, const Extension& extension) {
+    const std::lock_guard lock(mutex);
     if (const auto found = symbols.find(name); found != symbols.end()) return found->second;
     const std::string file = cuda_library_file("cublas", extension.release_of_libraries());
     const auto library = SharedLibrary::if_loaded(to_path(file));
@@ -43,6 +44,16 @@ struct Cublas {
     return symbols[name] = found;
   }
 
+  void set_on_stream_zero(void* handle, bool is_on) {
+    const std::lock_guard lock(mutex);
+    is_on ? void(on_stream_zero.insert(handle)) : void(on_stream_zero.erase(handle));
+  }
+  bool is_on_stream_zero(void* handle) {
+    const std::lock_guard lock(mutex);
+    return on_stream_zero.contains(handle);
+  }
+
+  std::mutex mutex;
   std::map<std::string, void*> symbols;
   std::set<void*> on_stream_zero;
 };
@@ -106,7 +117,9 @@ ForwardedCall::ForwardedCall(Invocation& call, const Forwarded& plan, cuda::Hand
 
 void ForwardedCall::finish(Status status) {
   // The error is host code's to see, not the framework's.
-  if (plan_.take_error != nullptr && noted(call_, status) != cuda::success) plan_.take_error();
+  if (plan_.take_error == nullptr || status == cuda::success) return;
+  plan_.take_error();
+  noted(call_, status);
 }
 
 CublasCall::CublasCall(Invocation& call, const std::string& name, void* first, cuda::Handle* stream)
@@ -116,15 +129,14 @@ CublasCall::CublasCall(Invocation& call, const std::string& name, void* first, c
     cuda::Handle chosen = use_.emplace(device_, named).handle();
     return named == nullptr && cuda::is_default_stream(chosen) ? nullptr : chosen;
   };
-  std::set<void*>& on_zero = cublas_state().on_stream_zero;
   if (name == "cublasSetStream_v2" && stream != nullptr) {
-    *stream == nullptr ? void(on_zero.insert(first)) : void(on_zero.erase(first));
+    cublas_state().set_on_stream_zero(first, *stream == nullptr);
     *stream = stream_for(*stream);
   } else if (name == "cublasCreate_v2") {
     created_ = static_cast<void**>(first);
   } else if (name == "cublasDestroy_v2") {
-    on_zero.erase(first);
-  } else if (on_zero.contains(first)) {
+    cublas_state().set_on_stream_zero(first, false);
+  } else if (cublas_state().is_on_stream_zero(first)) {
     void* set_stream = cublas_state().symbol("cublasSetStream_v2", call.extension);
     reinterpret_cast<int (*)(void*, cuda::Handle)>(set_stream)(first, stream_for(nullptr));
   } else if (stream != nullptr) {
@@ -133,7 +145,7 @@ CublasCall::CublasCall(Invocation& call, const std::string& name, void* first, c
 }
 
 void CublasCall::finish(int status) const {
-  if (created_ != nullptr && status == 0) cublas_state().on_stream_zero.insert(*created_);
+  if (created_ != nullptr && status == 0) cublas_state().set_on_stream_zero(*created_, true);
 }
 
 void* begin_library_call(const cubinet_abi::Import* import, void** stream, void* first,

@@ -64,9 +64,7 @@ class Entering {
   explicit Entering(Invocation& call)
       : call_(call), outer_(std::exchange(current_invocation, &call)) {
     reserve_a_stack_for_crashes();
-    const Library& library = call.extension.library;
-    library.follow_the_frameworks_threads();
-    if (!library.starts_threads && !call.locks.is_released) [[likely]]
+    if (!call.extension.library.starts_threads && !call.locks.is_released) [[likely]]
       return;
     released_ = call.extension.embedder.release_lock();
     call.locks.has_embedders = false;

@@ -29,7 +29,7 @@ Query query_for(const LoadContext& context, const Artifact& artifact, const std:
   };
   return {{lookup, {}, context.target.name(), builder},
           key_with,
-          tree.has_macro_includes(),
+          tree.may_learn(),
           [&context](std::string_view built) { return context.target.is_served_by(built); },
           [&context](const std::string& warning) { context.warn(warning); }};
 }
@@ -54,7 +54,7 @@ std::optional<Sections> run_compile(const Compile& compile, Compilation& compila
 }  // namespace
 
 std::string Artifact::label() const {
-  return concat(unit->tree.files()[0].name, ' ', trim(shown_kind));
+  return concat(shown_name, ' ', trim(shown_kind));
 }
 
 Fields bundled_builders(const LoadContext& context, const Artifact& artifact) {

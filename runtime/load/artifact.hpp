@@ -12,6 +12,7 @@ struct Artifact {
   Fields kind;  ///< the pass, and whatever else besides the unit decides its result
   Fields dialect = unit->flags.dialect();
   std::string shown_kind = join(kind, " ");
+  std::string shown_name = unit->tree.files()[0].name;
 
   /// For people.
   [[nodiscard]] std::string label() const;

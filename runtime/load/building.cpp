@@ -9,8 +9,10 @@
 #include "runtime/binary/device_link.hpp"
 #include "runtime/binary/given_binaries.hpp"
 #include "runtime/extension/cut_kernels.hpp"
+#include "runtime/extension/host_library.hpp"
 #include "runtime/extension/host_object.hpp"
 #include "runtime/kernels/kernel_pass.hpp"
+#include "runtime/load/precompiled.hpp"
 #include "runtime/load/scheduler.hpp"
 
 namespace cubinet::detail {
@@ -54,10 +56,13 @@ class FileBuild {
     if (products.host) end_host_step();
   }
 
-  void build_host_code(const LoadContext& context) {
+  void build_host_code(PrecompiledHeaders* headers, const LoadContext& context) {
     const OnExit on_exit([this] { end_host_step(); });
     products_.host = build_artifact(context, plan_.host(index_), [&](Compilation& compilation) {
-      return compile_host_object(compilation, plan_.files[index_].is_cuda,
+      const Plan::File& file = plan_.files[index_];
+      LoadContext renewing = context;
+      renewing.poll = compilation.context().poll;
+      return compile_host_object(compilation, file.is_cuda, headers->obtain(renewing, file),
                                  [this](const Sections& early) { publish_findings(&early); });
     });
   }
@@ -158,18 +163,19 @@ class FileBuild {
   std::shared_future<void> host_end_ = host_ending_.get_future();
 };
 
-void build_library(const LoadContext& context, const Plan& plan, Products& products) {
+void link_library(const LoadContext& context, const Plan& plan, Products& products) {
   std::vector<HostObject> objects;
   for (std::size_t i = 0; i < plan.files.size(); ++i)
-    objects.push_back({&plan.files[i].unit->tree, &products.files[i].host.value().entry.sections});
+    objects.push_back({plan.files[i].unit.get(), &products.files[i].host.value().entry.sections});
   products.library = build_artifact(context, library_artifact(plan, products),
                                     [&](const Compilation& compilation) {
-                                      return link_host_library(compilation.context(), objects);
+                                      return link_host_library(compilation.context(), objects, plan.link_inputs);
                                     });
 }
 
 void build_files(const LoadContext& context, const Plan& plan, Products& products) {
   Census census(plan);
+  PrecompiledHeaders headers;
   std::deque<FileBuild> builds;
   std::vector<Task> tasks;
   std::vector<Task> device_tasks;
@@ -179,7 +185,7 @@ void build_files(const LoadContext& context, const Plan& plan, Products& product
       if (plan.files[i].is_cuda != is_cuda) continue;
       FileBuild* build = &builds.emplace_back(plan, i, products.files[i], census);
       if (!products.files[i].host)
-        tasks.push_back({std::bind_front(&FileBuild::build_host_code, build), false, i});
+        tasks.push_back({std::bind_front(&FileBuild::build_host_code, build, &headers), false, i});
       if (is_cuda && products.files[i].device.empty())
         device_tasks.push_back({std::bind_front(&FileBuild::build_device_code, build), true, i});
     }
@@ -188,7 +194,7 @@ void build_files(const LoadContext& context, const Plan& plan, Products& product
   tasks.insert(tasks.end(), device_tasks.begin(), device_tasks.end());
   const auto link_host_code = [&](const LoadContext& own) {
     const auto is_ready = [&](const FileBuild& each) { return each.has_host_code(own); };
-    if (std::ranges::all_of(builds, is_ready)) build_library(own, plan, products);
+    if (std::ranges::all_of(builds, is_ready)) link_library(own, plan, products);
   };
   if (plan.is_whole_extension && !products.library)
     tasks.push_back({link_host_code, false, plan.files.size()});

@@ -50,6 +50,7 @@ LoadContext Engine::context(const Settings& settings, Target target) {
   LoadContext context;
   context.target = target;
   context.workers = &workers_;
+  context.package_dirs = settings.package_dirs;
   context.timeout = timeout_setting(settings);
   context.is_compiling_forbidden = !may_compile_setting();
   context.poll = settings.poll ? settings.poll : [] {};
@@ -93,7 +94,7 @@ LoadContext Engine::context(const Settings& settings, Target target) {
 
 Products Engine::carry_out(const LoadContext& context, const Plan& plan) {
   Products products = obtain(context, plan);
-  ++(products.from_cache() ? hits_ : compiles_);
+  count_load(products);
   return products;
 }
 

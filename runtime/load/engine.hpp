@@ -58,6 +58,7 @@ class Engine {
 
   /// Obtains the plan's artifacts, and counts that as one load.
   Products carry_out(const LoadContext& context, const Plan& plan);
+  void count_load(const Products& products) { ++(products.from_cache() ? hits_ : compiles_); }
   void record(const Request& request, const LoadContext& context) const {
     services_.record(request, context);
   }

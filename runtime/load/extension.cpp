@@ -3,7 +3,9 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/extension/clang_command.hpp"
+#include "runtime/extension/host_library.hpp"
 #include "runtime/load/deferred_module.hpp"
+#include "runtime/load/header_choice.hpp"
 #include "runtime/load/variables.hpp"
 
 #include <algorithm>
@@ -80,7 +82,7 @@ bool has_per_thread_stream(const Flags& flags) {
 
 host::LibraryCode take_library(const Plan& plan, Sections& sections) {
   return {plan.files[0].unit->tree.files()[0].name,
-          std::move(sections.at("library")),
+          with_library_folders(std::move(sections.at("library")), plan.link_inputs),
           decode_fields(sections.at("imports")).value_or(Fields()),
           sections.contains("threads"),
           sections.contains("openmp") ? find_sysroot() / "lib/libomp.so" : Path(),
@@ -93,6 +95,10 @@ host::ExtensionCode take_host_code(const Plan& plan, Products& products) {
       take_library(plan, entry.sections), {}, {}, cuda_release_of(entry.id.builder)};
   for (const auto& [unit, is_cuda] : plan.files)
     code.files.push_back({is_cuda, has_per_thread_stream(unit->flags)});
+  const auto& installed = plan.files[0].unit->flags.installed;
+  code.has_libtorch = installed != nullptr;
+  code.is_strict = installed && installed->is_strict;
+  code.calls_other_code = code.has_libtorch || !plan.link_inputs.words.empty();
   return code;
 }
 
@@ -115,12 +121,17 @@ LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
   if (request.sources.empty())
     throw ArgumentError(
         concat("the extension ", request.name, " has no source.\nGive it at least one."));
-  Plan plan = plan_of(request, shelf);
-  if (!all_kernels_setting() && !rules.all_kernels) plan.deferring = Plan::Deferring::if_large;
-  warn_of_unknown_flags(settings, plan);
+  const bool may_defer = !all_kernels_setting() && !rules.all_kernels;
   const Choice choice = engine->choose_target(settings, rules.device, rules.spare_cuda);
   const LoadContext context = engine->context(settings, choice.target);
-  Products products = engine->carry_out(context, plan);
+  LoadContext first = context;
+  first.is_compiling_forbidden |= !rules.may_compile;
+  Obtained obtained = obtain_extension(
+      first, request, may_defer ? Plan::Deferring::if_large : Plan::Deferring::never, shelf);
+  const Plan& plan = obtained.plan;
+  Products& products = obtained.products;
+  warn_of_unknown_flags(settings, plan);
+  engine->count_load(products);
   shelf->seal();
   host::ExtensionCode host_code = take_host_code(plan, products);
 
@@ -150,7 +161,25 @@ LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
   host_code.device_side = modules;
   engine->record(request, context);
   std::string digest = digest_of_load(products, host_code, choice.follows_device);
-  return {std::move(host_code), std::move(digest), products.from_cache(), {plan.files, shelf}};
+  return {std::move(host_code), std::move(digest), products.from_cache(), {plan.files, shelf},
+          decode_fields(products.library.value().entry.sections.at("exports")).value_or(Fields())};
+}
+
+std::string build_library(Engine& engine, const ExtensionRequest& request,
+                          const Settings& settings) {
+  constexpr Target any_target{80};
+  const LoadContext context = engine.context(settings, any_target);
+  Plan plan = plan_of(request, std::make_shared<FileShelf>(),
+                      std::make_shared<const Installed>(find_python(context.package_dirs)));
+  plan.link_inputs = find_link_inputs(request.link_flags, context.package_dirs);
+  Products products = obtain(context, plan);
+  Sections& sections = products.library.value().entry.sections;
+  if (sections.contains("openmp")) {
+    throw UnsupportedError(concat(request.name,
+                                  " uses OpenMP, which cubinet brings only to torch's extensions.\n"
+                                  "Install g++, or make it a CppExtension."));
+  }
+  return with_library_folders(std::move(sections.at("library")), plan.link_inputs);
 }
 
 }  // namespace cubinet::detail

@@ -12,16 +12,21 @@ struct LoadedExtension {
   std::string digest;  ///< equal for equal loads
   bool from_cache = true;
   ReadSources sources;
+  Fields exports;  ///< its C functions
 };
 
 struct LoadRules {
   std::optional<int> device;  ///< the GPU to compile for, if not the thread's current one
   bool spare_cuda = false;    ///< CUDA is not initialised
   bool all_kernels = false;   ///< as with `CUBINET_KERNELS=all`
+  bool may_compile = true;
 };
 
 LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
                                const ExtensionRequest& request, const Settings& settings,
                                const LoadRules& rules);
+
+/// The bytes of an ordinary shared library, from C and C++ that use at most Python's headers.
+std::string build_library(Engine& engine, const ExtensionRequest& request, const Settings& settings);
 
 }  // namespace cubinet::detail

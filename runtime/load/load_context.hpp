@@ -13,6 +13,7 @@ struct LoadContext : CompileContext {
   std::string why_no_toolchain;
   bool is_compiling_forbidden = false;  ///< by `CUBINET_COMPILE=never`
   std::optional<int> driver_major;
+  std::vector<Path> package_dirs;  ///< as in `Settings`
   StatusLine::Write write_status = write_to_a_terminal;
   Progress* progress = nullptr;  ///< set while someone shows it
 

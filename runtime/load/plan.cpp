@@ -150,12 +150,13 @@ Plan plan_of(const KernelRequest& request, std::vector<Plan::File> files) {
   return {std::move(files), std::move(expression)};
 }
 
-Plan plan_of(const ExtensionRequest& request, const std::shared_ptr<FileShelf>& shelf) {
+Plan plan_of(const ExtensionRequest& request, const std::shared_ptr<FileShelf>& shelf,
+             const std::shared_ptr<const Installed>& installed) {
   Plan plan;
   plan.is_whole_extension = true;
   for (const ExtensionSource& file : request.sources)
     plan.files.push_back(
-        {std::make_shared<const Unit>(read_unit(request, file, shelf)), file.is_cuda});
+        {std::make_shared<const Unit>(read_unit(request, file, shelf, installed)), file.is_cuda});
   return plan;
 }
 
@@ -195,6 +196,7 @@ Artifact library_artifact(const Plan& plan, const Products& products) {
   Fields inputs;
   for (const Products::File& file : products.files)
     inputs.push_back(file.host.value().entry.id.key);
+  inputs.insert(inputs.end(), plan.link_inputs.key.begin(), plan.link_inputs.key.end());
   Artifact artifact = of_an_extension(plan.files[0], {"library", digest_of(inputs)});
   artifact.shown_kind = "library";
   return artifact;
@@ -230,15 +232,20 @@ std::optional<Miss> find_products(const LoadContext& context, const Plan& plan,
   return first;
 }
 
-Products obtain(const LoadContext& context, const Plan& plan) {
-  if (plan.files.empty()) return Products(plan);
-  std::optional<Miss> blamed;
-  if (auto bundled = find_in_bundles(context, plan, blamed)) return std::move(*bundled);
-  Products products(plan);
-  auto miss = find_products(context, plan, context.own_builder(), products);
-  if (miss && context.cache.bundles) {
-    if (auto other = find_for_a_forerunner(context, plan)) return std::move(*other);
+Stock take_stock(const LoadContext& context, const Plan& plan) {
+  Stock stock{Products(plan)};
+  if (plan.files.empty()) return stock;
+  if (auto bundled = find_in_bundles(context, plan, stock.blamed)) return {std::move(*bundled)};
+  stock.miss = find_products(context, plan, context.own_builder(), stock.products);
+  if (stock.miss && context.cache.bundles) {
+    if (auto other = find_for_a_forerunner(context, plan)) return {std::move(*other)};
   }
+  return stock;
+}
+
+Products obtain(const LoadContext& context, const Plan& plan, Stock stock) {
+  Products& products = stock.products;
+  std::optional<Miss>& miss = stock.miss;
   if (const auto outdated =
           miss && !plan.kernel ? outdated_bundle(context, plan.host(0)) : std::nullopt;
       outdated && context.toolchain && !context.is_compiling_forbidden) {
@@ -250,8 +257,8 @@ Products obtain(const LoadContext& context, const Plan& plan) {
     with_progress(context, [&](const LoadContext& shown) { build_misses(shown, plan, products); });
     miss = find_products(context, plan, context.own_builder(), products);
   }
-  if (miss) refuse_miss(context, blamed ? *blamed : *miss);
-  return products;
+  if (miss) refuse_miss(context, stock.blamed ? *stock.blamed : *miss);
+  return std::move(products);
 }
 
 }  // namespace cubinet::detail

@@ -3,6 +3,7 @@
 
 #include "runtime/load/miss.hpp"
 #include "runtime/load/request.hpp"
+#include "runtime/nvrtc/link_flags.hpp"
 
 namespace cubinet::detail {
 
@@ -27,6 +28,7 @@ struct Plan {
   std::optional<std::string> kernel;  ///< for a kernel's load, its expression, which may be empty
   Deferring deferring = Deferring::never;
   bool is_whole_extension = false;  ///< and not only some of its files, for another GPU
+  LinkInputs link_inputs{};
 
   [[nodiscard]] bool links_device_code() const;
   /// For a kernel's load: the expression, if that file's kernels are to be described.
@@ -46,8 +48,9 @@ std::vector<Plan::File> read_files(
     const std::shared_ptr<FileShelf>& shelf = std::make_shared<FileShelf>());
 Plan plan_of(const KernelRequest& request, std::vector<Plan::File> files);
 inline Plan plan_of(const KernelRequest& request) { return plan_of(request, read_files(request)); }
-Plan plan_of(const ExtensionRequest& request,
-             const std::shared_ptr<FileShelf>& shelf = std::make_shared<FileShelf>());
+/// `installed` is as in `Flags`.
+Plan plan_of(const ExtensionRequest& request, const std::shared_ptr<FileShelf>& shelf,
+             const std::shared_ptr<const Installed>& installed);
 
 /// A plan's artifacts, as far as they have been found or built. All have one builder, since two
 /// releases may disagree on the layout of `std::string`, or on a name.
@@ -80,7 +83,18 @@ Artifact library_artifact(const Plan& plan, const Products& products);
 std::optional<Miss> find_products(const LoadContext& context, const Plan& plan,
                                   const std::string& builder, Products& products);
 
-/// Finds each artifact, and builds the misses. Throws if one can be neither found nor built.
-Products obtain(const LoadContext& context, const Plan& plan);
+/// What this machine has of a plan, in its bundles and its store.
+struct Stock {
+  Products products;
+  std::optional<Miss> miss{};
+  std::optional<Miss> blamed{};  ///< what a bundle lacks that has the first of the artifacts
+};
+Stock take_stock(const LoadContext& context, const Plan& plan);
+
+/// Builds the misses. Throws if one cannot be built.
+Products obtain(const LoadContext& context, const Plan& plan, Stock stock);
+inline Products obtain(const LoadContext& context, const Plan& plan) {
+  return obtain(context, plan, take_stock(context, plan));
+}
 
 }  // namespace cubinet::detail

@@ -1,7 +1,10 @@
 #include "runtime/load/request.hpp"
 
+#include "runtime/base/platform/host.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/diagnosis/missing_header.hpp"
+#include "runtime/extension/clang_command.hpp"
+#include "runtime/headers/stand_ins.hpp"
 
 #include <array>
 
@@ -33,14 +36,33 @@ std::map<std::string, std::string> optional_macros(const ExtensionRequest& reque
   return macros;
 }
 
+/// Those that g++ searches unasked.
+void add_system_folders(Flags& flags) {
+  const bool has_framework = host_of(flags) != Job::Host::nothing;
+  flags.search.keeps_pybind11 = !has_framework;
+  if (host_system != "linux") return;
+  flags.search.system_folders = {"/usr/local/include",
+                                 concat("/usr/include/", host_processor, "-linux-gnu"),
+                                 "/usr/include"};
+  flags.search.is_built_in = [has_framework](const std::string& name) {
+    const auto is_in = [&](const char* folder) {
+      return is_file(workers_folder() / "sysroot/include" / folder / to_path(name));
+    };
+    return std::ranges::any_of(std::array{"c", "c++", "clang"}, is_in) ||
+           (has_framework && stand_in_for(name));
+  };
+}
+
 }  // namespace
 
 std::string suffix_of(const Source& source) { return lower_case(to_text(source.path.extension())); }
 
 Unit read_unit(const ExtensionRequest& request, const ExtensionSource& file,
-               const std::shared_ptr<FileShelf>& shelf) {
+               const std::shared_ptr<FileShelf>& shelf, std::shared_ptr<const Installed> installed) {
   // These macros are what torch's own builds define.
   Flags flags;
+  flags.installed = std::move(installed);
+  add_system_folders(flags);
   flags.search.folders = request.include_dirs;
   if (torch_release(request) >= std::array{2, 12, 0}) flags.standard = 20;
   read_host_flags({"-DTORCH_API_INCLUDE_EXTENSION_H"}, flags);

@@ -44,13 +44,15 @@ struct ExtensionRequest {
   std::vector<Path> include_dirs;
   std::string torch_version;
   std::vector<UsedSymbol> used{};  ///< for a manifest
+  std::vector<std::string> link_flags{};
 };
 
 using Request = std::variant<KernelRequest, ExtensionRequest>;
 
-/// One of its files, with the flags for that kind of file.
+/// One of its files, with the flags for that kind of file. `installed` is as in `Flags`.
 Unit read_unit(const ExtensionRequest& request, const ExtensionSource& file,
-               const std::shared_ptr<FileShelf>& shelf);
+               const std::shared_ptr<FileShelf>& shelf,
+               std::shared_ptr<const Installed> installed = nullptr);
 
 struct Survey {
   std::vector<Path> files;    ///< the sources, and the user's headers that they name

@@ -48,6 +48,19 @@ bool all_kernels_setting() {
   throw ArgumentError("CUBINET_KERNELS is '" + *text + "'.\nSet it to all, or unset it.");
 }
 
+Headers headers_setting() {
+  const std::string strict = environment("CUBINET_STRICT").value_or("0");
+  if (strict == "1") return Headers::torch_strictly;
+  if (strict != "0")
+    throw ArgumentError("CUBINET_STRICT is '" + strict + "'.\nSet it to 1, or unset it.");
+  const auto text = environment("CUBINET_HEADERS");
+  if (!text) return Headers::either;
+  if (text == "stand-ins" || text == "torch")
+    return text == "torch" ? Headers::torch : Headers::stand_ins;
+  throw ArgumentError("CUBINET_HEADERS is '" + *text +
+                      "'.\nSet it to stand-ins or torch, or unset it.");
+}
+
 std::vector<Path> bundles_setting() {
   const std::string list = environment("CUBINET_BUNDLES").value_or("");
   std::vector<Path> paths;

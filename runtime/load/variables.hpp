@@ -14,6 +14,9 @@ Path path_setting(const Path& given, const char* variable);
 double timeout_setting(const Settings& settings);
 bool may_compile_setting();
 bool all_kernels_setting();
+/// Which of torch's headers an extension may have.
+enum class Headers : std::uint8_t { either, stand_ins, torch, torch_strictly };
+Headers headers_setting();
 std::vector<Path> bundles_setting();
 /// Those of `TORCH_CUDA_ARCH_LIST`, in its order.
 std::vector<Target> targets_for_torch();

@@ -8,11 +8,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outlined, kind, file, first, last, body, name
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClangRepair, kind, file, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClangError, message, file, offset, header_place, missing_header,
                                    name, scope, is_unknown_name, repair, arguments,
-                                   is_of_a_stand_in)
+                                   is_of_a_stand_in, calls_the_host)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceEntity, symbol, identifier, expression, is_kernel,
                                    parameter_sizes, alignment)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClangReport, errors, entities, outline,
-                                   has_mutable_device_variables, imports, starts_threads,
+                                   has_mutable_device_variables, imports, exports, starts_threads,
                                    uses_openmp)
 
 // CBOR, since a message need not be valid UTF-8.

@@ -39,6 +39,7 @@ struct ClangError {
   ClangRepair repair{};
   int arguments = -1;             ///< of a call, if their number is what is wrong
   bool is_of_a_stand_in = false;  ///< the error, or a candidate, lies in one
+  bool calls_the_host = false;    ///< device code calls one of the user's host functions
 };
 
 /// A kernel or a device variable.
@@ -58,6 +59,7 @@ struct ClangReport {
   Outline outline;
   bool has_mutable_device_variables = false;
   Fields imports;  ///< what it needs of the runtime
+  Fields exports;  ///< its C functions
   bool starts_threads = false;
   bool uses_openmp = false;
 };

@@ -434,6 +434,12 @@ std::vector<std::string> convert_flag_paths(
   return entries;
 }
 
+Fields words_of(const std::vector<std::string>& entries) {
+  Fields texts;
+  for (Word& word : split_words(entries)) texts.push_back(std::move(word.text));
+  return texts;
+}
+
 Flags read_options(const Options& options) {
   Flags flags;
   flags.search.folders = options.include_dirs;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/nvrtc/host_flags.hpp"
+#include "runtime/nvrtc/installed.hpp"
 #include "runtime/nvrtc/listed_targets.hpp"
 #include "runtime/source/source_tree.hpp"
 
@@ -35,6 +36,7 @@ struct Flags {
   MessageFlags messages;
   std::string late_definitions;      ///< from `-Wp,`, which g++ reads after all others
   std::vector<std::string> unknown;  ///< each once
+  std::shared_ptr<const Installed> installed;  ///< null if host code has the stand-ins
 
   /// Equal for any two spellings of the same flags.
   [[nodiscard]] std::vector<std::string> nvrtc_options() const;
@@ -61,6 +63,9 @@ void read_include_variables(Flags& flags);
 std::vector<std::string> convert_flag_paths(
     std::vector<std::string> entries, bool for_host,
     const std::function<std::string(const std::string&)>& convert);
+
+/// As a shell would pass them.
+Fields words_of(const std::vector<std::string>& entries);
 
 /// The flags, `defines` and `include_dirs` of a load.
 Flags read_options(const Options& options);

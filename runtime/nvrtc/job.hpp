@@ -25,6 +25,13 @@ struct Job {
   };
   [[nodiscard]] bool is_clangs() const { return kind >= Kind::host_object; }
 
+  /// What host code is compiled for.
+  enum class Host : std::uint8_t {
+    stand_ins,
+    libtorch,  ///< with torch's own headers. CUDA is still reached through cubinet
+    nothing,   ///< an ordinary library, which any program may open
+  };
+
   std::string builtins;  ///< the library to load before NVRTC
   std::string folder;    ///< if given, the worker's current one
   int capability = 0;
@@ -35,6 +42,7 @@ struct Job {
   Kind kind = Kind::compile;
   std::string virtual_target{};  ///< see listed_targets.hpp
   Fields folders{};              ///< see clang_files.hpp
+  Host host = Host::stand_ins;
 };
 
 struct JobResult {

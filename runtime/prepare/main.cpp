@@ -1,4 +1,5 @@
 // cubinet-prepare: the build runs it, to add to Clang's sysroot what only cubinet can make.
+#include "runtime/base/platform/host.hpp"
 #include "runtime/base/platform/terminal.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/extension/clang_command.hpp"
@@ -29,6 +30,14 @@ class Preparation {
     Job job = job_for(Job::Kind::host_object, "support.cpp", 17, "torch");
     job.options.insert(job.options.end(), {"-ffunction-sections", "-fdata-sections"});
     write_by_rename(sysroot_ / "lib/support.o", run(job));
+  }
+
+  void compile_support_for(Job::Host host) {
+    const std::string name = support_name(host);
+    Job job = job_for(Job::Kind::host_object, name + ".cpp", 17, "");
+    job.options = common_options(17, std::nullopt);
+    job.host = host;
+    write_by_rename(sysroot_ / "lib" / (name + ".o"), run(job));
   }
 
  private:
@@ -62,6 +71,10 @@ int main() try {
   for (const int standard : {17, 20}) {
     preparation.precompile("base", standard, "");
     preparation.precompile("torch", standard, "base");
+  }
+  using cubinet::detail::Job;
+  for (const Job::Host host : {Job::Host::libtorch, Job::Host::nothing}) {
+    if (cubinet::detail::host_system == "linux") preparation.compile_support_for(host);
   }
   preparation.compile_support();
 } catch (const std::exception& error) {

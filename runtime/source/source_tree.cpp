@@ -6,16 +6,23 @@
 namespace cubinet::detail {
 namespace {
 
-/// Build scripts pass CUDA's, torch's, Python's and the compiler's own folders. Our stand-ins
-/// replace those.
-bool is_replaced_folder(const Path& folder) {
-  static constexpr std::array markers{
-      "cuda_runtime_api.h", "ATen/ATen.h", "torch/torch.h",      "pybind11/pybind11.h",
-      "Python.h",           "stdio.h",     "THC/THCAtomics.cuh", "bits/stl_vector.h",
-      "bits/c++config.h",   "sys/cdefs.h", "__config",           "stdarg.h"};
+constexpr const char* system_request = "@system";
+
+bool has_any_of(const Path& folder, std::initializer_list<const char*> files) {
+  return std::ranges::any_of(files, [&](const char* file) { return is_file(folder / file); });
+}
+
+/// Build scripts pass torch's and Python's folders, whose place the stand-ins take.
+bool is_a_frameworks(const Path& folder, bool keeps_pybind11) {
   if (folder.filename() == "THC") return is_file(folder / "../ATen/ATen.h");
-  return std::any_of(markers.begin(), markers.end(),
-                     [&](const char* marker) { return is_file(folder / marker); });
+  return has_any_of(folder, {"ATen/ATen.h", "torch/torch.h", "Python.h", "THC/THCAtomics.cuh"}) ||
+         (!keeps_pybind11 && is_file(folder / "pybind11/pybind11.h"));
+}
+
+/// They pass CUDA's and the compiler's too, which may have other libraries' headers besides.
+bool is_a_toolchains(const Path& folder) {
+  return has_any_of(folder, {"cuda_runtime_api.h", "stdio.h", "bits/stl_vector.h",
+                             "bits/c++config.h", "sys/cdefs.h", "__config", "stdarg.h"});
 }
 
 Include written_include(std::string_view spelling) {
@@ -40,12 +47,17 @@ std::string name_for_nvrtc(std::string_view name) {
 }
 
 SourceTree::SourceTree(const Source& source, const Search& search, std::shared_ptr<FileShelf> shelf)
-    : shelf_(std::move(shelf)) {
+    : shelf_(std::move(shelf)), is_built_in_(search.is_built_in) {
   for (const auto& folder : search.folders) {
-    if (!folder.empty() && !is_replaced_folder(folder)) {
+    if (folder.empty()) continue;
+    if (is_a_toolchains(folder)) {
+      if (is_built_in_) system_folders_.push_back(std::filesystem::absolute(folder));
+    } else if (!is_a_frameworks(folder, search.keeps_pybind11)) {
       folders_.push_back(std::filesystem::absolute(folder));
     }
   }
+  system_folders_.insert(system_folders_.end(), search.system_folders.begin(),
+                         search.system_folders.end());
   if (source.path.empty()) {
     add_text({}, "<source>", std::make_shared<const FileText>(source.text, "<source>"));
   } else {
@@ -66,6 +78,10 @@ SourceTree::SourceTree(const Source& source, const Search& search, std::shared_p
 }
 
 bool SourceTree::learn(const std::string& request) {
+  if (!searches_the_system_ && find_in_the_system(request)) {
+    search_the_system();
+    return true;
+  }
   const auto site = learn_one(request);
   if (!site) return false;
   // Each request costs a compile, and a library may have dozens like `#include HEADER(name)`. So
@@ -118,7 +134,10 @@ std::optional<std::pair<std::size_t, std::size_t>> SourceTree::learn_one(
 
 SourceTree SourceTree::completed(const Fields& requests) const {
   SourceTree copy = *this;
-  for (const auto& request : requests) copy.learn_one(request);
+  for (const auto& request : requests) {
+    if (request == system_request && !copy.searches_the_system_) copy.search_the_system();
+    copy.learn_one(request);
+  }
   return copy;
 }
 
@@ -232,6 +251,38 @@ void SourceTree::resolve(Include& include, std::size_t includer) {
     }
     return;
   }
+  resolve_in_the_system(include);
+}
+
+std::optional<Path> SourceTree::find_in_the_system(const std::string& name) const {
+  for (const Path& folder : system_folders_) {
+    const Path file = folder / to_path(name);
+    if (shelf_->has_file(file)) return is_built_in_(name) ? std::nullopt : std::optional(file);
+  }
+  return std::nullopt;
+}
+
+void SourceTree::resolve_in_the_system(Include& include) {
+  if (may_need_the_system_ && !searches_the_system_) return;
+  const auto file = find_in_the_system(include.name);
+  if (!file) return;
+  may_need_the_system_ = true;
+  if (!searches_the_system_) return;
+  include.file = add_file(*file, include.name);
+  include.is_loose = true;  // the toolchain's header of that name comes first
+}
+
+void SourceTree::search_the_system() {
+  searches_the_system_ = true;
+  learned_.push_back({system_request, 0, {}});
+  const auto try_again = [&](Include& include) {
+    if (!include.file && !include.name.empty()) resolve_in_the_system(include);
+  };
+  for (std::size_t file = 0; file < scanned_; ++file)
+    std::ranges::for_each(files_[file].includes, try_again);
+  std::ranges::for_each(forced_, try_again);
+  for (Learned& each : learned_) try_again(each.include);
+  scan_new_files();
 }
 
 void SourceTree::scan_new_files() {

@@ -57,6 +57,12 @@ class SourceTree {
     std::vector<Path> folders{};
     std::vector<std::string> forced_includes{};
     std::string definitions{};  ///< `#define` lines, which may name headers
+    /// Searched last, and only once a compile has missed a header that they have. So a key depends
+    /// on them only if it must.
+    std::vector<Path> system_folders{};
+    /// Whether cubinet brings a header of that name, which is then not taken from those.
+    std::function<bool(const std::string&)> is_built_in{};
+    bool keeps_pybind11 = false;  ///< a folder that has it is otherwise passed over
   };
   struct Learned {
     std::string request;
@@ -68,7 +74,8 @@ class SourceTree {
   SourceTree(const Source& source, const Search& search,
              std::shared_ptr<FileShelf> shelf = std::make_shared<FileShelf>());
 
-  /// Returns false if `request` is not of that form, or is known already.
+  /// Returns false if `request` is neither of that form nor in the system's folders, or if it is
+  /// known already.
   bool learn(const std::string& request);
 
   /// A copy that has learned the requests of an earlier compile.
@@ -91,6 +98,8 @@ class SourceTree {
   /// User headers that a `__has_include` with a macro operand could be asking about.
   [[nodiscard]] const std::map<std::string, std::size_t>& probed() const { return probed_; }
   [[nodiscard]] bool has_macro_includes() const { return has_macro_includes_; }
+  /// Whether a compile may add files to it.
+  [[nodiscard]] bool may_learn() const { return has_macro_includes_ || may_need_the_system_; }
   /// Whether some macro opens a brace that it does not close, or the reverse.
   [[nodiscard]] bool has_unpaired_braces() const { return has_unpaired_braces_; }
 
@@ -107,12 +116,19 @@ class SourceTree {
   std::size_t add_text(const Path& path, std::string name,
                        std::shared_ptr<const FileText> contents);
   void resolve(Include& include, std::size_t includer);
+  [[nodiscard]] std::optional<Path> find_in_the_system(const std::string& name) const;
+  void resolve_in_the_system(Include& include);
+  void search_the_system();
   void scan_new_files();
   void scan_directive(Tokens directive, std::size_t file);
   void scan_macro_text(Tokens directive, std::size_t file);
 
   std::shared_ptr<FileShelf> shelf_;
   std::vector<Path> folders_;
+  std::vector<Path> system_folders_;
+  std::function<bool(const std::string&)> is_built_in_;
+  bool may_need_the_system_ = false;
+  bool searches_the_system_ = false;
   std::deque<SourceFile> files_;
   LooseNames loose_names_;
   std::map<Path, std::size_t> by_path_;

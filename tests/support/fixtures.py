@@ -14,7 +14,8 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
-    """Each test has an empty cache."""
+    """Each test has an empty cache. torch's own headers would hide a fault in the stand-ins."""
+    monkeypatch.setenv("CUBINET_HEADERS", "stand-ins")
     monkeypatch.delenv("CUBINET_ARCH", raising=False)
     monkeypatch.setenv("CUBINET_CACHE_DIR", str(tmp_path / "cache"))
     return tmp_path / "cache"

@@ -15,9 +15,10 @@ from setuptools.errors import CompileError
 
 from .._core.errors import Error, warn
 from .._core.source_files import is_cuda_file
-from .._torch import fallback, libraries
+from .._torch import fallback
 from . import library_loads
 from .foreign_builds import REPORT_VARIABLE
+from .setuptools_inputs import inputs_of
 
 
 class _TorchExtension(setuptools.Extension):
@@ -29,7 +30,7 @@ class _Failure(CompileError):
 
 
 def CppExtension(name: str, sources: Any, *args: Any, **kwargs: Any) -> setuptools.Extension:
-    """Takes torch's arguments. Those about linking have no effect: `-rdc` links device code."""
+    """Takes torch's arguments. `dlink` has no effect, since `-rdc` links device code."""
     for keyword in ("dlink", "dlink_libraries"):
         kwargs.pop(keyword, None)
     return _TorchExtension(name, [os.fspath(path) for path in sources], *args, **kwargs)
@@ -93,23 +94,17 @@ class BuildExtension(build_ext):
 
         name = self.get_ext_fullname(ext.name)
         loader = Path(self.get_ext_fullpath(ext.name))
-        for path in ext.extra_objects:
-            warn(f"{name} is not linked with {path}, since cubinet runs no machine code.")
         try:
-            description = packaging.describe(ext, self.compiler)
-            linked = [f"-l{each}" for each in (*ext.libraries, *self.libraries)]
-            with libraries.blamed_for_undefined(
-                [*linked, *ext.extra_objects, *ext.extra_link_args]
-            ):
-                packaging.check(name, description)
+            inputs = inputs_of(ext, self.compiler)
+            packaging.check(name, inputs)
         except Error as error:
             fallback.name_the_fallback(error, is_installed=True)
             raise _Failure(str(error)) from None
         if not self._in_place:
-            description = packaging.copy_sources(name, description, loader.with_suffix(".cubinet"))
+            inputs = packaging.copy_sources(name, inputs, loader.with_suffix(".cubinet"))
         for earlier_build in _native_modules(loader):
             earlier_build.unlink()
-        packaging.write_loader(loader, description)
+        packaging.write_loader(loader, inputs)
         if "." in name:
             self._serve_load_library(name, loader)
 

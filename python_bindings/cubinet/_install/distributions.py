@@ -36,8 +36,11 @@ def adjust() -> None:
     run_commands = setuptools.Distribution.run_commands
 
     def adjust_and_run(distribution: Any) -> None:
+        from . import plain_extensions
         from .building import is_ours
 
+        if distribution.ext_modules and plain_extensions.lacks_a_compiler():
+            plain_extensions.take_over(distribution)
         if any(map(is_ours, distribution.ext_modules or [])):
             _adjust_for_extensions(distribution)
         try:

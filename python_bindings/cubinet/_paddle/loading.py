@@ -38,7 +38,7 @@ def load(
     build_directory: StrPath | None = None,
     verbose: bool = False,
 ) -> ModuleType:
-    """A module with a function for each operator. Nothing is linked, or written to a folder."""
+    """A module with a function for each operator. Nothing is written to a folder."""
     files = [(path, "", is_cuda_file(path)) for path in source_paths(name, sources)]
     common = ["-UTORCH_API_INCLUDE_EXTENSION_H"]
     common += ["-DPADDLE_WITH_CUDA"] * any(is_cuda for *_, is_cuda in files)
@@ -49,6 +49,10 @@ def load(
         [*common, *_CUDA_FLAGS, *map(str, as_list(extra_cuda_cflags))],
         list(map(str, as_list(extra_include_paths))),
         "",
+        [
+            *(f'-L"{each}"' for each in as_list(extra_library_paths)),
+            *map(str, as_list(extra_ldflags)),
+        ],
     )
     try:
         code = request.build()

@@ -5,137 +5,113 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import partial
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import torch
 
 from .._core import _native
 from .._core.errors import Error
-from .._core.recipes import as_list
+from .._core.extension_inputs import Inputs
 from .kept_handles import retire
+from .native_modules import NativeModule
 from .registry import Registry
 
-
-class Source(NamedTuple):
-    path: str  # empty for inline text
-    text: str
-    is_cuda: bool
+_Given = tuple[str, Inputs] | None  # the current folder and the inputs, unless it is installed
+_Result = TypeVar("_Result")
 
 
-def make_request(
-    name: str,
-    sources: Sequence[Source],
-    host_flags: object,
-    cuda_flags: object,
-    include_dirs: object,
-) -> _native.ExtensionRequest:
-    return _native.ExtensionRequest(
-        name,
-        sources,
-        list(map(str, as_list(host_flags))),
-        list(map(str, as_list(cuda_flags))),
-        list(map(str, as_list(include_dirs))),
-        str(torch.__version__),
-    )
+def make_request(name: str, inputs: Inputs) -> _native.ExtensionRequest:
+    return inputs.request(name, str(torch.__version__))
 
 
-class _Started(NamedTuple):
+class Started(NamedTuple):
     code: _native.Extension
-    registry: Registry
-    given: object  # as `_find_member` takes it
+    contents: Registry | NativeModule
+    file: str  # by which this process's loader knows its library
+    given: _Given
+
+    def publish(self) -> ModuleType:
+        for module in self.contents.modules:
+            module.__spec__ = importlib.machinery.ModuleSpec(module.__name__, None)
+            vars(module).setdefault("__file__", self.file)
+            sys.modules[module.__name__] = module
+        return self.contents.modules[0]
 
 
 _lock = threading.RLock()
-_started: dict[str, list[_Started]] = {}
+_started: dict[str, list[Started]] = {}
 
 
 def load_extension(
     name: str,
-    sources: Sequence[Source],
-    host_flags: object,
-    cuda_flags: object,
-    include_dirs: object,
+    inputs: Inputs,
     *,
-    is_python_module: bool | None,
-    verbose: bool,
+    verbose: bool = False,
     spare_cuda: bool = False,
     may_fall_back: bool = False,
+    may_compile: bool = True,
     is_installed: bool = False,
-) -> ModuleType | str:
-    """With None for `is_python_module`, the extension need not define a module.
+) -> Started:
+    """With `spare_cuda`, CUDA is not initialised, so the process may still fork.
 
-    With `spare_cuda`, CUDA is not initialised, so the process may still fork. With
-    `may_fall_back`, no kernel waits for its first launch, when it would be too late for that.
+    With `may_fall_back`, no kernel waits for its first launch, when it would be too late for that.
     """
     began = time.perf_counter()
-    request = make_request(name, sources, host_flags, cuda_flags, include_dirs)
-    code = request.build(spare_cuda, all_kernels=may_fall_back)
-    given = None if is_installed else (os.getcwd(), sources, host_flags, cuda_flags, include_dirs)
-    registry = _start(name, code, given)
+    code = make_request(name, inputs).build(spare_cuda, may_fall_back, may_compile)
+    started = _start(name, code, None if is_installed else (os.getcwd(), inputs))
     if verbose:
         how = "loaded from the cache" if code.from_cache else "compiled"
         print(f"cubinet: {name} {how} in {time.perf_counter() - began:.2f} s", file=sys.stderr)
-    if is_python_module is False:
-        # torch returns the library's path. This one exists, and loading it again does nothing.
-        return str(_native.__file__)
-    if is_python_module and not registry.has_module:
-        raise ImportError(
-            f"{name} has no PYBIND11_MODULE.\nAdd one, or pass is_python_module=False.", name=name
-        )
-    _publish(registry)
-    return registry.modules[0]
+    return started
 
 
-def _find_member(name: str, given: Any, scope: int, member: str) -> object:
-    """Unpickles a function. `given` is what its extension was loaded with, unless installed."""
+def is_started(file: str) -> bool:
+    return any(each.file == file for loads in list(_started.values()) for each in loads)
+
+
+def _find_member(name: str, given: _Given, scope: int, member: str) -> object:
+    """Unpickles a function."""
     if given is None and name not in _started:
         importlib.import_module(name)
-    found = [each.registry for each in _started.get(name, []) if given in (None, each.given)]
-    if not found:
-        folder, sources, host_flags, cuda_flags, include_dirs = given
-        whole = partial(os.path.join, folder)
-        request = make_request(
-            name,
-            [each._replace(path=each.path and whole(each.path)) for each in sources],
-            _native.convert_flag_paths(list(map(str, as_list(host_flags))), True, whole),
-            _native.convert_flag_paths(list(map(str, as_list(cuda_flags))), False, whole),
-            [whole(str(each)) for each in as_list(include_dirs)],
-        )
+    found = [each for each in _started.get(name, []) if given in (None, each.given)]
+    if not found and given is not None:
+        folder, inputs = given
+        request = make_request(name, inputs.with_paths(partial(os.path.join, folder)))
         found.append(_start(name, request.build(), given))
-        _publish(found[0])
-    return getattr(found[-1].scope(scope), member)
+        found[0].publish()
+    contents = found[-1].contents
+    holder = contents.scope(scope) if isinstance(contents, Registry) else contents.modules[0]
+    return getattr(holder, member)
 
 
-def _publish(registry: Registry) -> None:
-    for module in registry.modules:
-        module.__spec__ = importlib.machinery.ModuleSpec(module.__name__, None)
-        sys.modules[module.__name__] = module
-
-
-def _start(name: str, code: _native.Extension, given: object) -> Registry:
+def _start(name: str, code: _native.Extension, given: _Given) -> Started:
     """The same code is started once. Edited code takes over the operators of the old."""
     with _lock:
         loads = _started.setdefault(name, [])
         for each in loads:
             if each.code.digest == code.digest and each.code.renew():
-                return each.registry
-        new = Registry(name, partial(_find_member, name, given))
-        code.start(new.find_answer)
+                return each
         replaced = [each for each in loads if code.is_revision_of(each.code)]
         others = [each for each in loads if each not in replaced]
-        for other in others:
-            _refuse_shared_names(name, other.registry, new)
-        _replace_operators([each.registry for each in replaced], new)
-        loads[:] = [*others, _Started(code, new, given)]
+        if code.has_libtorch:
+            native = _in_place_of(replaced, partial(NativeModule, name, code))
+            new = Started(code, native, native.file, given)
+        else:
+            registry = Registry(name, partial(_find_member, name, given))
+            new = Started(code, registry, code.start(registry.find_answer), given)
+            for other in others:
+                _refuse_shared_names(name, other, registry)
+            _in_place_of(replaced, registry.register_operators)
+        loads[:] = [*others, new]
         return new
 
 
-def _refuse_shared_names(name: str, first: Registry, second: Registry) -> None:
+def _refuse_shared_names(name: str, first: Started, second: Registry) -> None:
     """Whoever made the first load still calls its operators by name."""
-    if shared := sorted(first.global_names & second.global_names, key=len):
+    if shared := sorted(second.global_names & first.contents.global_names, key=len):
         raise Error(
             f"{name} is loaded already, with other macros or files, and both loads define "
             f"{shared[0]}. The first one's callers would get the second's code.\n"
@@ -144,14 +120,16 @@ def _refuse_shared_names(name: str, first: Registry, second: Registry) -> None:
         )
 
 
-def _replace_operators(old: list[Registry], new: Registry) -> None:
+def _in_place_of(replaced: list[Started], register: Callable[[], _Result]) -> _Result:
+    old = [each.contents for each in replaced if isinstance(each.contents, Registry)]
     handles = [handle for each in old for handle in each.operator_handles()]
     for each in old:
         each.unregister_operators()
     try:
-        new.register_operators()
+        result = register()
     except BaseException:
         for each in old:
             each.register_operators()
         raise
     retire(handles)
+    return result

@@ -1,14 +1,18 @@
 """`load` and `load_inline`, with torch's arguments."""
 
 import re
+import sys
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+from .._core import _native
 from .._core.errors import UnsupportedError
+from .._core.extension_inputs import Inputs, Source, strings
 from .._core.recipes import StrPath, as_list
 from .._core.source_files import is_cuda_file, source_paths
-from . import fallback, libraries, nvcc_flags
-from .extensions import Source, load_extension
+from . import fallback, nvcc_flags
+from .extensions import load_extension
 
 _Flags = Sequence[str] | None
 
@@ -36,17 +40,14 @@ def load(
         raise ValueError("`is_python_module` and `is_standalone` are mutually exclusive.")
     if is_standalone or with_sycl or any(path.endswith(".sycl") for path in paths):
         raise UnsupportedError(f"{name}: cubinet builds neither executables nor SYCL.")
-    with libraries.blamed_for_undefined(as_list(extra_ldflags)):
-        return load_extension(
-            name,
-            [Source(path, "", is_cuda_file(path)) for path in paths],
-            extra_cflags,
-            nvcc_flags.around([*map(str, as_list(extra_cuda_cflags))]),
-            _folders(extra_include_paths, any(map(is_cuda_file, paths))),
-            is_python_module=bool(is_python_module),
-            verbose=verbose,
-            may_fall_back=fallback.is_wanted(),
-        )
+    inputs = Inputs(
+        [Source(path, "", is_cuda_file(path)) for path in paths],
+        strings(extra_cflags),
+        nvcc_flags.around(strings(extra_cuda_cflags)),
+        _folders(extra_include_paths, any(map(is_cuda_file, paths))),
+        strings(extra_ldflags),
+    )
+    return _load(name, inputs, build_directory, verbose, is_python_module)
 
 
 @fallback.with_fallback
@@ -81,18 +82,36 @@ def load_inline(
     if cuda_sources:
         sources.append(Source("", "\n".join(map(str, as_list(cuda_sources))), is_cuda=True))
     # torch writes the text to files in this folder, so headers there are found.
-    folders = [*as_list(build_directory), *_folders(extra_include_paths, bool(cuda_sources))]
-    with libraries.blamed_for_undefined(as_list(extra_ldflags)):
-        return load_extension(
-            name,
-            sources,
-            [*forced, *as_list(extra_cflags)],
-            [*forced, *nvcc_flags.around([*map(str, as_list(extra_cuda_cflags))])],
-            folders,
-            is_python_module=bool(is_python_module),
-            verbose=verbose,
-            may_fall_back=fallback.is_wanted(),
+    folders = [*strings(build_directory), *_folders(extra_include_paths, bool(cuda_sources))]
+    inputs = Inputs(
+        sources,
+        [*forced, *strings(extra_cflags)],
+        [*forced, *nvcc_flags.around(strings(extra_cuda_cflags))],
+        folders,
+        strings(extra_ldflags),
+    )
+    return _load(name, inputs, build_directory, verbose, is_python_module)
+
+
+def _load(
+    name: str, inputs: Inputs, folder: StrPath | None, verbose: bool, is_python_module: bool
+) -> Any:
+    started = load_extension(name, inputs, verbose=verbose, may_fall_back=fallback.is_wanted())
+    library = None
+    if folder and sys.platform == "linux":
+        from . import launchers
+
+        library = launchers.write(name, inputs, started.code.exports, Path(folder))
+    if not is_python_module:
+        # torch returns the library's path. Our own exists, and loading it again does nothing.
+        return library or str(_native.__file__)
+    if not started.contents.has_module:
+        raise ImportError(
+            f"{name} has no PYBIND11_MODULE.\nAdd one, or pass is_python_module=False.", name=name
         )
+    module = started.publish()
+    module.__file__ = library or module.__file__
+    return module
 
 
 def _folders(given: object, has_cuda: bool) -> list[str]:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
-from .._core.errors import PACKAGE_FOLDER, CompileError, warn
+from .._core.errors import PACKAGE_FOLDER, ToolchainError, UnsupportedError, warn
 from .._core.recipes import as_list
 from .._core.source_files import is_cuda_file
 from .originals import TARGET, by_keyword, parameter_names, torch_original
@@ -113,16 +113,16 @@ def _replacement(name: str, original: Callable[..., Any]) -> Callable[..., Any]:
         caller = sys._getframe(1)
         if caller.f_globals.get("__name__") == TARGET and caller.f_code.co_name != "<lambda>":
             return original(**given)
-        sources = as_list(given.get("sources"))
-        if given.get("cuda_sources") or any(map(is_cuda_file, sources)) or fallback.is_forbidden():
+        try:
             return _load_with_cubinet(name, given)
-        # The rest is CPU work, which a real compiler does far better. But a server may run none.
-        if os.environ.get("CUBINET_RECORD"):
-            try:
-                return _load_with_cubinet(name, given)
-            except CompileError as error:
-                cause = str(error).splitlines()[0]
-                warn(f"{given['name']} is left to torch, and no bundle will have it: {cause}")
+        except (UnsupportedError, ToolchainError) as error:
+            sources = as_list(given.get("sources"))
+            has_cuda = given.get("cuda_sources") or any(map(is_cuda_file, sources))
+            if has_cuda or fallback.is_forbidden():
+                raise
+            # torch's build needs no toolkit for the rest.
+            cause = str(error).splitlines()[0]
+            warn(f"{given['name']} is left to torch, and no bundle will have it: {cause}")
         return fallback.hand_over(name, given)
 
     vars(load)["_cubinet_original"] = original
@@ -135,7 +135,7 @@ def _load_library(path: str | os.PathLike[str]) -> None:
 
 
 def patch_torch() -> contextlib.AbstractContextManager[object]:
-    """Makes torch's `load` and `load_inline` use cubinet for extensions that have CUDA sources.
+    """Makes torch's `load` and `load_inline` use cubinet.
 
     The patch takes effect at once. Used in a `with`, it ends with the block.
     """

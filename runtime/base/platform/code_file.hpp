@@ -16,6 +16,10 @@ struct OpenedCode {
 /// never opened as code, so any of them may be evicted meanwhile. Throws `std::runtime_error`.
 OpenedCode open_code(const std::string& label, std::string_view bytes);
 
+/// A file with no disk, which a worker may read or write as long as the result is held. Only Linux
+/// has them.
+std::shared_ptr<const Path> hold_in_memory(const std::string& label, std::string_view bytes);
+
 /// What it takes to give host code as many threads as the framework has.
 struct OpenMp {
   int (*frameworks_threads)() = nullptr;  ///< null if there is nothing to follow

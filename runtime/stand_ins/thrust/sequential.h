@@ -11,8 +11,8 @@
 
 THRUST_NAMESPACE_BEGIN
 
-// From CCCL 3.5 on, the real headers above bring `seq`.
-#if THRUST_VERSION >= 300500
+// From CCCL 3.1 on, the real headers above may bring `seq`.
+#if THRUST_VERSION >= 300100
 THRUST_NAMESPACE_END
 #include <thrust/detail/seq.h>
 THRUST_NAMESPACE_BEGIN

@@ -25,11 +25,14 @@
 
 // The last field of CUDA 13's `cudaDeviceProp` is followed by three that it removed, and that older
 // sources use. See host/device_properties.cpp.
+#ifndef __CUBINET_INSTALLED_HEADERS  // libtorch's own would lack them
 #pragma push_macro("hostNumaMultinodeIpcSupported")
 #define hostNumaMultinodeIpcSupported                    \
   hostNumaMultinodeIpcSupported, clockRate, computeMode, \
       memoryClockRate _Pragma("pop_macro(\"hostNumaMultinodeIpcSupported\")")
+#endif
 
+#ifdef __cplusplus
 // Clang takes no initialiser for a variable-length array. See extension/clang_repairs.hpp.
 template <class Item>
 struct __cubinet_array {
@@ -53,3 +56,4 @@ struct __cubinet_array {
 };
 template <class Item>
 __cubinet_array(Item*, __SIZE_TYPE__) -> __cubinet_array<Item>;
+#endif

@@ -1,4 +1,5 @@
-// Compiled when cubinet is built, and linked into every extension.
+// Compiled when cubinet is built, and linked into every extension that has the stand-ins.
+#include <cubinet/native/launches.h>
 
 namespace {
 
@@ -39,25 +40,6 @@ void throw_if(bool is_it, const char* classes, const char* message, const except
   throw_as(classes, original, c10::Error(message));
 }
 
-struct Extents {
-  unsigned x, y, z;
-};
-
-/// What stands between `<<<` and `>>>`. A launch's arguments may make other launches.
-struct Configuration {
-  Extents grid, block;
-  size_t shared_mem;
-  void* stream;
-};
-
-/// A ring, since an argument that throws leaves its entry behind.
-struct Configurations {
-  Configuration entries[64];
-  unsigned count;
-};
-
-thread_local Configurations pending;
-
 }  // namespace
 
 #ifdef _WIN32
@@ -83,18 +65,4 @@ WAITS_WITHOUT_THE_GIL(pthread_mutex_lock, pthread_mutex_t, pthread_mutex_trylock
 WAITS_WITHOUT_THE_GIL(pthread_rwlock_rdlock, pthread_rwlock_t, pthread_rwlock_tryrdlock(lock) == 0)
 WAITS_WITHOUT_THE_GIL(pthread_rwlock_wrlock, pthread_rwlock_t, pthread_rwlock_trywrlock(lock) == 0)
 WAITS_WITHOUT_THE_GIL(__cxa_guard_acquire, int64_t, false)
-
-unsigned __cudaPushCallConfiguration(Extents grid, Extents block, size_t shared_mem, void* stream) {
-  pending.entries[pending.count++ % std::size(pending.entries)] = {grid, block, shared_mem, stream};
-  return 0;
-}
-
-int __cudaPopCallConfiguration(Extents* grid, Extents* block, size_t* shared_mem, void** stream) {
-  const Configuration& last = pending.entries[--pending.count % std::size(pending.entries)];
-  *grid = last.grid;
-  *block = last.block;
-  *shared_mem = last.shared_mem;
-  *stream = last.stream;
-  return 0;
-}
 }

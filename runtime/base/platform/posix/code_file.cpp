@@ -48,6 +48,11 @@ OpenedCode open_code(const std::string& label, std::string_view bytes) {
   return open_from_memory(label, bytes);
 }
 
+std::shared_ptr<const Path> hold_in_memory(const std::string& label, std::string_view bytes) {
+  const MemoryFile file(label, bytes);
+  return {new Path(file.path()), [file](const Path* path) { delete path; }};
+}
+
 OpenMp open_openmp(const Path& own_library) {
   static const SharedLibrary library = [&] {
     const SharedLibrary opened(own_library);

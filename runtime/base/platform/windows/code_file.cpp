@@ -61,6 +61,10 @@ OpenedCode open_code(const std::string&, std::string_view bytes) try {
       concat(error.what(), ".\nSet TMP to a folder of your own, from which DLLs may be loaded."));
 }
 
+std::shared_ptr<const Path> hold_in_memory(const std::string& label, std::string_view) {
+  throw std::runtime_error("Windows cannot hold " + label + " in memory");
+}
+
 OpenMp open_openmp(const Path&) {
   if (SharedLibrary::if_loaded("libiomp5md.dll")) return {};
   throw std::runtime_error(
