@@ -19,7 +19,7 @@ struct Blocker {
   Fault fault = Fault::cubinet;
   std::string advice{};   ///< whole sentences, which name no file of this project
   std::string excerpt{};  ///< the source line, and a caret under it
-  bool is_certain = false;  ///< torch's own headers would change nothing
+  bool is_certain = false;  ///< other headers, or another compiler, would change nothing
 };
 
 /// Throws one error that lists the blockers, each once. It is a `CompileError` if any is the user's

@@ -1,5 +1,6 @@
 #include "runtime/clang/skipping.hpp"
 
+#include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/Stmt.h>
 
@@ -8,6 +9,12 @@ namespace cubinet::detail {
 bool is_device_only(const clang::FunctionDecl& function) {
   return function.hasAttr<clang::CUDAGlobalAttr>() ||
          (function.hasAttr<clang::CUDADeviceAttr>() && !function.hasAttr<clang::CUDAHostAttr>());
+}
+
+bool is_a_librarys_host_code(const clang::FunctionDecl& function) {
+  return !function.hasAttr<clang::CUDAGlobalAttr>() && !function.hasAttr<clang::CUDADeviceAttr>() &&
+         !function.isTemplated() && !function.isTemplateInstantiation() &&
+         function.getASTContext().getSourceManager().isInSystemHeader(function.getLocation());
 }
 
 void KernelBodyFiller::expect(clang::FunctionDecl& kernel) {

@@ -9,6 +9,9 @@ namespace cubinet::detail {
 
 /// One that only a GPU runs, whether a kernel or not.
 bool is_device_only(const clang::FunctionDecl& function);
+/// It cannot launch a kernel of the user's. It may not compile where `__CUDA_ARCH__` is defined,
+/// since nvcc would not mind that.
+bool is_a_librarys_host_code(const clang::FunctionDecl& function);
 
 /// Clang makes a kernel's launcher only if the kernel has a body. So each that was skipped gets an
 /// empty one, which ends where the real one did.

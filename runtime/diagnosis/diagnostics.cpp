@@ -216,6 +216,7 @@ void report_failure(const std::string& log, const SourceTree& tree, const Toolch
       finding.is_indirect = verdict.is_indirect;
       blocker.fault = verdict.kind == Verdict::Kind::gap ? Fault::cubinet : Fault::user;
       blocker.advice = std::move(verdict.advice);
+      blocker.is_certain = verdict.kind == Verdict::Kind::typo;
     }
     if (!is_an_echo(finding, findings)) findings.push_back(std::move(finding));
   }

@@ -100,7 +100,7 @@ std::string mount(const Path& folder, std::string_view parent, Job& job) {
   return concat(parent, job.folders.size() - 1);
 }
 
-void add_installed_headers(const Installed& installed, const ClangRun& run, Job& job) {
+void add_installed_headers(const Installed& installed, Job& job) {
   // Clang 18 and later mangle some templates otherwise than libtorch's g++ did.
   add_words("-fclang-abi-compat=17 -D__CUBINET_INSTALLED_HEADERS", job.options);
   for (const Path& folder : installed.include_dirs())
@@ -109,8 +109,11 @@ void add_installed_headers(const Installed& installed, const ClangRun& run, Job&
   const std::string own = concat(host_processor, "-linux-gnu/", installed.python, "/pyconfig.h");
   if (auto text = read_file(installed.python_headers.parent_path() / own))
     job.headers[own] = std::move(*text);
+}
 
-  if (run.precompiled.empty()) return;
+void add_precompiled_header(const ClangRun& run, std::string text, Job& job) {
+  // Whoever uses it must still find the file that it was made from.
+  job.headers[precompiled_source] = std::move(text);
   if (run.kind == Job::Kind::precompile) {
     job.folder = to_text(run.precompiled);
     job.options.insert(job.options.end(), {"-fno-temp-file", "-fpch-instantiate-templates",
@@ -233,10 +236,10 @@ Job clang_job(const CompileContext& context, const Unit& unit, const ClangRun& r
   if (run.is_cuda && flags.relocatable) job.options.emplace_back("-fgpu-rdc");
   (for_the_device ? add_device_options : add_host_options)(flags, job.options);
   if (for_the_device) job.builtins = find_libdevice(toolchain);
-  if (flags.installed) add_installed_headers(*flags.installed, run, job);
-  // Whoever uses a precompiled header must still find the file that it was made from.
-  if (!run.precompiled.empty())
-    job.headers[precompiled_source] = installed_header_text(context, unit, run.is_cuda).value();
+  if (flags.installed) add_installed_headers(*flags.installed, job);
+  // A header that an earlier run has found may rule it out.
+  if (auto text = installed_header_text(context, unit, run.is_cuda); text && !run.precompiled.empty())
+    add_precompiled_header(run, std::move(*text), job);
   return job;
 }
 

@@ -94,8 +94,9 @@ ClangResult run_clang_on(Compilation& compilation, ClangRun how,
     Retry why;
     for (const ClangError& error : report.errors) {
       if (compilation.learn_include(error.missing_header)) {
-        const std::string& name = unit.tree.learned().back().include.name;
-        why = name.empty() ? "the system has " + error.missing_header : "a macro includes " + name;
+        why = error.missing_header.starts_with('@')
+                  ? "a macro includes " + unit.tree.learned().back().include.name
+                  : error.missing_header + " has been found";
         rewritten.clear();
       }
       if (error.is_unknown_name)

@@ -82,8 +82,6 @@ class FrameworkHeaders {
     const bool is_paddle = stand_in.starts_with("paddle/");
     const std::string cuda = including("native/torch_cuda.h");
     std::string text = "#pragma once\n";
-    // A function that takes a matrix would compile, and then refuse every call.
-    if (name.starts_with("pybind11/eigen")) return "#error cubinet has no stand-in for this header\n";
     if (is_cuda_ || is_paddle || contains(lower_case(name), "cuda") || name.starts_with("THC"))
       text += cuda;
     const bool brings_cublas = has_cublas_ && stand_in == "torch/blas.h";
@@ -119,11 +117,14 @@ class FrameworkHeaders {
 };
 
 /// What a source uses with no include, as the earlier runs have shown.
-std::string forgotten_includes(const Reading& reading) {
+std::string forgotten_includes(const Reading& reading, bool has_stand_ins) {
   const auto names = [&](std::string_view start) {
     return contains(reading.more_words, concat(" at::", start));
   };
   std::string text;
+  // nvcc gives device code this one too.
+  if (reading.is_for_the_device && names("arg(")) text += "#include <complex>\nusing std::arg;\n";
+  if (!has_stand_ins) return text;
   if (contains(reading.more_words, " std::?") || names("std("))
     text += including("native/library.h");
   if (reading.is_cuda && contains(reading.more_words, " thrust::?"))
@@ -209,7 +210,8 @@ ClangSource clang_source(const Toolchain& toolchain, const Unit& unit, const Rea
   std::optional<FrameworkHeaders> framework;
   for (const std::string& name : outside_includes(unit.tree)) {
     if (const auto stand_in = framework_stand_in(name)) {
-      if (unit.flags.installed) continue;
+      // With a stand-in, a function that takes a matrix would compile, and then refuse every call.
+      if (unit.flags.installed || name.starts_with("pybind11/eigen")) continue;
       if (!framework)
         source.headers["cubinet/more_operators.h"] =
             framework.emplace(unit, reading).more_operators;
@@ -236,7 +238,7 @@ ClangSource clang_source(const Toolchain& toolchain, const Unit& unit, const Rea
   if (!reading.is_precompiled && !source.layer.empty()) text += including("native/base.h");
   if (!reading.is_precompiled && source.layer == "torch") text += including("native/torch.h");
   text += prelude_for(toolchain, unit, reading.is_cuda, reading.capability);
-  source.headers["cubinet/forgotten.h"] = unit.flags.installed ? "" : forgotten_includes(reading);
+  source.headers["cubinet/forgotten.h"] = forgotten_includes(reading, !unit.flags.installed);
   text += including("forgotten.h");
   // The library that is linked has one layout for its strings, whatever torch's had.
   text += concat("#pragma push_macro(\"_GLIBCXX_USE_CXX11_ABI\")\n#line 1 \"<defines>\"\n",

@@ -35,7 +35,7 @@ void compare_parameters(const Unit& unit, const Entities& entities, const JobRes
                         : " exists on the host, but not on the GPU")},
          Fault::user,
          "Make its declaration and its types the same whatever __CUDA_ARCH__ and the compiler "
-         "are."});
+         "are.", {}, true});
   }
   if (!blockers.empty()) report_blockers(blockers);
 }
@@ -97,20 +97,38 @@ JobResult compile_with_clang(Compilation& compilation, const Entities& entities,
   return result;
 }
 
-/// NVRTC has only our stand-ins for the libraries, and Clang has the real ones. If neither compiles
-/// the kernels, the error is NVRTC's.
+std::optional<JobResult> try_clang(Compilation& compilation, const Entities& entities,
+                                   bool is_linked) try {
+  return compile_with_clang(compilation, entities, is_linked);
+} catch (const Blocked&) {
+  return std::nullopt;
+}
+
+/// Such as Eigen, whose host and device code are so entangled that NVRTC takes a dozen runs.
+bool has_a_library_not_for_nvrtc(const SourceTree& tree) {
+  const std::vector<bool> is_a_librarys = in_crowded_folders(tree);
+  return std::ranges::any_of(files_to_cut(tree), [&](std::size_t at) { return is_a_librarys[at]; });
+}
+
+/// NVRTC has only our stand-ins for the libraries, and Clang has the real ones and g++'s extensions.
+/// If neither compiles the kernels, the error is NVRTC's.
 JobResult compile_by_either(Compilation& compilation, const ClangReport& report,
-                            const Entities& entities, const std::function<bool()>& is_wanted) try {
-  return compile_by_name(compilation, report, entities, false, is_wanted);
-} catch (const CompileError& error) {
-  const bool is_a_gap = dynamic_cast<const UnsupportedError*>(&error) != nullptr;
-  if (!is_a_gap && !compilation.unit().flags.installed) throw;
-  if (const auto& log = compilation.context().log) log("Clang tries what NVRTC has refused");
+                            const Entities& entities, bool is_linked,
+                            const std::function<bool()>& is_wanted) {
+  const bool clang_comes_first = has_a_library_not_for_nvrtc(compilation.unit().tree) &&
+                                 !has_large_libraries(compilation.unit().tree);
+  if (auto result = clang_comes_first ? try_clang(compilation, entities, is_linked) : std::nullopt)
+    return std::move(*result);
   try {
-    return compile_with_clang(compilation, entities, false);
-  } catch (const Blocked&) {  // NOLINT(bugprone-empty-catch)
+    return compile_by_name(compilation, report, entities, is_linked, is_wanted);
+  } catch (const Blocked& failure) {
+    const bool is_certain = std::ranges::any_of(failure.blockers, &Blocker::is_certain) &&
+                            !compilation.unit().flags.installed;
+    if (clang_comes_first || is_certain) throw;
+    if (const auto& log = compilation.context().log) log("Clang tries what NVRTC has refused");
+    if (auto result = try_clang(compilation, entities, is_linked)) return std::move(*result);
+    throw;
   }
-  throw;
 }
 
 Fields symbols_and_names(const Entities& entities, const JobResult& result) {
@@ -138,7 +156,7 @@ std::optional<Sections> compile_cubins(Compilation& compilation, const ClangRepo
   const auto [named, unnamed] = by_compiler(report, symbols);
   std::vector<NamedCubin> cubins;
   if (!named.empty()) {
-    JobResult result = compile_by_either(compilation, report, named, is_wanted);
+    JobResult result = compile_by_either(compilation, report, named, false, is_wanted);
     if (!has_compiled(result) ||
         (symbols != nullptr && !shares_nothing(ptx::read_outline(result.ptx))))
       return std::nullopt;
@@ -163,7 +181,7 @@ std::optional<Sections> compile_some_kernels(Compilation& compilation, const Cla
 Sections compile_all_kernels(Compilation& compilation, const ClangReport& report, bool is_linked) {
   if (!is_linked) return compile_cubins(compilation, report, nullptr, nullptr).value();
   const auto [named, unnamed] = by_compiler(report, nullptr);
-  JobResult result = unnamed.empty() ? compile_by_name(compilation, report, named, true, nullptr)
+  JobResult result = unnamed.empty() ? compile_by_either(compilation, report, named, true, nullptr)
                                      : compile_with_clang(compilation, unnamed, true);
   const Fields names = symbols_and_names(unnamed.empty() ? named : unnamed, result);
   Sections sections = sections_of_relocatable(std::move(result));

@@ -63,10 +63,12 @@ void ask_for_warnings(const Unit& unit, std::string_view expression, Pass& pass)
 void keep_warnings(const Unit& unit, Sections& sections) {
   Fields fields;
   std::set<std::tuple<std::string, int, std::string>> seen;  // a template's repeat
+  const std::vector<bool> is_a_librarys = in_crowded_folders(unit.tree);
   for (const LoggedWarning& logged : read_warnings(sections.at("log"))) {
     const auto warning = as_the_users(logged, unit.tree);
     if (!warning) continue;
     const auto& [place, number, message] = *warning;
+    if (is_a_librarys[unit.tree.index_of(place.file).value_or(0)]) continue;
     if (seen.emplace(place.file, place.line, message).second)
       fields.insert(fields.end(), {place.file, concat(place.line), concat(number), message});
   }

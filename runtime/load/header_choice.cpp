@@ -27,16 +27,29 @@ bool was_taken_before(const Way& torchs, const Way& ours) {
 
 bool is_the_users(const Blocker& blocker) { return blocker.fault == Fault::user; }
 
-/// A mistake in a kernel is one whatever the host code has.
-bool may_be_a_gap(const Blocked& failure, const LoadContext& context, const Plan& plan) {
-  if (std::ranges::any_of(failure.blockers, &Blocker::is_certain)) return false;
-  return !std::ranges::all_of(failure.blockers, is_the_users) ||
-         !take_stock(context, plan).products.library;
-}
+struct Failure : Blocked {
+  Failure(Blocked causes, const LoadContext& context, const Plan& plan)
+      : Blocked(std::move(causes)) {
+    const Products products = take_stock(context, plan).products;
+    has_objects = std::ranges::all_of(products.files, [](auto& file) { return !!file.host; });
+    has_library = products.library.has_value();
+  }
+
+  [[nodiscard]] bool is_all_the_users() const { return std::ranges::all_of(blockers, is_the_users); }
+  /// A mistake in a kernel is one whatever the host code has.
+  [[nodiscard]] bool may_be_a_gap() const {
+    return std::ranges::none_of(blockers, &Blocker::is_certain) &&
+           !(has_library && is_all_the_users());
+  }
+  [[noreturn]] void report() const { report_blockers(blockers, whole_log); }
+
+  bool has_objects;
+  bool has_library;
+};
 
 /// The stand-ins lack names that torch has, and have some that it has removed. So the user's
-/// mistakes are those that both have found, if there are any.
-[[noreturn]] void report_both(const Blocked& ours, Blocked torchs) {
+/// mistakes are those that both have found, or else those of the one that got further.
+[[noreturn]] void report_both(const Failure& ours, Failure torchs) {
   const auto is_in_both = [&](const Blocker& theirs) {
     return std::ranges::any_of(ours.blockers, [&](const Blocker& own) {
       return own.diagnostic.file == theirs.diagnostic.file &&
@@ -44,21 +57,19 @@ bool may_be_a_gap(const Blocked& failure, const LoadContext& context, const Plan
     });
   };
   const auto is_the_toolchains = [](const Blocker& each) { return each.fault == Fault::toolchain; };
-  if (std::ranges::any_of(torchs.blockers, is_the_toolchains)) {
-    if (std::ranges::all_of(ours.blockers, is_the_users))
-      report_blockers(ours.blockers, ours.whole_log);
-  } else if (std::ranges::any_of(torchs.blockers, is_in_both)) {
+  if (std::ranges::any_of(torchs.blockers, is_the_toolchains))
+    (ours.is_all_the_users() ? ours : torchs).report();
+  if (ours.has_objects && !torchs.has_objects) ours.report();
+  if (std::ranges::any_of(torchs.blockers, is_in_both)) {
     std::erase_if(torchs.blockers, std::not_fn(is_in_both));
   } else {
-    const auto gap = std::ranges::find_if_not(ours.blockers, is_the_users);
-    if (gap == ours.blockers.end()) report_blockers(ours.blockers, ours.whole_log);
-    const auto& [file, line, column, message] = gap->diagnostic;
-    torchs.blockers.back().advice +=
-        concat(torchs.blockers.back().advice.empty() ? "" : "\n",
-               "It was compiled against torch's own headers, since cubinet's do not serve ", file,
-               ':', line, ": ", message);
+    const auto& [file, line, column, message] = ours.blockers.at(0).diagnostic;
+    std::string& advice = torchs.blockers.back().advice;
+    advice += concat(advice.empty() ? "" : "\n",
+                     "It was compiled against torch's own headers, since cubinet's stop at ", file,
+                     ':', line, ": ", message);
   }
-  report_blockers(torchs.blockers, std::move(torchs.whole_log));
+  torchs.report();
 }
 
 bool is_for_paddle(const Plan& plan) {
@@ -102,19 +113,19 @@ Obtained obtain_extension(const LoadContext& context, const ExtensionRequest& re
   const bool is_remembered = was_taken_before(*torchs, ours);
   Way& sooner = is_remembered ? *torchs : ours;
   Way& later = is_remembered ? ours : *torchs;
-  Blocked first;
+  std::optional<Failure> first;
   try {
     return sooner.follow(context);
-  } catch (const Blocked& failure) {
-    if (!may_be_a_gap(failure, context, sooner.plan)) throw;
-    first = failure;
+  } catch (const Blocked& causes) {
+    if (!first.emplace(causes, context, sooner.plan).may_be_a_gap()) throw;
   }
   if (context.log)
     context.log(request.name + " is compiled again, against the other kind of torch's headers");
   try {
     return later.follow(context);
-  } catch (const Blocked& second) {
-    is_remembered ? report_both(second, first) : report_both(first, second);
+  } catch (const Blocked& causes) {
+    const Failure second(causes, context, later.plan);
+    is_remembered ? report_both(second, *first) : report_both(*first, second);
   }
 }
 

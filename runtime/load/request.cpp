@@ -40,6 +40,7 @@ std::map<std::string, std::string> optional_macros(const ExtensionRequest& reque
 void add_system_folders(Flags& flags) {
   const bool has_framework = host_of(flags) != Job::Host::nothing;
   flags.search.keeps_pybind11 = !has_framework;
+  flags.search.serves_outsiders = flags.installed != nullptr;
   if (host_system != "linux") return;
   flags.search.system_folders = {"/usr/local/include",
                                  concat("/usr/include/", host_processor, "-linux-gnu"),

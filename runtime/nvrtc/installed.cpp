@@ -10,7 +10,11 @@ namespace cubinet::detail {
 
 std::vector<Path> Installed::include_dirs() const {
   std::vector<Path> folders;
-  if (!torch.empty()) folders = {torch / "include", torch / "include/torch/csrc/api/include"};
+  if (!torch.empty()) {
+    // Some of its headers include those of the NCCL and the cuDNN that it has brought.
+    folders = {torch / "include", torch / "include/torch/csrc/api/include",
+               torch / "../nvidia/nccl/include", torch / "../nvidia/cudnn/include"};
+  }
   if (!python_headers.empty()) folders.push_back(python_headers);
   return folders;
 }

@@ -120,7 +120,10 @@ class Cutter {
   Cutter(const SourceTree& tree, const Outline& outline, const CutRequest& request)
       : request_(request), more_(tokenize(request.definitions)) {
     std::map<std::size_t, std::vector<const Outlined*>> by_file;
-    for (const Outlined& each : outline) by_file[each.file].push_back(&each);
+    for (const Outlined& each : outline) {
+      by_file[each.file].push_back(&each);
+      names_.insert(each.names.begin(), each.names.end());
+    }
     for (const std::size_t index : request.files)
       files_.try_emplace(index, tree.files()[index].text, std::move(by_file[index]));
   }
@@ -163,14 +166,42 @@ class Cutter {
     if (reached_.contains(word)) pending_.push_back(word);
   }
 
+  void reach(std::string_view word) {
+    if (reached_.insert(word).second) pending_.push_back(word);
+  }
+
   void follow(Tokens tokens, bool is_a_directive = false) {
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       const Token& token = tokens[i];
       if (token.kind != Token::Kind::word || (token.directive != 0 && !is_a_directive)) continue;
-      if (reached_.insert(token.text).second) pending_.push_back(token.text);
+      reach(token.text);
       if (i + 2 < tokens.size() && tokens[i + 1] == "::")
         result_.words.insert(concat(token.text, "::", tokens[i + 2].text));
       if (i > 0 && tokens[i - 1] == "namespace") result_.words.insert(concat(token.text, "::"));
+    }
+  }
+
+  /// A macro that has `name##_impl` reaches `sum_impl` once anything reaches `sum`.
+  void follow_pastings(Tokens definition) {
+    if (definition.size() < 4 || definition[3] != "(") return;
+    const std::size_t body = closing_bracket(definition, 3);
+    const Tokens head = definition.first(body);
+    for (std::size_t i = body + 2; i + 2 < definition.size(); ++i) {
+      if (definition[i] != "#" || definition[i + 1] != "#") continue;
+      const auto is_a_parameter = [&](const Token& token) {
+        return std::ranges::count(head, token.text, &Token::text) != 0;
+      };
+      const Token& left = definition[i - 1];
+      const Token& right = definition[i + 2];
+      if (is_a_parameter(left) == is_a_parameter(right)) continue;
+      const bool is_suffix = is_a_parameter(left);
+      const std::string_view part = (is_suffix ? right : left).text;
+      if (!pastings_.emplace(part, is_suffix).second) continue;
+      for (const std::string_view name : names_) {
+        if (!(is_suffix ? name.ends_with(part) : name.starts_with(part))) continue;
+        when_reached(name.substr(is_suffix ? 0 : part.size(), name.size() - part.size()),
+                     [=, this] { reach(name); });
+      }
     }
   }
 
@@ -178,7 +209,10 @@ class Cutter {
     for (const Tokens directive : directives(tokens)) {
       if (directive.size() < 3) continue;
       if (directive[1] == "define") {
-        when_reached(directive[2].text, [=, this] { follow(directive.subspan(3), true); });
+        when_reached(directive[2].text, [=, this] {
+          follow(directive.subspan(3), true);
+          follow_pastings(directive);
+        });
       } else if (directive[1] != "include" && directive[1] != "undef") {
         follow(directive.subspan(2), true);
       }
@@ -226,6 +260,8 @@ class Cutter {
   const CutRequest& request_;
   std::vector<Token> more_;
   std::map<std::size_t, FileCut> files_;
+  std::set<std::string_view> names_;
+  std::set<std::pair<std::string_view, bool>> pastings_;
   std::unordered_set<std::string_view> reached_;
   std::vector<std::string_view> pending_;
   std::unordered_map<std::string_view, std::vector<std::function<void()>>> waiting_;

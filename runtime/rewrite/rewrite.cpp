@@ -254,6 +254,7 @@ std::vector<bool> in_large_libraries(const SourceTree& tree) {
 
 std::map<std::string, std::string> render_for_clang(const SourceTree& tree) {
   std::map<std::string, std::string> headers;
+  const std::vector<bool> is_the_systems = in_crowded_folders(tree);
   const std::vector<bool> is_in_library = in_large_libraries(tree);
   for (std::size_t i = 0; i < tree.files().size(); ++i) {
     const SourceFile& file = tree.files()[i];
@@ -267,7 +268,9 @@ std::map<std::string, std::string> render_for_clang(const SourceTree& tree) {
     }
     if (!is_in_library[i]) close_up_launches(file.text, edits);
     const std::string name = replace_all(replace_all(file.name, "\\", "\\\\"), "\"", "\\\"");
-    headers[concat('@', i)] = concat("#line 1 \"", name, "\"\n", edits.apply(), "\n\n");
+    const char* end = is_the_systems[i] ? "\" 3\n" : "\"\n";
+    headers[concat('@', i)] =
+        concat(is_the_systems[i] ? "# 1 \"" : "#line 1 \"", name, end, edits.apply(), "\n\n");
   }
   add_indirect_headers(tree, headers);
   return headers;

@@ -36,6 +36,18 @@ std::string outcome(const Include& include) {
 
 }  // namespace
 
+std::vector<bool> in_crowded_folders(const SourceTree& tree) {
+  constexpr int most_own_files = 100;
+  const auto folder_of = [](std::string_view name) { return name.substr(0, name.find('/') + 1); };
+  std::map<std::string_view, int> counts;
+  for (const SourceFile& file : tree.files()) ++counts[folder_of(file.name)];
+  counts[""] = counts["../"] = 0;
+  std::vector<bool> found;
+  for (const SourceFile& file : tree.files())
+    found.push_back(counts[folder_of(file.name)] > most_own_files);
+  return found;
+}
+
 std::string name_for_nvrtc(std::string_view name) {
   constexpr std::string_view digits = "0123456789ABCDEF";
   std::string text;
@@ -47,7 +59,8 @@ std::string name_for_nvrtc(std::string_view name) {
 }
 
 SourceTree::SourceTree(const Source& source, const Search& search, std::shared_ptr<FileShelf> shelf)
-    : shelf_(std::move(shelf)), is_built_in_(search.is_built_in) {
+    : shelf_(std::move(shelf)), is_built_in_(search.is_built_in),
+      serves_outsiders_(search.serves_outsiders) {
   for (const auto& folder : search.folders) {
     if (folder.empty()) continue;
     if (is_a_toolchains(folder)) {
@@ -82,6 +95,7 @@ bool SourceTree::learn(const std::string& request) {
     search_the_system();
     return true;
   }
+  if (!request.starts_with('@')) return serve_an_outsider(request);
   const auto site = learn_one(request);
   if (!site) return false;
   // Each request costs a compile, and a library may have dozens like `#include HEADER(name)`. So
@@ -136,7 +150,7 @@ SourceTree SourceTree::completed(const Fields& requests) const {
   SourceTree copy = *this;
   for (const auto& request : requests) {
     if (request == system_request && !copy.searches_the_system_) copy.search_the_system();
-    copy.learn_one(request);
+    request.starts_with('@') ? void(copy.learn_one(request)) : void(copy.serve_an_outsider(request));
   }
   return copy;
 }
@@ -283,6 +297,17 @@ void SourceTree::search_the_system() {
   std::ranges::for_each(forced_, try_again);
   for (Learned& each : learned_) try_again(each.include);
   scan_new_files();
+}
+
+bool SourceTree::serve_an_outsider(const std::string& name) {
+  if (!serves_outsiders_ || name.empty() || probed_.contains(name)) return false;
+  Include include{.name = name};
+  resolve(include, 0);
+  if (!include.file) return false;
+  probed_.emplace(name, *include.file);
+  learned_.push_back({name, 0, include});
+  scan_new_files();
+  return true;
 }
 
 void SourceTree::scan_new_files() {

@@ -63,6 +63,8 @@ class SourceTree {
     /// Whether cubinet brings a header of that name, which is then not taken from those.
     std::function<bool(const std::string&)> is_built_in{};
     bool keeps_pybind11 = false;  ///< a folder that has it is otherwise passed over
+    /// Headers outside the tree may include the user's, as `pybind11/eigen.h` does.
+    bool serves_outsiders = false;
   };
   struct Learned {
     std::string request;
@@ -74,8 +76,7 @@ class SourceTree {
   SourceTree(const Source& source, const Search& search,
              std::shared_ptr<FileShelf> shelf = std::make_shared<FileShelf>());
 
-  /// Returns false if `request` is neither of that form nor in the system's folders, or if it is
-  /// known already.
+  /// `request` is of that form, or else a header that was missed. Returns whether anything is new.
   bool learn(const std::string& request);
 
   /// A copy that has learned the requests of an earlier compile.
@@ -99,7 +100,7 @@ class SourceTree {
   [[nodiscard]] const std::map<std::string, std::size_t>& probed() const { return probed_; }
   [[nodiscard]] bool has_macro_includes() const { return has_macro_includes_; }
   /// Whether a compile may add files to it.
-  [[nodiscard]] bool may_learn() const { return has_macro_includes_ || may_need_the_system_; }
+  [[nodiscard]] bool may_learn() const { return has_macro_includes_ || may_need_the_system_ || serves_outsiders_; }
   /// Whether some macro opens a brace that it does not close, or the reverse.
   [[nodiscard]] bool has_unpaired_braces() const { return has_unpaired_braces_; }
 
@@ -119,6 +120,7 @@ class SourceTree {
   [[nodiscard]] std::optional<Path> find_in_the_system(const std::string& name) const;
   void resolve_in_the_system(Include& include);
   void search_the_system();
+  bool serve_an_outsider(const std::string& name);
   void scan_new_files();
   void scan_directive(Tokens directive, std::size_t file);
   void scan_macro_text(Tokens directive, std::size_t file);
@@ -127,6 +129,7 @@ class SourceTree {
   std::vector<Path> folders_;
   std::vector<Path> system_folders_;
   std::function<bool(const std::string&)> is_built_in_;
+  bool serves_outsiders_;
   bool may_need_the_system_ = false;
   bool searches_the_system_ = false;
   std::deque<SourceFile> files_;
@@ -144,6 +147,10 @@ class SourceTree {
   bool has_unpaired_braces_ = false;
   bool has_macro_probes_ = false;
 };
+
+/// For each file, whether it lies in a top folder with very many others, as Eigen's do. Such a
+/// library is treated as a compiler treats the system's headers.
+std::vector<bool> in_crowded_folders(const SourceTree& tree);
 
 /// NVRTC garbles any but plain ASCII in a file's name, so the rest is written as in a URL.
 /// `SourceTree::find` takes either form.

@@ -21,6 +21,15 @@ def cache(tmp_path, monkeypatch):
     return tmp_path / "cache"
 
 
+@pytest.fixture
+def either_headers(monkeypatch, tmp_path_factory, worker_id):
+    """The default. All such tests share a cache, since torch's headers take long to precompile."""
+    root = tmp_path_factory.getbasetemp()
+    shared = (root if worker_id == "master" else root.parent) / "shared-cache"
+    monkeypatch.setenv("CUBINET_CACHE_DIR", str(shared))
+    monkeypatch.delenv("CUBINET_HEADERS")
+
+
 @pytest.fixture(autouse=True)
 def driver():
     DRIVER.take()

@@ -33,10 +33,14 @@ json.dump(getattr(pkgutil.resolve_name(name), hook, list)(), open(answer, "w"))
 """
 
 
+def read_toml(file: Path) -> dict[str, Any]:
+    return dict(tomllib.loads(file.read_text("utf-8")))
+
+
 def provide_for_project() -> None:
     """For the one in the current folder."""
     file = Path("pyproject.toml")
-    system = tomllib.loads(file.read_text("utf-8")).get("build-system", {}) if file.exists() else {}
+    system = read_toml(file).get("build-system", {}) if file.exists() else {}
     provide(system.get("requires", []))
     # setuptools would run the whole script to answer. It asks for `setup_requires` as it builds.
     if not system.get("build-backend", "setuptools").startswith("setuptools"):

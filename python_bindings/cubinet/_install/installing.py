@@ -9,7 +9,7 @@ from pathlib import Path
 from .._core.errors import Error
 from .._core.status import terminal_variables
 from .._torch import fallback
-from . import foreign_builds
+from . import foreign_builds, hub_kernels
 from .environment import hooked_environment
 from .installer_arguments import Argument, has, noted, parse, spell
 from .installers import Installer, InstallerError, installed_version
@@ -43,6 +43,10 @@ def _checked(argument: Argument) -> Argument:
     folder = Path(name)
     if not os.path.isdir(folder):
         return argument
+    if (folder / hub_kernels.MANIFEST).is_file() and not (folder / "setup.py").is_file():
+        if argument.option:
+            raise Error(f"{folder.resolve()} is installed from a copy.\nLeave out -e.")
+        return argument._replace(value=str(hub_kernels.make_project(folder)))
     if any((folder / each).is_file() for each in _PROJECT_FILES):
         return argument._replace(value=f"{folder.resolve()}{bracket}{extras}")
     if re.fullmatch(r"\w[\w.-]*", name) and not foreign_builds.has_its_own_build(folder):

@@ -1,13 +1,17 @@
 // The members that `std::complex` and `c10::complex` share.
 #pragma once
 
+// As the real ones, they are templates, and so give way to a library's own, such as Eigen's.
 #define __CUBINET_COMPLEX_OPERATOR(op)                                           \
+  template <class = void>                                                        \
   friend constexpr complex operator op(complex left, const complex& right) {     \
     return left op## = right;                                                    \
   }                                                                              \
+  template <class = void>                                                        \
   friend constexpr complex operator op(complex left, const Real& right) {        \
     return left op## = right;                                                    \
   }                                                                              \
+  template <class = void>                                                        \
   friend constexpr complex operator op(const Real& left, const complex& right) { \
     return complex(left) op right;                                               \
   }
@@ -63,9 +67,11 @@
   __CUBINET_COMPLEX_OPERATOR(-)                                                              \
   __CUBINET_COMPLEX_OPERATOR(*)                                                              \
   __CUBINET_COMPLEX_OPERATOR(/)                                                              \
+  template <class = void>                                                                    \
   friend constexpr bool operator==(const complex& left, const complex& right) {              \
     return left.real_ == right.real_ && left.imag_ == right.imag_;                           \
   }                                                                                          \
+  template <class = void>                                                                    \
   friend constexpr bool operator!=(const complex& left, const complex& right) {              \
     return !(left == right);                                                                 \
   }                                                                                          \
