@@ -13,7 +13,9 @@ std::optional<Cache::Found> find_in(Tier* tier, const Cache& cache, const Query&
   auto entry = tier != nullptr ? tier->find(query) : std::nullopt;
   if (!entry) return std::nullopt;
   if (tier == cache.remote.get() && cache.store) cache.store->put(query, *entry);
-  return Cache::Found{std::move(*entry), tier->name()};
+  const auto tiers = tiers_of(cache);
+  return Cache::Found{std::move(*entry), tier->name(),
+                      static_cast<std::size_t>(std::ranges::find(tiers, tier) - tiers.begin())};
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ struct Cache {
   struct Found {
     Entry entry;
     std::string_view tier;
+    std::size_t distance;  ///< that tier's place in the order below
   };
 
   /// The entry or, if no tier has it, the leases under which to compile it.

@@ -60,6 +60,11 @@ struct Settings {
 struct Stats {
   std::uint64_t compiles = 0;  ///< loads that ran the compiler
   std::uint64_t hits = 0;      ///< loads served by the cache
+  // Of those, each counts for the farthest tier that it needed.
+  std::uint64_t bundle_hits = 0;
+  std::uint64_t store_hits = 0;
+  std::uint64_t remote_hits = 0;
+  double compile_seconds = 0;  ///< summed over the compiles that ran side by side
 };
 
 struct Binary {

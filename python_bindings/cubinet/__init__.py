@@ -12,6 +12,8 @@ from ._core.errors import (
     ToolchainError,
     UnsupportedError,
 )
+from ._core.extension_kernels import kernels_of
+from ._core.folders import get_cmake_dir, get_include
 from ._core.inspection import Binary
 from ._core.loading import Stats, add_bundle, compile_kernel, load_kernel, load_module, stats
 from ._core.module import Module, Variable
@@ -42,7 +44,10 @@ __all__ = [
     "autotune",
     "compile_kernel",
     "custom_op",
+    "get_cmake_dir",
+    "get_include",
     "jax_op",
+    "kernels_of",
     "load_kernel",
     "load_module",
     "patch_torch",

@@ -139,6 +139,20 @@ struct FunctionObject {
   static std::string get_doc(const FunctionObject& self) {
     return concat(self.signatures("\n"), "\n\n", self.doc);
   }
+  static nb::object get_signature(const FunctionObject& self) {
+    nb::list overloads;
+    for (const Overload& overload : self.overloads) {
+      nb::list parameters;
+      for (std::size_t i = 0; i < overload.parameters.size(); ++i) {
+        const Described& each = overload.described[i];
+        parameters.append(nb::make_tuple(
+            each.name, overload.parameters[i].name(), each.by_position, each.by_keyword,
+            each.fallback.is_valid() ? nb::make_tuple(each.fallback) : nb::make_tuple()));
+      }
+      overloads.append(nb::make_tuple(parameters, overload.result.name()));
+    }
+    return package_attribute("_torch.parameters", "signature_of")(overloads);
+  }
   static auto get_types(const FunctionObject& self) {
     std::vector<std::string> names;
     for (const HostType& parameter : self.overloads[0].parameters)
@@ -181,6 +195,7 @@ void bind_extension_functions(nb::module_& module) {
       FunctionType::property<FunctionObject::get_name>("__name__", nullptr),
       FunctionType::property<FunctionObject::get_name>("__qualname__", nullptr),
       FunctionType::property<FunctionObject::get_doc>("__doc__", nullptr),
+      FunctionType::property<FunctionObject::get_signature>("__signature__", nullptr),
       FunctionType::property<FunctionObject::get_types>(
           "types", "The parameters' and the result's, as a schema writes them."),
       {},

@@ -1,5 +1,6 @@
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/function.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
@@ -28,9 +29,14 @@ void construct(ExtensionRequest* self, std::string name,
                const std::vector<std::tuple<Path, std::string, bool>>& sources, Strings host_flags,
                Strings cuda_flags, std::vector<Path> include_dirs, std::string torch_version,
                Strings link_flags) {
-  new (self) ExtensionRequest{std::move(name),         {},
-                              std::move(host_flags),   std::move(cuda_flags),
-                              std::move(include_dirs), std::move(torch_version), {}, std::move(link_flags)};
+  new (self) ExtensionRequest{std::move(name),
+                              {},
+                              std::move(host_flags),
+                              std::move(cuda_flags),
+                              std::move(include_dirs),
+                              std::move(torch_version),
+                              {},
+                              std::move(link_flags)};
   for (const auto& [path, text, is_cuda] : sources) {
     Source source(path);
     source.text = text;
@@ -43,9 +49,9 @@ LoadedExtension build(const ExtensionRequest& request, bool spare_cuda, bool all
   const Settings settings = load_settings();
   const auto position = torch_position();
   const Waiting waiting;
-  return detail::load_extension(
-      engine(), request, settings,
-      {position ? std::optional(position->first) : std::nullopt, spare_cuda, all_kernels, may_compile});
+  return detail::load_extension(engine(), request, settings,
+                                {position ? std::optional(position->first) : std::nullopt,
+                                 spare_cuda, all_kernels, may_compile});
 }
 
 nb::bytes build_library(const ExtensionRequest& request) {
@@ -56,6 +62,23 @@ nb::bytes build_library(const ExtensionRequest& request) {
     bytes = detail::build_library(*engine(), request, settings);
   }
   return nb::bytes(bytes.data(), bytes.size());
+}
+
+auto list_kernels(const LoadedExtension& loaded) {
+  const Waiting waiting;
+  std::vector<std::tuple<std::string, std::string, std::string, std::size_t, std::string>> rows;
+  for (auto& [name, signature, file_name, file, symbol] : loaded.kernels->list())
+    rows.emplace_back(name, signature, file_name, file, symbol);
+  return rows;
+}
+
+nb::tuple kernel_code(const LoadedExtension& loaded, std::size_t file, const std::string& symbol) {
+  const auto code = [&] {
+    const Waiting waiting;
+    return loaded.kernels->code_of(file, symbol);
+  }();
+  return nb::make_tuple(nb::bytes(code.cubin.data(), code.cubin.size()), to_str(code.ptx),
+                        code.symbol, code.registers, code.spill_bytes);
 }
 
 auto survey(const ExtensionRequest& request) {
@@ -112,6 +135,8 @@ void bind_extensions(nb::module_& module) {
       .def_ro("digest", &LoadedExtension::digest)
       .def_ro("from_cache", &LoadedExtension::from_cache)
       .def_ro("exports", &LoadedExtension::exports)
+      .def("list_kernels", list_kernels, stops_at_exit)
+      .def("kernel_code", kernel_code, stops_at_exit)
       .def_prop_ro("has_libtorch",
                    [](const LoadedExtension& loaded) { return loaded.code.has_libtorch; })
       .def("start_with_libtorch", start_with_libtorch, stops_at_exit)

@@ -33,7 +33,8 @@ NB_MODULE(_native, module) {
   module.def("count_compile", [] { engine()->count_compile(); });
   module.def("stats", [] {
     const Stats counters = engine()->stats();
-    return nb::make_tuple(counters.compiles, counters.hits);
+    return nb::make_tuple(counters.compiles, counters.hits, counters.bundle_hits,
+                          counters.store_hits, counters.remote_hits, counters.compile_seconds);
   });
   module.def("run_command_line", [](std::vector<std::string> arguments) {
     Settings settings = load_settings();

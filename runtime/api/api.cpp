@@ -2,6 +2,7 @@
 #include <cubinet/cubinet.hpp>
 
 #include "runtime/api/assembly.hpp"
+#include "runtime/base/platform/libraries.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/load/kernels.hpp"
 
@@ -55,7 +56,12 @@ void Module::write(const std::string& variable, std::span<const std::byte> from,
 }
 
 Runtime::Runtime(Settings settings)
-    : settings_(std::move(settings)), engine_(detail::make_engine()) {}
+    : settings_(std::move(settings)), engine_(detail::make_engine()) {
+  // The wheel's library lies in cubinet/_core, among NVIDIA's packages.
+  const detail::Path folder = detail::own_binary().parent_path();
+  if (folder.filename() == "_core")
+    settings_.package_dirs.push_back(folder.parent_path().parent_path());
+}
 
 Kernel Runtime::load_kernel(const Source& source, const std::string& name,
                             const Options& options) const {

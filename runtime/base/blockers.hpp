@@ -17,8 +17,8 @@ enum class Fault : std::uint8_t {
 struct Blocker {
   Diagnostic diagnostic;  ///< at the user's line, if one is known
   Fault fault = Fault::cubinet;
-  std::string advice{};   ///< whole sentences, which name no file of this project
-  std::string excerpt{};  ///< the source line, and a caret under it
+  std::string advice{};     ///< whole sentences, which name no file of this project
+  std::string excerpt{};    ///< the source line, and a caret under it
   bool is_certain = false;  ///< other headers, or another compiler, would change nothing
 };
 

@@ -70,7 +70,7 @@ JobResult run_clang(const std::string& sysroot, const Job& job, const Tell& tell
   llvm::raw_string_ostream log(result.log);
   clang::DiagnosticOptions style;
   style.ShowPresumedLoc = true;
-  ErrorCollector errors(log, style, report.errors);
+  ErrorCollector errors(log, style, report);
   const auto files = files_of(sysroot, job);
 
   std::vector<const char*> arguments{"/clang++"};

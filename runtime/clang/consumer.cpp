@@ -54,9 +54,9 @@ class Consumer final : public ASTConsumer {
 
   bool shouldSkipFunctionBody(Decl* declaration) override {
     FunctionDecl* function = declaration->getAsFunction();
-    if (function == nullptr ||
-        !(is_for_the_host() ? is_device_only(*function)
-                            : is_an_unwanted_kernel(*function) || is_a_librarys_host_code(*function)))
+    if (function == nullptr || !(is_for_the_host() ? is_device_only(*function)
+                                                   : is_an_unwanted_kernel(*function) ||
+                                                         is_a_librarys_host_code(*function)))
       return false;
     if (function->hasAttr<CUDAGlobalAttr>()) filler_.expect(*function);
     return true;

@@ -10,6 +10,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/clang/file_system.hpp"
 #include "runtime/nvrtc/clang_files.hpp"
+#include "runtime/nvrtc/host_flags.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -94,11 +95,29 @@ void name_the_subject(const clang::Diagnostic& diagnostic, ClangError& error) {
   }
 }
 
+void list_warning(const clang::Diagnostic& diagnostic, Fields& warnings) {
+  const std::string_view group =
+      diagnostic.getDiags()->getDiagnosticIDs()->getWarningOptionForDiag(diagnostic.getID());
+  const auto* known = std::ranges::find(host_warnings, group, &HostWarning::for_clang);
+  if (known == host_warnings.end() || !diagnostic.hasSourceManager()) return;
+  const clang::SourceManager& sources = diagnostic.getSourceManager();
+  if (!users_file(file_at(sources, diagnostic.getLocation()))) return;
+  const clang::PresumedLoc place = sources.getPresumedLoc(diagnostic.getLocation());
+  llvm::SmallString<256> message;
+  diagnostic.FormatDiagnostic(message);
+  warnings.insert(warnings.end(), {place.getFilename(), concat(place.getLine()),
+                                   concat(first_host_warning + (known - host_warnings.begin())),
+                                   std::string(message)});
+}
+
 }  // namespace
 
 void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                                       const clang::Diagnostic& diagnostic) {
-  TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+  if (level == clang::DiagnosticsEngine::Warning) list_warning(diagnostic, warnings_);
+  if (level >= clang::DiagnosticsEngine::Error ||
+      (level == clang::DiagnosticsEngine::Note && takes_notes_))
+    TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
   const clang::SourceLocation place = diagnostic.getLocation();
   const clang::SourceManager* sources =
       place.isValid() && diagnostic.hasSourceManager() ? &diagnostic.getSourceManager() : nullptr;

@@ -10,12 +10,12 @@ class ASTContext;
 
 namespace cubinet::detail {
 
-/// Writes Clang's usual log, and lists each error at the nearest line of the user's.
+/// Writes Clang's usual log, and lists each error at the nearest line of the user's. Of the
+/// warnings, it lists those that g++ would give too.
 class ErrorCollector final : public clang::TextDiagnosticPrinter {
  public:
-  ErrorCollector(llvm::raw_ostream& log, clang::DiagnosticOptions& options,
-                 std::vector<ClangError>& errors)
-      : TextDiagnosticPrinter(log, options), errors_(errors) {}
+  ErrorCollector(llvm::raw_ostream& log, clang::DiagnosticOptions& options, ClangReport& report)
+      : TextDiagnosticPrinter(log, options), errors_(report.errors), warnings_(report.warnings) {}
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                         const clang::Diagnostic& diagnostic) override;
@@ -25,6 +25,7 @@ class ErrorCollector final : public clang::TextDiagnosticPrinter {
  private:
   clang::SourceLocation last_place_;
   std::vector<ClangError>& errors_;
+  Fields& warnings_;
   bool takes_notes_ = false;
 };
 

@@ -36,7 +36,8 @@ bool is_host_only(const FunctionDecl& function) {
 Kind kind_of_function(const FunctionDecl& function) {
   if (function.hasAttr<CUDAGlobalAttr>()) return Kind::kernel;
   // A template that is never defined serves only in `sizeof` and `decltype`.
-  if (is_host_only(function) && (function.isDefined() || !function.isTemplated())) return Kind::host;
+  if (is_host_only(function) && (function.isDefined() || !function.isTemplated()))
+    return Kind::host;
   const bool is_free_operator = function.isOverloadedOperator() && !isa<CXXMethodDecl>(function);
   return is_marked<CUDADeviceAttr>(function) || is_free_operator ? Kind::device : Kind::named;
 }

@@ -4,6 +4,9 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/Stmt.h>
 
+#include "runtime/clang/file_system.hpp"
+#include "runtime/nvrtc/clang_files.hpp"
+
 namespace cubinet::detail {
 
 bool is_device_only(const clang::FunctionDecl& function) {
@@ -12,9 +15,12 @@ bool is_device_only(const clang::FunctionDecl& function) {
 }
 
 bool is_a_librarys_host_code(const clang::FunctionDecl& function) {
+  const clang::SourceManager& sources = function.getASTContext().getSourceManager();
   return !function.hasAttr<clang::CUDAGlobalAttr>() && !function.hasAttr<clang::CUDADeviceAttr>() &&
          !function.isTemplated() && !function.isTemplateInstantiation() &&
-         function.getASTContext().getSourceManager().isInSystemHeader(function.getLocation());
+         sources.isInSystemHeader(function.getLocation()) &&
+         !file_at(sources, function.getLocation())
+              .starts_with(cuda_folders);  // CUB has such a kernel
 }
 
 void KernelBodyFiller::expect(clang::FunctionDecl& kernel) {

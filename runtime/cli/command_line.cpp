@@ -53,6 +53,15 @@ void declare(CLI::App& app, BundleCommand& command) {
   CLI::App* list = app.require_subcommand(1)->add_subcommand("list", "Check and list its entries");
   list->add_option("FILE", command.file, "A bundle")->required();
   list->add_flag("--json", command.json, "Report as JSON");
+  CLI::App* check =
+      app.add_subcommand("check", "Succeed only if it serves every load of a manifest");
+  check->add_option("FILE", command.file, "A bundle")->required();
+  check->add_option("MANIFEST", command.manifest, "A JSON list of loads")
+      ->required()
+      ->check(CLI::ExistingFile);
+  check->add_option("--arch", command.archs, "The targets, in place of this machine's GPUs")
+      ->delimiter(',')
+      ->allow_extra_args(false);
 }
 
 /// CLI11 would say only that a command is required.
@@ -86,7 +95,7 @@ int run_command_line(std::vector<std::string> arguments, const CommandContext& c
   add("compile", "Compile a file; print signatures and resource use", compile);
   add("prewarm", "Compile everything that a manifest lists", prewarm);
   add("cache", "Inspect or maintain the store", cache);
-  add("bundle", "Inspect a bundle", bundle);
+  add("bundle", "Inspect or check a bundle", bundle);
   app.add_subcommand("doctor", "Check torch, the GPU, NVRTC, its headers and the cache")
       ->callback([&] { status = run_doctor(context); });
 

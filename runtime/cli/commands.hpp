@@ -61,9 +61,21 @@ struct CacheCommand {
 struct BundleCommand {
   std::string file;
   bool json = false;
+  std::string manifest;  ///< to check it against. With none, its entries are listed
+  std::vector<std::string> archs;
 
   [[nodiscard]] int run(const CommandContext& context) const;
+
+ private:
+  void list() const;
+  void check(const CommandContext& context) const;
 };
+
+/// A manifest's. An extension that names no torch gets the installed one's version.
+std::vector<Request> loads_in(const std::string& manifest, const CommandContext& context);
+/// Those that `--arch` names, or else the variables', or else the GPU's.
+std::vector<Target> targets_named(const std::vector<std::string>& archs,
+                                  const CommandContext& context);
 
 int run_doctor(const CommandContext& context);
 

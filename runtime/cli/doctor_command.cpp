@@ -1,4 +1,5 @@
 #include "runtime/cli/commands.hpp"
+#include "runtime/deploy/readiness.hpp"
 #include "runtime/load/loaded_module.hpp"
 
 namespace cubinet::detail {
@@ -24,7 +25,7 @@ class Doctor {
       check("target", [&] {
         return (target = engine_.choose_target(command_.settings, std::nullopt).target).name();
       });
-    check_build(target, has_gpu);
+    check_build(target, has_gpu || is_named, has_gpu);
     return failed_ ? 1 : 0;
   }
 
@@ -61,7 +62,7 @@ class Doctor {
     return join(lines, "\n");
   }
 
-  void check_build(Target target, bool has_gpu) {
+  void check_build(Target target, bool is_known, bool has_gpu) {
     Settings settings = command_.settings;
     settings.warn = [&](const std::string& warning) {
       show("FAIL", "settings", warning);
@@ -75,13 +76,20 @@ class Doctor {
     }
     // A server that has bundles may do without the rest.
     const bool is_served = context.cache.bundles != nullptr;
-    for (const auto& [path, bundle] :
-         is_served ? context.cache.bundles->bundles() : BundleTier::Bundles())
-      show("ok", "bundle", concat(to_text(path), ", ", bundle->items().size(), " entries"));
+    for (const auto& each : is_served ? context.cache.bundles->bundles() : BundleTier::Bundles())
+      check("bundle", [&] { return describe_bundle(context, each.first, *each.second, is_known); });
     check("cache", [&] { return describe_store(*context.cache.store); }, is_served);
     if (!check("NVRTC", [&] { return describe_nvrtc(context); }, is_served)) return;
     check_headers(*context.toolchain);
     try_a_kernel(std::move(context), has_gpu);
+  }
+
+  static std::string describe_bundle(const LoadContext& context, const Path& path,
+                                     const Bundle& bundle, bool is_target_known) try {
+    if (is_target_known) check_fit(context, bundle);
+    return concat(to_text(path), ", ", bundle.items().size(), " entries");
+  } catch (const Error& error) {
+    throw Error(concat(to_text(path), ": ", error.what()));
   }
 
   static std::string describe_store(const StoreTier& tier) {

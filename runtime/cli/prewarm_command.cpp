@@ -20,7 +20,7 @@ std::vector<Target> all_targets(const CommandContext& context) {
 
 }  // namespace
 
-int PrewarmCommand::run(const CommandContext& context) const {
+std::vector<Request> loads_in(const std::string& manifest, const CommandContext& context) {
   const Path file = std::filesystem::absolute(to_path(manifest));
   const auto text = read_file(file);
   if (!text)
@@ -32,6 +32,11 @@ int PrewarmCommand::run(const CommandContext& context) const {
     if (extension != nullptr && extension->torch_version.empty() && context.torch_version)
       extension->torch_version = context.torch_version();
   }
+  return loads;
+}
+
+std::vector<Target> targets_named(const std::vector<std::string>& archs,
+                                  const CommandContext& context) {
   std::vector<Target> targets;
   for (const auto& name : archs) {
     const auto named = name == "all" ? all_targets(context) : std::vector{Target::parse(name)};
@@ -41,7 +46,12 @@ int PrewarmCommand::run(const CommandContext& context) const {
     targets = targets_for_torch();
   if (targets.empty())
     targets.push_back(context.engine->choose_target(context.settings, std::nullopt).target);
+  return targets;
+}
 
+int PrewarmCommand::run(const CommandContext& context) const {
+  const std::vector<Request> loads = loads_in(manifest, context);
+  const std::vector<Target> targets = targets_named(archs, context);
   std::vector<LoadContext> contexts;
   for (const Target target : targets)
     contexts.push_back(context.engine->context(context.settings, target));

@@ -168,8 +168,8 @@ void add_kernel_loads(const Node& node, std::vector<Request>& loads) {
 }
 
 ExtensionRequest read_extension(const Node& node) {
-  node.allow_keys({"extension", "sources", "extra_cflags", "extra_cuda_cflags",
-                   "extra_ldflags", "extra_include_paths", "torch", "kernels"});
+  node.allow_keys({"extension", "sources", "extra_cflags", "extra_cuda_cflags", "extra_ldflags",
+                   "extra_include_paths", "torch", "kernels"});
   ExtensionRequest request{node["extension"].text(),
                            {},
                            node["extra_cflags"].flags(true),
@@ -211,7 +211,8 @@ std::vector<Request> read_manifest(std::string_view text, const Path& file) {
   const Node root(document, "", file);
   root.expect(document.is_object(), R"(an object, such as {"version": 1, "loads": []})");
   const Node version = root["version"];
-  version.expect(version->is_number_unsigned() && version->get<std::uint64_t>() != 0, "1, 2, 3 or 4");
+  version.expect(version->is_number_unsigned() && version->get<std::uint64_t>() != 0,
+                 "1, 2, 3 or 4");
   if (version->get<std::uint64_t>() > 4) root.refuse("is from a newer cubinet.\nUpgrade cubinet");
   root.allow_keys({"version", "loads"});
   root["loads"].expect(root["loads"]->is_array(), "a list");

@@ -5,6 +5,7 @@
 #include "runtime/extension/host_object.hpp"
 #include "runtime/load/deferred_file.hpp"
 #include "runtime/load/header_choice.hpp"
+#include "runtime/load/messages.hpp"
 #include "runtime/load/scheduler.hpp"
 #include "runtime/load/tuning.hpp"
 
@@ -68,6 +69,7 @@ std::vector<Built> obtain_recorded(const LoadContext& context, const ExtensionRe
     if (products.files[used.source].is_deferred)
       tasks.push_back({std::bind_front(obtain_one, used)});
   }
+  if (context.progress != nullptr) context.progress->expect(tasks.size());
   run_side_by_side(context, tasks);
   const auto has_code = [](const Products::File& file) { return !file.device.empty(); };
   const bool uses_whole_file = std::ranges::any_of(
@@ -86,7 +88,9 @@ std::vector<Built> obtain_recorded(const LoadContext& context, const ExtensionRe
 Obtained obtain_load(const LoadContext& context, const Request& load, const PrewarmRules& rules) {
   if (const auto* extension = std::get_if<ExtensionRequest>(&load)) {
     return obtain_extension(context, *extension,
-                            rules.only_recorded ? Plan::Deferring::if_large : Plan::Deferring::never,
+                            rules.only_recorded || (rules.only_checks && !extension->used.empty())
+                                ? Plan::Deferring::if_large
+                                : Plan::Deferring::never,
                             std::make_shared<FileShelf>());
   }
   const Plan plan = plan_of(std::get<KernelRequest>(load));
@@ -105,6 +109,9 @@ Prewarmed prewarm(const std::vector<LoadContext>& contexts, const std::vector<Re
   const auto carry_out = [&](const LoadContext& context, const Request& load) {
     if (const auto* kernel = std::get_if<KernelRequest>(&load);
         kernel != nullptr && kernel->tuned) {
+      if (rules.only_checks &&
+          !find_winner(context, KernelSources(*kernel), kernel->tuned->subject))
+        throw Error(concat("it is not tuned for ", kernel->tuned->subject, '.'));
       Entry entry = keep_winner(context, KernelSources(*kernel), *kernel->tuned);
       const std::lock_guard lock(mutex);
       if (rules.keeps_entries) result.entries.push_back(std::move(entry));
@@ -112,7 +119,7 @@ Prewarmed prewarm(const std::vector<LoadContext>& contexts, const std::vector<Re
     }
     const auto* extension = std::get_if<ExtensionRequest>(&load);
     auto [plan, products] = obtain_load(context, load, rules);
-    if (plan.kernel) tell_messages(context, plan, products);
+    tell_messages(context, plan, products);
     std::vector<Built> recorded;
     if (extension != nullptr) recorded = obtain_recorded(context, *extension, plan, products);
     auto all = products.all();
@@ -128,7 +135,7 @@ Prewarmed prewarm(const std::vector<LoadContext>& contexts, const std::vector<Re
   std::vector<Task> tasks;
   for (const Request& load : loads) {
     for (const LoadContext& chosen : contexts) {
-      if (!chosen.toolchain) throw ToolchainError(chosen.why_no_toolchain);
+      if (!chosen.toolchain && !rules.only_checks) throw ToolchainError(chosen.why_no_toolchain);
       tasks.push_back({[&, number = tasks.size()](LoadContext own) {
         own.target = chosen.target;
         own.toolchain = chosen.toolchain;
@@ -146,8 +153,8 @@ Prewarmed prewarm(const std::vector<LoadContext>& contexts, const std::vector<Re
 
   // An image may set the variables of its servers already while it is being built.
   LoadContext context = contexts.at(0);
-  context.is_compiling_forbidden = false;
-  context.cache.bundles = nullptr;
+  context.is_compiling_forbidden = rules.only_checks;
+  if (!rules.only_checks) context.cache.bundles = nullptr;
   Progress progress;
   StatusLine line(context.write_status);
   context.progress = &progress;

@@ -8,6 +8,9 @@ namespace cubinet::detail {
 struct PrewarmRules {
   bool keeps_entries = false;
   bool only_recorded = false;  ///< of a large extension's kernels
+  /// Nothing is compiled or kept, and the contexts' bundles must have it all. A large extension
+  /// needs the kernels that its load lists, or else all.
+  bool only_checks = false;
 };
 
 struct Prewarmed {

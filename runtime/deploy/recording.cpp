@@ -124,9 +124,10 @@ std::optional<std::string> add_to_manifest(std::string_view text, const Path& fi
   const bool has_new_symbols = extension != nullptr && add_symbols(extension->used, loads[index]);
   if (!is_new && !has_new_symbols) return std::nullopt;
   // It keeps the lowest version that will do, which an earlier release may still read.
-  const int version = described.contains("extra_ldflags") ? 4 : described.contains("tuned") || described.contains("linked") ? 3
-                      : has_new_symbols                                           ? 2
-                                                                                  : 1;
+  const int version = described.contains("extra_ldflags")                           ? 4
+                      : described.contains("tuned") || described.contains("linked") ? 3
+                      : has_new_symbols                                             ? 2
+                                                                                    : 1;
   document["version"] = std::max(version, document["version"].get<int>());
   return document.dump(2) + '\n';
 }

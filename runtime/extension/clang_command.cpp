@@ -11,7 +11,7 @@ namespace {
 
 /// g++ takes these with a warning at most.
 constexpr std::string_view leniencies =
-    "-w -Wno-c++11-narrowing -Wno-register -Wno-reserved-user-defined-literal "
+    "-Wno-c++11-narrowing -Wno-register -Wno-reserved-user-defined-literal "
     "-Wno-invalid-constexpr "
     "-Wno-missing-template-arg-list-after-template-kw -Wno-address-of-temporary -fgnu-keywords "
     "-fconstexpr-steps=100000000";
@@ -120,8 +120,9 @@ void add_precompiled_header(const ClangRun& run, std::string text, Job& job) {
                                            concat(job_folder, precompiled_source)});
   } else {
     const std::string folder = mount(run.precompiled.parent_path(), installed_folders, job);
-    job.options.insert(job.options.end(), {"-Xclang", "-include-pch", "-Xclang",
-                                           concat(folder, '/', to_text(run.precompiled.filename()))});
+    job.options.insert(job.options.end(),
+                       {"-Xclang", "-include-pch", "-Xclang",
+                        concat(folder, '/', to_text(run.precompiled.filename()))});
   }
 }
 
@@ -138,8 +139,7 @@ Path find_sysroot() {
 Fields common_options(int standard, std::optional<std::string> gpu, bool for_the_device) {
   Fields options{concat("--target=", host_processor, '-', host_target.triple),
                  standard == standard_of_c ? "-std=gnu17" : concat("-std=c++", standard),
-                 concat("-resource-dir=", sysroot_folder),
-                 concat("-I", job_folder)};
+                 concat("-resource-dir=", sysroot_folder), concat("-I", job_folder)};
   add_words(
       "--no-default-config -nostdinc -O2 -pthread -fno-addrsig "
       "-ffile-compilation-dir=. -ferror-limit=50 -Xclang -fno-pch-timestamp",
@@ -210,11 +210,10 @@ Job clang_job(const CompileContext& context, const Unit& unit, const ClangRun& r
   const bool for_the_device = run.kind == Job::Kind::device_ptx;
   const std::string gpu = target_for_clang(unit, context.target);
   // The stand-ins' precompiled headers are for the usual types.
-  const bool may_precompile =
-      !for_the_device && !flags.installed &&
-      std::ranges::none_of(flags.switches, [](const std::string& each) {
-        return each.ends_with("signed-char") || each == "-fshort-enums";
-      });
+  const bool may_precompile = !for_the_device && !flags.installed &&
+                              std::ranges::none_of(flags.switches, [](const std::string& each) {
+                                return each.ends_with("signed-char") || each == "-fshort-enums";
+                              });
   ClangSource source = clang_source(toolchain, unit,
                                     {run.is_cuda, for_the_device, may_precompile,
                                      capability_for_clang(unit, context.target), run.more_words});
@@ -238,7 +237,8 @@ Job clang_job(const CompileContext& context, const Unit& unit, const ClangRun& r
   if (for_the_device) job.builtins = find_libdevice(toolchain);
   if (flags.installed) add_installed_headers(*flags.installed, job);
   // A header that an earlier run has found may rule it out.
-  if (auto text = installed_header_text(context, unit, run.is_cuda); text && !run.precompiled.empty())
+  if (auto text = installed_header_text(context, unit, run.is_cuda);
+      text && !run.precompiled.empty())
     add_precompiled_header(run, std::move(*text), job);
   return job;
 }

@@ -100,7 +100,8 @@ ClangResult run_clang_on(Compilation& compilation, ClangRun how,
         rewritten.clear();
       }
       if (error.is_unknown_name)
-        how.more_words += concat(" py::", error.name, "() at::", error.name, "() ", error.scope, "::?");
+        how.more_words +=
+            concat(" py::", error.name, "() at::", error.name, "() ", error.scope, "::?");
     }
     if (!why && clang_job(context, unit, how).headers != plain_headers)
       why = "a name may need another of our headers";
@@ -108,7 +109,8 @@ ClangResult run_clang_on(Compilation& compilation, ClangRun how,
       rewritten[name] = std::move(text);
       why = "it has what Clang takes only in other words";
     }
-    if (!why) report_clang_errors(report.errors, result.log, unit.tree, unit.flags, *context.toolchain);
+    if (!why)
+      report_clang_errors(report.errors, result.log, unit.tree, unit.flags, *context.toolchain);
     if (context.log) context.log("it runs again, since " + *why);
   }
 }

@@ -145,7 +145,8 @@ std::string cuda_prelude(const Toolchain& toolchain, const Unit& unit, int capab
 }
 
 /// What comes before the user's macros.
-std::string prelude_for(const Toolchain& toolchain, const Unit& unit, bool is_cuda, int capability) {
+std::string prelude_for(const Toolchain& toolchain, const Unit& unit, bool is_cuda,
+                        int capability) {
   return including("native/prelude.h") +
          (is_cuda ? cuda_prelude(toolchain, unit, capability) : including("native/host_file.h"));
 }
@@ -159,7 +160,8 @@ bool steers_torchs_headers(std::string_view macro) {
       "PY_SSIZE_T_CLEAN PYBIND11_ FMT_ _GLIBCXX_ __CUDA_NO_ CUDA_NO_ CUDA_API_PER_THREAD_ THRUST_ "
       "CUB_ CCCL_ _LIBCUDACXX_";
   return macro != "_GLIBCXX_USE_CXX11_ABI" &&
-         std::ranges::any_of(split(starts, ' '), [&](auto each) { return macro.starts_with(each); });
+         std::ranges::any_of(split(starts, ' '),
+                             [&](auto each) { return macro.starts_with(each); });
 }
 
 bool steers_them_itself(const SourceTree& tree) {

@@ -8,6 +8,7 @@
 #include "runtime/extension/kernel_source.hpp"
 #include "runtime/kernels/kernel_pass.hpp"
 #include "runtime/kernels/trimming.hpp"
+#include "runtime/kernels/warnings.hpp"
 #include "runtime/nvrtc/compiler_log.hpp"
 
 namespace cubinet::detail {
@@ -35,7 +36,9 @@ void compare_parameters(const Unit& unit, const Entities& entities, const JobRes
                         : " exists on the host, but not on the GPU")},
          Fault::user,
          "Make its declaration and its types the same whatever __CUDA_ARCH__ and the compiler "
-         "are.", {}, true});
+         "are.",
+         {},
+         true});
   }
   if (!blockers.empty()) report_blockers(blockers);
 }
@@ -69,6 +72,7 @@ JobResult compile_by_name(Compilation& whole, const ClangReport& report, const E
     part->adopt(lessons);
     Pass pass = is_linked ? relocatable_pass(*part) : kernel_pass(*part);
     pass.is_wanted = is_wanted;
+    pass.options.emplace_back(option_for_warnings);
     pass.may_withdraw_macros = pass.may_show_hidden_code = level > 0;
     for (const DeviceEntity* each : entities) pass.name_expressions.push_back(each->expression);
     JobResult result = part->attempt(pass);
@@ -110,8 +114,8 @@ bool has_a_library_not_for_nvrtc(const SourceTree& tree) {
   return std::ranges::any_of(files_to_cut(tree), [&](std::size_t at) { return is_a_librarys[at]; });
 }
 
-/// NVRTC has only our stand-ins for the libraries, and Clang has the real ones and g++'s extensions.
-/// If neither compiles the kernels, the error is NVRTC's.
+/// NVRTC has only our stand-ins for the libraries, and Clang has the real ones and g++'s
+/// extensions. If neither compiles the kernels, the error is NVRTC's.
 JobResult compile_by_either(Compilation& compilation, const ClangReport& report,
                             const Entities& entities, bool is_linked,
                             const std::function<bool()>& is_wanted) {
@@ -150,24 +154,41 @@ std::pair<Entities, Entities> by_compiler(const ClangReport& report, const Field
   return both;
 }
 
+/// The rest of a log may hold paths, and ptxas's times differ between equal compiles.
+void keep_only_the_resources(std::string& log) {
+  std::string kept;
+  for (const auto line : split(log, '\n')) {
+    if ((line.starts_with("ptxas") || contains(line, "bytes stack frame")) &&
+        !contains(line, "Compile time"))
+      kept += concat(line, '\n');
+  }
+  log = std::move(kept);
+}
+
 std::optional<Sections> compile_cubins(Compilation& compilation, const ClangReport& report,
                                        const Fields* symbols,
                                        const std::function<bool()>& is_wanted) {
   const auto [named, unnamed] = by_compiler(report, symbols);
   std::vector<NamedCubin> cubins;
+  std::string log;
   if (!named.empty()) {
     JobResult result = compile_by_either(compilation, report, named, false, is_wanted);
     if (!has_compiled(result) ||
         (symbols != nullptr && !shares_nothing(ptx::read_outline(result.ptx))))
       return std::nullopt;
     cubins.push_back({std::move(result.cubin), symbols_and_names(named, result)});
+    log = std::move(result.log);
   }
   if (!unnamed.empty()) {
     if (symbols != nullptr && report.has_mutable_device_variables) return std::nullopt;
     JobResult result = compile_with_clang(compilation, unnamed, false);
     cubins.push_back({std::move(result.cubin), symbols_and_names(unnamed, result)});
   }
-  return to_sections(std::move(cubins));
+  Sections sections = to_sections(std::move(cubins));
+  sections["log"] = std::move(log);
+  keep_warnings(compilation.unit(), sections, true);
+  keep_only_the_resources(sections["log"]);
+  return sections;
 }
 
 }  // namespace
@@ -176,6 +197,19 @@ std::optional<Sections> compile_some_kernels(Compilation& compilation, const Cla
                                              const Fields& symbols,
                                              const std::function<bool()>& is_wanted) {
   return compile_cubins(compilation, report, &symbols, is_wanted);
+}
+
+Sections inspect_kernel(Compilation& compilation, const ClangReport& report,
+                        const std::string& symbol) {
+  const Fields symbols{symbol};
+  const auto [named, unnamed] = by_compiler(report, &symbols);
+  JobResult result = named.empty() ? compile_with_clang(compilation, unnamed, false)
+                                   : compile_by_either(compilation, report, named, false, nullptr);
+  keep_only_the_resources(result.log);
+  return {{"cubin", std::move(result.cubin)},
+          {"ptx", std::move(result.ptx)},
+          {"log", std::move(result.log)},
+          {"symbol", result.lowered_names.at(0)}};
 }
 
 Sections compile_all_kernels(Compilation& compilation, const ClangReport& report, bool is_linked) {

@@ -13,6 +13,10 @@ std::optional<Sections> compile_some_kernels(Compilation& compilation, const Cla
                                              const Fields& symbols,
                                              const std::function<bool()>& is_wanted = nullptr);
 
+/// One kernel by itself: its `cubin`, `ptx`, the assembler's `log`, and its `symbol` in those.
+Sections inspect_kernel(Compilation& compilation, const ClangReport& report,
+                        const std::string& symbol);
+
 /// With its variables too. What `is_linked` is left as PTX.
 Sections compile_all_kernels(Compilation& compilation, const ClangReport& report, bool is_linked);
 

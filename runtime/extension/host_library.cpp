@@ -27,10 +27,9 @@ Fields link_options(const Flags& flags, const LinkInputs& inputs) {
     options.insert(options.end(), inputs.words.begin(), inputs.words.end());
     options.emplace_back("--no-whole-archive");
   }
-  const std::string words =
-      concat(link_words, flags.installed ? "" : wrapped_for_stand_ins, ' ',
-             replace_all(std::string(host_target.linker_options), "support",
-                         support_name(host_of(flags))));
+  const std::string words = concat(link_words, flags.installed ? "" : wrapped_for_stand_ins, ' ',
+                                   replace_all(std::string(host_target.linker_options), "support",
+                                               support_name(host_of(flags))));
   for (const auto word : split(words, ' ')) options.emplace_back(word);
   // After the sysroot's, since libtorch exports parts of those again.
   for (const Path& library : flags.installed ? flags.installed->libraries() : std::vector<Path>())

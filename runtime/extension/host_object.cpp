@@ -34,6 +34,7 @@ Sections sections_for(const Compilation& compilation, ClangReport report) {
   choose_one_compiler_if_needed(compilation.unit().flags, report);
   Sections sections{{"report", encode(report)}};
   sections["includes"] = encode_fields(compilation.lessons().includes);
+  if (!report.warnings.empty()) sections["warnings"] = encode_fields(report.warnings);
   add_roll(roll_of(report), sections);
   return sections;
 }

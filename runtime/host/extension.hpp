@@ -36,9 +36,9 @@ struct ExtensionCode {
   LibraryCode library;
   std::vector<FileTraits> files;
   std::shared_ptr<DeviceSide> device_side;
-  int cuda_release = 0;  ///< the major one of its NVRTC, whose runtime's error codes are given
-  bool has_libtorch = false;      ///< it has torch's own headers, and runs in a `LibtorchEmbedder`
-  bool is_strict = false;         ///< a launch may do only what it may under nvcc
+  int cuda_release = 0;       ///< the major one of its NVRTC, whose runtime's error codes are given
+  bool has_libtorch = false;  ///< it has torch's own headers, and runs in a `LibtorchEmbedder`
+  bool is_strict = false;     ///< a launch may do only what it may under nvcc
   bool calls_other_code = false;  ///< which may use the default stream unseen
 };
 

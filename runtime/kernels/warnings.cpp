@@ -45,7 +45,7 @@ std::optional<LoggedWarning> as_the_users(LoggedWarning warning, const SourceTre
 }  // namespace
 
 void ask_for_warnings(const Unit& unit, std::string_view expression, Pass& pass) {
-  pass.options.emplace_back("-D__CUBINET_WARNS");
+  pass.options.emplace_back(option_for_warnings);
   // Defining a macro again gives a warning if the source has changed it, even after an `#undef`.
   const auto words = tokenize(expression);
   std::map<std::string_view, std::string_view> lines;
@@ -60,7 +60,7 @@ void ask_for_warnings(const Unit& unit, std::string_view expression, Pass& pass)
   for (const auto& [name, line] : lines) pass.epilogue += concat(line, '\n');
 }
 
-void keep_warnings(const Unit& unit, Sections& sections) {
+void keep_warnings(const Unit& unit, Sections& sections, bool is_cut) {
   Fields fields;
   std::set<std::tuple<std::string, int, std::string>> seen;  // a template's repeat
   const std::vector<bool> is_a_librarys = in_crowded_folders(unit.tree);
@@ -69,6 +69,7 @@ void keep_warnings(const Unit& unit, Sections& sections) {
     if (!warning) continue;
     const auto& [place, number, message] = *warning;
     if (is_a_librarys[unit.tree.index_of(place.file).value_or(0)]) continue;
+    if (is_cut && message.starts_with("function") && contains(message, "never")) continue;
     if (seen.emplace(place.file, place.line, message).second)
       fields.insert(fields.end(), {place.file, concat(place.line), concat(number), message});
   }
@@ -77,15 +78,20 @@ void keep_warnings(const Unit& unit, Sections& sections) {
 
 std::vector<Warning> warnings_in(const Unit& unit, const Sections& sections) {
   std::vector<Warning> warnings;
-  if (!sections.contains("warnings") || unit.flags.messages.are_off) return warnings;
+  if (!sections.contains("warnings")) return warnings;
+  const MessageFlags& flags = unit.flags.messages;
   const Fields fields = decode_fields(sections.at("warnings")).value_or(Fields());
   for (std::size_t i = 0; i + 3 < fields.size(); i += 4) {
     const int number = leading_number(fields[i + 2]).value_or(0);
-    if (unit.flags.messages.suppressed.contains(std::abs(number))) continue;
+    const bool is_the_hosts = number >= first_host_warning;
+    if (flags.are_off || (is_the_hosts && flags.are_off_for_the_host) ||
+        flags.suppressed.contains(std::abs(number)))
+      continue;
     const SourceFile* file = unit.tree.find(fields[i]);
     warnings.push_back({{(file != nullptr ? *file : unit.tree.files()[0]).full_name(),
                          leading_number(fields[i + 1]).value_or(0), 0, fields[i + 3]},
-                        number == redefined_define});
+                        number == redefined_define,
+                        flags.are_errors || (is_the_hosts && flags.are_errors_for_the_host)});
   }
   return warnings;
 }

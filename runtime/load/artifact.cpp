@@ -40,7 +40,7 @@ std::string title_of(const LoadContext& context, const Artifact& artifact) {
 
 Built serve(const LoadContext& context, const Artifact& artifact, Cache::Found found) {
   if (context.log) context.log(concat(title_of(context, artifact), " loaded from ", found.tier));
-  return {std::move(found.entry), true};
+  return {std::move(found.entry), true, found.distance};
 }
 
 std::optional<Sections> run_compile(const Compile& compile, Compilation& compilation) try {
@@ -53,9 +53,7 @@ std::optional<Sections> run_compile(const Compile& compile, Compilation& compila
 
 }  // namespace
 
-std::string Artifact::label() const {
-  return concat(shown_name, ' ', trim(shown_kind));
-}
+std::string Artifact::label() const { return concat(shown_name, ' ', trim(shown_kind)); }
 
 Fields bundled_builders(const LoadContext& context, const Artifact& artifact) {
   if (!context.cache.bundles) return {};
@@ -82,7 +80,7 @@ std::optional<Built> build_artifact(const LoadContext& context, const Artifact& 
                                     const Compile& compile) {
   const Query query = query_for(context, artifact, context.own_builder());
   const auto under_way =
-      context.progress != nullptr ? context.progress->begin(artifact.label()) : nullptr;
+      context.progress != nullptr ? context.progress->begin(title_of(context, artifact)) : nullptr;
   Cache::Turn turn = context.is_compiling_forbidden ? Cache::Turn{context.cache.find(query), {}}
                                                     : context.cache.lease(query, context.poll);
   if (turn.found) return serve(context, artifact, std::move(*turn.found));

@@ -21,6 +21,7 @@ struct Artifact {
 struct Built {
   Entry entry;
   bool from_cache = false;
+  std::size_t distance = 0;  ///< as in `Cache::Found`
 };
 
 /// Those whose entry of the artifact is in a bundle, and can run here.

@@ -72,6 +72,7 @@ class FileBuild {
     const std::optional<Findings>& findings = findings_.get();
     if (!findings || is_deferred(context)) return;
     const bool is_split = findings->roll.groups != 0;
+    if (context.progress != nullptr) context.progress->expect(is_split ? findings->roll.groups : 1);
     // A file that has groups is compiled whole after all if one of them cannot stand alone.
     auto whole = is_split ? fetch_artifact(context, plan_.whole(index_), context.own_builder())
                           : std::nullopt;
@@ -167,10 +168,10 @@ void link_library(const LoadContext& context, const Plan& plan, Products& produc
   std::vector<HostObject> objects;
   for (std::size_t i = 0; i < plan.files.size(); ++i)
     objects.push_back({plan.files[i].unit.get(), &products.files[i].host.value().entry.sections});
-  products.library = build_artifact(context, library_artifact(plan, products),
-                                    [&](const Compilation& compilation) {
-                                      return link_host_library(compilation.context(), objects, plan.link_inputs);
-                                    });
+  products.library = build_artifact(
+      context, library_artifact(plan, products), [&](const Compilation& compilation) {
+        return link_host_library(compilation.context(), objects, plan.link_inputs);
+      });
 }
 
 void build_files(const LoadContext& context, const Plan& plan, Products& products) {
@@ -190,14 +191,14 @@ void build_files(const LoadContext& context, const Plan& plan, Products& product
         device_tasks.push_back({std::bind_front(&FileBuild::build_device_code, build), true, i});
     }
   }
-  if (context.progress != nullptr) context.progress->expect(tasks.size());
+  const bool links = plan.is_whole_extension && !products.library;
+  if (context.progress != nullptr) context.progress->expect(tasks.size() + (links ? 1 : 0));
   tasks.insert(tasks.end(), device_tasks.begin(), device_tasks.end());
   const auto link_host_code = [&](const LoadContext& own) {
     const auto is_ready = [&](const FileBuild& each) { return each.has_host_code(own); };
     if (std::ranges::all_of(builds, is_ready)) link_library(own, plan, products);
   };
-  if (plan.is_whole_extension && !products.library)
-    tasks.push_back({link_host_code, false, plan.files.size()});
+  if (links) tasks.push_back({link_host_code, false, plan.files.size()});
   run_side_by_side(context, tasks);
 }
 

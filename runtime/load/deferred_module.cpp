@@ -1,5 +1,7 @@
 #include "runtime/load/deferred_module.hpp"
 
+#include "runtime/load/messages.hpp"
+
 namespace cubinet::detail {
 
 DeferredModule::DeferredModule(std::shared_ptr<Engine> engine, Settings settings,
@@ -37,6 +39,7 @@ DeferredModule::Part& DeferredModule::part_with(const DeferredFile& file,
   lock.unlock();
   std::vector<DeferredFile::Found> found = file.obtain(symbol);
   if (!found[0].built.from_cache) engine_->count_compile();
+  for (const auto& each : found) tell_messages(file.context(), *source_.unit, each.built, false);
   lock.lock();
   for (auto& [kind, built] : found) {
     name_real_files(built.entry.sections, {&source_, 1});

@@ -98,6 +98,18 @@ Products Engine::carry_out(const LoadContext& context, const Plan& plan) {
   return products;
 }
 
+void Engine::count_load(const Products& products) {
+  std::size_t farthest = 0;
+  for (const Built* each : products.all()) farthest = std::max(farthest, each->distance);
+  ++(products.from_cache() ? hits_.at(farthest) : compiles_);
+}
+
+Stats Engine::stats() const {
+  Stats all{compiles_, 0, hits_[0], hits_[1], hits_[2], workers_.seconds()};
+  all.hits = all.bundle_hits + all.store_hits + all.remote_hits;
+  return all;
+}
+
 void Engine::add_bundle(const Path& file) {
   const Path whole = std::filesystem::absolute(file);
   const std::lock_guard lock(mutex_);

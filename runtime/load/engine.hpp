@@ -58,14 +58,14 @@ class Engine {
 
   /// Obtains the plan's artifacts, and counts that as one load.
   Products carry_out(const LoadContext& context, const Plan& plan);
-  void count_load(const Products& products) { ++(products.from_cache() ? hits_ : compiles_); }
+  void count_load(const Products& products);
   void record(const Request& request, const LoadContext& context) const {
     services_.record(request, context);
   }
 
   /// For one at a kernel's first launch, or by another compiler.
   void count_compile() { ++compiles_; }
-  [[nodiscard]] Stats stats() const { return {compiles_, hits_}; }
+  [[nodiscard]] Stats stats() const;
 
  private:
   const Driver& start_driver();
@@ -79,7 +79,7 @@ class Engine {
   AddressTables address_tables_;
   std::atomic<const Driver*> ready_driver_ = nullptr;
   std::atomic<std::uint64_t> compiles_ = 0;
-  std::atomic<std::uint64_t> hits_ = 0;
+  std::array<std::atomic<std::uint64_t>, 3> hits_{};  ///< of each tier
 
   std::mutex mutex_;
   std::unique_ptr<Driver> driver_;

@@ -6,6 +6,7 @@
 #include "runtime/extension/host_library.hpp"
 #include "runtime/load/deferred_module.hpp"
 #include "runtime/load/header_choice.hpp"
+#include "runtime/load/messages.hpp"
 #include "runtime/load/variables.hpp"
 
 #include <algorithm>
@@ -132,6 +133,7 @@ LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
   Products& products = obtained.products;
   warn_of_unknown_flags(settings, plan);
   engine->count_load(products);
+  tell_messages(context, plan, products);
   shelf->seal();
   host::ExtensionCode host_code = take_host_code(plan, products);
 
@@ -161,8 +163,12 @@ LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
   host_code.device_side = modules;
   engine->record(request, context);
   std::string digest = digest_of_load(products, host_code, choice.follows_device);
-  return {std::move(host_code), std::move(digest), products.from_cache(), {plan.files, shelf},
-          decode_fields(products.library.value().entry.sections.at("exports")).value_or(Fields())};
+  return {std::move(host_code),
+          std::move(digest),
+          products.from_cache(),
+          {plan.files, shelf},
+          decode_fields(products.library.value().entry.sections.at("exports")).value_or(Fields()),
+          std::make_shared<const ExtensionKernels>(context, plan.files)};
 }
 
 std::string build_library(Engine& engine, const ExtensionRequest& request,

@@ -3,6 +3,7 @@
 
 #include "runtime/host/extension.hpp"
 #include "runtime/load/engine.hpp"
+#include "runtime/load/extension_kernels.hpp"
 #include "runtime/load/revisions.hpp"
 
 namespace cubinet::detail {
@@ -13,6 +14,7 @@ struct LoadedExtension {
   bool from_cache = true;
   ReadSources sources;
   Fields exports;  ///< its C functions
+  std::shared_ptr<const ExtensionKernels> kernels;
 };
 
 struct LoadRules {
@@ -27,6 +29,7 @@ LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
                                const LoadRules& rules);
 
 /// The bytes of an ordinary shared library, from C and C++ that use at most Python's headers.
-std::string build_library(Engine& engine, const ExtensionRequest& request, const Settings& settings);
+std::string build_library(Engine& engine, const ExtensionRequest& request,
+                          const Settings& settings);
 
 }  // namespace cubinet::detail

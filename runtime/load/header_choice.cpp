@@ -35,7 +35,9 @@ struct Failure : Blocked {
     has_library = products.library.has_value();
   }
 
-  [[nodiscard]] bool is_all_the_users() const { return std::ranges::all_of(blockers, is_the_users); }
+  [[nodiscard]] bool is_all_the_users() const {
+    return std::ranges::all_of(blockers, is_the_users);
+  }
   /// A mistake in a kernel is one whatever the host code has.
   [[nodiscard]] bool may_be_a_gap() const {
     return std::ranges::none_of(blockers, &Blocker::is_certain) &&

@@ -1,9 +1,7 @@
 #include "runtime/load/kernels.hpp"
 
-#include "runtime/base/blockers.hpp"
-#include "runtime/base/platform/terminal.hpp"
 #include "runtime/binary/given_binaries.hpp"
-#include "runtime/kernels/warnings.hpp"
+#include "runtime/load/messages.hpp"
 
 namespace cubinet::detail {
 
@@ -49,31 +47,6 @@ std::shared_ptr<LoadedModule> KernelSources::load(const std::shared_ptr<Engine>&
   if (use != Use::trial) engine->record(request_, context);
   DeviceCode code = take_device_code(plan, products, 0, target);
   return std::make_shared<LoadedModule>(engine, settings, std::move(plan), std::move(code), rules);
-}
-
-void tell_messages(const LoadContext& context, const Plan& plan, const Products& products) {
-  constexpr std::size_t most = 10;
-  for (std::size_t i = 0; i < plan.files.size(); ++i) {
-    const Unit& unit = *plan.files[i].unit;
-    const Built& built = products.files[i].device.at(0);
-    const std::string& log = built.entry.sections.at("log");
-    std::vector<Blocker> errors;
-    std::size_t told = 0;
-    for (const auto& [diagnostic, is_redefinition] : warnings_in(unit, built.entry.sections)) {
-      const auto& [file, line, column, message] = diagnostic;
-      if (unit.flags.messages.are_errors) {
-        errors.push_back({diagnostic, Fault::user, "-Werror makes a warning an error."});
-      } else if (is_redefinition || (!built.from_cache && told++ < most)) {
-        context.warn(concat(file, line != 0 ? concat(':', line) : "", ": ", message, '.'));
-      }
-    }
-    if (!errors.empty()) report_blockers(errors, log);
-    if (told > most)
-      context.warn(concat("the compiler's log has ", told - most, " more warnings."));
-    if (const auto report = log.find("ptxas info");
-        unit.flags.messages.reports_resources && report != std::string::npos)
-      print_error(log.substr(report));
-  }
 }
 
 }  // namespace cubinet::detail

@@ -34,8 +34,4 @@ class KernelSources {
   std::vector<Plan::File> files_;
 };
 
-/// Shows the compiler's warnings and report, as the flags of a kernel's load ask. Throws
-/// `CompileError` if those make a warning an error.
-void tell_messages(const LoadContext& context, const Plan& plan, const Products& products);
-
 }  // namespace cubinet::detail

@@ -5,6 +5,7 @@
 #include "runtime/cubin/line_table.hpp"
 #include "runtime/diagnosis/assembler_errors.hpp"
 #include "runtime/driver/arguments.hpp"
+#include "runtime/load/saved_log.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -28,8 +29,9 @@ void name_real_files(Sections& sections, std::span<const Plan::File> files) {
   const auto real_name = [&](std::string_view name) -> std::string {
     for (const Plan::File& each : files) {
       const SourceFile* file = find_by_line_information(each.unit->tree, name);
-      if (file != nullptr && !file->path.empty())
-        return to_text(std::filesystem::absolute(file->path).lexically_normal());
+      if (file == nullptr) continue;
+      if (file->path.empty()) return saved_source(file->text);
+      return to_text(std::filesystem::absolute(file->path).lexically_normal());
     }
     return {};
   };

@@ -1,11 +1,16 @@
 #include "runtime/load/miss.hpp"
 
+#include "runtime/base/platform/host.hpp"
 #include "runtime/base/text.hpp"
 
 namespace cubinet::detail {
 namespace {
 
 using Inputs = std::map<std::string, std::string>;
+
+constexpr const char* the_host = "the host";
+
+std::string describe_host() { return concat(host_system, " on ", host_processor); }
 
 Inputs read_inputs(std::string_view section) {
   const Fields fields = decode_fields(section).value_or(Fields{});
@@ -36,6 +41,8 @@ Inputs inputs_of(const SourceTree& tree, const Artifact& artifact, Target target
   Inputs inputs{{"the request", std::string(trim(artifact.shown_kind))}};
   if (const std::string listed = artifact.unit->virtual_target(target); !listed.empty())
     inputs["the virtual target"] = "compute_" + listed;
+  if (artifact.kind.at(0) == "host") inputs[the_host] = describe_host();
+  if (flags.installed) inputs["the real headers"] = flags.installed->identity;
   for (const auto& file : tree.files()) inputs["the file " + file.name] = file.contents->digest;
   for (const auto& option : flags.nvrtc_options()) {
     std::string& value = inputs["the flag " + option.substr(0, option.find('='))];
@@ -101,17 +108,40 @@ std::string explain_miss(const LoadContext& context, const Miss& miss) {
   return join(*nearest, "; ");
 }
 
+std::optional<std::string> foreign_host_code(const Bundle& bundle, std::string_view source) {
+  const Bundle::Item* foreign = nullptr;
+  for (const Bundle::Item& item : bundle.items()) {
+    const std::string label = '/' + item.outline.label;
+    const auto is = [&](const char* kind) {
+      return contains(label, concat(source.empty() ? "" : "/", source, ' ', kind));
+    };
+    if (!is("host c") && !is("glue ")) continue;
+    if (is_this_cubinet(item.outline.id.builder)) return std::nullopt;
+    foreign = &item;
+  }
+  if (foreign == nullptr) return std::nullopt;
+  Inputs inputs;
+  try {
+    inputs = read_inputs(bundle.read(*foreign).sections["inputs"]);
+  } catch (const BundleError&) {  // NOLINT(bugprone-empty-catch): it is of no use either way
+  }
+  if (!inputs.contains(the_host) || inputs[the_host] == describe_host())
+    return "the host code of another cubinet";
+  return concat("host code for ", inputs[the_host], ", and not for ", describe_host());
+}
+
 std::optional<std::string> outdated_bundle(const LoadContext& context, const Artifact& host) {
   if (!context.cache.bundles || host.kind.at(0) != "host") return std::nullopt;
   const std::string& source = host.unit->tree.files()[0].name;
   std::optional<std::string> found;
   for (const auto& [path, bundle] : context.cache.bundles->bundles()) {
-    for (const Bundle::Item& item : bundle->items()) {
-      const std::string& label = item.outline.label;
-      if (!label.starts_with(source + " host ") && !label.starts_with(source + " glue ")) continue;
-      if (is_this_cubinet(item.outline.id.builder)) return std::nullopt;
-      found = concat("the bundle ", to_text(path), " has the host code of another cubinet");
-    }
+    const auto is_usable = [&](const Bundle::Item& item) {
+      return item.outline.label.starts_with(source + " host ") &&
+             is_this_cubinet(item.outline.id.builder);
+    };
+    if (std::ranges::any_of(bundle->items(), is_usable)) return std::nullopt;
+    if (const auto what = foreign_host_code(*bundle, source))
+      found = concat("the bundle ", to_text(path), " has ", *what);
   }
   return found;
 }

@@ -22,4 +22,8 @@ std::optional<std::string> outdated_bundle(const LoadContext& context, const Art
 /// Throws the error for a miss that cannot be compiled.
 [[noreturn]] void refuse_miss(const LoadContext& context, const Miss& miss);
 
+/// Completes "the bundle has ...", if all its host code, or all of that source's, is of no use
+/// here.
+std::optional<std::string> foreign_host_code(const Bundle& bundle, std::string_view source = {});
+
 }  // namespace cubinet::detail

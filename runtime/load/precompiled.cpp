@@ -13,7 +13,8 @@ Artifact header_artifact(std::string text, const Plan::File& file) {
   flags.standard = given.standard;
   flags.switches = given.switches;
   flags.host_options = given.host_options;
-  std::erase_if(flags.host_options, [](const std::string& each) { return !each.starts_with("-m"); });
+  std::erase_if(flags.host_options,
+                [](const std::string& each) { return !each.starts_with("-m"); });
   Source source{Path()};
   source.text = std::move(text);
   Fields kind = host_dialect(flags);

@@ -42,9 +42,8 @@ void add_system_folders(Flags& flags) {
   flags.search.keeps_pybind11 = !has_framework;
   flags.search.serves_outsiders = flags.installed != nullptr;
   if (host_system != "linux") return;
-  flags.search.system_folders = {"/usr/local/include",
-                                 concat("/usr/include/", host_processor, "-linux-gnu"),
-                                 "/usr/include"};
+  flags.search.system_folders = {
+      "/usr/local/include", concat("/usr/include/", host_processor, "-linux-gnu"), "/usr/include"};
   flags.search.is_built_in = [has_framework](const std::string& name) {
     const auto is_in = [&](const char* folder) {
       return is_file(workers_folder() / "sysroot/include" / folder / to_path(name));
@@ -59,7 +58,8 @@ void add_system_folders(Flags& flags) {
 std::string suffix_of(const Source& source) { return lower_case(to_text(source.path.extension())); }
 
 Unit read_unit(const ExtensionRequest& request, const ExtensionSource& file,
-               const std::shared_ptr<FileShelf>& shelf, std::shared_ptr<const Installed> installed) {
+               const std::shared_ptr<FileShelf>& shelf,
+               std::shared_ptr<const Installed> installed) {
   // These macros are what torch's own builds define.
   Flags flags;
   flags.installed = std::move(installed);

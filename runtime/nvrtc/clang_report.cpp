@@ -11,7 +11,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClangError, message, file, offset, header_pla
                                    is_of_a_stand_in, calls_the_host)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceEntity, symbol, identifier, expression, is_kernel,
                                    parameter_sizes, alignment)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClangReport, errors, entities, outline,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClangReport, errors, warnings, entities, outline,
                                    has_mutable_device_variables, imports, exports, starts_threads,
                                    uses_openmp)
 

@@ -55,6 +55,7 @@ struct DeviceEntity {
 
 struct ClangReport {
   std::vector<ClangError> errors;
+  Fields warnings;  ///< for each, its file, line, number and message
   std::vector<DeviceEntity> entities;
   Outline outline;
   bool has_mutable_device_variables = false;

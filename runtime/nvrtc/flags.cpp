@@ -335,6 +335,17 @@ void read_preprocessor_flags(std::string_view list, Flags& flags) {
   std::swap(flags.search.definitions, flags.late_definitions);
 }
 
+void read_warning_flag(std::string_view flag, MessageFlags& messages) {
+  messages.are_off_for_the_host |= flag == "-w";
+  if (is_one_of(flag, {"-Werror", "-Wno-error"}))
+    messages.are_errors_for_the_host = flag == "-Werror";
+  for (int number = first_host_warning; const HostWarning& each : host_warnings) {
+    if (flag == concat("-Wno-", each.for_gcc) || flag == concat("-Wno-error=", each.for_gcc))
+      messages.suppressed.insert(number);
+    ++number;
+  }
+}
+
 void read_words(const std::vector<Word>& words, bool for_host, Flags& flags) {
   for_each_flag(
       words, for_host,
@@ -344,6 +355,7 @@ void read_words(const std::vector<Word>& words, bool for_host, Flags& flags) {
       [&](const std::string& word, const std::string& whole) {
         if (for_host && word.starts_with("-Wp,"))
           return read_preprocessor_flags(word.substr(4), flags);
+        if (for_host) read_warning_flag(word, flags.messages);
         if (for_host && tunes_host_code(word)) flags.host_options.push_back(word);
         if (for_host && read_switch(word, flags.switches)) return;
         if (std::find(flags.unknown.begin(), flags.unknown.end(), whole) == flags.unknown.end())

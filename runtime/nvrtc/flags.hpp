@@ -13,10 +13,12 @@
 
 namespace cubinet::detail {
 
-/// These change what a kernel's load says, and not its code.
+/// These change what a load says, and not its code.
 struct MessageFlags {
   bool are_off = false;
   bool are_errors = false;
+  bool are_off_for_the_host = false;
+  bool are_errors_for_the_host = false;
   bool reports_resources = false;
   std::set<int> suppressed;
 };
@@ -34,8 +36,8 @@ struct Flags {
   Fields host_options;  ///< those for the optimiser and the processor, in their order
   ListedTargets targets;
   MessageFlags messages;
-  std::string late_definitions;      ///< from `-Wp,`, which g++ reads after all others
-  std::vector<std::string> unknown;  ///< each once
+  std::string late_definitions;                ///< from `-Wp,`, which g++ reads after all others
+  std::vector<std::string> unknown;            ///< each once
   std::shared_ptr<const Installed> installed;  ///< null if host code has the stand-ins
 
   /// Equal for any two spellings of the same flags.

@@ -53,8 +53,8 @@ std::vector<LinkFlag> read_link_flags(const Fields& entries) {
       return std::string(word.substr(flag.size() + (word[flag.size()] == '=' ? 1 : 0)));
     };
     const auto is_an_object = [&] {
-      return contains(word, ".so.") || is_one_of(to_text(to_path(word).extension()),
-                                                 {".a", ".o", ".so", ".lib", ".obj"});
+      return contains(word, ".so.") ||
+             is_one_of(to_text(to_path(word).extension()), {".a", ".o", ".so", ".lib", ".obj"});
     };
     if (word.starts_with("-rpath-link") || value_of("-soname") || value_of("--soname")) continue;
     if (is_one_of(word, {"--whole-archive", "--no-whole-archive", "-Bstatic", "-Bdynamic"})) {
@@ -123,8 +123,8 @@ void add_link_input(const Path& given, LinkInputs& inputs) {
   inputs.words.insert(inputs.words.end(), {"-L" + to_text(file.parent_path()), "-l:" + name});
   // Only a new major version needs a new link.
   const std::string real = to_text(std::filesystem::canonical(file).filename());
-  inputs.key.push_back(concat(real.substr(0, real.find(".so")), ".so.",
-                              between(real, ".so.", ".").value_or("")));
+  inputs.key.push_back(
+      concat(real.substr(0, real.find(".so")), ".so.", between(real, ".so.", ".").value_or("")));
   inputs.folders.push_back(file.parent_path());
 }
 
@@ -170,8 +170,10 @@ Fields convert_link_paths(const Fields& entries,
       converted.push_back((kind == mode ? "-Wl," : "-l") + value);
     } else if (const std::string path = value.starts_with('$') ? value : convert(value);
                !path.empty()) {
-      converted.push_back(
-          concat(kind == folder ? "-L" : kind == file ? "" : "-Wl,-rpath,", '"', path, '"'));
+      converted.push_back(concat(kind == folder ? "-L"
+                                 : kind == file ? ""
+                                                : "-Wl,-rpath,",
+                                 '"', path, '"'));
     }
   }
   return converted;

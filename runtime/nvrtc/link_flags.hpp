@@ -13,7 +13,7 @@ struct LinkInputs {
   Fields key;                 ///< what decides the result, with no path
   std::vector<Path> folders;  ///< where the loader finds the shared libraries
   std::vector<Path> files;
-  Fields missing;             ///< as they were spelled. They matter only if a symbol is undefined
+  Fields missing;  ///< as they were spelled. They matter only if a symbol is undefined
 };
 
 /// `package_dirs` are Python's search path, where NVIDIA's libraries may be.

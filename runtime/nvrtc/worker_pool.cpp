@@ -100,9 +100,12 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
   bool is_given_up = is_wanted && !is_wanted();
   if (is_given_up) return {JobResult::Status::unwanted, {}};
   ++busy_;
-  const OnExit counted([this] { --busy_; });
-  const std::string request = encode(job);
   const auto start = Clock::now();
+  const OnExit counted([&] {
+    --busy_;
+    seconds_ += std::chrono::duration<double>(Clock::now() - start).count();
+  });
+  const std::string request = encode(job);
   std::string reply;
   const auto await = [&](ChildProcess& worker) {
     for (;;) {

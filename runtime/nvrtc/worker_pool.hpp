@@ -31,6 +31,9 @@ class WorkerPool {
                 const std::function<void()>& poll, const std::function<bool()>& is_wanted = nullptr,
                 const Listener& listener = nullptr);
 
+  /// What all its jobs have taken, not counting their waits for a core.
+  [[nodiscard]] double seconds() const { return seconds_; }
+
   /// For work that may be queued without bound: no more callers hold a result than may compile.
   static std::shared_ptr<void> wait_for_a_core(const std::function<void()>& poll);
 
@@ -44,6 +47,7 @@ class WorkerPool {
   void make_room();
 
   std::atomic<unsigned> busy_ = 0;
+  std::atomic<double> seconds_ = 0;
   std::mutex mutex_;
   std::multimap<Kind, std::unique_ptr<ChildProcess>> idle_;
 };

@@ -59,7 +59,8 @@ std::string name_for_nvrtc(std::string_view name) {
 }
 
 SourceTree::SourceTree(const Source& source, const Search& search, std::shared_ptr<FileShelf> shelf)
-    : shelf_(std::move(shelf)), is_built_in_(search.is_built_in),
+    : shelf_(std::move(shelf)),
+      is_built_in_(search.is_built_in),
       serves_outsiders_(search.serves_outsiders) {
   for (const auto& folder : search.folders) {
     if (folder.empty()) continue;
@@ -150,7 +151,8 @@ SourceTree SourceTree::completed(const Fields& requests) const {
   SourceTree copy = *this;
   for (const auto& request : requests) {
     if (request == system_request && !copy.searches_the_system_) copy.search_the_system();
-    request.starts_with('@') ? void(copy.learn_one(request)) : void(copy.serve_an_outsider(request));
+    request.starts_with('@') ? void(copy.learn_one(request))
+                             : void(copy.serve_an_outsider(request));
   }
   return copy;
 }

@@ -100,7 +100,9 @@ class SourceTree {
   [[nodiscard]] const std::map<std::string, std::size_t>& probed() const { return probed_; }
   [[nodiscard]] bool has_macro_includes() const { return has_macro_includes_; }
   /// Whether a compile may add files to it.
-  [[nodiscard]] bool may_learn() const { return has_macro_includes_ || may_need_the_system_ || serves_outsiders_; }
+  [[nodiscard]] bool may_learn() const {
+    return has_macro_includes_ || may_need_the_system_ || serves_outsiders_;
+  }
   /// Whether some macro opens a brace that it does not close, or the reverse.
   [[nodiscard]] bool has_unpaired_braces() const { return has_unpaired_braces_; }
 

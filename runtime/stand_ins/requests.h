@@ -34,6 +34,7 @@
   each(find_overload, dispatcher, none, Any(Text, Text)) \
   each(go_below_views, dispatcher, none, Any()) \
   each(is_ivalue, dispatcher, none, Number(Text, Any)) \
+  each(record_range, dispatcher, none, Any(Text)) \
   each(run_iterator_config, dispatcher, moves_tensors, Any(Any, Any, Number, Number, Number)) \
   each(run_overload, dispatcher, moves_tensors, Any(Any, More)) \
   each(to_ivalue, dispatcher, none, Any(Any)) \

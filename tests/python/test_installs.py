@@ -107,6 +107,30 @@ def test_outside_cmake_projects_launch_through_the_cpp_api(prefix, tmp_path):
     ]
 
 
+def test_a_cmake_project_finds_the_wheel(tree):
+    project = """cmake_minimum_required(VERSION 3.25)
+    project(user CXX)
+    find_package(cubinet 0.1 REQUIRED)
+    add_executable(user main.cpp)
+    target_link_libraries(user cubinet::cubinet)"""
+    main = """#include <cubinet/cubinet.hpp>
+    #include <cubinet/view.h>
+    int main() {
+      int items[]{1, 2, 3}, size = 2, stride = 2;
+      const auto binary = cubinet::compile_kernel("__global__ void k() {}", "k", {}, "sm_80");
+      return cubinet::View<int, 1>(items, &size, &stride)(1) + binary.kernels.size();
+    }"""
+    root = tree({"CMakeLists.txt": project, "main.cpp": main})
+    for step in (
+        ["-S", root, "-B", root / "b", f"-Dcubinet_DIR={cubinet.get_cmake_dir()}"],
+        ["--build", root / "b"],
+    ):
+        result = run("cmake", *step)
+        assert result.returncode == 0, result.stdout + result.stderr
+    assert run(root / "b/user", env={"CUBINET_CACHE_DIR": root / "cache"}).returncode == 4
+    assert Path(cubinet.get_include(), "cubinet/view.h").is_file()
+
+
 def test_the_package_needs_only_what_torch_brings(tmp_path):
     """No PATH, no CUDA_HOME, and of NVIDIA's packages only NVRTC and the runtime."""
     packages = tmp_path / "站点 packages"

@@ -53,7 +53,9 @@ def test_a_changed_archive_is_linked_again_and_a_moved_library_is_not(tmp_path, 
         assert inline(CALLER, name="own", extra_ldflags=[tmp_path / "libown.a"]).f() == answer
     make_library(tmp_path / "a b", "libmoved.so", 3)
     program = "import sys, cubinet.cpp_extension as c\n"
-    program += "print(c.load_inline('m', sys.argv[1], functions='f', extra_ldflags=sys.argv[2:]).f())"
+    program += (
+        "print(c.load_inline('m', sys.argv[1], functions='f', extra_ldflags=sys.argv[2:]).f())"
+    )
     monkeypatch.setenv("CUBINET_ARCH", "sm_86")
     run_python(program, CALLER, f'-L"{tmp_path}/a b"', "-lmoved")
     (tmp_path / "a b").rename(tmp_path / "c")
@@ -120,7 +122,7 @@ def test_a_mistake_in_a_c_file_is_told_as_cs(tree):
 
 
 def test_the_systems_headers_are_found_and_are_in_the_key(tree):
-    text = "#include <nlohmann/json.hpp>\nauto f() { return nlohmann::json{{\"a\", 1}}.dump(); }"
+    text = '#include <nlohmann/json.hpp>\nauto f() { return nlohmann::json{{"a", 1}}.dump(); }'
     assert inline(text).f() == '{"a":1}'
     # A folder that has the toolchain's headers too is one of the system's.
     text = "#include <stdio.h>\n#include <own.h>\nint f() { return N; }"

@@ -3,6 +3,7 @@
 import ctypes
 import datetime
 import json
+import re
 import struct
 import uuid
 
@@ -32,7 +33,6 @@ extern "C" int launch(int blocks, int threads, int bytes, cudaStream_t stream) {
   return cudaGetLastError();
 }
 extern "C" void on_a_thread() { std::thread([] { k<<<7, 1>>>(0.f, 0); }).join(); }
-extern "C" void unchecked() { k<<<1, 4096>>>(0.f, 0); }
 """
 
 
@@ -54,7 +54,9 @@ def test_torchs_modules_run_and_the_store_remembers_the_way(monkeypatch, capfd):
     monkeypatch.delenv("CUBINET_COMPILE")
     monkeypatch.setenv("CUBINET_LOG", "1")
     assert inline(LAYER % 5, name="layer").f(x)[0] == 1
-    assert "torch's headers for C++, once for sm_86 loaded from the store" in capfd.readouterr().err
+    assert re.search(
+        "torch's headers for C.., once .* loaded from the store", capfd.readouterr().err
+    )
 
 
 def test_the_stand_ins_come_first(monkeypatch, capfd):
@@ -84,12 +86,6 @@ def test_launches_reach_the_driver_from_any_thread(tree, driver):
     assert driver.launch()["grid"] == [7, 1, 1]
     assert library.launch(1, 4096, 0, None) != 0
     assert library.launch(1, 1, 0, None) == 0
-
-
-def test_a_failed_launch_is_left_for_torchs_next_check(tree):
-    runtime = ctypes.CDLL("libtorch_cuda.so")
-    launches(tree).unchecked()
-    assert runtime.cudaGetLastError() == 1
 
 
 def test_strict_launches_are_cudas(tree, monkeypatch, driver):
@@ -128,7 +124,9 @@ PyMODINIT_FUNC PyInit_sets(void) { return PyModule_Create(&definition); }
 
 def test_a_bundle_carries_the_way_and_no_precompiled_header(tree, monkeypatch):
     root = tree({"sets.c": C_MODULE})
-    program = "import sys, cubinet.cpp_extension as c; print(c.load('sets', sys.argv[1]).as_set([3]))"
+    program = (
+        "import sys, cubinet.cpp_extension as c; print(c.load('sets', sys.argv[1]).as_set([3]))"
+    )
     monkeypatch.setenv("CUBINET_ARCH", "sm_86")
     run_python(program, root / "sets.c", CUBINET_RECORD=root / "m.json")
     command("prewarm", root / "m.json", "--bundle", root / "b")

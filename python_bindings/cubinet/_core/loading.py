@@ -10,11 +10,25 @@ from .module import Module
 from .recipes import Loaded, Recipe, Sources, StrPath
 
 
-class Stats(NamedTuple):
-    """How many of this process's loads ran the compiler, and how many the cache served."""
-
+class _Counts(NamedTuple):
     compiles: int
     hits: int
+
+
+class Stats(_Counts):
+    """How many of this process's loads ran the compiler, and how many the cache served.
+
+    A hit counts for the farthest tier that it needed. The seconds are summed over the cores.
+    """
+
+    bundle_hits = store_hits = remote_hits = 0
+    compile_seconds = 0.0
+
+    def __repr__(self) -> str:
+        fields = ", ".join(
+            f"{name}={value}" for name, value in (self._asdict() | vars(self)).items()
+        )
+        return f"Stats({fields})"
 
 
 def load_kernel(
@@ -71,4 +85,8 @@ def add_bundle(path: StrPath) -> None:
 
 def stats() -> Stats:
     """This process's counters."""
-    return Stats(*_native.stats())
+    compiles, hits, *tiers, seconds = _native.stats()
+    now = Stats(compiles, hits)
+    now.bundle_hits, now.store_hits, now.remote_hits = tiers
+    now.compile_seconds = seconds
+    return now

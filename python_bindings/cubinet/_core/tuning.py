@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from . import _native
-from .errors import ArgumentError, CompileError, Error, LaunchError
+from .errors import ArgumentError, CompileError, Error, LaunchError, NoDeviceError
 from .launch_rules import rules_of
 from .pickling import with_functions
 from .recipes import Recipe, Sources, StrPath, as_list, spell_defines, spell_template_args
@@ -33,6 +33,7 @@ def autotune(
     cooperative: object = False,
     overlap: object = False,
     restore: bool = True,
+    default: Mapping[str, object] | None = None,
     template_args: Iterable[object] | Callable[[Config], Iterable[object]] = (),
     defines: Mapping[str, object] | None = None,
     options: Iterable[str] = (),
@@ -44,7 +45,8 @@ def autotune(
     timed once for each GPU model, each set of dtypes and each value of `key(*args)`, and the winner
     is kept in the store. `grid` and the other launch keywords are each a value, or a function of
     `(config, *args)`. `template_args` may be a function of the configuration. What the timed
-    launches write is undone, unless `restore` is off.
+    launches write is undone, unless `restore` is off. `default` is the configuration for a key that
+    cannot be tuned, as under `CUBINET_COMPILE=never` or with no GPU.
     """
     if isinstance(configs, Mapping):
         rows = itertools.product(*map(as_list, configs.values()))
@@ -54,6 +56,11 @@ def autotune(
         raise ArgumentError("configs is no list of dicts.\nGive one such as [{'BLOCK': 128}, ...].")
     if not callable(key):
         raise ArgumentError("key is not a function.\nGive one of the kernel's arguments.")
+    if default is not None and not isinstance(default, Mapping):
+        raise ArgumentError(
+            "default is not a dict.\nGive one configuration, such as {'BLOCK': 128}."
+        )
+    listed += [] if default is None else [default]
     fixed = () if callable(template_args) else template_args
     base = Recipe.of(source, name, fixed, defines, options, include_dirs).anchored()
     recipes = [base._replace(defines=base.defines | spell_defines(each)) for each in listed]
@@ -64,7 +71,10 @@ def autotune(
         ]
     rules = rules_of(grid=grid, block=block, shared_mem=shared_mem, cluster=cluster)
     rules |= rules_of(cooperative=cooperative, overlap=overlap)
-    return Tuned(base, list(map(dict, listed)), recipes, key, rules, restore)
+    tuned = Tuned(base, list(map(dict, listed)), recipes, key, rules, restore, default is not None)
+    if default is not None and os.environ.get("CUBINET_RECORD"):
+        recipes[-1].kernel()
+    return tuned
 
 
 class Tuned:
@@ -78,11 +88,15 @@ class Tuned:
         key: Callable[..., Hashable],
         rules: dict[str, Any],
         restores: bool,
+        has_default: bool = False,
     ) -> None:
+        """The default comes last among the configurations, and does not race."""
         import threading
 
         self._base, self._configs, self._recipes = base, configs, recipes
         self._key, self._rules, self._restores = key, rules, restores
+        self._racers = recipes[:-1] if has_default else recipes
+        self._has_default = has_default
         self._winners: dict[object, tuple[_Launch, Config]] = {}
         self._lock = threading.RLock()
         self._shelf = base.snapshot()
@@ -106,14 +120,14 @@ class Tuned:
         return self._definition.name if self._definition else self._base.name
 
     def __repr__(self) -> str:
-        return f"<cubinet tuned kernel {self.signature}, {len(self._configs)} configurations>"
+        return f"<cubinet tuned kernel {self.signature}, {len(self._racers)} configurations>"
 
     def __deepcopy__(self, memo: object) -> "Tuned":
         return self
 
     def __reduce__(self) -> tuple[object, ...]:
         state = self._base, self._configs, self._recipes, self._key, self._rules, self._restores
-        return with_functions(Tuned, *state)
+        return with_functions(Tuned, *state, self._has_default)
 
     def _winner(self, args: tuple[object, ...], stream: object) -> tuple[_Launch, Config]:
         case = self._key(*args), _native.kind_of_call(args)
@@ -138,8 +152,15 @@ class Tuned:
     ) -> tuple[_Launch, Config]:
         import hashlib
 
-        device = _native.device_or_current(device)
-        names = [_describe(recipe, self._base) for recipe in self._recipes]
+        try:
+            device = _native.device_or_current(device)
+        except NoDeviceError:
+            if not self._has_default:
+                raise
+            return self._use(-1, None, args)
+        if self._has_default and os.environ.get("CUBINET_RECORD"):
+            self._use(-1, device, args)  # for these dtypes
+        names = [_describe(recipe, self._base) for recipe in self._racers]
         choices = hashlib.sha256("\n".join(names).encode()).hexdigest()[:16]
         subject = f"{_native.gpu_name(device)}; {_spell_key(key)}; {dtypes.hex()}; {choices}"
         sources = self._base.read(self._shelf)
@@ -147,17 +168,25 @@ class Tuned:
         if known in names:
             best = names.index(known)
         elif os.environ.get("CUBINET_COMPILE") == "never":
+            if self._has_default:
+                return self._use(-1, device, args)
             raise CompileError(
                 f"{self.signature} is not tuned for the key {key!r} and these dtypes on "
                 f"{_native.gpu_name(device)}.\nCUBINET_COMPILE=never forbids tuning it. Record "
-                "such a call with CUBINET_RECORD, and run cubinet prewarm again."
+                "such a call with CUBINET_RECORD, and run cubinet prewarm again, or give it a default."
             )
         else:
             best = self._race(device, args, stream)
-        winner = self._recipes[best].kernel("shared", device, self._shelf)
-        _native.instance_for(winner, args)
+        winner = self._use(best, device, args)
         sources.keep_winner(device, subject, names[best], known not in names)
-        return self._launcher(winner, best), self._configs[best]
+        return winner
+
+    def _use(
+        self, index: int, device: int | None, args: tuple[object, ...]
+    ) -> tuple[_Launch, Config]:
+        kernel = self._recipes[index].kernel("shared", device, self._shelf)
+        _native.instance_for(kernel, args)
+        return self._launcher(kernel, index), self._configs[index]
 
     def _launcher(self, kernel: _native.Kernel, index: int) -> _Launch:
         config = self._configs[index]
@@ -183,7 +212,7 @@ class Tuned:
         kernels: dict[int, _native.Kernel] = {}
         pool = ThreadPoolExecutor(os.cpu_count())
         try:
-            for index, loading in enumerate([pool.submit(load, each) for each in self._recipes]):
+            for index, loading in enumerate([pool.submit(load, each) for each in self._racers]):
                 if isinstance(error := loading.exception(), _UNFIT):
                     unfit[index] = error
                 else:
@@ -204,7 +233,7 @@ class Tuned:
                 times = _time(watch, launches, unfit)
                 break
         if os.environ.get("CUBINET_LOG", "0") != "0":
-            for index, config in enumerate(self._configs):
+            for index, config in enumerate(self._configs[: len(self._racers)]):
                 said = f"{times[index] * 1e6:.1f} us" if index in times else unfit[index]
                 print(f"cubinet: tuning {self.signature} {config}: {said}", file=sys.stderr)
         if not times:

@@ -55,7 +55,9 @@ def setup() -> None:
     except (KeyError, ValueError) as error:
         raise Error(f"{MANIFEST} is not a kernel's: {error!r}.\nCorrect it.") from None
     importing = f"\nfrom . import _{name}\n" if extensions else ""
-    Path("torch-ext", name, "_ops.py").write_text(_OPS.format(importing=importing, space="_" + name))
+    Path("torch-ext", name, "_ops.py").write_text(
+        _OPS.format(importing=importing, space="_" + name)
+    )
     setuptools.setup(
         name=general["name"],
         version=str(general.get("version", 0)),
@@ -84,7 +86,9 @@ def _extensions(name: str, manifest: dict[str, Any]) -> list[Any]:
         major, minor = map(int, release.split(".")[:2])
         macros += [("USE_CUDA", None), ("TORCH_TARGET_VERSION", f"{major << 56 | minor << 48:#x}")]
     folders = [each for part in [binding, *own] for each in part.get("include", [])]
-    folders += map(_headers_of, sorted({each for part in own for each in part["depends"]} - {"torch"}))
+    folders += map(
+        _headers_of, sorted({each for part in own for each in part["depends"]} - {"torch"})
+    )
     extension = CUDAExtension(
         f"{name}._{name}",
         list({each: None for part in [binding, *own] for each in _sources(part, len(own) > 1)}),

@@ -76,6 +76,11 @@ def exclude_key(key: str) -> object:
     return _entered(lambda: _excluding(key))
 
 
+def record_range(name: str) -> object:
+    is_profiling = torch.autograd._profiler_enabled()  # type: ignore[attr-defined]
+    return _entered(*[lambda: torch.profiler.record_function(name)] * is_profiling)
+
+
 def go_below_views() -> object:
     return _entered(torch._C._AutoDispatchBelowAutograd, lambda: _excluding("ADInplaceOrView"))
 

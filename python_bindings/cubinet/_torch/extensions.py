@@ -15,6 +15,7 @@ import torch
 from .._core import _native
 from .._core.errors import Error
 from .._core.extension_inputs import Inputs
+from .._core.extension_kernels import code_of_modules
 from .kept_handles import retire
 from .native_modules import NativeModule
 from .registry import Registry
@@ -38,6 +39,7 @@ class Started(NamedTuple):
             module.__spec__ = importlib.machinery.ModuleSpec(module.__name__, None)
             vars(module).setdefault("__file__", self.file)
             sys.modules[module.__name__] = module
+            code_of_modules[module] = self.code
         return self.contents.modules[0]
 
 

@@ -1,5 +1,7 @@
 """What a binding or a schema says of a function's parameters."""
 
+import inspect
+import keyword
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -31,6 +33,29 @@ def from_extras(extras: Iterable[Any], kinds: Sequence[str]) -> list[Parameter]:
     rest = [Parameter(_REST[kind]) for kind in kinds if kind in _REST]
     unnamed = len(kinds) - len(rest) - len(parameters) if rest else 0
     return parameters + [Parameter("")] * unnamed + rest
+
+
+def signature_of(overloads: Sequence[tuple[Sequence[tuple[Any, ...]], str]]) -> inspect.Signature:
+    """Where no one signature of Python's says it all, as with overloads, the docstring does."""
+    own = inspect.Parameter
+    rest = {"*": own("args", own.VAR_POSITIONAL), "**": own("kwargs", own.VAR_KEYWORD)}
+    (described, result), *others = overloads
+    parameters = []
+    for index, (name, kind, by_position, by_keyword, default) in enumerate(described):
+        is_named = name.isidentifier() and not keyword.iskeyword(name)
+        place = own.POSITIONAL_OR_KEYWORD if is_named and by_keyword else own.POSITIONAL_ONLY
+        parameter = own(
+            name if is_named else f"arg{index}",
+            place if by_position else own.KEYWORD_ONLY,
+            default=default[0] if default else own.empty,
+            annotation=kind,
+        )
+        parameters.append(rest.get(name, parameter))
+    try:
+        one = inspect.Signature(parameters, return_annotation=result)
+    except ValueError:
+        return inspect.Signature(list(rest.values()))
+    return inspect.Signature(list(rest.values())) if others else one
 
 
 def from_schema(schema: Any) -> list[Parameter]:

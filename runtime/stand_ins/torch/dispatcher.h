@@ -80,6 +80,13 @@ struct GradMode {
   }
 };
 
+/// A range for torch's profiler. Its inputs are not recorded.
+struct __Range : private __cubinet::Context {
+  explicit __Range(const std::string& name) : Context(__cubinet::calls::record_range(), name) {}
+};
+#define RECORD_USER_SCOPE(name) const ::c10::__Range __cubinet_range(name);
+#define RECORD_FUNCTION(name, ...) RECORD_USER_SCOPE(name)
+
 namespace impl {
 struct ExcludeDispatchKeyGuard : private __cubinet::Context {
   explicit ExcludeDispatchKeyGuard(DispatchKey key)

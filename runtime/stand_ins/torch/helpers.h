@@ -18,9 +18,6 @@
 #define TORCH_CUDA_CPP_API
 #define TORCH_CUDA_CU_API
 #define C10_CUDA_API
-// A profiler's ranges have no effect here.
-#define RECORD_FUNCTION(...)
-#define RECORD_USER_SCOPE(...)
 
 namespace c10 {
 

@@ -23,6 +23,9 @@
 #define __SCHAR_WIDTH__ 8
 #define __GNUC_STDC_INLINE__ 1
 
+// Clang cannot clone a template for each processor. Every such function has a version for all.
+#define target_clones(...)
+
 // The last field of CUDA 13's `cudaDeviceProp` is followed by three that it removed, and that older
 // sources use. See host/device_properties.cpp.
 #ifndef __CUBINET_INSTALLED_HEADERS  // libtorch's own would lack them
