@@ -45,13 +45,13 @@ void construct(ExtensionRequest* self, std::string name,
 }
 
 LoadedExtension build(const ExtensionRequest& request, bool spare_cuda, bool all_kernels,
-                      bool may_compile) {
+                      bool may_compile, bool needs_a_target) {
   const Settings settings = load_settings();
   const auto position = torch_position();
   const Waiting waiting;
   return detail::load_extension(engine(), request, settings,
                                 {position ? std::optional(position->first) : std::nullopt,
-                                 spare_cuda, all_kernels, may_compile});
+                                 spare_cuda, all_kernels, may_compile, needs_a_target});
 }
 
 nb::bytes build_library(const ExtensionRequest& request) {
@@ -128,7 +128,7 @@ void bind_extensions(nb::module_& module) {
   nb::class_<ExtensionRequest>(module, "ExtensionRequest")
       .def("__init__", construct)
       .def("build", build, nb::arg("spare_cuda") = false, nb::arg("all_kernels") = false,
-           nb::arg("may_compile") = true, stops_at_exit)
+           nb::arg("may_compile") = true, nb::arg("needs_a_target") = false, stops_at_exit)
       .def("build_library", build_library, stops_at_exit)
       .def("survey", survey);
   nb::class_<LoadedExtension>(module, "Extension")

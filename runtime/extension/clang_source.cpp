@@ -242,6 +242,8 @@ ClangSource clang_source(const Toolchain& toolchain, const Unit& unit, const Rea
   text += prelude_for(toolchain, unit, reading.is_cuda, reading.capability);
   source.headers["cubinet/forgotten.h"] = forgotten_includes(reading, !unit.flags.installed);
   text += including("forgotten.h");
+  if (host_of(unit.flags) == Job::Host::libtorch && !is_strict && unit.tree.mentions(".type()"))
+    text += including("native/removed_from_torch.h");
   // The library that is linked has one layout for its strings, whatever torch's had.
   text += concat("#pragma push_macro(\"_GLIBCXX_USE_CXX11_ABI\")\n#line 1 \"<defines>\"\n",
                  unit.flags.all_definitions(), "#pragma pop_macro(\"_GLIBCXX_USE_CXX11_ABI\")\n",

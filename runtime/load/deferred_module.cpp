@@ -42,7 +42,7 @@ DeferredModule::Part& DeferredModule::part_with(const DeferredFile& file,
   for (const auto& each : found) tell_messages(file.context(), *source_.unit, each.built, false);
   lock.lock();
   for (auto& [kind, built] : found) {
-    name_real_files(built.entry.sections, {&source_, 1});
+    name_real_files(built.entry.sections, {&source_, 1}, true);
     parts_.try_emplace({&file, kind}, Part{to_device_code({std::move(built.entry.sections)},
                                                           file.context().target)});
   }

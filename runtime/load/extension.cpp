@@ -113,6 +113,20 @@ std::string digest_of_load(const Products& products, const host::ExtensionCode& 
   return digest_of(ids);
 }
 
+constexpr Target any_target{80};
+
+/// With no CUDA source, an extension needs no GPU, and does not start CUDA.
+Choice target_for(Engine& engine, const ExtensionRequest& request, const Settings& settings,
+                  const LoadRules& rules) {
+  const bool has_cuda = std::ranges::any_of(request.sources, &ExtensionSource::is_cuda);
+  try {
+    return engine.choose_target(settings, rules.device, rules.spare_cuda || !has_cuda);
+  } catch (const NoDeviceError&) {
+    if (has_cuda || rules.needs_a_target) throw;
+    return {any_target, false};
+  }
+}
+
 }  // namespace
 
 LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
@@ -123,7 +137,7 @@ LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
     throw ArgumentError(
         concat("the extension ", request.name, " has no source.\nGive it at least one."));
   const bool may_defer = !all_kernels_setting() && !rules.all_kernels;
-  const Choice choice = engine->choose_target(settings, rules.device, rules.spare_cuda);
+  const Choice choice = target_for(*engine, request, settings, rules);
   const LoadContext context = engine->context(settings, choice.target);
   LoadContext first = context;
   first.is_compiling_forbidden |= !rules.may_compile;
@@ -173,7 +187,6 @@ LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
 
 std::string build_library(Engine& engine, const ExtensionRequest& request,
                           const Settings& settings) {
-  constexpr Target any_target{80};
   const LoadContext context = engine.context(settings, any_target);
   Plan plan = plan_of(request, std::make_shared<FileShelf>(),
                       std::make_shared<const Installed>(find_python(context.package_dirs)));

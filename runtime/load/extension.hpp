@@ -22,6 +22,7 @@ struct LoadRules {
   bool spare_cuda = false;    ///< CUDA is not initialised
   bool all_kernels = false;   ///< as with `CUBINET_KERNELS=all`
   bool may_compile = true;
+  bool needs_a_target = false;  ///< even if it has no CUDA source
 };
 
 LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,

@@ -23,14 +23,14 @@ int choose_device(const Driver& driver, void* stream, std::optional<int> fallbac
 
 }  // namespace
 
-void name_real_files(Sections& sections, std::span<const Plan::File> files) {
+void name_real_files(Sections& sections, std::span<const Plan::File> files, bool is_an_extension) {
   const auto& passed = files[0].unit->flags.passed;
   if (!passed.contains("--generate-line-info") && !passed.contains("--device-debug")) return;
   const auto real_name = [&](std::string_view name) -> std::string {
     for (const Plan::File& each : files) {
       const SourceFile* file = find_by_line_information(each.unit->tree, name);
       if (file == nullptr) continue;
-      if (file->path.empty()) return saved_source(file->text);
+      if (file->path.empty()) return is_an_extension ? saved_source(file->text) : "";
       return to_text(std::filesystem::absolute(file->path).lexically_normal());
     }
     return {};
@@ -50,7 +50,7 @@ DeviceCode take_device_code(const Plan& plan, Products& products, std::size_t fi
     std::vector<Plan::File> files{plan.files[file]};
     if (products.linked) files = plan.files;
     std::erase_if(files, [](const Plan::File& one) { return !one.is_cuda; });
-    name_real_files(pieces.back(), files);
+    name_real_files(pieces.back(), files, !plan.kernel);
   }
   DeviceCode code = to_device_code(std::move(pieces), target);
   if (!target.is_served_by(built_for)) code.binary.arch = built_for;

@@ -90,7 +90,8 @@ class LoadedModule final : public DeviceSymbols {
 DeviceCode take_device_code(const Plan& plan, Products& products, std::size_t file, Target target);
 
 /// An entry holds no path, so its line information is given those of `files` as it is loaded.
-void name_real_files(Sections& sections, std::span<const Plan::File> files);
+/// An extension's inline text is saved for that. A kernel's `cubin` is public, and keeps its bytes.
+void name_real_files(Sections& sections, std::span<const Plan::File> files, bool is_an_extension);
 
 class LoadedKernel {
  public:

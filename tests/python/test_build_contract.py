@@ -81,13 +81,3 @@ def test_the_fallback_does_not_compile_where_that_is_forbidden(handed_over, tree
     monkeypatch.setenv("CUBINET_COMPILE", "never")
     with pytest.raises(cubinet.CompileError, match="forbids"):
         ours.load("forbidden", tree({"a.cu": ""}) / "a.cu")
-
-
-@pytest.mark.parametrize(
-    ("flags", "kind"),
-    [(["-lcuda", "-L/x"], cubinet.CompileError), (["-L/x -lmine"], cubinet.UnsupportedError)],
-)
-def test_an_undefined_function_may_be_in_a_library_of_the_users(flags, kind):
-    with pytest.raises(cubinet.CompileError, match=r"elsewhere\(int\)") as caught:
-        inline("int elsewhere(int); int f() { return elsewhere(1); }", extra_ldflags=flags)
-    assert type(caught.value) is kind

@@ -126,7 +126,7 @@ def test_prewarm_shows_progress_on_a_terminal(tree):
     [
         ('{"version": 1,\n "loads": [,]}', "line 2, column 12"),
         ('{"loads": []}', "version is missing"),
-        ('{"version": 4, "other": 1}', "from a newer cubinet"),
+        ('{"version": 5, "other": 1}', "from a newer cubinet"),
         ('[{"text": ""}, {"sourc": "k.cu"}]', "loads[1].sourc is not a known key"),
         ('[{"name": "k"}]', "loads[0] does not say what to load"),
         (

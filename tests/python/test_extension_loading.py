@@ -185,7 +185,7 @@ def test_the_fallback_hands_an_unsupported_extension_to_torch(torchs_build, monk
     assert (built, wrong) == ("torch built handed", "torch built wrong")
 
 
-def test_the_patch_takes_cuda_extensions_and_leaves_the_rest(torchs_build, monkeypatch, tmp_path):
+def test_the_patch_takes_cuda_extensions_and_needs_no_tools(torchs_build, monkeypatch):
     monkeypatch.setenv("PATH", "")
     monkeypatch.setattr(theirs, "CUDA_HOME", None)
     original = theirs.load
@@ -196,31 +196,27 @@ def test_the_patch_takes_cuda_extensions_and_leaves_the_rest(torchs_build, monke
             theirs.load_inline("patched", "int f();", "int f() { return 4; }", functions="f").f()
             == 4
         )
-        assert theirs.load("cpu", ["a.cpp"], build_directory=tmp_path) == "torch built cpu"
     assert (theirs.load, theirs.CUDA_HOME, os.environ["PATH"]) == (original, None, "")
 
 
-def test_an_extension_for_the_cpu_counts_as_a_compile_and_is_served_where_none_may_run(
-    torchs_build, monkeypatch, tree
-):
-    root = tree(
-        {"a.cpp": '#include <torch/extension.h>\nPYBIND11_MODULE(cpu, m) { m.attr("n") = 3; }'}
-    )
-    arguments = {"name": "cpu_only", "sources": [str(root / "a.cpp")], "build_directory": root}
-    before = cubinet.stats().compiles
+def test_an_extension_for_the_cpu_is_left_to_torch_only_for_a_gap(torchs_build, monkeypatch, tree):
+    module = '#include <torch/extension.h>\nPYBIND11_MODULE(cpu, m) { m.attr("n") = 3; }'
+    root = tree({"a.cpp": module, "gap.cpp": module + "py::memoryview* f();", "typo.cpp": "in x;"})
+
+    def load(name):
+        return theirs.load(f"cpu_{name}", [str(root / f"{name}.cpp")], build_directory=root)
+
     with cubinet.patch_torch():
-        assert theirs.load(**arguments) == "torch built cpu_only"
+        assert load("a").n == 3
+        before = cubinet.stats().compiles
+        with pytest.warns(UserWarning, match="is left to torch"):
+            assert load("gap") == "torch built cpu_gap"
         assert cubinet.stats().compiles == before + 1
-        monkeypatch.setenv("CUBINET_FALLBACK", "1")
+        with pytest.raises(cubinet.CompileError, match="unknown type name"):
+            load("typo")
         monkeypatch.setenv("CUBINET_COMPILE", "never")
         with pytest.raises(cubinet.CompileError, match="CUBINET_RECORD"):
-            theirs.load(**arguments)
-        with monkeypatch.context() as recording:
-            recording.delenv("CUBINET_COMPILE")
-            recording.setenv("CUBINET_RECORD", str(root / "m.json"))
-            theirs.load(**arguments)
-        assert "cpu_only" in (root / "m.json").read_text()
-        assert theirs.load(**arguments).n == 3
+            load("gap")
 
 
 def test_the_patch_shows_an_nvcc_of_torchs_version_where_there_is_none(monkeypatch, tmp_path):
@@ -386,7 +382,6 @@ def test_the_patch_reaches_functions_that_were_imported_before_it(tree, torchs_b
     with cubinet.patch_torch(), cubinet.patch_torch():
         assert load("early", [root / "a.cu"]).n == 3
         assert load_inline("sooner", "int f();", "int f() { return 4; }", functions="f").f() == 4
-        assert load("cpu", ["a.cpp"], build_directory=root) == "torch built cpu"
         assert inspect.signature(load) == signature
     assert load("early", [str(root / "a.cu")], build_directory=root) == "torch built early"
 

@@ -186,9 +186,8 @@ OPENS = {
 
 
 @pytest.mark.parametrize("way", OPENS)
-def test_another_process_opens_the_library_in_the_build_folder(tree, monkeypatch, way):
+def test_another_process_opens_the_library_in_the_build_folder(tree, way):
     root = tree({"built.cpp": BUILT.replace("SPACE", "built")})
-    monkeypatch.setenv("CUBINET_ARCH", "sm_86")
     program = "import sys, cubinet.cpp_extension as c\n"
     program += "print(c.load('built', sys.argv[1], build_directory=sys.argv[2]).__file__)"
     path = run_python(program, root / "built.cpp", root).strip()

@@ -16,7 +16,7 @@ with contextlib.suppress(cubinet.CompileError):
     cubinet.compile_kernel("__global__ void k() {}", "k", arch="sm_90")
 """
 IN_A_NOTEBOOK = "import sys; sys.modules['ipykernel'] = sys; sys.stderr = sys.stdout"
-SHOWN_THEN_ERASED = r"(\rcubinet: \d+ s, compiling <source> kernels k)+\r +\r"
+SHOWN_THEN_ERASED = r"(\rcubinet: \d+ s, compiling <source> kernels k for sm_90)+\r +\r"
 
 
 @pytest.fixture

@@ -92,8 +92,8 @@ def test_every_missing_header_and_every_file_is_told_at_once(tree, monkeypatch):
     monkeypatch.setenv("MAX_JOBS", "1")
     root = tree(
         {
-            "a.cpp": "#include <fmt/format.h>\n#if 0\n#include <unused.h>\n#endif\n"
-            "#include <fmt/core.h>\nauto f() { return fmt::format(); }",
+            "a.cpp": "#include <kineto/Config.h>\n#if 0\n#include <unused.h>\n#endif\n"
+            "#include <kineto/libkineto.h>\nauto& f() { return libkineto::api(); }",
             "b.cu": TORCH + "void g() { at::set_num_interop_threads(2); }",
             "c.cu": "template <class T> __global__ void k(T) { T::nothing; }\n"
             "template __global__ void k(dim3);",

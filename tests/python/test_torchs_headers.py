@@ -17,7 +17,10 @@ from cubinet.cpp_extension import load
 
 pytestmark = [pytest.mark.linux, pytest.mark.usefixtures("either_headers")]
 
-LAYER = "auto f(at::Tensor x) { return torch::nn::ReLU()->forward(torch::fft::fft(x).abs() - %d); }"
+LAYER = """auto f(at::Tensor x) {
+  AT_DISPATCH_FLOATING_TYPES(x.type(), "an old spelling", [] {});
+  return torch::nn::ReLU()->forward(torch::fft::fft(x).abs() - %d);
+}"""
 
 # It includes none of torch's large headers, and so compiles quickly.
 LAUNCHES = r"""
@@ -68,7 +71,7 @@ def test_the_stand_ins_come_first(monkeypatch, capfd):
 def test_only_what_both_kinds_of_headers_refuse_is_a_mistake():
     text = """
     auto f() { return torch::nn::Linear(1, 2); }
-    void removed(at::Tensor x) { AT_DISPATCH_FLOATING_TYPES(x.type(), "removed", [] {}); }
+    void removed(at::Tensor x) { AT_CHECK(x.dim(), "torch no longer has this macro"); }
     int g(at::Tensor x) { return x.numell(); }"""
     with pytest.raises(cubinet.CompileError) as raised:
         inline(text, functions="g")
@@ -101,7 +104,7 @@ def test_a_strict_kernel_cannot_call_a_host_function(tree, monkeypatch):
     text = "int twice(int x) { return 2 * x; }\n__global__ void k(int* x) { *x = twice(*x); }"
     launches(tree, text)
     monkeypatch.setenv("CUBINET_STRICT", "1")
-    with pytest.raises(cubinet.CompileError, match="k.cu:2:.*host function 'twice'"):
+    with pytest.raises(cubinet.CompileError, match=r"k\.cu:2:.*host function 'twice'"):
         launches(tree, text)
     launches(tree, "__host__ __device__ " + text)
 

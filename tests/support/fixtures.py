@@ -1,10 +1,14 @@
 """The fixtures of the suites that run on the recording driver."""
 
+import os
+
 import pytest
 from recording import ON_WINDOWS, Driver
 
 # Loaded before anything else can ask for the real libcuda.
 DRIVER = Driver()
+# torch's own headers would hide a fault in the stand-ins.
+os.environ.setdefault("CUBINET_HEADERS", "stand-ins")
 
 
 def pytest_runtest_setup(item):
@@ -14,8 +18,7 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
-    """Each test has an empty cache. torch's own headers would hide a fault in the stand-ins."""
-    monkeypatch.setenv("CUBINET_HEADERS", "stand-ins")
+    """Each test has an empty cache."""
     monkeypatch.delenv("CUBINET_ARCH", raising=False)
     monkeypatch.setenv("CUBINET_CACHE_DIR", str(tmp_path / "cache"))
     return tmp_path / "cache"

@@ -173,7 +173,8 @@ class Tuned:
             raise CompileError(
                 f"{self.signature} is not tuned for the key {key!r} and these dtypes on "
                 f"{_native.gpu_name(device)}.\nCUBINET_COMPILE=never forbids tuning it. Record "
-                "such a call with CUBINET_RECORD, and run cubinet prewarm again, or give it a default."
+                "such a call with CUBINET_RECORD, and run cubinet prewarm again. Or give autotune "
+                "a default."
             )
         else:
             best = self._race(device, args, stream)

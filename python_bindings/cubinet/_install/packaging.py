@@ -24,7 +24,7 @@ def check(name: str, inputs: Inputs) -> None:
 
     def build(target: str) -> None:
         with mock.patch.dict(os.environ, CUBINET_ARCH=target, TORCH_CUDA_ARCH_LIST=""):
-            request.build(all_kernels=fallback.is_wanted()).link()
+            request.build(all_kernels=fallback.is_wanted(), needs_a_target=True).link()
 
     try:
         return build(os.environ.get("CUBINET_ARCH", ""))
