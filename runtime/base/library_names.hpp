@@ -63,7 +63,8 @@ inline bool is_answered(std::string_view name) {
       " FuncSetCacheConfig FuncSetSharedMemConfig GetFuncBySymbol"
       " OccupancyMaxActiveBlocksPerMultiprocessor"
       " OccupancyMaxActiveBlocksPerMultiprocessorWithFlags OccupancyAvailableDynamicSMemPerBlock"
-      " OccupancyMaxActiveClusters OccupancyMaxPotentialClusterSize ";
+      " OccupancyMaxActiveClusters OccupancyMaxPotentialClusterSize GraphAddKernelNode"
+      " GraphKernelNodeGetParams GraphKernelNodeSetParams GraphExecKernelNodeSetParams ";
   return name.starts_with("cuda") &&
          contains(answered, concat(' ', without_stream_suffix(name).substr(4), ' '));
 }
@@ -71,8 +72,7 @@ inline bool is_answered(std::string_view name) {
 /// Whether it may take a kernel or a device variable, of which libcudart has never been told.
 inline bool needs_a_registered_symbol(std::string_view name) {
   return name.starts_with("cuda") && !is_answered(name) &&
-         (name.ends_with("Symbol") || name.starts_with("cudaFunc") || name == "cudaGetKernel" ||
-          name == "cudaGraphAddKernelNode" || name.ends_with("KernelNodeSetParams"));
+         (name.ends_with("Symbol") || name.starts_with("cudaFunc") || name == "cudaGetKernel");
 }
 
 }  // namespace cubinet::detail

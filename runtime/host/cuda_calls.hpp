@@ -44,6 +44,9 @@ struct CurrentDevice {
   ContextScope scope;
 };
 
+/// The driver's handle for host code's `kernel`, in the current context.
+Status function_of(Invocation& call, cuda::Handle* found, const void* kernel);
+
 /// The address of host code's `symbol` in the current context, if `size` bytes at `offset` fit.
 Status locate_symbol(Invocation& call, cuda::Address* address, const void* symbol,
                      std::size_t offset, std::size_t size);

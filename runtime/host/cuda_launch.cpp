@@ -137,13 +137,6 @@ Status get_attributes(Invocation& call, KernelAttributes* into, const void* kern
                      });
 }
 
-Status function_of(Invocation& call, cuda::Handle* found, const void* kernel) {
-  return with_kernel(call, kernel, [&](const CurrentDevice&, const DeviceFunction& function) {
-    *found = function.handle();
-    return cuda::success;
-  });
-}
-
 Status room_for_shared_mem(Invocation& call, std::size_t* bytes, const void* kernel, int blocks,
                            int threads) {
   return with_kernel(call, kernel,
@@ -202,6 +195,13 @@ Status ask_about_clusters(Invocation& call, int* answer, const void* kernel,
 }
 
 }  // namespace
+
+Status function_of(Invocation& call, cuda::Handle* found, const void* kernel) {
+  return with_kernel(call, kernel, [&](const CurrentDevice&, const DeviceFunction& function) {
+    *found = function.handle();
+    return cuda::success;
+  });
+}
 
 Status locate_symbol(Invocation& call, cuda::Address* address, const void* symbol,
                      std::size_t offset, std::size_t size) {

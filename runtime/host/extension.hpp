@@ -4,6 +4,7 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "runtime/driver/device_module.hpp"
 #include "runtime/driver/device_slots.hpp"
@@ -62,7 +63,7 @@ class Extension {
         cuda_release(code.cuda_release),
         is_strict(code.is_strict),
         library(code.library, *this),
-        loaded_kernels(library.count_kernels()),
+        loaded_kernels(library.kernels().size()),
         tensors(its_framework),
         keeps_default_order(code.calls_other_code) {}
 
@@ -84,6 +85,7 @@ class Extension {
   std::recursive_mutex turn;                                ///< see visit.hpp
   std::vector<DeviceSlots<DeviceFunction>> loaded_kernels;  ///< by their numbers
   std::map<const BoundImport*, Forwarded> forwarded;
+  std::set<const void*> others_kernels;  ///< that it has found in graphs
   TensorRecords tensors;
   std::atomic<bool> keeps_default_order;  ///< see cuda_streams.hpp
 };

@@ -114,6 +114,7 @@ constexpr Native native =
 
 using NativeTable = std::map<std::string_view, Native>;
 
+NativeTable cuda_graph_natives();
 NativeTable cuda_launch_natives();
 NativeTable cuda_memory_natives();
 NativeTable cuda_runtime_natives();

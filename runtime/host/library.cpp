@@ -14,8 +14,8 @@ void bind_import(cubinet_abi::Import& import) {
   const std::string_view name = without_stream_suffix(import.name);
   static const NativeTable& natives = *new NativeTable([] {
     NativeTable all;
-    for (const auto part : {cuda_launch_natives, cuda_memory_natives, cuda_runtime_natives,
-                            cuda_stream_natives, embedder_natives})
+    for (const auto part : {cuda_graph_natives, cuda_launch_natives, cuda_memory_natives,
+                            cuda_runtime_natives, cuda_stream_natives, embedder_natives})
       all.merge(part());
     return all;
   }());
@@ -45,7 +45,7 @@ void check_imports(const LibraryCode& code, Framework& framework) {
     if (needs_a_registered_symbol(name)) {
       blockers.push_back({{{}, 0, 0, "cubinet does not support " + name},
                           Fault::cubinet,
-                          "To make a graph of your kernels, capture a stream."});
+                          "Use cudaGetSymbolAddress or cudaGetFuncBySymbol, or capture a stream."});
     }
     const std::string lack = is_an_operator(name) ? framework.what_it_lacks(name) : "";
     if (!lack.empty()) blockers.push_back({{{}, 0, 0, "cubinet cannot run " + lack}});

@@ -51,7 +51,7 @@ class Library {
   // These give null if there is none.
   [[nodiscard]] const Kernel* kernel_at(const void* address) const;
   [[nodiscard]] const Variable* variable_at(const void* address) const;
-  [[nodiscard]] std::size_t count_kernels() const { return kernels_.size(); }
+  [[nodiscard]] const std::unordered_map<const void*, Kernel>& kernels() const { return kernels_; }
 
   /// Throws the class that torch or pybind11 would.
   [[noreturn]] void raise(const char* classes, const char* message,

@@ -55,9 +55,27 @@ def test_a_launch_passes_its_attributes_and_converts_its_arguments(module, drive
     assert launch["arguments"] == [struct.pack("Q", 0x7000), struct.pack("d", 3)]
 
 
-@pytest.mark.parametrize("name", ["cudaGraphAddKernelNode", "cudaGraphKernelNodeSetParams"])
+@pytest.mark.parametrize("name", ["cudaGraphAddMemcpyNodeToSymbol", "cudaGetKernel"])
 def test_what_would_hand_libcudart_a_kernel_is_refused(name):
     with pytest.raises(cubinet.UnsupportedError, match=f"(?s){name}.*capture a stream"):
         inline(
             f"#include <cuda_runtime.h>\nbool f() {{ auto* volatile used = &{name}; return used; }}"
         )
+
+
+def test_a_graphs_kernel_node_has_the_drivers_handle_and_gives_back_the_kernel():
+    text = """__global__ void other() {}
+    __global__ void k() {}
+    std::vector<int> f() {
+      cudaKernelNodeParams kept{}, read{}, given{(void*)k, dim3(3), dim3(5)};
+      const auto node = (cudaGraphNode_t)&kept;
+      cudaFunction_t handle;
+      cudaGetFuncBySymbol(&handle, (void*)k);
+      const int statuses = cudaGraphExecKernelNodeSetParams(nullptr, node, &given) +
+                           cudaGraphKernelNodeGetParams(node, &read);
+      given.func = &kept;
+      const bool is_refused = cudaGraphExecKernelNodeSetParams(nullptr, node, &given);
+      cudaGetLastError();
+      return {statuses, kept.func == handle, read.func == (void*)k, int(read.blockDim.x), is_refused};
+    }"""
+    assert inline("std::vector<int> f();", text).f() == [0, 1, 1, 5, 1]

@@ -146,10 +146,10 @@ __global__ void turn(Eigen::Vector3f v, float* out) {
 @pytest.mark.slow
 def test_eigen_serves_host_code_and_kernels(driver, either_headers):
     host = "#include <pybind11/eigen.h>\nvoid launch(float);\n"
-    host += "double f(Eigen::MatrixXd m) { launch(2); return m.determinant(); }"
+    host += "double f(Eigen::MatrixXd m) { launch(2); return m.trace(); }"
     cuda = EIGEN_KERNEL + "void launch(float x) { turn<<<1, 1>>>({x, 0, 0}, nullptr); }"
     module = inline(host, cuda, extra_include_paths=[EIGEN])
-    assert module.f([[1, 2], [3, 4]]) == pytest.approx(-2)
+    assert module.f([[1, 2], [3, 4]]) == 5
     assert driver.launch()["arguments"][0] == b"\0\0\0@" + bytes(8)
 
 

@@ -255,6 +255,16 @@ int cuModuleGetFunction(Function** function, Module* module, const char* name) {
                             module->home, module->cubin.virtual_capability}));
 }
 
+// A graph's node is the memory of its parameters.
+constexpr std::size_t kernel_node_size = 56;
+int cuGraphKernelNodeGetParams(const void* node, void* into) {
+  std::memcpy(into, node, kernel_node_size);
+  return 0;
+}
+int cuGraphExecKernelNodeSetParams(void*, void* node, const void* given) {
+  return cuGraphKernelNodeGetParams(given, node);
+}
+
 int cuModuleGetGlobal_v2(char** address, std::size_t* size, Module* module, const char* name) {
   if (!module->cubin.variables.contains(name)) return not_found;
   *size = module->cubin.variables.at(name).size();
