@@ -54,6 +54,8 @@ class Consumer final : public ASTConsumer {
 
   bool shouldSkipFunctionBody(Decl* declaration) override {
     FunctionDecl* function = declaration->getAsFunction();
+    if (compiler_.getPreprocessor().isMacroDefined(constructing_on_the_host))
+      give_a_default_constructor_to_the_host(function);
     if (function == nullptr || !(is_for_the_host() ? is_device_only(*function)
                                                    : is_an_unwanted_kernel(*function) ||
                                                          is_a_librarys_host_code(*function)))

@@ -126,8 +126,8 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     ClangError& error = errors_.back();
     error.is_of_a_stand_in |= is_in_a_stand_in(*sources, place);
     count_the_arguments(diagnostic, error);
-    error.calls_the_host |= diagnostic.getID() == diag::note_ovl_candidate_bad_target &&
-                            users_file(file_at(*sources, place)).has_value();
+    error.calls_the_other_side |= diagnostic.getID() == diag::note_ovl_candidate_bad_target &&
+                                  users_file(file_at(*sources, place)).has_value();
     if (diagnostic.getID() == diag::note_cuda_ovl_candidate_target_mismatch && tree != nullptr)
       error.repair =
           repair_at(*sources, last_place_, marks_at(*tree->getTranslationUnitDecl(), place));

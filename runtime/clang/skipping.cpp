@@ -2,6 +2,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
+#include <clang/AST/DeclCXX.h>
 #include <clang/AST/Stmt.h>
 
 #include "runtime/clang/file_system.hpp"
@@ -12,6 +13,14 @@ namespace cubinet::detail {
 bool is_device_only(const clang::FunctionDecl& function) {
   return function.hasAttr<clang::CUDAGlobalAttr>() ||
          (function.hasAttr<clang::CUDADeviceAttr>() && !function.hasAttr<clang::CUDAHostAttr>());
+}
+
+void give_a_default_constructor_to_the_host(clang::FunctionDecl* function) {
+  const auto* constructor = llvm::dyn_cast_or_null<clang::CXXConstructorDecl>(function);
+  if (constructor == nullptr || !constructor->isDefaultConstructor() || !is_device_only(*function))
+    return;
+  for (clang::FunctionDecl* each : function->redecls())
+    each->addAttr(clang::CUDAHostAttr::CreateImplicit(each->getASTContext()));
 }
 
 bool is_a_librarys_host_code(const clang::FunctionDecl& function) {

@@ -5,6 +5,7 @@
 #include "runtime/compile/run_report.hpp"
 #include "runtime/diagnosis/clang_errors.hpp"
 #include "runtime/extension/clang_repairs.hpp"
+#include "runtime/nvrtc/clang_files.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -99,6 +100,8 @@ ClangResult run_clang_on(Compilation& compilation, ClangRun how,
                   : error.missing_header + " has been found";
         rewritten.clear();
       }
+      if (error.calls_the_other_side && error.header_place.starts_with(cuda_folders))
+        how.more_words += constructing_on_the_host;
       if (error.is_unknown_name)
         how.more_words +=
             concat(" py::", error.name, "() at::", error.name, "() ", error.scope, "::?");
@@ -123,7 +126,9 @@ void refuse_calls_of_host_code(const Compilation& compilation) {
   ClangReport report = decode_clang_report(result.report);
   restore_offsets(unit.tree, job, report);
   // Its other errors prove nothing, since Clang refuses some device code that nvcc takes.
-  std::erase_if(report.errors, [](const ClangError& each) { return !each.calls_the_host; });
+  std::erase_if(report.errors, [](const ClangError& each) {
+    return !each.calls_the_other_side || each.header_place.starts_with(cuda_folders);
+  });
   for (ClangError& error : report.errors) {
     error.message = concat("device code calls the host function '", error.name,
                            "', which nvcc refuses. Mark it __host__ __device__");

@@ -7,6 +7,7 @@
 #include "runtime/extension/host_object.hpp"
 #include "runtime/headers/cuda_headers.hpp"
 #include "runtime/headers/stand_ins.hpp"
+#include "runtime/nvrtc/clang_report.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -124,6 +125,8 @@ std::string forgotten_includes(const Reading& reading, bool has_stand_ins) {
   std::string text;
   // nvcc gives device code this one too.
   if (reading.is_for_the_device && names("arg(")) text += "#include <complex>\nusing std::arg;\n";
+  if (contains(reading.more_words, constructing_on_the_host))
+    text += concat("#define ", constructing_on_the_host, '\n');
   if (!has_stand_ins) return text;
   if (contains(reading.more_words, " std::?") || names("std("))
     text += including("native/library.h");

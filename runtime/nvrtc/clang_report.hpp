@@ -24,6 +24,10 @@ struct ClangRepair {
   std::size_t offset = 0;
 };
 
+/// CUB's host code constructs an item to start a sum with. nvcc lets it, even if that constructor
+/// is only the device's. Where this macro is defined, such a one is the host's too.
+inline constexpr const char* constructing_on_the_host = "__CUBINET_CONSTRUCTS_ON_THE_HOST";
+
 struct ClangError {
   std::string message;
   /// The nearest place in the user's files, if there is one.
@@ -39,7 +43,8 @@ struct ClangError {
   ClangRepair repair{};
   int arguments = -1;             ///< of a call, if their number is what is wrong
   bool is_of_a_stand_in = false;  ///< the error, or a candidate, lies in one
-  bool calls_the_host = false;    ///< device code calls one of the user's host functions
+  /// Device code calls one of the user's host functions, or the reverse.
+  bool calls_the_other_side = false;
 };
 
 /// A kernel or a device variable.

@@ -169,6 +169,23 @@ def test_clang_compiles_a_kernel_that_only_nvrtc_refuses(driver):
     assert driver.launch()["arguments"][0] == b"\1\0\0\0\2\0\0\0"
 
 
+@pytest.mark.slow
+def test_cub_sums_items_whose_constructor_is_only_the_devices(driver):
+    text = """#include <cub/device/device_segmented_reduce.cuh>
+    struct Item {
+      __device__ __forceinline__ Item();
+      __device__ Item operator+(Item other) const { other.x += x; return other; }
+      int x;
+    };
+    __device__ __forceinline__ Item::Item() { x = 0x1234567; }
+    int f() {
+      size_t bytes = 1;
+      return cub::DeviceSegmentedReduce::Sum(&bytes, bytes, (Item*)0, (Item*)0, 1, (int*)0, (int*)0);
+    }"""
+    assert inline("int f();", text).f() == 0
+    assert b"\x67\x45\x23\1" in driver.launch()["arguments"]
+
+
 BUILT = """
 #include <torch/extension.h>
 int calls = 0;
