@@ -62,7 +62,7 @@ std::vector<LinkFlag> read_link_flags(const Fields& entries) {
     } else if (const auto searched = value_of("-L")) {
       flags.push_back({folder, *searched});
     } else if (const auto name = value_of("-l")) {
-      if (!is_always_there(*name)) flags.push_back({library, *name});
+      if (!name->empty() && !is_always_there(*name)) flags.push_back({library, *name});
     } else if (const auto list = value_of(word.starts_with("--") ? "--rpath" : "-rpath")) {
       for (const auto each : split(*list, ':')) flags.push_back({run_folder, std::string(each)});
     } else if (!word.starts_with('-') && is_an_object()) {
