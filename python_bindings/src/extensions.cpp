@@ -82,7 +82,8 @@ nb::tuple kernel_code(const LoadedExtension& loaded, std::size_t file, const std
 }
 
 auto survey(const ExtensionRequest& request) {
-  const auto [files, folders, has_macro_includes, advice] = detail::survey_extension(request);
+  const auto [files, folders, has_macro_includes, advice] =
+      detail::survey_extension(request, load_settings().package_dirs);
   return std::tuple(files, folders, has_macro_includes, advice,
                     detail::find_link_inputs(request.link_flags, {}).files);
 }

@@ -24,7 +24,7 @@ void tell_messages(const LoadContext& context, const Unit& unit, const Built& bu
   if (told > most) context.warn(concat("the compiler's log has ", told - most, " more warnings."));
   if (const auto report = log.find("ptxas info");
       unit.flags.messages.reports_resources && report != std::string::npos)
-    print_error(std::string(log.substr(report)));
+    print_error(log.substr(report));
 }
 
 void tell_messages(const LoadContext& context, const Plan& plan, const Products& products) {

@@ -53,6 +53,33 @@ void add_system_folders(Flags& flags) {
   };
 }
 
+/// One of torch's rarer headers may include the user's, as `pybind11/eigen.h` does.
+void add_what_torch_includes(const Path& folder, FileShelf& shelf, SourceTree& tree) {
+  std::set<std::string> seen{"ATen/ATen.h", "torch/extension.h"};  // large, and they include none
+  std::vector<Path> waiting;
+  const auto follow = [&](const std::string& name, const Path& beside) {
+    const Path header =
+        is_file(beside / to_path(name)) ? beside / to_path(name) : folder / to_path(name);
+    if (name.starts_with("ATen/ops/") || !seen.insert(name).second) return true;
+    if (is_file(header)) waiting.push_back(header);
+    return is_file(header);
+  };
+  for (const SourceFile& file : tree.files()) {
+    for (const Include& include : file.includes) {
+      if (!include.file) follow(include.name, folder);
+    }
+  }
+  while (!waiting.empty()) {
+    const Path header = std::move(waiting.back());
+    waiting.pop_back();
+    for (const Token& token : shelf.read(header)->directives) {
+      if (token.kind != Token::Kind::header_name) continue;
+      const std::string name(token.text.substr(1, token.text.size() - 2));
+      if (!follow(name, header.parent_path())) tree.serve_an_outsider(name);
+    }
+  }
+}
+
 }  // namespace
 
 std::string suffix_of(const Source& source) { return lower_case(to_text(source.path.extension())); }
@@ -86,11 +113,17 @@ Unit read_unit(const ExtensionRequest& request, const ExtensionSource& file,
   return unit;
 }
 
-Survey survey_extension(const ExtensionRequest& request) {
+Survey survey_extension(const ExtensionRequest& request, const std::vector<Path>& package_dirs) {
   Survey survey;
+  std::shared_ptr<const Installed> installed;
+  try {
+    installed = std::make_shared<const Installed>(find_torch(package_dirs, request.torch_version));
+  } catch (const ToolchainError&) {  // NOLINT(bugprone-empty-catch): only the stand-ins can serve
+  }
   const auto shelf = std::make_shared<FileShelf>();
   for (const ExtensionSource& file : request.sources) {
-    const SourceTree tree = read_unit(request, file, shelf).tree;
+    SourceTree tree = read_unit(request, file, shelf, installed).tree;
+    if (installed) add_what_torch_includes(installed->torch / "include", *shelf, tree);
     for (const auto& [path, index] : tree.paths()) survey.files.push_back(path);
     survey.has_macro_includes |= tree.has_macro_includes();
     for (const Path& folder : tree.folders_for(tree.files()[0], false)) {

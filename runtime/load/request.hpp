@@ -61,6 +61,7 @@ struct Survey {
   std::string advice;  ///< about a folder that is evidently missing
 };
 
-Survey survey_extension(const ExtensionRequest& request);
+/// `package_dirs` are Python's search path.
+Survey survey_extension(const ExtensionRequest& request, const std::vector<Path>& package_dirs);
 
 }  // namespace cubinet::detail

@@ -79,6 +79,9 @@ class SourceTree {
   /// `request` is of that form, or else a header that was missed. Returns whether anything is new.
   bool learn(const std::string& request);
 
+  /// Adds one of the user's headers for a header outside the tree. Returns whether it is new.
+  bool serve_an_outsider(const std::string& name);
+
   /// A copy that has learned the requests of an earlier compile.
   [[nodiscard]] SourceTree completed(const Fields& requests) const;
 
@@ -122,7 +125,6 @@ class SourceTree {
   [[nodiscard]] std::optional<Path> find_in_the_system(const std::string& name) const;
   void resolve_in_the_system(Include& include);
   void search_the_system();
-  bool serve_an_outsider(const std::string& name);
   void scan_new_files();
   void scan_directive(Tokens directive, std::size_t file);
   void scan_macro_text(Tokens directive, std::size_t file);

@@ -78,6 +78,17 @@ setup(name="own", ext_modules=[CppExtension("own", ["own.cpp"], libraries=["answ
     assert run_python(program, PYTHONPATH=tmp_path / "site", CUBINET_ARCH="sm_86") == "42"
 
 
+def test_headers_that_only_torchs_include_are_installed_too(tree, tmp_path):
+    script = """from setuptools import setup
+from torch.utils.cpp_extension import CppExtension
+setup(name="own", ext_modules=[CppExtension("own", ["own.cpp"], include_dirs=["eigen"])])"""
+    headers = {"eigen/Eigen/SparseCore": '#include "a.h"', "eigen/Eigen/a.h": "", "eigen/b.h": ""}
+    root = tree({"setup.py": script, "own.cpp": "#include <pybind11/eigen.h>", **headers})
+    command("install", "--no-build-isolation", "--no-index", "--target", tmp_path / "site", root)
+    copied = {each.name for each in (tmp_path / "site/own.cubinet/eigen").rglob("*.*")}
+    assert copied == {"a.h"}
+
+
 PLAIN = {
     "setup.py": """from setuptools import Extension, setup
 setup(name="plain", ext_modules=[Extension("in_c", ["c.c"], define_macros=[("N", "7")]),
