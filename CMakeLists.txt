@@ -59,6 +59,8 @@ if(MINGW)
   # So that no binary needs MinGW's DLLs.
   add_link_options(-static $<$<CONFIG:Release>:-s>)
 elseif(NOT WIN32)
+  # The wheel has most layers twice, in the module and in the library, and each keeps what it uses.
+  target_compile_options(cubinet_build_settings INTERFACE -ffunction-sections -fdata-sections)
   # Keeps our copy of SQLite from meeting another in the same process. In an executable it would hide
   # a sanitizer's malloc too.
   target_link_options(cubinet_build_settings INTERFACE

@@ -31,7 +31,7 @@ if(NOT WIN32)  # where it has MinGW's ABI
   install(PROGRAMS $<TARGET_FILE:cubinet> DESTINATION cubinet/_core RENAME libcubinet.so.0 COMPONENT python)
   install(FILES ../cmake/wheel_config.cmake.in DESTINATION cubinet/cmake RENAME cubinetConfig.cmake COMPONENT python)
   install(FILES ${PROJECT_BINARY_DIR}/cubinetConfigVersion.cmake DESTINATION cubinet/cmake COMPONENT python)
-  target_link_options(cubinet PRIVATE $<$<CONFIG:Release>:-s>)
+  target_link_options(cubinet PRIVATE LINKER:--gc-sections $<$<CONFIG:Release>:-s>)
 endif()
 if(TARGET cubinet_cxx)
   target_link_libraries(_native PRIVATE cubinet_cxx)
