@@ -13,10 +13,12 @@ HOST = "int f(int x) { if (x) return 1; }"
 CUDA = "__global__ void k(int* x) { int unused; *x = 1; }\nvoid g() { k<<<1, 1>>>(0); }"
 
 
-def warnings_of(**keywords):
+def warnings_of(line=1, **keywords):
+    """A process gives each warning once, so a test that expects any names a line of its own."""
+    start = "\n" * (line - 1)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        inline(HOST, CUDA, name="warned", **keywords)
+        inline(start + HOST, start + CUDA, name="warned", **keywords)
     forget("warned")
     return [str(each.message) for each in caught]
 
@@ -33,17 +35,25 @@ def test_each_compilers_warnings_are_given_once():
     [
         ({"extra_cflags": ["-Werror"]}, "non-void function"),
         ({"extra_cuda_cflags": ["-Werror", "all-warnings"]}, "unused"),
-        ({"extra_cflags": ["-Werror", "-Wno-return-type"]}, None),
-        ({"extra_cuda_cflags": ["-Xcompiler", "-Werror"]}, None),
     ],
 )
 def test_werror_holds_for_its_own_compiler_cached_or_not(flags, error):
     for _ in range(2):
-        if error:
-            with pytest.raises(cubinet.CompileError, match=error):
-                warnings_of(**flags)
-        else:
-            assert len(warnings_of(**flags)) <= 2
+        with pytest.raises(cubinet.CompileError, match=error):
+            warnings_of(**flags)
+
+
+@pytest.mark.parametrize(
+    ("line", "flags", "expected"),
+    [
+        (2, {"extra_cflags": ["-Werror", "-Wno-return-type"]}, ["unused"]),
+        (3, {"extra_cuda_cflags": ["-Xcompiler", "-Werror"]}, ["non-void function", "unused"]),
+    ],
+)
+def test_werror_leaves_the_other_compilers_warnings_as_they_are(line, flags, expected):
+    for shown, word in zip(warnings_of(line, **flags), expected, strict=True):
+        assert word in shown
+    assert warnings_of(line, **flags) == []
 
 
 @pytest.mark.parametrize("flag", ["-Xptxas -v", "-res-usage"])

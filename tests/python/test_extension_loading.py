@@ -10,7 +10,7 @@ from importlib.metadata import distribution
 import pytest
 import torch
 import torch.utils.cpp_extension as theirs
-from extensions import inline
+from extensions import forget, inline
 from pretending import make_zeros
 from recording import run_python
 
@@ -217,6 +217,26 @@ def test_an_extension_for_the_cpu_is_left_to_torch_only_for_a_gap(torchs_build, 
         monkeypatch.setenv("CUBINET_COMPILE", "never")
         with pytest.raises(cubinet.CompileError, match="CUBINET_RECORD"):
             load("gap")
+
+
+def test_an_extension_for_the_cpu_is_recorded_and_then_served_where_none_may_compile(
+    monkeypatch, tree
+):
+    root = tree(
+        {"a.cpp": '#include <torch/extension.h>\nPYBIND11_MODULE(cpu, m) { m.attr("n") = 3; }'}
+    )
+    arguments = {"name": "cpu_only", "sources": [str(root / "a.cpp")]}
+    monkeypatch.setenv("CUBINET_COMPILE", "never")
+    with cubinet.patch_torch():
+        with pytest.raises(cubinet.CompileError, match="forbids"):
+            theirs.load(**arguments)
+        with monkeypatch.context() as recording:
+            recording.delenv("CUBINET_COMPILE")
+            recording.setenv("CUBINET_RECORD", str(root / "m.json"))
+            theirs.load(**arguments)
+        assert "cpu_only" in (root / "m.json").read_text()
+        forget("cpu_only")
+        assert theirs.load(**arguments).n == 3
 
 
 def test_the_patch_shows_an_nvcc_of_torchs_version_where_there_is_none(monkeypatch, tmp_path):

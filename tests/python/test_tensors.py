@@ -141,18 +141,19 @@ def test_cudas_own_halves_work_in_host_code(monkeypatch, arch):
     monkeypatch.setenv("CUBINET_ARCH", arch)
     cuda = """
     std::vector<float> f(float a, float b) {
-    #if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 2
-      return {};
-    #else
       const __half x = __float2half(a), y = __float2half(b);
+    #if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 2  // host code has only the conversions
+      const float p = __half2float(x), q = __half2float(y);
+      const auto half = [](float v) { return __half2float(__float2half(v)); };
+      const auto brain = [](float v) { return __bfloat162float(__float2bfloat16(v)); };
+      return {half(p - q), half(p * q), half(q * q), brain(brain(a) + brain(b)), float(p < q)};
+    #else
       const __half2 pair = __hmul2(__floats2half2_rn(a, b), __halves2half2(y, y));
       const __nv_bfloat16 sum = __hadd(__float2bfloat16(a), __float2bfloat16(b));
       return {__half2float(__hsub(x, y)), __low2float(pair), __high2float(pair), __bfloat162float(sum), float(__hlt(x, y))};
     #endif
     }"""
     module = inline("std::vector<float> f(float, float);", cuda)
-    if not module.f(0, 0):
-        pytest.skip("before CUDA 12.2, only kernels have this arithmetic")
     for pair in torch.randn(50, 2) * 30:
         (x, y), (a, b) = pair.half(), pair.bfloat16()
         assert module.f(*pair.tolist()) == [

@@ -8,6 +8,8 @@ import torch
 from extensions import forget, inline
 from recording import command, run_python
 
+import cubinet
+
 pytestmark = pytest.mark.windows
 
 
@@ -131,3 +133,16 @@ def test_old_dlls_are_removed_and_a_changed_one_is_never_loaded(tmp_path):
     os.utime(folder / "old.dll", (time.time() - 2 * 86400,) * 2)
     assert run_python(load, **variables) == "7"
     assert list(folder.iterdir()) == [own]
+
+
+@pytest.mark.parametrize(
+    ("flags", "kind", "advice"),
+    [
+        (["-lcuda", "-L/x"], cubinet.CompileError, ""),
+        (["-L/x -lmine"], cubinet.UnsupportedError, "mine.*links no library but NVIDIA's"),
+    ],
+)
+def test_an_undefined_function_is_a_gap_if_it_may_be_in_a_library(flags, kind, advice):
+    with pytest.raises(cubinet.CompileError, match=rf"(?s)elsewhere\(int\).*{advice}") as caught:
+        inline("int elsewhere(int); int f() { return elsewhere(1); }", extra_ldflags=flags)
+    assert type(caught.value) is kind

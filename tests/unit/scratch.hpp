@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/base/platform/files.hpp"
+#include "runtime/base/text.hpp"
 
 namespace cubinet::detail {
 
@@ -42,6 +43,19 @@ class Dice {
     std::string text;
     for (std::size_t count = below(most + 1); count > 0; --count) text += pick(pieces);
     return text;
+  }
+
+  /// One spelling of each flag, with their words spread over entries as a user might.
+  std::vector<std::string> scatter(const std::vector<std::vector<std::string>>& spellings) {
+    std::vector<std::string> entries{""};
+    for (const auto& choices : spellings) {
+      const std::string flag = pick(choices);
+      for (const auto word : split(flag, ' ')) {
+        while (below(2) == 0) entries.emplace_back();
+        entries.back() += concat(' ', word);
+      }
+    }
+    return entries;
   }
 
  private:

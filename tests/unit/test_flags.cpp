@@ -23,15 +23,7 @@ TEST_CASE("flags mean the same however they are spelled and split into entries")
       {"-std=c++20", "--std c++2a"},
   };
   for (unsigned seed = 0; seed < 500; ++seed) {
-    Dice dice(seed);
-    Strings entries{""};
-    for (const auto& choices : spellings) {
-      const std::string flag = dice.pick(choices);
-      for (const auto word : split(flag, ' ')) {
-        while (dice.below(2) == 0) entries.emplace_back();
-        entries.back() += concat(' ', word);
-      }
-    }
+    const Strings entries = Dice(seed).scatter(spellings);
     CAPTURE(join(entries, "|"));
     const Flags flags = read(entries);
     REQUIRE(flags.nvrtc_options() ==

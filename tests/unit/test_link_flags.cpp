@@ -23,15 +23,7 @@ TEST_CASE("a linker's flags mean the same however they are spelled and split int
   const Fields expected{"-L\"lib\"",           "-lown",  "-Wl,-rpath,\"a\"", "-Wl,-rpath,\"b\"",
                         "-Wl,--whole-archive", "\"x.a\""};
   for (unsigned seed = 0; seed < 300; ++seed) {
-    Dice dice(seed);
-    Fields entries{""};
-    for (const Fields& choices : spellings) {
-      const std::string flag = dice.pick(choices);
-      for (const auto word : split(flag, ' ')) {
-        if (dice.pick(Fields{"join", "split"}) == "split") entries.emplace_back();
-        entries.back() += concat(' ', word);
-      }
-    }
+    const Fields entries = Dice(seed).scatter(spellings);
     REQUIRE(canonical_link_flags(entries) == expected);
   }
   CHECK(canonical_link_flags(expected) == expected);
