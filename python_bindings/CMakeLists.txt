@@ -10,11 +10,29 @@ if(WIN32 AND CMAKE_CROSSCOMPILING)
 endif()
 target_link_libraries(_native PRIVATE cubinet_cli cubinet_api)
 
-# DLPack publishes no package of its header, and Debian's is too old. apache-tvm-ffi carries it.
-execute_process(COMMAND ${Python_EXECUTABLE} -c
-  "import importlib.metadata as m; print(m.distribution('apache-tvm-ffi').locate_file('tvm_ffi'))"
-  OUTPUT_STRIP_TRAILING_WHITESPACE OUTPUT_VARIABLE tvm_ffi_folder COMMAND_ERROR_IS_FATAL ANY)
-target_include_directories(_native SYSTEM PRIVATE ${tvm_ffi_folder}/include)
+# Neither DLPack nor XLA publishes a package of its header, so each comes from one that carries it.
+function(use_headers_of package folder)
+  execute_process(COMMAND ${Python_EXECUTABLE} -c
+    "import importlib.metadata as m; print(m.distribution('${package}').locate_file('${folder}'))"
+    OUTPUT_STRIP_TRAILING_WHITESPACE OUTPUT_VARIABLE found COMMAND_ERROR_IS_FATAL ANY)
+  target_include_directories(_native SYSTEM PRIVATE ${found})
+endfunction()
+use_headers_of(apache-tvm-ffi tvm_ffi/include)
+use_headers_of(jaxlib jaxlib/include)
+
+# For src/unboxed_operator.cpp. Without it, host code's operators go through torch.ops.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  find_path(ffi_INCLUDE_DIR ffi.h)
+  find_library(ffi_LIBRARY NAMES ffi_pic ffi)
+  if(ffi_INCLUDE_DIR AND ffi_LIBRARY)
+    target_include_directories(_native SYSTEM PRIVATE ${ffi_INCLUDE_DIR})
+    target_link_libraries(_native PRIVATE ${ffi_LIBRARY})
+    target_compile_definitions(_native PRIVATE CUBINET_HAS_LIBFFI)
+  else()
+    message(WARNING "libffi is not installed, so the ATen operators that an extension calls will be "
+      "slower. On Debian or Ubuntu:\n  sudo apt-get install libffi-dev")
+  endif()
+endif()
 
 add_executable(stub_tool stub_tool.cpp)
 set_target_properties(stub_tool PROPERTIES OUTPUT_NAME ninja RUNTIME_OUTPUT_DIRECTORY stub)

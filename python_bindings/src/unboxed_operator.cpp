@@ -1,5 +1,8 @@
 #include "python_bindings/src/unboxed_operator.hpp"
 
+#ifdef CUBINET_HAS_LIBFFI
+
+#include <ffi.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
@@ -9,17 +12,10 @@
 #include <forward_list>
 
 #include "python_bindings/src/tensors.hpp"
-#include "runtime/base/platform/foreign_call.hpp"
 #include "runtime/host/tensor_records.hpp"
 
 namespace cubinet::python {
 namespace {
-
-#if defined(__x86_64__) && defined(__linux__)
-constexpr bool knows_the_convention = true;
-#else
-constexpr bool knows_the_convention = false;
-#endif
 
 using cubinet_abi::Int;
 constexpr std::size_t most_slots = 14;
@@ -58,7 +54,22 @@ struct Support {
 };
 Support support;
 
-/// One call's arguments, as the System V convention has them.
+/// What C passes in the same way as the C++ type of that letter.
+ffi_type* passed_as(char letter) {
+  static std::array<ffi_type*, 4> words{&ffi_type_sint64, &ffi_type_sint64, &ffi_type_sint64};
+  static ffi_type three_words{0, 0, FFI_TYPE_STRUCT, words.data()};
+  static ffi_type two_words{0, 0, FFI_TYPE_STRUCT, &words[1]};
+  switch (letter) {
+    case 'f': return &ffi_type_double;
+    case 'I':
+    case 'L':
+    case 'j': return &two_words;
+    case 'J': return &three_words;
+    default: return &ffi_type_sint64;
+  }
+}
+
+/// One call's arguments.
 class UnboxedCall {  // NOLINT(cppcoreguidelines-pro-type-member-init): it is filled as it is used
  public:
   /// Returns false if the value has no such form.
@@ -76,9 +87,7 @@ class UnboxedCall {  // NOLINT(cppcoreguidelines-pro-type-member-init): it is fi
         if (!is_set) return letter == 's' && by_address({0, 0, 0, 0, 0});
         return (value.kind == Kind::integer || value.kind == Kind::real) &&
                by_address({value.kind == Kind::integer, 0, value.integer, 0, 1});
-      case 'f':
-        arguments_[count_++] = {std::as_bytes(std::span(&value.real, 1)), true};
-        return value.kind == Kind::real;
+      case 'f': return value.kind == Kind::real && by_value({std::bit_cast<Int>(value.real)});
       case 'i': return is_whole(value) && by_value({value.integer});
       case 'j': return (!is_set || is_whole(value)) && by_value({value.integer, is_set});
       case 'y':
@@ -98,12 +107,15 @@ class UnboxedCall {  // NOLINT(cppcoreguidelines-pro-type-member-init): it is fi
   }
 
   bool by_value(std::initializer_list<Int> words) {
-    arguments_[count_++] = {std::as_bytes(std::span(store(words), words.size()))};
+    arguments_[count_++] = store(words);
     return true;
   }
 
-  std::uint64_t run(void* function) {
-    return detail::call_foreign(function, std::span(arguments_).first(count_));
+  void* run(ffi_cif& prototype, void* function) {
+    void* result = nullptr;
+    ffi_call(&prototype, reinterpret_cast<void (*)()>(function), static_cast<void*>(&result),
+             arguments_.data());
+    return result;
   }
 
  private:
@@ -161,7 +173,7 @@ class UnboxedCall {  // NOLINT(cppcoreguidelines-pro-type-member-init): it is fi
                                     : options.pinned);
   }
 
-  const Int* store(std::initializer_list<Int> words) {
+  Int* store(std::initializer_list<Int> words) {
     Int* cell = cells_[used_cells_++].data();
     std::ranges::copy(words, cell);
     return cell;
@@ -172,15 +184,19 @@ class UnboxedCall {  // NOLINT(cppcoreguidelines-pro-type-member-init): it is fi
 
   alignas(ScalarWords) std::array<std::array<Int, 6>, 2 * most_slots + 1> cells_;
   std::size_t used_cells_ = 0;
-  std::array<detail::ForeignArgument, most_slots + 1> arguments_;
+  std::array<void*, most_slots + 1> arguments_;
   std::size_t count_ = 0;
   std::forward_list<std::vector<Int>> lists_;
 };
 
 }  // namespace
 
+struct UnboxedOperator::Prototype {
+  std::vector<ffi_type*> types;
+  ffi_cif prepared{};
+};
+
 std::optional<UnboxedOperator> UnboxedOperator::find(const std::string& import) {
-  if (!knows_the_convention) return std::nullopt;
   const auto& library = torch_library();
   static const bool is_supported = library && support.bind(*library);
   if (!library || !is_supported) return std::nullopt;
@@ -191,9 +207,13 @@ std::optional<UnboxedOperator> UnboxedOperator::find(const std::string& import) 
   std::tie(symbol, found.returns_reference_, found.slots_) =
       nb::cast<std::tuple<std::string, bool, decltype(slots_)>>(plan);
   found.function_ = library->find(symbol.c_str());
-  const auto reals = std::ranges::count(found.slots_, 'f', &std::pair<char, int>::first);
-  if (found.function_ == nullptr || found.slots_.size() > most_slots ||
-      std::cmp_greater(reals, detail::most_foreign_reals))
+  if (found.function_ == nullptr || found.slots_.size() > most_slots) return std::nullopt;
+  found.prototype_ = std::make_shared<Prototype>();
+  auto& [types, prepared] = *found.prototype_;
+  if (!found.returns_reference_) types.push_back(&ffi_type_pointer);
+  for (const auto& [letter, index] : found.slots_) types.push_back(passed_as(letter));
+  if (ffi_prep_cif(&prepared, FFI_DEFAULT_ABI, types.size(), &ffi_type_pointer, types.data()) !=
+      FFI_OK)
     return std::nullopt;
   return found;
 }
@@ -209,10 +229,9 @@ nb::object UnboxedOperator::operator()(const Value* arguments) const {
     if (!call.add(letter, index < 0 ? none : arguments[index])) return {};
   }
   try {
-    const std::uint64_t tensor = call.run(function_);
+    const void* tensor = call.run(prototype_->prepared, function_);
     result.reset(room.release());
-    if (PyObject* wrapped = support.wrap(reinterpret_cast<void*>(tensor)))
-      return nb::steal(wrapped);
+    if (PyObject* wrapped = support.wrap(tensor)) return nb::steal(wrapped);
   } catch (...) {
     support.raise(std::current_exception());
   }
@@ -220,3 +239,14 @@ nb::object UnboxedOperator::operator()(const Value* arguments) const {
 }
 
 }  // namespace cubinet::python
+
+#else
+
+namespace cubinet::python {
+
+std::optional<UnboxedOperator> UnboxedOperator::find(const std::string&) { return std::nullopt; }
+nb::object UnboxedOperator::operator()(const Value*) const { return {}; }
+
+}  // namespace cubinet::python
+
+#endif

@@ -15,7 +15,10 @@ class UnboxedOperator {
   nb::object operator()(const Value* arguments) const;
 
  private:
+  struct Prototype;
+
   void* function_ = nullptr;
+  std::shared_ptr<Prototype> prototype_;
   bool returns_reference_ = false;
   std::vector<std::pair<char, int>> slots_;  ///< see cubinet/_torch/unboxed.py
 };

@@ -2,12 +2,12 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
+#include <xla/ffi/api/c_api.h>
 
 #include "python_bindings/src/argument_reader.hpp"
 #include "python_bindings/src/bindings.hpp"
 #include "python_bindings/src/kernel_object.hpp"
 #include "python_bindings/src/launch_call.hpp"
-#include "python_bindings/src/xla_api.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/base/dtypes.hpp"
 
@@ -39,15 +39,15 @@ class XlaLaunch {
                    });
   }
 
-  void run(const xla::CallFrame& frame, void* stream) {
-    const auto inputs = static_cast<std::size_t>(frame.arguments.count);
-    if (inputs + static_cast<std::size_t>(frame.results.count) != slots_.size())
+  void run(const XLA_FFI_CallFrame& frame, void* stream) {
+    const auto inputs = static_cast<std::size_t>(frame.args.size);
+    if (inputs + static_cast<std::size_t>(frame.rets.size) != slots_.size())
       throw ArgumentError("XLA called a kernel with another number of arrays than was traced.");
     const auto address_of = [&](std::size_t i) -> const void* {
-      const xla::Buffer& buffer =
-          *(i < inputs ? frame.arguments.items[i] : frame.results.items[i - inputs]);
+      const auto& buffer = *static_cast<const XLA_FFI_Buffer*>(
+          i < inputs ? frame.args.args[i] : frame.rets.rets[i - inputs]);
       const auto& sizes = slots_[i].shape.sizes;
-      if (!std::ranges::equal(sizes, std::span(buffer.sizes, buffer.rank)))
+      if (!std::ranges::equal(sizes, std::span(buffer.dims, buffer.rank)))
         throw ArgumentError("XLA called a kernel with other shapes than were traced.");
       return std::ranges::count(sizes, 0) == 0 ? buffer.data : nullptr;
     };
@@ -107,41 +107,44 @@ std::int64_t plan_for_xla(nb::object kernel, nb::tuple values, const BufferList&
   return number;
 }
 
-XlaLaunch& launch_of(const xla::CallFrame& frame) {
+XlaLaunch& launch_of(const XLA_FFI_CallFrame& frame) {
   const std::lock_guard lock(xla_launches().mutex);
   const auto& all = xla_launches().by_number;
+  const auto* number =
+      frame.attrs.size == 1 ? static_cast<const XLA_FFI_Scalar*>(frame.attrs.attrs[0]) : nullptr;
   const auto found =
-      frame.attributes.count == 1
-          ? all.find(*static_cast<const std::int64_t*>(frame.attributes.items[0]->value))
-          : all.end();
+      number != nullptr ? all.find(*static_cast<const std::int64_t*>(number->value)) : all.end();
   if (found == all.end())
     throw ArgumentError("this program was traced in another process.\nTrace it again in this one.");
   return *found->second;
 }
 
 /// The default one on a platform that has none.
-void* stream_of(const xla::CallFrame& frame) {
-  xla::StreamQuery query{sizeof query, nullptr, frame.context, nullptr};
-  xla::OldError failure{sizeof failure, nullptr, frame.api->get_stream(&query)};
-  if (failure.error != nullptr) frame.api->destroy_error(&failure);
+void* stream_of(const XLA_FFI_CallFrame& frame) {
+  XLA_FFI_Stream_Get_Args query{XLA_FFI_Stream_Get_Args_STRUCT_SIZE, nullptr, frame.ctx, nullptr};
+  XLA_FFI_Error_Destroy_Args failure{XLA_FFI_Error_Destroy_Args_STRUCT_SIZE, nullptr,
+                                     frame.api->XLA_FFI_Stream_Get(&query)};
+  if (failure.error != nullptr) frame.api->XLA_FFI_Error_Destroy(&failure);
   return query.stream;
 }
 
-xla::Error* handle_xla_call(const xla::CallFrame* frame) noexcept try {
-  if (frame->extensions != nullptr && frame->extensions->type == xla::metadata_extension) {
-    xla::Metadata& metadata = *frame->extensions->metadata;
-    const int minor = std::min(frame->api->version.minor, xla::latest_minor_version);
-    metadata.version = {sizeof metadata.version, nullptr, 0, minor};
+XLA_FFI_Error* handle_xla_call(const XLA_FFI_CallFrame* frame) noexcept try {
+  XLA_FFI_Extension_Base* extension = frame->extension_start;
+  if (extension != nullptr && extension->type == XLA_FFI_Extension_Metadata) {
+    // What we use is the same in versions 0.1 to 0.6, whichever header this was built with.
+    constexpr int latest_minor_version = 6;
+    auto& metadata = *reinterpret_cast<XLA_FFI_Metadata_Extension*>(extension)->metadata;
+    metadata.api_version = {XLA_FFI_Api_Version_STRUCT_SIZE, nullptr, XLA_FFI_API_MAJOR,
+                            std::min(frame->api->api_version.minor_version, latest_minor_version)};
     metadata.traits = 0;
   } else {
     launch_of(*frame).run(*frame, stream_of(*frame));
   }
   return nullptr;
 } catch (const std::exception& error) {
-  // XLA's size ends with the last member, before any padding.
-  xla::NewError failure{offsetof(xla::NewError, code) + sizeof(int), nullptr, error.what(),
-                        xla::invalid_argument};
-  return frame->api->create_error(&failure);
+  XLA_FFI_Error_Create_Args failure{XLA_FFI_Error_Create_Args_STRUCT_SIZE, nullptr, error.what(),
+                                    XLA_FFI_Error_Code_INVALID_ARGUMENT};
+  return frame->api->XLA_FFI_Error_Create(&failure);
 }
 
 }  // namespace

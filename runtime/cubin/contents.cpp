@@ -10,13 +10,6 @@
 namespace cubinet::detail::cubin {
 namespace {
 
-struct Symbol {
-  std::uint32_t name;
-  unsigned char info, other;
-  std::uint16_t section;
-  std::uint64_t value, size;
-};
-
 /// Each attribute is a format, a number, and either a 16-bit value or a length and its bytes.
 template <class Use>
 void for_each_attribute(std::string_view bytes, Use use) {
@@ -45,13 +38,8 @@ void read_attribute(Kernel& kernel, unsigned number, std::string_view value) {
 }  // namespace
 
 Contents read_contents(const Elf& elf) {
-  enum : std::uint8_t {
-    symbol_table = 2,
-    object = 1,
-    function = 2,
-    entry = 0x10,
-    registers = 0x2f
-  };
+  constexpr unsigned entry = 0x10;  // in a symbol's `st_other`
+  constexpr unsigned registers = 0x2f;
   Contents contents;
   std::map<std::string_view, const Elf::Section*> by_name;
   std::map<std::size_t, int> register_counts;
@@ -63,17 +51,17 @@ Contents read_contents(const Elf& elf) {
     if (number == registers)
       register_counts[read_at<std::uint32_t>(value, 0)] = read_at<unsigned char>(value, 4);
   });
-  const auto table = std::ranges::find(elf.sections(), symbol_table, &Elf::Section::type);
+  const auto table = std::ranges::find(elf.sections(), SHT_SYMTAB, &Elf::Section::sh_type);
   if (table == elf.sections().end()) throw Damaged();
-  for (std::size_t i = 0; i < table->size / sizeof(Symbol); ++i) {
-    const auto symbol = read_at<Symbol>(elf.contents_of(*table), i * sizeof(Symbol));
-    if (symbol.section == 0 || symbol.section >= elf.sections().size()) continue;
-    std::string name(text_at(elf.contents_of(elf.section(table->link)), symbol.name));
-    const auto home = elf.name_of(elf.section(symbol.section));
-    if ((symbol.info & 15U) == object &&
+  for (std::size_t i = 0; i < table->sh_size / sizeof(Elf64_Sym); ++i) {
+    const auto symbol = read_at<Elf64_Sym>(elf.contents_of(*table), i * sizeof(Elf64_Sym));
+    if (symbol.st_shndx == 0 || symbol.st_shndx >= elf.sections().size()) continue;
+    std::string name(text_at(elf.contents_of(elf.section(table->sh_link)), symbol.st_name));
+    const auto home = elf.name_of(elf.section(symbol.st_shndx));
+    if ((symbol.st_info & 15U) == STT_OBJECT &&
         (home.starts_with(".nv.global") || home == ".nv.constant3"))
-      contents.variables.push_back({name, symbol.size});
-    if ((symbol.info & 15U) != function || (symbol.other & entry) == 0) continue;
+      contents.variables.push_back({name, symbol.st_size});
+    if ((symbol.st_info & 15U) != STT_FUNC || (symbol.st_other & entry) == 0) continue;
     Kernel& kernel = contents.kernels.emplace_back(Kernel{name, {}, register_counts[i]});
     for_each_attribute(bytes_of(".nv.info." + name),
                        std::bind_front(read_attribute, std::ref(kernel)));
@@ -81,7 +69,7 @@ Contents read_contents(const Elf& elf) {
     if (const auto shared = by_name.find(".nv.shared." + name); shared != by_name.end()) {
       const int reserved = elf.capability() >= 90 ? 1024 : 0;
       kernel.shared_mem =
-          std::max(static_cast<int>(shared->second->size & 0xffffffU) - reserved, 0);
+          std::max(static_cast<int>(shared->second->sh_size & 0xffffffU) - reserved, 0);
     }
   }
   return contents;

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/platform/elf_format.hpp"
+
 namespace cubinet::detail::cubin {
 
 struct Damaged : std::runtime_error {
@@ -39,12 +41,7 @@ std::string_view text_at(std::string_view bytes, std::uint64_t offset);
 
 class Elf {
  public:
-  struct Section {
-    std::uint32_t name, type;
-    std::uint64_t flags, address, offset, size;
-    std::uint32_t link, info;
-    std::uint64_t alignment, entry_size;
-  };
+  using Section = Elf64_Shdr;
 
   explicit Elf(std::string bytes);
 

@@ -84,9 +84,10 @@ void rename_in_section(Elf& elf, std::size_t index, const Rename& rename) {
     const auto name = elf.name_of(other);
     // Full debugging information says where each unit starts, and only the first stays put.
     if (name == ".debug_info" && growth_up_to.size() > 1) throw Damaged();
-    if (other.info != index || !contains(name, ".rel")) continue;
+    if (other.sh_info != index || !contains(name, ".rel")) continue;
     std::string relocations(elf.contents_of(other));
-    for (std::size_t at = 0; at < relocations.size(); at += contains(name, ".rela") ? 24 : 16) {
+    const std::size_t step = contains(name, ".rela") ? sizeof(Elf64_Rela) : sizeof(Elf64_Rel);
+    for (std::size_t at = 0; at < relocations.size(); at += step) {
       const auto offset = read_at<std::uint64_t>(relocations, at);
       const auto unit = growth_up_to.upper_bound(offset);
       if (unit == growth_up_to.end()) throw Damaged();
