@@ -14,6 +14,7 @@
 #include "runtime/clang/file_record.hpp"
 #include "runtime/clang/file_system.hpp"
 #include "runtime/clang/imports.hpp"
+#include "runtime/clang/late_bodies.hpp"
 #include "runtime/clang/layouts.hpp"
 #include "runtime/clang/like_gcc.hpp"
 #include "runtime/clang/linkage.hpp"
@@ -48,6 +49,7 @@ class Consumer final : public ASTConsumer {
     context_.setDiagnosticHandlerCallBack(take_diagnostic, this);
     compiler.getPreprocessor().setTokenWatcher([this](const Token& token) {
       filler_.see(token);
+      late_bodies_.see(token);
       outliner_.see(token);
     });
   }
@@ -56,10 +58,11 @@ class Consumer final : public ASTConsumer {
     FunctionDecl* function = declaration->getAsFunction();
     if (compiler_.getPreprocessor().isMacroDefined(constructing_on_the_host))
       give_a_default_constructor_to_the_host(function);
-    if (function == nullptr || !(is_for_the_host() ? is_device_only(*function)
-                                                   : is_an_unwanted_kernel(*function) ||
-                                                         is_a_librarys_host_code(*function)))
-      return false;
+    if (function == nullptr) return false;
+    if (!(is_for_the_host()
+              ? is_device_only(*function)
+              : is_an_unwanted_kernel(*function) || is_a_librarys_host_code(*function)))
+      return late_bodies_.put_off(*function);
     if (function->hasAttr<CUDAGlobalAttr>()) filler_.expect(*function);
     return true;
   }
@@ -89,6 +92,7 @@ class Consumer final : public ASTConsumer {
 
   void HandleTranslationUnit(ASTContext& tree) override {
     compiler_.getPreprocessor().setTokenWatcher(nullptr);
+    if (!has_failed()) late_bodies_.parse_the_used(compiler_.getSema());
     if (!has_failed() && is_for_the_host()) refuse_lost_objects(tree);
     if (has_failed()) return;
     DeviceEntities entities;
@@ -185,6 +189,7 @@ class Consumer final : public ASTConsumer {
   ClangReport& report_;
   const Tell& tell_;
   KernelBodyFiller filler_;
+  LateBodies late_bodies_;
   Outliner outliner_;
   std::vector<std::function<void(ASTConsumer&)>> steps_;
   std::vector<const CXXRecordDecl*> classes_;

@@ -214,9 +214,10 @@ Job clang_job(const CompileContext& context, const Unit& unit, const ClangRun& r
                               std::ranges::none_of(flags.switches, [](const std::string& each) {
                                 return each.ends_with("signed-char") || each == "-fshort-enums";
                               });
-  ClangSource source = clang_source(toolchain, unit,
-                                    {run.is_cuda, for_the_device, may_precompile,
-                                     capability_for_clang(unit, context.target), run.more_words});
+  ClangSource source =
+      clang_source(toolchain, unit,
+                   {run.is_cuda, for_the_device, may_precompile,
+                    capability_for_clang(unit, context.target), run.more_words, run.may_be_lean});
 
   Job job;
   job.kind = run.kind;
@@ -236,9 +237,9 @@ Job clang_job(const CompileContext& context, const Unit& unit, const ClangRun& r
   (for_the_device ? add_device_options : add_host_options)(flags, job.options);
   if (for_the_device) job.builtins = find_libdevice(toolchain);
   if (flags.installed) add_installed_headers(*flags.installed, job);
+  if (run.precompiled.empty()) return job;
   // A header that an earlier run has found may rule it out.
-  if (auto text = installed_header_text(context, unit, run.is_cuda);
-      text && !run.precompiled.empty())
+  if (auto text = installed_header_text(context, unit, run.is_cuda))
     add_precompiled_header(run, std::move(*text), job);
   return job;
 }

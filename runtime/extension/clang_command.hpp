@@ -34,6 +34,7 @@ struct ClangRun {
   bool is_c = false;
   Path precompiled{};        ///< what `installed_header_text` has become, or is to become
   std::string more_words{};  ///< as in clang_source.hpp
+  bool may_be_lean = kind == Job::Kind::host_object;
 };
 
 Job clang_job(const CompileContext& context, const Unit& unit, const ClangRun& run);

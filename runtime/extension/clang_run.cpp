@@ -93,6 +93,8 @@ ClangResult run_clang_on(Compilation& compilation, ClangRun how,
     if (has_compiled(result)) return {std::move(result.cubin), std::move(report)};
 
     Retry why;
+    if (std::exchange(how.may_be_lean, false) && clang_job(context, unit, how).source != job.source)
+      why = "it may need more of CUDA's headers";
     for (const ClangError& error : report.errors) {
       if (compilation.learn_include(error.missing_header)) {
         why = error.missing_header.starts_with('@')

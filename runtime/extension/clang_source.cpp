@@ -5,6 +5,7 @@
 #include "runtime/diagnosis/real_headers.hpp"
 #include "runtime/extension/clang_command.hpp"
 #include "runtime/extension/host_object.hpp"
+#include "runtime/extension/lean_reading.hpp"
 #include "runtime/headers/cuda_headers.hpp"
 #include "runtime/headers/stand_ins.hpp"
 #include "runtime/nvrtc/clang_report.hpp"
@@ -20,19 +21,6 @@ std::string including(std::string_view header) {
 std::string for_both_sides(const std::string& text) {
   return concat("#pragma clang force_cuda_host_device begin\n", text,
                 "#pragma clang force_cuda_host_device end\n");
-}
-
-/// Those that are not the user's own, or that fit one of theirs only loosely.
-std::set<std::string> outside_includes(const SourceTree& tree) {
-  std::set<std::string> names;
-  const auto add = [&](const Include& include) {
-    if (!include.name.empty() && (!include.file || include.is_loose))
-      names.insert(replace_all(include.name, "\\", "/"));
-  };
-  for (const SourceFile& file : tree.files()) std::ranges::for_each(file.includes, add);
-  std::ranges::for_each(tree.forced_includes(), add);
-  for (const auto& learned : tree.learned()) add(learned.include);
-  return names;
 }
 
 /// Sources that were written on Linux often include its headers, and use nothing of them.
@@ -180,6 +168,18 @@ bool steers_them_itself(const SourceTree& tree) {
 
 }  // namespace
 
+std::set<std::string> outside_includes(const SourceTree& tree) {
+  std::set<std::string> names;
+  const auto add = [&](const Include& include) {
+    if (!include.name.empty() && (!include.file || include.is_loose))
+      names.insert(replace_all(include.name, "\\", "/"));
+  };
+  for (const SourceFile& file : tree.files()) std::ranges::for_each(file.includes, add);
+  std::ranges::for_each(tree.forced_includes(), add);
+  for (const auto& learned : tree.learned()) add(learned.include);
+  return names;
+}
+
 std::optional<std::string> precompiled_text(const Toolchain& toolchain, const Unit& unit,
                                             bool is_cuda, int capability) {
   // Each is included by those after it in its row. So it adds nothing that the source lacks.
@@ -242,6 +242,7 @@ ClangSource clang_source(const Toolchain& toolchain, const Unit& unit, const Rea
   std::string& text = source.text;
   if (!reading.is_precompiled && !source.layer.empty()) text += including("native/base.h");
   if (!reading.is_precompiled && source.layer == "torch") text += including("native/torch.h");
+  if (reading.may_be_lean && !source.layer.empty()) text += lean_definitions(unit, reading.is_cuda);
   text += prelude_for(toolchain, unit, reading.is_cuda, reading.capability);
   source.headers["cubinet/forgotten.h"] = forgotten_includes(reading, !unit.flags.installed);
   text += including("forgotten.h");

@@ -17,6 +17,7 @@ struct Reading {
   bool is_precompiled;  ///< the layer, which the text otherwise includes
   int capability;
   std::string more_words;  ///< that macros paste together, as earlier runs have shown
+  bool may_be_lean;        ///< see lean_reading.hpp
 };
 
 ClangSource clang_source(const Toolchain& toolchain, const Unit& unit, const Reading& reading);
@@ -25,6 +26,9 @@ ClangSource clang_source(const Toolchain& toolchain, const Unit& unit, const Rea
 /// Nothing if it has none of those, or defines a macro that they would have to see.
 std::optional<std::string> precompiled_text(const Toolchain& toolchain, const Unit& unit,
                                             bool is_cuda, int capability);
+
+/// The headers that are not the user's own, or that fit one of theirs only loosely.
+std::set<std::string> outside_includes(const SourceTree& tree);
 
 /// The stand-in, such as `torch/all.h`, that serves this header of torch, pybind11 or Paddle.
 std::optional<std::string_view> framework_stand_in(const std::string& header);

@@ -1,6 +1,7 @@
 #include "runtime/load/header_choice.hpp"
 
 #include "runtime/base/blockers.hpp"
+#include "runtime/extension/clang_source.hpp"
 #include "runtime/load/variables.hpp"
 
 namespace cubinet::detail {
@@ -75,11 +76,9 @@ struct Failure : Blocked {
 }
 
 bool is_for_paddle(const Plan& plan) {
-  const auto is_paddles = [](const Include& each) { return each.name.starts_with("paddle/"); };
+  const auto is_paddles = [](const std::string& header) { return header.starts_with("paddle/"); };
   return std::ranges::any_of(plan.files, [&](const Plan::File& source) {
-    return std::ranges::any_of(source.unit->tree.files(), [&](const SourceFile& file) {
-      return std::ranges::any_of(file.includes, is_paddles);
-    });
+    return std::ranges::any_of(outside_includes(source.unit->tree), is_paddles);
   });
 }
 

@@ -1,13 +1,19 @@
 // What torch's CUDA headers bring.
 #pragma once
 
+// See extension/lean_reading.hpp.
+#ifndef __CUBINET_WITHOUT_DRIVER
 #include <cuda.h>
+#endif
+
+#ifndef __CUBINET_WITHOUT_RUNTIME
 #include <cuda_runtime.h>
 
 /// The function's real name depends on CUDA's release.
 inline cudaError_t __cubinet_device_properties(cudaDeviceProp* into, int device) {
   return cudaGetDeviceProperties(into, device);
 }
+#endif
 
 #ifndef __forceinline__
 #define __forceinline__ inline __attribute__((always_inline))

@@ -1,0 +1,47 @@
+"""Clang reads no more of CUDA's headers than it must, and a source cannot tell."""
+
+import math
+
+import pytest
+from extensions import inline
+
+CONTEXT = "#include <ATen/cuda/CUDAContext.h>\n"
+
+
+def test_an_ordinary_extension_needs_one_run_of_each_file(monkeypatch, capfd):
+    monkeypatch.setenv("CUBINET_LOG", "1")
+    cuda = """#include <cuda_fp16.h>
+    __global__ void k(half* x) { *x = __float2half(__expf(__shfl_down_sync(~0u, __half2float(*x), 1))); }
+    float f() { k<<<1, 1>>>(nullptr); return __half2float(__float2half(0.1f)); }"""
+    assert inline(CONTEXT + "float f();", cuda).f() == 0.0999755859375
+    assert "again" not in capfd.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("int f() { return sizeof(float4); }", 16),
+        ("int f() { return sizeof(cuuint64_t); }", 8),
+        (
+            "#if CUDA_VERSION >= 12000\nint f() { return 1; }\n#else\nint f() { return 0; }\n#endif",
+            1,
+        ),
+        ("#ifdef CUDART_VERSION\nint f() { return 1; }\n#else\nint f() { return 0; }\n#endif", 1),
+        ("#ifdef CU_TRSF_SRGB\nint f() { return 1; }\n#else\nint f() { return 0; }\n#endif", 1),
+    ],
+)
+def test_torchs_cuda_headers_bring_the_runtimes_and_the_drivers_names(source, expected):
+    assert inline(CONTEXT + source).f() == expected
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "__device__ auto bits(float x) { return __float_as_int(x); }",
+        "struct Item { float own = __expf(1); __device__ Item() {} };",
+        "void g() { auto each = [] __device__(int* x) { return __ldg(x); }; }",
+    ],
+)
+def test_device_code_that_clang_must_read_has_the_devices_functions(before):
+    source = "#include <cuda_fp16.h>\n" + before + "float f() { return rsqrtf(4.f) + sinpi(0.5); }"
+    assert math.isclose(inline("float f();", source).f(), 1.5)
