@@ -19,6 +19,18 @@ void choose_one_compiler_if_needed(const Flags& flags, ClangReport& report) {
   for (DeviceEntity& each : report.entities) each.expression.clear();
 }
 
+/// Those that take NVRTC about as long as its own start does, or longer.
+std::size_t count_long_kernels(const ClangReport& report) {
+  constexpr std::size_t least_bytes = 500;
+  std::set<std::string> names;
+  for (const Outlined& each : report.outline) {
+    if (each.kind == Outlined::Kind::kernel && each.last - each.first >= least_bytes)
+      names.insert(each.names.begin(), each.names.end());
+  }
+  return std::ranges::count_if(
+      report.entities, [&](const DeviceEntity& each) { return names.contains(each.identifier); });
+}
+
 KernelRoll roll_of(const ClangReport& report) {
   KernelRoll roll;
   std::size_t named = 0;
@@ -26,7 +38,8 @@ KernelRoll roll_of(const ClangReport& report) {
     if (each.is_kernel)
       roll.hashes[each.symbol] = each.expression.empty() ? std::nullopt : std::optional(named++);
   }
-  roll.split_if_large();
+  // A variable, or a kernel with no name, needs the whole file.
+  roll.choose_groups(named == report.entities.size() ? count_long_kernels(report) : 0);
   return roll;
 }
 
@@ -40,16 +53,11 @@ Sections sections_for(const Compilation& compilation, ClangReport report) {
 }
 
 bool is_a_c_file(const Unit& unit) {
-  const auto needs_cpp = [&](const Include& include) {
-    return !include.file && framework_stand_in(include.name) &&
-           (!unit.flags.installed || include.name != "Python.h");
-  };
-  const auto includes_cpp = [&](const SourceFile& file) {
-    return std::ranges::any_of(file.includes, needs_cpp);
+  const auto needs_cpp = [&](const std::string& header) {
+    return framework_stand_in(header) && (!unit.flags.installed || header != "Python.h");
   };
   return unit.tree.files()[0].path.extension() == ".c" &&
-         std::ranges::none_of(unit.tree.files(), includes_cpp) &&
-         std::ranges::none_of(unit.tree.forced_includes(), needs_cpp);
+         std::ranges::none_of(outside_includes(unit.tree), needs_cpp);
 }
 
 /// torch's build gives a C file to the C++ compiler, so some are C++. The errors are those of C.

@@ -70,8 +70,14 @@ std::optional<Selection> KernelRoll::alone(const std::string& symbol) const {
   return Selection{*hash, hash_limit, {symbol}};
 }
 
-void KernelRoll::split_if_large() {
-  if (count() >= least_to_split) groups = std::min(count() / kernels_per_group, most_groups);
+bool KernelRoll::is_large() const { return count() >= least_to_split; }
+
+void KernelRoll::choose_groups(std::size_t long_ones) {
+  if (is_large()) {
+    groups = std::min(count() / kernels_per_group, most_groups);
+  } else if (long_ones > 1) {
+    groups = std::min(long_ones, most_groups / 2);
+  }
 }
 
 void add_roll(const KernelRoll& roll, Sections& host) {
@@ -108,7 +114,7 @@ KernelRoll read_roll(const ptx::Outline& marked) {
     const auto hash = between(*function.body, mark, "\n").value_or("");
     roll.hashes.emplace(function.name, leading_number<std::size_t>(hash));
   }
-  roll.split_if_large();
+  roll.choose_groups();
   return roll;
 }
 

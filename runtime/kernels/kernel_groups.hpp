@@ -18,10 +18,12 @@ struct Selection {
 struct KernelRoll {
   /// By symbol. A kernel whose body cannot be left out has none.
   std::map<std::string, std::optional<std::size_t>> hashes;
-  std::size_t groups = 0;  ///< 0 for a file that is not split
+  std::size_t groups = 0;  ///< 0 for a file that is never split
 
-  /// Sets `groups`, once `hashes` is whole.
-  void split_if_large();
+  /// Sets `groups`, once `hashes` is whole. So many of the kernels are `long_ones`.
+  void choose_groups(std::size_t long_ones = 0);
+  /// Such a file is always split, and any other only where there is a core for each group.
+  [[nodiscard]] bool is_large() const;
 
   /// Of the kernels whose bodies can be left out.
   [[nodiscard]] std::size_t count() const;

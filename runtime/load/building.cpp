@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "runtime/base/on_exit.hpp"
+#include "runtime/base/platform/limits.hpp"
 #include "runtime/binary/device_link.hpp"
 #include "runtime/binary/given_binaries.hpp"
 #include "runtime/extension/cut_kernels.hpp"
@@ -71,7 +72,7 @@ class FileBuild {
     while (!has_findings(std::chrono::milliseconds(20))) context.poll();
     const std::optional<Findings>& findings = findings_.get();
     if (!findings || is_deferred(context)) return;
-    const bool is_split = findings->roll.groups != 0;
+    const bool is_split = should_split(context, findings->roll);
     if (context.progress != nullptr) context.progress->expect(is_split ? findings->roll.groups : 1);
     // A file that has groups is compiled whole after all if one of them cannot stand alone.
     auto whole = is_split ? fetch_artifact(context, plan_.whole(index_), context.own_builder())
@@ -115,6 +116,17 @@ class FileBuild {
     for (; !census_.is_settled(); context.poll())
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     return census_.defers();
+  }
+
+  /// Each group reads the headers again, so splitting a small file pays only on idle cores, and
+  /// only if someone is waiting. But another machine may have left its groups in the remote.
+  [[nodiscard]] bool should_split(const LoadContext& context, const KernelRoll& roll) const {
+    if (roll.groups == 0 || roll.is_large()) return roll.groups != 0;
+    const std::size_t files = std::ranges::count_if(plan_.files, &Plan::File::is_cuda);
+    if (plan_.deferring != Plan::Deferring::never && roll.groups * files < compile_limit())
+      return true;
+    return fetch_artifact(context, plan_.group(index_, 0, roll.groups), context.own_builder())
+        .has_value();
   }
 
   [[nodiscard]] std::optional<Built> build_whole(const LoadContext& context,

@@ -43,7 +43,8 @@ class DeferredFile {
   KernelRoll roll_;
   Lessons lessons_;
   std::string report_;  ///< Clang's, still encoded
-  std::shared_ptr<Batching> batching_ = std::make_shared<Batching>(roll_.count(), roll_.groups);
+  std::shared_ptr<Batching> batching_ =
+      std::make_shared<Batching>(roll_.count(), roll_.is_large() ? roll_.groups : 0);
 };
 
 }  // namespace cubinet::detail

@@ -31,7 +31,13 @@ void tell_messages(const LoadContext& context, const Plan& plan, const Products&
   for (std::size_t i = 0; i < plan.files.size(); ++i) {
     const Products::File& file = products.files[i];
     if (file.host) tell_messages(context, *plan.files[i].unit, *file.host, true);
-    for (const Built& each : file.device) tell_messages(context, *plan.files[i].unit, each, true);
+    // Several groups may have read the same function.
+    std::set<std::string> told;
+    LoadContext once = context;
+    once.warn = [&](const std::string& warning) {
+      if (told.insert(warning).second) context.warn(warning);
+    };
+    for (const Built& each : file.device) tell_messages(once, *plan.files[i].unit, each, true);
   }
 }
 

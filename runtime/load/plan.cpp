@@ -22,14 +22,15 @@ std::optional<Miss> find_device_code(const LoadContext& context, const Plan& pla
     found.device.push_back(std::move(*whole));
     return std::nullopt;
   }
-  const std::size_t count =
-      found.host && !plan.links_device_code() ? roll_in(found.host->entry.sections).groups : 0;
-  if (count == 0) return Miss{plan.whole(file), builder};
-  for (std::size_t index = 0; index < count; ++index) {
-    auto group = find_artifact(context, plan.group(file, index, count), builder);
+  const KernelRoll roll =
+      found.host && !plan.links_device_code() ? roll_in(found.host->entry.sections) : KernelRoll();
+  if (roll.groups == 0) return Miss{plan.whole(file), builder};
+  for (std::size_t index = 0; index < roll.groups; ++index) {
+    Artifact wanted = plan.group(file, index, roll.groups);
+    auto group = find_artifact(context, wanted, builder);
     if (!group) {
       found.device.clear();
-      return Miss{plan.group(file, index, count), builder};
+      return Miss{roll.is_large() ? std::move(wanted) : plan.whole(file), builder};
     }
     found.device.push_back(std::move(*group));
   }

@@ -6,7 +6,7 @@ import uuid
 
 import pytest
 from extensions import forget, inline
-from many_kernels import COUNT, cubins_for_all_kernels, load
+from many_kernels import COUNT, LONG, cubins_for_all_kernels, load
 from recording import command
 
 import cubinet
@@ -152,3 +152,22 @@ def test_a_kernel_whose_name_is_too_long_to_hash_still_loads(driver):
     """
     inline("void f();", source).f()
     assert driver.launch()["block"] == [2, 1, 1]
+
+
+@pytest.mark.parametrize(("jobs", "later_jobs", "cubins"), [("4", "1", 3), ("1", "4", 1)])
+def test_a_small_file_is_split_only_for_idle_cores_and_either_form_serves(
+    driver, monkeypatch, jobs, later_jobs, cubins
+):
+    monkeypatch.delenv("CUBINET_KERNELS")
+    for settings in {"MAX_JOBS": jobs}, {"MAX_JOBS": later_jobs, "CUBINET_COMPILE": "never"}:
+        for name, value in settings.items():
+            monkeypatch.setenv(name, value)
+        forget("small")
+        assert cubins_for_all_kernels(load(more=LONG, count=3, name="small"), driver, 3) == cubins
+
+
+def test_a_small_files_kernels_stay_together_if_they_share_a_variable(driver, monkeypatch):
+    monkeypatch.delenv("CUBINET_KERNELS")
+    monkeypatch.setenv("MAX_JOBS", "4")
+    shared = "__device__ inline int& calls() { static int count; return count; }"
+    assert cubins_for_all_kernels(load(shared, LONG + "++calls();", 3), driver, 3) == 1

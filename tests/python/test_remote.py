@@ -12,6 +12,8 @@ from contextlib import suppress
 
 import pytest
 import redis
+from extensions import forget
+from many_kernels import LONG, cubins_for_all_kernels, load
 from recording import finish, start_python
 
 PASSWORD = "hunter2"
@@ -76,6 +78,17 @@ def test_of_many_cold_nodes_one_compiles_and_each_keeps_a_copy(server, node, tmp
     assert not server.keys("*:lease")
     assert len(list(tmp_path.rglob("*.entry"))) == 8
     assert finish(node(CUBINET_COMPILE="never")) == "hit"
+
+
+def test_a_node_with_few_cores_takes_the_groups_of_one_with_many(
+    server, driver, monkeypatch, cache
+):
+    for jobs in "4", "1":
+        monkeypatch.setenv("MAX_JOBS", jobs)
+        monkeypatch.setenv("CUBINET_CACHE_DIR", str(cache / jobs))
+        forget("shared")
+        assert cubins_for_all_kernels(load(more=LONG, count=3, name="shared"), driver, 3) == 3
+        monkeypatch.setenv("CUBINET_COMPILE", "never")
 
 
 @pytest.mark.slow

@@ -53,3 +53,7 @@ def cubins_for_all_kernels(module, driver, count=COUNT):
 def numbers_compiled_in(data):
     """Only a cubin has this section. Host code has a `.text` of the same name."""
     return {int(each) for each in re.findall(rb"\.nv\.info\._Z8numberedILi(\d+)E", data)}
+
+
+# It makes a kernel long enough for a small file's to be compiled side by side.
+LONG = "".join(f"out[{at}] += out[{at + 1}] * all[out[{at + 2}]];" for at in range(3, 20))
