@@ -4,6 +4,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/Decl.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/DiagnosticAST.h>
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
 
@@ -26,6 +27,12 @@ constexpr auto unknown_names = std::to_array<unsigned>(
      diag::err_unknown_typename_suggest, diag::err_using_directive_member_suggest,
      diag::err_using_directive_suggest});
 
+constexpr auto repairs = std::to_array<std::pair<unsigned, ClangRepair::Kind>>({
+    {diag::err_variable_object_no_init, ClangRepair::Kind::array_initialiser},
+    {diag::err_static_non_static, ClangRepair::Kind::late_static},
+    {diag::err_asm_invalid_escape, ClangRepair::Kind::register_name},
+});
+
 /// Each of these notes says how many the call had.
 void count_the_arguments(const clang::Diagnostic& note, ClangError& error) {
   const unsigned id = note.getID();
@@ -47,7 +54,9 @@ bool place_error(const clang::SourceManager& sources, clang::SourceLocation plac
 
 ClangRepair repair_at(const clang::SourceManager& sources, clang::SourceLocation place,
                       ClangRepair::Kind kind) {
-  while (sources.isMacroArgExpansion(place) && kind != ClangRepair::Kind::array_initialiser)
+  const bool lies_before =
+      kind != ClangRepair::Kind::array_initialiser && kind != ClangRepair::Kind::register_name;
+  while (sources.isMacroArgExpansion(place) && lies_before)
     place = sources.getImmediateExpansionRange(place).getBegin();
   place = sources.getSpellingLoc(place);
   const auto file = users_file(file_at(sources, place));
@@ -128,6 +137,8 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     count_the_arguments(diagnostic, error);
     error.calls_the_other_side |= diagnostic.getID() == diag::note_ovl_candidate_bad_target &&
                                   users_file(file_at(*sources, place)).has_value();
+    if (diagnostic.getID() == diag::note_ovl_candidate_bad_target)
+      error.repair = repair_at(*sources, place, ClangRepair::Kind::device_constexpr);
     if (diagnostic.getID() == diag::note_cuda_ovl_candidate_target_mismatch && tree != nullptr)
       error.repair =
           repair_at(*sources, last_place_, marks_at(*tree->getTranslationUnitDecl(), place));
@@ -146,8 +157,9 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   error.is_unknown_name =
       !error.name.empty() && llvm::is_contained(unknown_names, diagnostic.getID());
   last_place_ = place;
-  if (diagnostic.getID() == diag::err_variable_object_no_init)
-    error.repair = repair_at(*sources, place, ClangRepair::Kind::array_initialiser);
+  for (const auto& [id, kind] : repairs) {
+    if (diagnostic.getID() == id) error.repair = repair_at(*sources, place, kind);
+  }
   if (diagnostic.getID() == clang::diag::err_pp_file_not_found)
     error.missing_header = diagnostic.getArgStdStr(0);
   if (sources == nullptr || place_error(*sources, place, error)) return;

@@ -6,13 +6,36 @@
 namespace cubinet::detail {
 namespace {
 
+struct Tokenized {
+  explicit Tokenized(std::string_view given) : text(given), tokens(tokenize(given)) {}
+
+  [[nodiscard]] std::size_t place(std::size_t at) const {
+    return static_cast<std::size_t>(tokens[at].text.data() - text.data());
+  }
+  /// The token that has this offset, or else the last before it.
+  [[nodiscard]] std::size_t index_at(std::size_t offset) const {
+    std::size_t at = 0;
+    while (at + 1 < tokens.size() && place(at + 1) <= offset) ++at;
+    return at;
+  }
+  /// The nearest `word` before that offset, within one statement.
+  [[nodiscard]] std::optional<std::size_t> find_before(std::size_t offset,
+                                                       std::string_view word) const {
+    std::size_t at = index_at(offset);
+    while (at > 0 && !is_one_of(tokens[at].text, {word, ";", "{", "}"})) --at;
+    return tokens[at] == word ? std::optional(at) : std::nullopt;
+  }
+
+  std::string_view text;
+  std::vector<Token> tokens;
+};
+
 /// The initialiser of `int a[n] = {1, 2}` becomes one more declarator, which fills the array in.
 /// `offset` lies in the array's bound. Returns false if the text there is something else.
 bool rewrite_initialiser(std::string& text, std::size_t offset) {
-  const std::vector<Token> tokens = tokenize(text);
-  const auto place = [&](std::size_t at) {
-    return static_cast<std::size_t>(tokens[at].text.data() - text.data());
-  };
+  const Tokenized file(text);
+  const std::vector<Token>& tokens = file.tokens;
+  const auto place = std::bind_front(&Tokenized::place, &file);
   std::size_t brace = 1;
   while (brace < tokens.size() &&
          (place(brace) < offset || !is_one_of(tokens[brace].text, {"{", ";"})))
@@ -39,20 +62,63 @@ bool rewrite_initialiser(std::string& text, std::size_t offset) {
 /// An explicit instantiation or specialisation gets its template's marks, through a macro of
 /// sysroot/native/cuda.h that takes no more room. `offset` is that of its name.
 bool add_marks(std::string& text, std::size_t offset, char marks) {
-  const std::vector<Token> tokens = tokenize(text);
-  const auto place = [&](std::size_t at) {
-    return static_cast<std::size_t>(tokens[at].text.data() - text.data());
-  };
-  std::size_t at = 0;
-  while (at + 3 < tokens.size() && place(at) < offset) ++at;
-  while (at > 0 && !is_one_of(tokens[at].text, {"template", ";", "{", "}"})) --at;
-  if (at + 2 >= tokens.size() || tokens[at] != "template") return false;
-  const bool is_special = tokens[at + 1] == "<";
-  if (is_special && tokens[at + 2] != ">") return false;
-  if (is_special) text[place(at + 1)] = text[place(at + 2)] = ' ';
-  text.replace(place(at), tokens[at].text.size(),
+  const Tokenized file(text);
+  const auto at = file.find_before(offset, "template");
+  if (!at || *at + 2 >= file.tokens.size()) return false;
+  const bool is_special = file.tokens[*at + 1] == "<";
+  if (is_special && file.tokens[*at + 2] != ">") return false;
+  if (is_special) text[file.place(*at + 1)] = text[file.place(*at + 2)] = ' ';
+  text.replace(file.place(*at), file.tokens[*at].text.size(),
                concat(is_special ? "__spec_" : "__inst_", marks));
   return true;
+}
+
+/// nvcc and g++ let the first declaration of a template decide. `offset` is that of its name.
+bool drop_static(std::string& text, std::size_t offset) {
+  const Tokenized file(text);
+  const auto at = file.find_before(offset, "static");
+  if (!at || !file.find_before(offset, "template")) return false;
+  std::fill_n(&text[file.place(*at)], file.tokens[*at].text.size(), ' ');
+  return true;
+}
+
+/// Through another macro of sysroot/native/cuda.h. `offset` is that of the function's name.
+bool give_to_the_host(std::string& text, std::size_t offset) {
+  const Tokenized file(text);
+  const auto at = file.find_before(offset, "constexpr");
+  if (at) text.replace(file.place(*at), file.tokens[*at].text.size(), "__const_H");
+  return at.has_value();
+}
+
+/// nvcc passes on a `%` that starts no operand, and Clang only a `%%`. `offset` lies in the string.
+bool escape_registers(std::string& text, std::size_t offset) {
+  const Tokenized file(text);
+  const std::size_t at = file.index_at(offset);
+  const std::string_view literal = file.tokens[at].text;
+  const auto is_a_letter = [&](std::size_t i) {
+    return i < literal.size() && is_word_character(literal[i]) && literal[i] > '9';
+  };
+  std::string escaped;
+  for (std::size_t i = 0; i < literal.size(); ++i) {
+    escaped += literal[i];
+    if (literal.substr(i).starts_with("%%")) {
+      escaped += literal[++i];
+    } else if (literal[i] == '%' && is_a_letter(i + 1) && is_a_letter(i + 2)) {
+      escaped += '%';
+    }
+  }
+  text.replace(file.place(at), literal.size(), escaped);
+  return escaped.size() != literal.size();
+}
+
+bool repair(std::string& text, std::size_t offset, ClangRepair::Kind kind) {
+  switch (kind) {
+    case ClangRepair::Kind::array_initialiser: return rewrite_initialiser(text, offset);
+    case ClangRepair::Kind::late_static: return drop_static(text, offset);
+    case ClangRepair::Kind::register_name: return escape_registers(text, offset);
+    case ClangRepair::Kind::device_constexpr: return give_to_the_host(text, offset);
+    default: return add_marks(text, offset, static_cast<char>(kind));
+  }
 }
 
 }  // namespace
@@ -69,10 +135,7 @@ std::map<std::string, std::string> repaired_headers(const Job& job,
   for (const auto& [place, kind] : places) {
     const std::string name = concat('@', place.first);
     std::string text = files.contains(name) ? files[name] : job.headers.at(name);
-    if (kind == ClangRepair::Kind::array_initialiser
-            ? rewrite_initialiser(text, place.second)
-            : add_marks(text, place.second, static_cast<char>(kind)))
-      files[name] = std::move(text);
+    if (repair(text, place.second, kind)) files[name] = std::move(text);
   }
   return files;
 }

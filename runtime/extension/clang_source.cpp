@@ -106,16 +106,18 @@ class FrameworkHeaders {
 };
 
 /// What a source uses with no include, as the earlier runs have shown.
-std::string forgotten_includes(const Reading& reading, bool has_stand_ins) {
+std::string forgotten_includes(const Unit& unit, const Reading& reading) {
   const auto names = [&](std::string_view start) {
     return contains(reading.more_words, concat(" at::", start));
   };
   std::string text;
   // nvcc gives device code this one too.
-  if (reading.is_for_the_device && names("arg(")) text += "#include <complex>\nusing std::arg;\n";
+  if (reading.is_for_the_device &&
+      (names("arg(") || outside_includes(unit.tree).contains("complex")))
+    text += "#include <complex>\nusing std::arg;\n";
   if (contains(reading.more_words, constructing_on_the_host))
     text += concat("#define ", constructing_on_the_host, '\n');
-  if (!has_stand_ins) return text;
+  if (unit.flags.installed) return text;
   if (contains(reading.more_words, " std::?") || names("std("))
     text += including("native/library.h");
   if (reading.is_cuda && contains(reading.more_words, " thrust::?"))
@@ -244,7 +246,7 @@ ClangSource clang_source(const Toolchain& toolchain, const Unit& unit, const Rea
   if (!reading.is_precompiled && source.layer == "torch") text += including("native/torch.h");
   if (reading.may_be_lean && !source.layer.empty()) text += lean_definitions(unit, reading.is_cuda);
   text += prelude_for(toolchain, unit, reading.is_cuda, reading.capability);
-  source.headers["cubinet/forgotten.h"] = forgotten_includes(reading, !unit.flags.installed);
+  source.headers["cubinet/forgotten.h"] = forgotten_includes(unit, reading);
   text += including("forgotten.h");
   if (host_of(unit.flags) == Job::Host::libtorch && !is_strict && unit.tree.mentions(".type()"))
     text += including("native/removed_from_torch.h");

@@ -45,12 +45,15 @@ struct Needs {
   bool device = false;
 };
 
-/// Whether it is known to need nothing of the device's functions.
-bool is_plain(const std::string& header) {
-  const auto stand_in = stand_in_for(header);
-  if (!stand_in) return is_one_of(header, {"cuda.h", "cuda_fp16.h", "cuda_bf16.h", "cublas_v2.h"});
-  return !stand_in->starts_with("thrust/") && !stand_in->starts_with("paddle/") &&
-         !is_one_of(*stand_in, {"torch/atomics.h", "torch/warp.h", "torch/block_reduce.h"});
+/// Any other may count on all that Clang's wrapper brings, as CCCL does on `CUDA_VERSION`.
+bool is_known(const std::string& header) {
+  return stand_in_for(header) ? !header.starts_with("thrust/") && !header.starts_with("paddle/")
+                              : is_one_of(header, {"cuda.h", "cuda_fp16.h", "cuda_bf16.h"});
+}
+
+bool calls_the_device(const std::string& header) {
+  return is_one_of(stand_in_for(header).value_or(""),
+                   {"torch/atomics.h", "torch/warp.h", "torch/block_reduce.h"});
 }
 
 }  // namespace
@@ -60,12 +63,14 @@ std::string lean_definitions(const Unit& unit, bool is_cuda) {
   constexpr std::size_t most_bytes = 200'000;
   std::size_t bytes = 0;
   for (const SourceFile& file : unit.tree.files()) bytes += file.text.size();
-  if (unit.flags.installed || bytes > most_bytes) return {};
+  const std::set<std::string> headers = outside_includes(unit.tree);
+  if (unit.flags.installed || bytes > most_bytes || !std::ranges::all_of(headers, is_known))
+    return {};
 
   Needs needs;
   needs.add_those_of(unit.flags.all_definitions());
   for (const SourceFile& file : unit.tree.files()) needs.add_those_of(file.text);
-  needs.device |= !std::ranges::all_of(outside_includes(unit.tree), is_plain);
+  needs.device |= std::ranges::any_of(headers, calls_the_device);
   return concat(needs.driver ? "" : "#define __CUBINET_WITHOUT_DRIVER\n",
                 needs.runtime || is_cuda ? "" : "#define __CUBINET_WITHOUT_RUNTIME\n",
                 needs.device || !is_cuda ? "" : "#define __CUBINET_WITHOUT_DEVICE\n");

@@ -116,7 +116,9 @@ Obtained obtain_extension(const LoadContext& context, const ExtensionRequest& re
   Way& later = is_remembered ? ours : *torchs;
   std::optional<Failure> first;
   try {
-    return sooner.follow(context);
+    LoadContext hasty = context;
+    hasty.stops_at_a_gap = !is_remembered;
+    return sooner.follow(hasty);
   } catch (const Blocked& causes) {
     if (!first.emplace(causes, context, sooner.plan).may_be_a_gap()) throw;
   }

@@ -12,6 +12,7 @@ struct LoadContext : CompileContext {
   /// A bundle needs no toolchain, so the lack of one is reported only when it matters.
   std::string why_no_toolchain;
   bool is_compiling_forbidden = false;  ///< by `CUBINET_COMPILE=never`
+  bool stops_at_a_gap = false;          ///< since torch's own headers are tried next
   std::optional<int> driver_major;
   std::vector<Path> package_dirs;  ///< as in `Settings`
   StatusLine::Write write_status = write_to_a_terminal;

@@ -17,6 +17,10 @@ constexpr std::chrono::seconds patience_after_failure(5);
 
 struct TaskStopped : std::exception {};
 
+bool is_a_gap(const Blocker& blocker) {
+  return blocker.fault == Fault::cubinet && !blocker.is_certain;
+}
+
 /// Throws the blockers of all the tasks together or, if there are none, the earliest error.
 void throw_failures(const std::vector<Task>& tasks,
                     const std::vector<std::exception_ptr>& failures) {
@@ -63,8 +67,11 @@ void run_side_by_side(const LoadContext& context, const std::vector<Task>& tasks
       own.poll();
       task.run(own);
       return nullptr;
-    } catch (const Blocked&) {
+    } catch (const Blocked& failure) {
       is_blocked = true;
+      if (context.stops_at_a_gap && !task.is_slow &&
+          std::ranges::all_of(failure.blockers, is_a_gap))
+        stops_all = true;
       return std::current_exception();
     } catch (const TaskStopped&) {
       return nullptr;

@@ -12,6 +12,9 @@ struct ClangRepair {
   enum class Kind : char {
     none,
     array_initialiser,  ///< where the array has a variable length
+    late_static,        ///< on a function that was declared without
+    register_name,      ///< such as `%laneid`, in assembly language that has operands
+    device_constexpr,   ///< which host code calls, as `--expt-relaxed-constexpr` lets it
     // The marks that a function's template has.
     device = 'D',
     host_and_device = 'B',

@@ -98,7 +98,11 @@ class FileCut {
     };
     for (std::size_t i = 0; i < list.size(); ++i) {
       Piece& piece = list[i];
-      while (piece.first > low && is_plain(piece.first - 1)) --piece.first;
+      // A macro's arguments may hold anything.
+      for (int depth = 0; piece.first > low && (depth > 0 || is_plain(piece.first - 1));) {
+        const Token& token = tokens[--piece.first];
+        if (token.directive == 0) depth += int(token == ")") - int(token == "(");
+      }
       const std::size_t limit = i + 1 < list.size() ? list[i + 1].first : high;
       std::size_t end = piece.end;
       while (end < limit && tokens[piece.end - 1] != "}" && is_plain(end)) ++end;

@@ -27,6 +27,7 @@ FOR_THE_HOST = [
     "template <class T> void @(T) { std::filesystem::path(); }\ntemplate void @(int);",
     "struct @ : std::filesystem::path { @(); }; @::@() : path() {}",
     "HOST(@)",
+    "#define @_NOTHING(...)\n@_NOTHING(suppress : 4566; {}) static std::filesystem::path @;",
     "namespace { using @ = std::filesystem::path; }",
     'auto @ = [] { return std::filesystem::path("}"); };',
     "__attribute__((noinline)) void @() try { throw std::filesystem::path(); } catch (...) {}",

@@ -8,13 +8,14 @@ from extensions import inline
 CONTEXT = "#include <ATen/cuda/CUDAContext.h>\n"
 
 
-def test_an_ordinary_extension_needs_one_run_of_each_file(monkeypatch, capfd):
+@pytest.mark.parametrize("header", ["vector", "cooperative_groups.h"])
+def test_an_ordinary_extension_needs_one_run_of_each_file(monkeypatch, capfd, header):
     monkeypatch.setenv("CUBINET_LOG", "1")
     cuda = """#include <cuda_fp16.h>
     __global__ void k(half* x) { *x = __float2half(__expf(__shfl_down_sync(~0u, __half2float(*x), 1))); }
     float f() { k<<<1, 1>>>(nullptr); return __half2float(__float2half(0.1f)); }"""
-    assert inline(CONTEXT + "float f();", cuda).f() == 0.0999755859375
-    assert "again" not in capfd.readouterr().err
+    assert inline(CONTEXT + "float f();", f"#include <{header}>\n{cuda}").f() == 0.0999755859375
+    assert "more of CUDA's headers" not in capfd.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -186,14 +186,18 @@ def test_an_extension_that_was_installed_in_format_1_imports(monkeypatch):
     [
         "importlib.machinery.PathFinder().find_spec('_ops', [here]).origin",
         "glob.glob(here + '/_ops*.so')[0]",
+        "importlib.machinery.FileFinder(here, (importlib.machinery.ExtensionFileLoader, importlib.machinery.EXTENSION_SUFFIXES)).find_spec('_ops').origin",
     ],
-    ids=["by name", "by pattern"],
+    ids=["by name", "by pattern", "by suffix"],
 )
 @pytest.mark.slow
 def test_a_package_that_finds_its_library_loads_it_under_plain_python(tree, python, search):
     script = """
 import setuptools, torch.utils.cpp_extension as helpers
-setuptools.setup(name="finder", packages=["finder"], ext_modules=[helpers.CppExtension("finder._ops", ["a.cpp"])], cmdclass={"build_ext": helpers.BuildExtension})
+class Build(helpers.BuildExtension):
+    def get_ext_filename(self, name):
+        return name.replace(".", "/") + ".so"
+setuptools.setup(name="finder", packages=["finder"], ext_modules=[helpers.CppExtension("finder._ops", ["a.cpp"])], cmdclass={"build_ext": Build})
 """
     package = f"""
 import glob, importlib.machinery, os, torch

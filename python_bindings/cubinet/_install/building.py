@@ -60,12 +60,17 @@ class BuildExtension(build_ext):
 
         return type(cls.__name__, (cls,), {"__init__": construct})
 
-    def get_ext_filename(self, fullname: str) -> str:
+    def initialize_options(self) -> None:
+        super().initialize_options()
+        # On the instance, since a subclass may have its own way to name a library.
+        vars(self)["get_ext_filename"] = self._filename_of
+
+    def _filename_of(self, fullname: str) -> str:
         # setuptools asks both by the whole name and by its last part.
         for extension in filter(is_ours, self.extensions or []):
             if f".{self.get_ext_fullname(extension.name)}".endswith(f".{fullname}"):
                 return os.path.join(*fullname.split(".")) + ".py"
-        return str(super().get_ext_filename(fullname))  # type: ignore[no-untyped-call]
+        return str(type(self).get_ext_filename(self, fullname))  # type: ignore[no-untyped-call]
 
     def run(self) -> None:
         self._in_place = bool(self.inplace)  # setuptools hides it while it builds

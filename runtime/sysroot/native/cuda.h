@@ -87,6 +87,7 @@ extern "C" cudaError_t cudaThreadSynchronize();  // CUDA 13 removed it
 #define __managed__ _Pragma("GCC error \"cubinet does not support __managed__ variables\"")
 
 // See extension/clang_repairs.cpp.
+#define __const_H __host__ constexpr
 #define __inst_D template __device__
 #define __inst_B template __host__ __device__
 #define __inst_G template __global__
