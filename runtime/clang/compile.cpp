@@ -30,8 +30,12 @@ class CodeAction final : public clang::ASTFrontendAction {
 
   /// One precompiled header serves many flags, so their macros replace those that it was made with.
   void ExecuteAction() override {
-    getCompilerInstance().getPreprocessor().setPredefines(std::move(predefined_));
+    clang::Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
+    preprocessor.setPredefines(std::move(predefined_));
     ASTFrontendAction::ExecuteAction();
+    // If the parser has stopped at a missing header, this finds the others much sooner.
+    preprocessor.setTokenWatcher(nullptr);
+    if (preprocessor.getCurrentFileLexer() != nullptr) preprocessor.LexTokensUntilEOF();
   }
 
   const Job& job_;

@@ -70,7 +70,8 @@ class Consumer final : public ASTConsumer {
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     filler_.fill_in();
     pass_on([=](ASTConsumer& next) { next.HandleTopLevelDecl(group); });
-    return true;
+    // A run that lacks a header is lost, so the parser stops.
+    return std::ranges::all_of(report_.errors, &std::string::empty, &ClangError::missing_header);
   }
   void HandleInlineFunctionDefinition(FunctionDecl* each) override {
     pass_on([=](ASTConsumer& next) { next.HandleInlineFunctionDefinition(each); });

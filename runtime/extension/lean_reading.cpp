@@ -17,6 +17,8 @@ constexpr std::string_view of_the_runtime =
     "CUDACachingAllocator";
 /// Clang reads the bodies of functions that are for both sides.
 constexpr std::string_view of_the_device = "__host__ C10_HOST";
+/// These may be any part of a word.
+constexpr std::string_view of_halves = "half bfloat16 _FP16_ _BF16_ CUDART_";
 
 struct Needs {
   void add_those_of(std::string_view text) {
@@ -47,8 +49,9 @@ struct Needs {
 
 /// Any other may count on all that Clang's wrapper brings, as CCCL does on `CUDA_VERSION`.
 bool is_known(const std::string& header) {
-  return stand_in_for(header) ? !header.starts_with("thrust/") && !header.starts_with("paddle/")
-                              : is_one_of(header, {"cuda.h", "cuda_fp16.h", "cuda_bf16.h"});
+  return stand_in_for(header)
+             ? !header.starts_with("thrust/") && !header.starts_with("paddle/")
+             : is_one_of(header, {"cuda.h", "cuda_fp16.h", "cuda_bf16.h", "cublas_v2.h"});
 }
 
 bool calls_the_device(const std::string& header) {
@@ -68,12 +71,19 @@ std::string lean_definitions(const Unit& unit, bool is_cuda) {
     return {};
 
   Needs needs;
-  needs.add_those_of(unit.flags.all_definitions());
+  const std::string definitions = unit.flags.all_definitions();
+  needs.add_those_of(definitions);
   for (const SourceFile& file : unit.tree.files()) needs.add_those_of(file.text);
   needs.device |= std::ranges::any_of(headers, calls_the_device);
-  return concat(needs.driver ? "" : "#define __CUBINET_WITHOUT_DRIVER\n",
+  const auto is_named = [&](std::string_view part) {
+    return unit.tree.mentions(part) || contains(definitions, part);
+  };
+  const bool needs_halves = std::ranges::any_of(split(of_halves, ' '), is_named);
+  return concat(needs_halves ? "" : "#define __CUBINET_WITHOUT_HALVES\n",
+                needs.driver ? "" : "#define __CUBINET_WITHOUT_DRIVER\n",
                 needs.runtime || is_cuda ? "" : "#define __CUBINET_WITHOUT_RUNTIME\n",
-                needs.device || !is_cuda ? "" : "#define __CUBINET_WITHOUT_DEVICE\n");
+                needs.device || !is_cuda ? "" : "#define __CUBINET_WITHOUT_DEVICE\n",
+                "#include <cubinet/native/lean.h>\n");
 }
 
 }  // namespace cubinet::detail

@@ -7,7 +7,7 @@
 
 namespace cubinet::detail {
 
-/// The `#define` lines that make sysroot/native/cuda.h and torch_cuda.h leave them out.
+/// The lines that leave them out, through sysroot/native/lean.h. They come before the prelude.
 std::string lean_definitions(const Unit& unit, bool is_cuda);
 
 }  // namespace cubinet::detail

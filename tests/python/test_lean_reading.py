@@ -24,6 +24,10 @@ def test_an_ordinary_extension_needs_one_run_of_each_file(monkeypatch, capfd, he
         ("int f() { return sizeof(float4); }", 16),
         ("int f() { return sizeof(cuuint64_t); }", 8),
         (
+            "#include <cuda_fp16.h>\n#define TYPE(a, b) a##b\nint f() { return sizeof(TYPE(ha, lf2)); }",
+            4,
+        ),
+        (
             "#if CUDA_VERSION >= 12000\nint f() { return 1; }\n#else\nint f() { return 0; }\n#endif",
             1,
         ),

@@ -6,31 +6,11 @@
 #define __CLANG_CUDA_TEXTURE_INTRINSICS_H__
 #endif
 
-// See extension/lean_reading.hpp. These are the include guards of what is left out.
-#ifdef __CUBINET_WITHOUT_DRIVER
-#define __cuda_cuda_h__
-#define CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
-typedef uint32_t cuuint32_t;  // Clang's intrinsics use it
-#endif
-#ifdef __CUBINET_WITHOUT_DEVICE
-#define __CLANG_CUDA_LIBDEVICE_DECLARES_H__
-#define __CLANG_CUDA_DEVICE_FUNCTIONS_H__
-#define __CLANG_CUDA_MATH_H__
-#define __CLANG_CUDA_CMATH_H__
-#define __CLANG_CUDA_INTRINSICS_H__
-#define __CLANG_CUDA_COMPLEX_BUILTINS
-#define CURAND_MTGP32_KERNEL_H
-#endif
-
 // CUDA's maths takes any Windows for MSVC's, so it is shown glibc's names instead.
 #pragma push_macro("_WIN32")
 #undef _WIN32
 #include <__clang_cuda_runtime_wrapper.h>
 #pragma pop_macro("_WIN32")
-#ifdef __CUBINET_WITHOUT_DRIVER
-#undef __cuda_cuda_h__
-#undef CUDA_VERSION
-#endif
 #include <assert.h>
 
 #ifdef _WIN32

@@ -1,11 +1,9 @@
 // What torch's CUDA headers bring.
 #pragma once
 
-// See extension/lean_reading.hpp.
-#ifndef __CUBINET_WITHOUT_DRIVER
 #include <cuda.h>
-#endif
 
+// See lean.h.
 #ifndef __CUBINET_WITHOUT_RUNTIME
 #include <cuda_runtime.h>
 
