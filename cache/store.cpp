@@ -22,10 +22,12 @@ bool is_hexadecimal(std::string_view text, std::size_t length) {
          text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
-bool is_entry_name(std::string_view name) {
-  return name.size() == 2 * digest_size + 7 && name.ends_with(".entry") &&
-         name[digest_size] == '-' && is_hexadecimal(name.substr(0, digest_size), digest_size) &&
-         is_hexadecimal(name.substr(digest_size + 1, digest_size), digest_size);
+bool is_our_name(const Path& file) {
+  const std::string stem = to_text(file.stem());
+  return (file.extension() == ".entry" || Store::is_a_head(file)) &&
+         stem.size() == 2 * digest_size + 1 && stem[digest_size] == '-' &&
+         is_hexadecimal(stem.substr(0, digest_size), digest_size) &&
+         is_hexadecimal(stem.substr(digest_size + 1), digest_size);
 }
 
 std::vector<Path> shards_in(const Path& folder) {
@@ -57,6 +59,7 @@ std::uint64_t total_size(const std::vector<Store::File>& files) {
 }
 
 std::optional<Entry> Store::read(const Path& file) {
+  if (is_a_head(file)) return std::nullopt;
   auto entry = decode_entry(read_file(file).value_or(""));
   return entry && name_of(entry->id) == to_text(file.filename()) ? std::move(entry) : std::nullopt;
 }
@@ -111,24 +114,29 @@ void Store::put(const Entry& entry) const {
   std::uint64_t total = 0;
   const bool is_indexed = use_index([&](Index& index) {
     index.add(name, entry, bytes.size());
-    total = index.total_size();
+    total = index.total_size() + total_size(files_in(heads()));
   });
   if (!is_indexed) total = total_size(files());
   // Going a little further spares the next entries a walk over the whole store.
   if (total > limit_) shrink_to(limit_ - limit_ / 10);
 }
 
-std::vector<Store::File> Store::files() const {
+std::vector<Store::File> Store::files_in(const Path& folder) {
   std::vector<File> found;
-  for (const Path& shard : shards_in(folder_)) {
-    for (Path& path : list_folder(shard)) {
-      std::error_code gone;
-      const auto size = fs::file_size(path, gone);
-      if (gone || !is_entry_name(to_text(path.filename()))) continue;
-      const auto used = fs::last_write_time(path, gone);
-      if (!gone) found.push_back({std::move(path), size, used});
-    }
+  for (Path& path : list_folder(folder)) {
+    std::error_code gone;
+    const auto size = fs::file_size(path, gone);
+    if (gone || !is_our_name(path)) continue;
+    const auto used = fs::last_write_time(path, gone);
+    if (!gone) found.push_back({std::move(path), size, used});
   }
+  return found;
+}
+
+std::vector<Store::File> Store::files() const {
+  std::vector<File> found = files_in(heads());
+  for (const Path& shard : shards_in(folder_))
+    std::ranges::move(files_in(shard), std::back_inserter(found));
   std::sort(found.begin(), found.end(),
             [](const File& a, const File& b) { return a.used < b.used; });
   return found;
@@ -155,7 +163,9 @@ std::vector<Store::File> Store::shrink_to(std::uint64_t bytes) const {
 
 std::vector<Store::File> Store::verify() const {
   std::vector<File> damaged = files();
-  std::erase_if(damaged, [](const File& file) { return read(file.path) || !is_file(file.path); });
+  std::erase_if(damaged, [](const File& file) {
+    return is_a_head(file.path) || read(file.path) || !is_file(file.path);
+  });
   for (const File& file : damaged) try_remove(file.path);
   if (use_index([](Index&) {})) try_remove(folder_ / "index.sqlite");
   use_index([](Index&) {});
@@ -163,8 +173,10 @@ std::vector<Store::File> Store::verify() const {
 }
 
 void Store::remove_leftovers() const {
-  for (const Path& shard : shards_in(folder_)) {
-    for (const Path& file : list_folder(shard, temporary_prefix)) {
+  std::vector<Path> folders = shards_in(folder_);
+  folders.push_back(heads());
+  for (const Path& folder : folders) {
+    for (const Path& file : list_folder(folder, temporary_prefix)) {
       if (is_older_than(file, 1h)) try_remove(file);
     }
   }

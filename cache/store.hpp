@@ -50,6 +50,11 @@ class Store {
   /// The file to lock while compiling `id`, whose key need not be known yet.
   [[nodiscard]] Path lock_file(const EntryId& id) const { return folder_ / "locks" / id.slot(); }
 
+  /// Where NVRTC's workers keep precompiled heads. Those are no entries, and are checked by whoever
+  /// reads them, but they count against the limit and are evicted alike.
+  [[nodiscard]] Path heads() const { return folder_ / "heads"; }
+  static bool is_a_head(const Path& file) { return file.extension() == ".head"; }
+
   [[nodiscard]] Path root() const { return folder_.parent_path(); }
   [[nodiscard]] std::uint64_t limit() const { return limit_; }
 
@@ -67,6 +72,7 @@ class Store {
 
  private:
   [[nodiscard]] Path entry_file(const std::string& name) const;
+  static std::vector<File> files_in(const Path& folder);
   void remove_leftovers() const;
   /// Returns whether the index could be used.
   bool use_index(const std::function<void(Index&)>& use) const;

@@ -27,7 +27,8 @@ std::string amount(const std::vector<Store::File>& files) {
 Report list(const Store& store) {
   Report report{Json::array(), {}};
   for (const auto& [path, size, used] : store.files()) {
-    const Entry entry = Store::read(path).value_or(Entry{{}, "(damaged)", {}, {}});
+    const char* otherwise = Store::is_a_head(path) ? "(a precompiled head)" : "(damaged)";
+    const Entry entry = Store::read(path).value_or(Entry{{}, otherwise, {}, {}});
     const auto idle =
         std::chrono::duration_cast<std::chrono::seconds>(decltype(used)::clock::now() - used)
             .count();

@@ -19,8 +19,9 @@ struct CompileContext {
 
   std::function<void()> poll;
   Say warn;
-  Say log;    ///< for `CUBINET_LOG`; it may be empty, and is called on any thread
-  Path dump;  ///< for `CUBINET_DUMP`; it may be empty
+  Say log;     ///< for `CUBINET_LOG`; it may be empty, and is called on any thread
+  Path dump;   ///< for `CUBINET_DUMP`; it may be empty
+  Path heads;  ///< the folder for those of source_head.hpp. If it is empty, none is precompiled
 };
 
 }  // namespace cubinet::detail

@@ -1,6 +1,8 @@
 #include "runtime/compile/nvrtc_job.hpp"
 
+#include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/compile/source_head.hpp"
 #include "runtime/headers/lean_prelude.hpp"
 #include "runtime/headers/predefined.hpp"
 #include "runtime/headers/runtime_prototypes.hpp"
@@ -77,9 +79,11 @@ void add_stand_ins(const Toolchain& toolchain, Knowledge& known, Job& job) {
   const SourceTree& tree = known.unit.tree;
   known.operators.want_those_in(job.source + job.headers.at("@defines"));
   known.on_demand.want_those_in(job.headers.at("@defines"));
+  const std::vector<bool> is_a_librarys = in_large_libraries(tree);
   for (; known.files_read < tree.files().size(); ++known.files_read) {
-    known.operators.want_those_in(tree.files()[known.files_read].text);
-    known.on_demand.want_those_in(tree.files()[known.files_read].text);
+    const std::string_view text = tree.files()[known.files_read].text;
+    if (!is_a_librarys[known.files_read]) known.operators.want_those_in(text);
+    known.on_demand.want_those_in(text);
   }
   for (const std::string_view text : known.on_demand.texts())
     known.operators.want_those_called_in(text);
@@ -125,6 +129,9 @@ NvrtcJob nvrtc_job(const CompileContext& context, const Pass& pass, Knowledge& k
   if (known.keeps_constants) job.options.emplace_back("-D__CUBINET_KEEPS_CONSTANTS");
   job.name_expressions = pass.name_expressions;
   add_stand_ins(toolchain, known, job);
+  if (context.heads.empty() || toolchain.release() < 1208) return made;
+  if (const auto head = split_off_the_head(known.unit, job))
+    job.head = to_text(context.heads / digest_of({*head, toolchain.identity}));
   return made;
 }
 

@@ -22,7 +22,8 @@ std::string encode(const Job& job) {
                 std::to_string(static_cast<int>(job.kind)),
                 job.virtual_target,
                 encode_fields(job.folders),
-                std::to_string(static_cast<int>(job.host))};
+                std::to_string(static_cast<int>(job.host)),
+                job.head};
   for (const auto& [name, text] : job.headers) fields.insert(fields.end(), {name, text});
   return encode_fields(fields);
 }
@@ -39,8 +40,9 @@ Job decode_job(std::string_view bytes) {
           static_cast<Job::Kind>(std::stoi(fields.at(6))),
           fields.at(7),
           unpack(fields.at(8)),
-          static_cast<Job::Host>(std::stoi(fields.at(9)))};
-  for (std::size_t i = 10; i < fields.size(); i += 2)
+          static_cast<Job::Host>(std::stoi(fields.at(9))),
+          fields.at(10)};
+  for (std::size_t i = 11; i < fields.size(); i += 2)
     job.headers[fields[i]] = std::move(fields.at(i + 1));
   return job;
 }

@@ -43,6 +43,7 @@ struct Job {
   std::string virtual_target{};  ///< see listed_targets.hpp
   Fields folders{};              ///< see clang_files.hpp
   Host host = Host::stand_ins;
+  std::string head{};  ///< how the path of its precompiled head starts, if it may have one
 };
 
 struct JobResult {

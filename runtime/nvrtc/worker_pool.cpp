@@ -23,7 +23,7 @@ std::unique_ptr<ChildProcess> start_worker(const Job& job, const Path& library) 
                                 to_text(program.parent_path()), ".\nReinstall cubinet."));
   }
   try {
-    return std::make_unique<ChildProcess>(program, to_text(library));
+    return std::make_unique<ChildProcess>(program, to_text(library), !job.head.empty());
   } catch (const std::system_error& error) {
     throw ToolchainError(concat(error.what(), ".\nCheck that this user may run it."));
   }
@@ -121,7 +121,7 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
   const auto accepts = [&](ChildProcess& worker) { return worker.send(request) && await(worker); };
 
   // An idle worker may exit at any moment. Until it has acknowledged the job, that is no crash.
-  const Kind kind(library, jobs_setting().value_or(0));
+  const Kind kind(library, jobs_setting().value_or(0), !job.head.empty());
   const bool shares = job.is_clangs() || may_share_a_worker(job, library);
   std::unique_ptr<ChildProcess> worker;
   JobResult result;

@@ -38,9 +38,9 @@ class WorkerPool {
   static std::shared_ptr<void> wait_for_a_core(const std::function<void()>& poll);
 
  private:
-  /// NVRTC's library, the `MAX_JOBS` that the worker inherited, and how many of the options that
-  /// NVRTC keeps it has been given.
-  using Kind = std::pair<Path, unsigned>;
+  /// NVRTC's library, the `MAX_JOBS` that the worker inherited, and whether it is for jobs that
+  /// have a head. Their memory must lie where it did in the worker that precompiled it.
+  using Kind = std::tuple<Path, unsigned, bool>;
 
   std::unique_ptr<ChildProcess> take_idle(const Kind& kind);
   /// Makes room for a new one, so that idle workers do not take the count past the limit.

@@ -12,9 +12,10 @@ class WorkerLibrary {
  public:
   explicit WorkerLibrary(const Path& path) : library_(path) {}
 
-  [[nodiscard]] bool has(const std::string& name) const {
-    return library_.find(name.c_str()) != nullptr;
+  [[nodiscard]] void* address_of(const std::string& name) const {
+    return library_.find(name.c_str());
   }
+  [[nodiscard]] bool has(const std::string& name) const { return address_of(name) != nullptr; }
 
   template <class... Arguments>
   int call(const std::string& name, Arguments... arguments) const {

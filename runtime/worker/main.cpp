@@ -13,6 +13,7 @@
 #include "runtime/nvrtc/target.hpp"
 #include "runtime/worker/assembler_threads.hpp"
 #include "runtime/worker/link.hpp"
+#include "runtime/worker/precompiled_head.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -50,6 +51,7 @@ class Nvrtc : WorkerLibrary {
     const AssemblerThreads threads;
     if (std::pair(major, minor) >= std::pair(12, 8) && !contains(join(job.options, " "), "split-c"))
       job.options.push_back(threads.option());
+    const PrecompiledHead head(*this, job);
 
     std::vector<const char*> names;
     std::vector<const char*> texts;
@@ -68,7 +70,8 @@ class Nvrtc : WorkerLibrary {
     const auto options = c_strings(job.options);
     const int status =
         call("nvrtcCompileProgram", program, static_cast<int>(options.size()), options.data());
-    JobResult result{JobResult::Status::failed, repeatable(text(program, "nvrtcGetProgramLog"))};
+    JobResult result{JobResult::Status::failed,
+                     repeatable(head.finish(program, text(program, "nvrtcGetProgramLog")))};
     if (status != 0) return result;
     result.status = JobResult::Status::compiled;
     result.cubin = bytes(program, "nvrtcGetCUBIN");

@@ -20,13 +20,17 @@ std::uint64_t own_process_id();
 /// Removes a variable from this process's environment. No other thread may be running.
 void unset_variable(const char* name);
 
+/// Whether this process has them, as `ChildProcess` can ask. Windows and Docker's default profile
+/// do not allow it.
+bool has_fixed_addresses();
+
 enum class Received : std::uint8_t { message, nothing_yet, closed };
 
 /// The parent's end. The terminal's Ctrl-C does not reach the child; destruction kills it.
 class ChildProcess {
  public:
-  /// Throws `std::system_error`.
-  ChildProcess(const Path& program, const std::string& argument);
+  /// `fixes_addresses` asks for the same addresses at each start. Throws `std::system_error`.
+  ChildProcess(const Path& program, const std::string& argument, bool fixes_addresses = false);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();

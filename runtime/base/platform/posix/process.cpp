@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <spawn.h>
+#include <sys/personality.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -13,6 +14,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "runtime/base/on_exit.hpp"
 #include "runtime/base/platform/channel.hpp"
 #include "runtime/base/platform/posix/descriptor.hpp"
 
@@ -40,6 +42,8 @@ struct Socket {
 
   Descriptor descriptor;
 };
+
+int own_personality() { return ::personality(0xffffffff); }
 
 pid_t spawn(const Path& program, std::string argument, int socket) {
   posix_spawn_file_actions_t actions;
@@ -78,13 +82,24 @@ std::uint64_t own_process_id() { return static_cast<std::uint64_t>(::getpid()); 
 
 void unset_variable(const char* name) { ::unsetenv(name); }
 
+bool has_fixed_addresses() {
+  const int own = own_personality();
+  return own != -1 && (own & ADDR_NO_RANDOMIZE) != 0;
+}
+
 struct ChildProcess::State {
   Channel<Socket> channel;
   pid_t id;
   pid_t parent = ::getpid();
 };
 
-ChildProcess::ChildProcess(const Path& program, const std::string& argument) {
+ChildProcess::ChildProcess(const Path& program, const std::string& argument, bool fixes_addresses) {
+  // It is this thread's alone, and matters only to a program that the thread starts.
+  const int before = fixes_addresses ? own_personality() : -1;
+  if (before != -1) ::personality(before | ADDR_NO_RANDOMIZE);
+  const OnExit on_exit([before] {
+    if (before != -1) ::personality(before);
+  });
   std::array<int, 2> sockets{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) {
     throw_system_error("cannot create a socket pair");

@@ -114,6 +114,8 @@ OwnedHandle spawn(const Path& program, const std::string& argument, HANDLE pipe)
 
 std::uint64_t own_process_id() { return ::GetCurrentProcessId(); }
 
+bool has_fixed_addresses() { return false; }
+
 void unset_variable(const char* name) { ::_putenv_s(name, ""); }
 
 struct ChildProcess::State {
@@ -121,7 +123,7 @@ struct ChildProcess::State {
   OwnedHandle process;
 };
 
-ChildProcess::ChildProcess(const Path& program, const std::string& argument) {
+ChildProcess::ChildProcess(const Path& program, const std::string& argument, bool) {
   auto [ours, theirs] = make_pipe();
   state_ = std::make_unique<State>(
       State{Channel(Pipe(std::move(ours))), spawn(program, argument, theirs.get())});
