@@ -3,7 +3,9 @@
 
 #include "runtime/api/assembly.hpp"
 #include "runtime/base/platform/libraries.hpp"
+#include "runtime/base/platform/terminal.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/deploy/exporting.hpp"
 #include "runtime/load/kernels.hpp"
 
 namespace cubinet {
@@ -105,3 +107,13 @@ Stats stats() { return default_runtime().stats(); }
 void add_bundle(const std::filesystem::path& file) { default_runtime().add_bundle(file); }
 
 }  // namespace cubinet
+
+/// For runtime/launcher. No exception can pass through the system's loader, so a failure is
+/// printed, and the operators are then missing.
+extern "C" CUBINET_EXPORT void cubinet_start_export(const char* library) try {
+  using namespace cubinet::detail;
+  start_export(make_engine(), std::filesystem::absolute(to_path(library)));
+} catch (const std::exception& error) {
+  cubinet::detail::print_error(
+      cubinet::detail::concat("cubinet: ", library, " did not start: ", error.what(), '\n'));
+}

@@ -22,15 +22,25 @@ void declare(CLI::App& app, CompileCommand& command) {
   app.add_option("--shared-mem", command.shared_mem, "Those blocks' dynamic shared memory");
 }
 
-void declare(CLI::App& app, PrewarmCommand& command) {
-  app.add_option("MANIFEST", command.manifest, "A JSON list of loads")->required();
-  app.add_option("--arch", command.archs, "The targets, such as sm_80,sm_90, or all")
+void declare_targets(CLI::App& app, std::vector<std::string>& archs) {
+  app.add_option("--arch", archs, "The targets, such as sm_80,sm_90 or all, in place of the GPU's")
       ->delimiter(',')
       ->allow_extra_args(false);
+}
+
+void declare(CLI::App& app, PrewarmCommand& command) {
+  app.add_option("MANIFEST", command.manifest, "A JSON list of loads")->required();
+  declare_targets(app, command.archs);
   app.add_option("--bundle", command.bundle, "Also write everything to this file");
   app.add_option("--kernels", command.kernels,
                  "Of a large extension: all, or those that CUBINET_RECORD saw launched")
       ->check(CLI::IsMember({"all", "recorded"}));
+}
+
+void declare(CLI::App& app, ExportCommand& command) {
+  app.add_option("MANIFEST", command.manifest, "A JSON list of loads")->required();
+  app.add_option("-o", command.folder, "The folder to write to")->required();
+  declare_targets(app, command.archs);
 }
 
 void declare(CLI::App& app, CacheCommand& command) {
@@ -59,9 +69,7 @@ void declare(CLI::App& app, BundleCommand& command) {
   check->add_option("MANIFEST", command.manifest, "A JSON list of loads")
       ->required()
       ->check(CLI::ExistingFile);
-  check->add_option("--arch", command.archs, "The targets, in place of this machine's GPUs")
-      ->delimiter(',')
-      ->allow_extra_args(false);
+  declare_targets(*check, command.archs);
 }
 
 /// CLI11 would say only that a command is required.
@@ -90,10 +98,12 @@ int run_command_line(std::vector<std::string> arguments, const CommandContext& c
   };
   CompileCommand compile;
   PrewarmCommand prewarm;
+  ExportCommand exporting;
   CacheCommand cache;
   BundleCommand bundle;
   add("compile", "Compile a file; print signatures and resource use", compile);
   add("prewarm", "Compile everything that a manifest lists", prewarm);
+  add("export", "Write a manifest's extensions for a libtorch program with no Python", exporting);
   add("cache", "Inspect or maintain the store", cache);
   add("bundle", "Inspect or check a bundle", bundle);
   app.add_subcommand("doctor", "Check torch, the GPU, NVRTC, its headers and the cache")

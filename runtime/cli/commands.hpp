@@ -50,6 +50,14 @@ struct PrewarmCommand {
   [[nodiscard]] int run(const CommandContext& context) const;
 };
 
+struct ExportCommand {
+  std::string manifest;
+  std::vector<std::string> archs;
+  std::string folder;
+
+  [[nodiscard]] int run(const CommandContext& context) const;
+};
+
 struct CacheCommand {
   std::string action;
   std::string size;

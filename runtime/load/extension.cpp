@@ -90,19 +90,6 @@ host::LibraryCode take_library(const Plan& plan, Sections& sections) {
           workers_folder() / concat(clang_worker, cuda_layout().executable_suffix)};
 }
 
-host::ExtensionCode take_host_code(const Plan& plan, Products& products) {
-  Entry& entry = products.library.value().entry;
-  host::ExtensionCode code{
-      take_library(plan, entry.sections), {}, {}, cuda_release_of(entry.id.builder)};
-  for (const auto& [unit, is_cuda] : plan.files)
-    code.files.push_back({is_cuda, has_per_thread_stream(unit->flags)});
-  const auto& installed = plan.files[0].unit->flags.installed;
-  code.has_libtorch = installed != nullptr;
-  code.is_strict = installed && installed->is_strict;
-  code.calls_other_code = code.has_libtorch || !plan.link_inputs.words.empty();
-  return code;
-}
-
 std::string digest_of_load(const Products& products, const host::ExtensionCode& code,
                            bool follows_device) {
   // Code for a named target cannot stand in for code that follows the device.
@@ -128,6 +115,19 @@ Choice target_for(Engine& engine, const ExtensionRequest& request, const Setting
 }
 
 }  // namespace
+
+host::ExtensionCode take_host_code(const Plan& plan, Products& products) {
+  Entry& entry = products.library.value().entry;
+  host::ExtensionCode code{
+      take_library(plan, entry.sections), {}, {}, cuda_release_of(entry.id.builder)};
+  for (const auto& [unit, is_cuda] : plan.files)
+    code.files.push_back({is_cuda, has_per_thread_stream(unit->flags)});
+  const auto& installed = plan.files[0].unit->flags.installed;
+  code.has_libtorch = installed != nullptr;
+  code.is_strict = installed && installed->is_strict;
+  code.calls_other_code = code.has_libtorch || !plan.link_inputs.words.empty();
+  return code;
+}
 
 LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
                                const ExtensionRequest& request, const Settings& settings,

@@ -29,6 +29,9 @@ LoadedExtension load_extension(const std::shared_ptr<Engine>& engine,
                                const ExtensionRequest& request, const Settings& settings,
                                const LoadRules& rules);
 
+/// All but its `device_side`.
+host::ExtensionCode take_host_code(const Plan& plan, Products& products);
+
 /// The bytes of an ordinary shared library, from C and C++ that use at most Python's headers.
 std::string build_library(Engine& engine, const ExtensionRequest& request,
                           const Settings& settings);

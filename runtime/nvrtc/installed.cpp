@@ -53,9 +53,11 @@ Installed find_torch(const std::vector<Path>& package_dirs, const std::string& v
   Installed found = find_python(package_dirs);
   for (const Path& packages : package_dirs) {
     const std::string facts = read_file(packages / "torch/version.py").value_or("");
-    if (between(facts, "__version__ = '", "'") != version) continue;
+    // A package's metadata may leave out what follows the `+`.
+    const std::string_view own = between(facts, "__version__ = '", "'").value_or("");
+    if (own.empty() || (own != version && own.substr(0, own.find('+')) != version)) continue;
     found.torch = packages / "torch";
-    found.identity += concat(" torch ", version, ' ', digest(facts).substr(0, 8));
+    found.identity += concat(" torch ", own, ' ', digest(facts).substr(0, 8));
     const auto settings = read_file(found.torch / "share/cmake/Torch/TorchConfig.cmake");
     if (!contains(settings.value_or(""), "_GLIBCXX_USE_CXX11_ABI=0")) return found;
     throw ToolchainError(concat("the headers of torch ", version,

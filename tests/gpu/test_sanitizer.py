@@ -44,22 +44,44 @@ def test_a_bad_write_is_reported_at_its_line(kind, tmp_path):
     assert "store.cuh:2" in report and "overrun.cu:3" in report, report[:2000]
 
 
-def test_nsight_compute_finds_the_users_file(tmp_path):
+def nsight_report(program, *more):
     if not shutil.which("ncu"):
         pytest.skip("needs Nsight Compute")
-    (tmp_path / "k.cu").write_text(
-        "__global__ void k(float* x) {\n  *x = 1;  // the user's line\n}"
-    )
-    program = f"import torch, cubinet; cubinet.load_kernel('{tmp_path}/k.cu', options=['-lineinfo'])(torch.empty(1).cuda(), grid=1, block=1)"
     words = [
         "--clock-control=none",
         "--section=SourceCounters",
         "--page=source",
         "--print-source=cuda,sass",
+        *more,
     ]
     report = subprocess.run(
         ["ncu", *words, sys.executable, "-c", program], capture_output=True, text=True, timeout=180
     ).stdout
     if "==ERROR==" in report:
         pytest.skip("Nsight Compute cannot profile this GPU")
-    assert "the user's line" in " ".join(report.split()), report[:2000]
+    return " ".join(report.split())
+
+
+def test_nsight_compute_finds_the_users_file(tmp_path):
+    (tmp_path / "k.cu").write_text(
+        "__global__ void k(float* x) {\n  *x = 1;  // the user's line\n}"
+    )
+    program = f"import torch, cubinet; cubinet.load_kernel('{tmp_path}/k.cu', options=['-lineinfo'])(torch.empty(1).cuda(), grid=1, block=1)"
+    assert "the user's line" in nsight_report(program)
+
+
+def test_nsight_compute_sees_an_nvtx_range_and_imports_inline_text():
+    source = """#include <nvtx3/nvToolsExt.h>
+    __global__ void outside() {}
+    __global__ void inside(float* x) {
+      if (x) *x = 1;  // the user's line
+    }
+    void f() {
+      outside<<<1, 1>>>();
+      nvtxRangePushA("mine"); inside<<<1, 1>>>(nullptr); nvtxRangePop();
+      cudaDeviceSynchronize();
+    }"""
+    program = f"from cubinet.cpp_extension import load_inline; load_inline('m', 'void f();', {source!r}, functions='f', extra_cuda_cflags=['-lineinfo']).f()"
+    report = nsight_report(program, "--nvtx", "--nvtx-include=mine/", "--import-source=yes")
+    assert "the user's line" in report
+    assert 'Profiling "inside' in report and 'Profiling "outside' not in report
