@@ -35,6 +35,7 @@ class CodeAction final : public clang::ASTFrontendAction {
     ASTFrontendAction::ExecuteAction();
     // If the parser has stopped at a missing header, this finds the others much sooner.
     preprocessor.setTokenWatcher(nullptr);
+    getCompilerInstance().getSema().TUScope = nullptr;  // it went with the parser
     if (preprocessor.getCurrentFileLexer() != nullptr) preprocessor.LexTokensUntilEOF();
   }
 

@@ -4,6 +4,7 @@ import math
 
 import pytest
 from extensions import inline
+from recording import run_python
 
 CONTEXT = "#include <ATen/cuda/CUDAContext.h>\n"
 
@@ -50,3 +51,14 @@ def test_torchs_cuda_headers_bring_the_runtimes_and_the_drivers_names(source, ex
 def test_device_code_that_clang_must_read_has_the_devices_functions(before):
     source = "#include <cuda_fp16.h>\n" + before + "float f() { return rsqrtf(4.f) + sinpi(0.5); }"
     assert math.isclose(inline("float f();", source).f(), 1.5)
+
+
+def test_names_of_the_precompiled_header_may_follow_a_header_that_a_macro_names():
+    """The first run only preprocesses what follows. Freed memory is spoiled, to show any use."""
+    program = """import sys; from cubinet.cpp_extension import load_inline
+    print(load_inline("m", sys.argv[1], functions="f").f())""".replace("\n    ", "\n")
+    source = """#define HEADER <cmath>
+    #include HEADER
+    int first;
+    double f() { return cbrt(27.) + lgamma(1.) + strtod("1", nullptr) + isalpha(' '); }"""
+    assert run_python(program, source, MALLOC_PERTURB_="165") == "4.0"
