@@ -6,6 +6,7 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/DiagnosticAST.h>
 #include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 
 #include "runtime/base/text.hpp"
@@ -30,6 +31,8 @@ constexpr auto unknown_names = std::to_array<unsigned>(
 constexpr auto repairs = std::to_array<std::pair<unsigned, ClangRepair::Kind>>({
     {diag::err_variable_object_no_init, ClangRepair::Kind::array_initialiser},
     {diag::err_static_non_static, ClangRepair::Kind::late_static},
+    {diag::err_bound_member_function, ClangRepair::Kind::member_template},
+    {diag::err_missing_dependent_template_keyword, ClangRepair::Kind::member_template},
     {diag::err_asm_invalid_escape, ClangRepair::Kind::register_name},
 });
 
@@ -54,8 +57,9 @@ bool place_error(const clang::SourceManager& sources, clang::SourceLocation plac
 
 ClangRepair repair_at(const clang::SourceManager& sources, clang::SourceLocation place,
                       ClangRepair::Kind kind) {
+  using enum ClangRepair::Kind;
   const bool lies_before =
-      kind != ClangRepair::Kind::array_initialiser && kind != ClangRepair::Kind::register_name;
+      kind != array_initialiser && kind != register_name && kind != member_template;
   while (sources.isMacroArgExpansion(place) && lies_before)
     place = sources.getImmediateExpansionRange(place).getBegin();
   place = sources.getSpellingLoc(place);

@@ -90,6 +90,17 @@ bool give_to_the_host(std::string& text, std::size_t offset) {
   return at.has_value();
 }
 
+/// nvcc reads a template only once its arguments are known. `offset` is that of the member's name.
+bool say_template(std::string& text, std::size_t offset) {
+  const Tokenized file(text);
+  const std::size_t at = file.index_at(offset);
+  if (at == 0 || at + 1 >= file.tokens.size() || file.tokens[at + 1] != "<" ||
+      !is_one_of(file.tokens[at - 1].text, {".", "->", "::"}))
+    return false;
+  text.insert(file.place(at), "template ");
+  return true;
+}
+
 /// nvcc passes on a `%` that starts no operand, and Clang only a `%%`. `offset` lies in the string.
 bool escape_registers(std::string& text, std::size_t offset) {
   const Tokenized file(text);
@@ -117,6 +128,7 @@ bool repair(std::string& text, std::size_t offset, ClangRepair::Kind kind) {
     case ClangRepair::Kind::late_static: return drop_static(text, offset);
     case ClangRepair::Kind::register_name: return escape_registers(text, offset);
     case ClangRepair::Kind::device_constexpr: return give_to_the_host(text, offset);
+    case ClangRepair::Kind::member_template: return say_template(text, offset);
     default: return add_marks(text, offset, static_cast<char>(kind));
   }
 }

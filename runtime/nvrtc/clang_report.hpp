@@ -14,6 +14,7 @@ struct ClangRepair {
     array_initialiser,  ///< where the array has a variable length
     late_static,        ///< on a function that was declared without
     register_name,      ///< such as `%laneid`, in assembly language that has operands
+    member_template,    ///< which is named without the word `template`
     device_constexpr,   ///< which host code calls, as `--expt-relaxed-constexpr` lets it
     // The marks that a function's template has.
     device = 'D',

@@ -42,3 +42,15 @@ def test_a_kernel_that_clang_compiles_may_name_a_register_with_one_percent_sign(
     void f() { k<<<1, 1>>>([] __device__() {}, nullptr); }"""
     (kernel,) = cubinet.kernels_of(inline("void f();", cuda)).values()
     assert all(f" %{name};" in kernel.ptx for name in ("laneid", "warpid", "smid"))
+
+
+@pytest.mark.parametrize("call", ["own.block<3, 4>(0, 0)", "(&own)->sized<int>() * 3"])
+def test_a_kernel_that_clang_compiles_may_name_a_member_template_plainly(call):
+    cuda = f"""struct Matrix {{
+      template <int R, int C> __device__ int block(int, int) {{ return 1000 * R * C; }}
+      template <class T> __device__ int sized() {{ return 1000 * sizeof(T); }}
+    }};
+    template <class M, class F> __global__ void k(M own, F, int* out) {{ *out = {call}; }}
+    void f() {{ k<<<1, 1>>>(Matrix(), [] __device__() {{}}, nullptr); }}"""
+    (kernel,) = cubinet.kernels_of(inline("void f();", cuda)).values()
+    assert " 12000;" in kernel.ptx

@@ -61,4 +61,9 @@ def test_names_of_the_precompiled_header_may_follow_a_header_that_a_macro_names(
     #include HEADER
     int first;
     double f() { return cbrt(27.) + lgamma(1.) + strtod("1", nullptr) + isalpha(' '); }"""
-    assert run_python(program, source, MALLOC_PERTURB_="165") == "4.0"
+    assert (
+        run_python(
+            program, source, GLIBC_TUNABLES="glibc.malloc.tcache_count=0:glibc.malloc.perturb=165"
+        )
+        == "4.0"
+    )
