@@ -6,11 +6,11 @@ import time
 
 from cubinet.cpp_extension import load_inline
 
-COUNTS = (50, 63, 64, 500, 2000)
+COUNTS = (1, 50, 63, 64, 500, 2000)
 
 
-def seconds(count: int, launched: int, kernels: str) -> float:
-    """From a cold load through the first launch of so many kernels."""
+def seconds(count: int, launched: int, kernels: str) -> tuple[float, float]:
+    """For a cold load, and then for the first launch of so many kernels."""
     bodies = "".join(f"__global__ void k{n}(int* x) {{ if (x) *x = {n}; }}\n" for n in range(count))
     listed = ", ".join(f"k{n}" for n in range(count))
     launcher = f"""void (*const table[])(int*) = {{{listed}}};
@@ -19,20 +19,21 @@ def seconds(count: int, launched: int, kernels: str) -> float:
         os.environ.update(CUBINET_CACHE_DIR=cache, CUBINET_KERNELS=kernels)
         start = time.perf_counter()
         name = f"many_{count}_{launched}_{kernels}"
-        load_inline(name, "void f(int);", bodies + launcher, functions="f").f(launched)
-        return time.perf_counter() - start
+        module = load_inline(name, "void f(int);", bodies + launcher, functions="f")
+        loaded = time.perf_counter()
+        module.f(launched)
+        return loaded - start, time.perf_counter() - loaded
 
 
 def main() -> None:
     seconds(2, 2, "")
-    print("| Kernels | Together, s | Each at its launch, s | Ratio | Only one launched, s |")
-    print("|---|---|---|---|---|")
-    print(f"| 1 | | | | {seconds(1, 1, ''):.2f} |")
+    print("| Kernels | Together, s | Each at its launch, s | Ratio | The load, s | One launch, s |")
+    print("|---|---|---|---|---|---|")
     for count in COUNTS:
-        together, each, one = (
-            seconds(count, *how) for how in ((count, "all"), (count, ""), (1, ""))
-        )
-        print(f"| {count} | {together:.2f} | {each:.2f} | {each / together:.2f} | {one:.2f} |")
+        together, each = (sum(seconds(count, count, kernels)) for kernels in ("all", ""))
+        load, launch = seconds(count, 1, "")
+        figures = together, each, each / together, load, launch
+        print(f"| {count} |", *(f"{figure:.2f} |" for figure in figures))
 
 
 if __name__ == "__main__":
