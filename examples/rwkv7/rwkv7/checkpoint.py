@@ -28,7 +28,10 @@ class Sizes(NamedTuple):
 
 
 def read(path: Path | str, tuned_state: Path | str | None = None) -> Checkpoint:
-    """Each is a .pth or a .safetensors file. The second has only `time_state` weights."""
+    """Each is a .safetensors or a .pth file, and ".pth" may be left off.
+
+    The second has only `time_state` weights.
+    """
     checkpoint = _read_file(path)
     if "blocks.0.att.r_k" not in checkpoint or "blocks.0.ffn.s_emb.weight" in checkpoint:
         raise ValueError(f"{path} is not a plain RWKV-7 model.\nUse one with x070 or g1 layers.")
@@ -41,6 +44,8 @@ def read(path: Path | str, tuned_state: Path | str | None = None) -> Checkpoint:
 
 
 def _read_file(path: Path | str) -> Checkpoint:
+    if not Path(path).is_file() and Path(f"{path}.pth").is_file():
+        path = f"{path}.pth"
     if Path(path).suffix == ".safetensors":
         from safetensors.torch import load_file
 

@@ -64,6 +64,11 @@ struct States {
     // Told which memory it is in, the compiler uses quicker instructions.
     return static_cast<LayerState*>(__cvta_global_to_generic(addresses[row]))[layer];
   }
+
+  /// Without that hint, with which NVRTC 13.0 does not finish compiling `scan`.
+  __device__ LayerState& unhinted(int row) const {
+    return reinterpret_cast<LayerState*>(addresses[row])[layer];
+  }
 };
 
 /// A layer's parameters for one channel.

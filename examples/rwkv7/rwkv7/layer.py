@@ -53,7 +53,7 @@ class Layer:
         self.output, self.key, self.value = (
             join(own[f"{name}.weight"]) for name in ("att.output", "ffn.key", "ffn.value")
         )
-        # For a batch: the pairs padded to one rank, so that two products serve all four.
+        # For many rows: the pairs padded to one rank, so that two products serve all four.
         rank = max(sizes.ranks)
 
         def padded(parts: Iterable[torch.Tensor]) -> torch.Tensor:

@@ -1,6 +1,7 @@
 """RWKV-7's three ways through its layers. Matrices are fp16 or bf16, and all else fp32.
 
 `states` is a table on the GPU with the address of each row's state, or 0 for a row with none.
+Each way returns the last layer's output, with a row for each token, and `predict` takes that.
 """
 
 import torch
@@ -13,6 +14,7 @@ from .checkpoint import Checkpoint, count_layers, sizes_of
 from .layer import Layer, stack
 
 THREADS, BLOCK_ROWS, ROW_THREADS = 512, 32, 256  # as in layer.cuh and decode.cu
+SPANS_AT_ONCE = 16  # a graph launches the blocks for this many, even when it has one span
 
 
 class Network:
@@ -27,14 +29,14 @@ class Network:
         self.head = checkpoint["head.weight"].to("cuda", dtype).contiguous()
 
     def predict(self, x: torch.Tensor, logits: torch.Tensor) -> None:
-        grid = -(-self.sizes.words // BLOCK_ROWS)
-        self.kernels.predict(x, self.norm, self.head, logits, grid=grid, block=THREADS)
+        if len(x) == 1:
+            grid = -(-self.sizes.words // BLOCK_ROWS)
+            self.kernels.predict(x, self.norm, self.head, logits, grid=grid, block=THREADS)
+        else:
+            normal = F.layer_norm(x, [self.sizes.width], self.norm[0], self.norm[1])
+            logits.copy_(F.linear(normal.to(self.head.dtype), self.head))
 
-    def predict_rows(self, x: torch.Tensor) -> torch.Tensor:
-        normal = F.layer_norm(x, [self.sizes.width], self.norm[0], self.norm[1])
-        return F.linear(normal.to(self.head.dtype), self.head)
-
-    def one_token(self, token: torch.Tensor, states: torch.Tensor, logits: torch.Tensor) -> None:
+    def one_token(self, token: torch.Tensor, states: torch.Tensor) -> torch.Tensor:
         """One sequence, with each layer in five fused kernels."""
         run, (width, hidden, head, *_) = self.kernels, self.sizes
         x = self.embedding.index_select(0, token).float()
@@ -62,9 +64,9 @@ class Network:
             launch(run.expand, hidden // BLOCK_ROWS, THREADS, *second, layer.key, expanded)
             inputs = layer.value, expanded, x, next_shift, state, 1
             launch(run.add_hidden, width, ROW_THREADS, *inputs)
-        self.predict(x, logits)
+        return x
 
-    def many_rows(self, tokens: torch.Tensor, states: torch.Tensor, logits: torch.Tensor) -> None:
+    def many_rows(self, tokens: torch.Tensor, states: torch.Tensor) -> torch.Tensor:
         """One token of each of many sequences."""
         run, rows, (width, _, head, *_) = self.kernels, len(tokens), self.sizes
         x = self.embedding[tokens].float()
@@ -82,71 +84,55 @@ class Network:
         update = None
         for index, layer in enumerate(self.layers):
             shift(index, 0, update)
-            rkv = torch.bmm(mixed[:3], layer.down[: 3 * width].view(3, width, width).mT)
-            low = torch.bmm(mixed[2:], layer.lowering.mT)
-            low[1].tanh_(), low[3].sigmoid_()
-            inputs = rkv, torch.bmm(low, layer.raising), layer.channels, v_first, layer.is_first
+            inputs = *self._project(layer, mixed), layer.channels, v_first, layer.is_first
             run.recur_rows(
                 *inputs, (states, index), attended, grid=(1, width // head, rows), block=2 * head
             )
             shift(index, 1, F.linear(attended, layer.output))
             update = self._feed_forward(layer, mixed[0])
-        logits.copy_(self.predict_rows(x + update))
-
-    def many_tokens(self, tokens: torch.Tensor, state: torch.Tensor) -> torch.Tensor:
-        """A stretch of one sequence. It gives what the last layer makes of each token."""
-        x = self.embedding[tokens].float()
-        v_first = torch.empty_like(x)
-        update = None
-        for layer, own in zip(self.layers, state, strict=True):
-            update = self._attend(layer, self._shift(layer, own, 0, x, update), v_first, own[2:])
-            (mixed,) = self._shift(layer, own, 1, x, update)
-            update = self._feed_forward(layer, mixed)
         return x + update
+
+    def many_tokens(self, table: torch.Tensor, spans: int) -> torch.Tensor:
+        """A chunk with at most `spans` spans. `table` is from `chunks.table_of`."""
+        run, (width, _, head, *_) = self.kernels, self.sizes
+        tokens, states, lengths, starts = table
+        rows = len(tokens)
+        x = self.embedding[tokens].float()
+        v_first, normal, y = x.new_empty(3, rows, width)
+        steps = x.new_empty(rows, 6 * width)
+        mixed = self.head.new_empty(6, rows, width)
+        by_heads = {"grid": (rows, width // head), "block": head}
+        by_spans = {"grid": (width * head // 4 // 128, min(spans, SPANS_AT_ONCE)), "block": 128}
+
+        def shift(index: int, half: int, update: torch.Tensor | None) -> None:
+            norm, mixes = self.layers[index].norms[half], self.layers[index].mixes[half]
+            run.normalise(x, update, norm, normal, grid=rows, block=THREADS)
+            inputs = normal, (states, index), lengths, half, mixes, len(mixes)
+            run.shift_tokens(*inputs, mixed, **by_heads)
+
+        update = None
+        for index, layer in enumerate(self.layers):
+            shift(index, 0, update)
+            rkv, (v_gate, w, a, gate) = self._project(layer, mixed)
+            inputs = rkv, w, a, v_gate, layer.channels, v_first, layer.is_first
+            run.prepare_steps(*inputs, steps, **by_heads)
+            run.scan(steps, (states, index), lengths, starts, spans, y, **by_spans)
+            run.finish_steps(steps, y, gate, layer.channels, gate, **by_heads)
+            shift(index, 1, F.linear(gate, layer.output))
+            update = self._feed_forward(layer, mixed[0])
+        return x + update
+
+    def _project(self, layer: Layer, mixed: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """r, k and v, and then the results of the low-rank pairs for v, w, a and g."""
+        width = self.sizes.width
+        rkv = torch.bmm(mixed[:3], layer.down[: 3 * width].view(3, width, width).mT)
+        low = torch.bmm(mixed[2:], layer.lowering.mT)
+        low[1].tanh_()
+        low[3].sigmoid_()
+        return rkv, torch.bmm(low, layer.raising)
 
     def _feed_forward(self, layer: Layer, mixed: torch.Tensor) -> torch.Tensor:
         hidden = F.linear(mixed, layer.key)
         count = hidden.numel()
         self.kernels.square_positives(hidden, count, grid=-(-count // (8 * THREADS)), block=THREADS)
         return F.linear(hidden, layer.value)
-
-    def _shift(
-        self,
-        layer: Layer,
-        state: torch.Tensor,
-        half: int,
-        x: torch.Tensor,
-        update: torch.Tensor | None,
-    ) -> torch.Tensor:
-        """Adds `update` to `x`, and returns the inputs of the layer's first or second half."""
-        run, (count, width) = self.kernels, x.shape
-        mixes, shift, normal = layer.mixes[half], state[half], torch.empty_like(x)
-        mixed = self.head.new_empty(len(mixes), count, width)
-        run.normalise(x, update, layer.norms[half], normal, grid=count, block=THREADS)
-        head = self.sizes.head
-        run.shift_tokens(
-            normal, shift, mixes, len(mixes), mixed, grid=(count, width // head), block=head
-        )
-        shift.copy_(normal[-1])
-        return mixed
-
-    def _attend(
-        self, layer: Layer, mixed: torch.Tensor, v_first: torch.Tensor, matrices: torch.Tensor
-    ) -> torch.Tensor:
-        run, (count, width), head = self.kernels, v_first.shape, self.sizes.head
-        square, w1, a1, v1, g1 = layer.down.split([3 * width, *self.sizes.ranks])
-        w2, a2, v2, g2 = layer.up.split(self.sizes.ranks, dim=1)
-        _, _, xv, xw, xa, xg = mixed
-        rkv = torch.bmm(mixed[:3], square.view(3, width, width).mT)
-        w = F.linear(F.linear(xw, w1).tanh_(), w2)
-        a = F.linear(F.linear(xa, a1), a2)
-        v_gate = F.linear(F.linear(xv, v1), v2)
-        gate = F.linear(F.linear(xg, g1).sigmoid_(), g2)
-
-        steps, y = v_first.new_empty(count, 6 * width), torch.empty_like(v_first)
-        by_heads = {"grid": (count, width // head), "block": head}
-        inputs = rkv, w, a, v_gate, layer.channels, v_first, layer.is_first
-        run.prepare_steps(*inputs, steps, **by_heads)
-        run.scan(steps, count, matrices, y, grid=width * head // 4 // 128, block=128)
-        run.finish_steps(steps, y, gate, layer.channels, gate, **by_heads)
-        return F.linear(gate, layer.output)

@@ -1,4 +1,7 @@
 // What lies between the matrix products when a chunk of tokens goes through a layer at once.
+// A chunk has a row for each token, and holds spans end to end: each is a stretch of one sequence.
+// At a span's first row, `states` has its state and `lengths` its length. Both are 0 elsewhere.
+// Rows after the last span are padding, and reach no state and no earlier row.
 #include "layer.cuh"
 
 /// A block for each token. It adds `update`, if given, to the token in `x`.
@@ -11,11 +14,20 @@ __global__ void __launch_bounds__(threads)
   token.each([&](int c, float value) { out[start + c] = value; });
 }
 
-/// Blends each token with the one before, once for each row of `mixes`.
-__global__ void shift_tokens(const float* tokens, const float* shift, const float* mixes, int count,
-                             Real* out) {
-  const int c = blockIdx.y * blockDim.x + threadIdx.x, at = blockIdx.x * WIDTH + c;
-  const float token = tokens[at], before = blockIdx.x == 0 ? shift[c] : tokens[at - WIDTH];
+/// Blends each token with the one before, once for each row of `mixes`. The thread that reads a
+/// state's last token also replaces it, so no other can see the new one too early.
+__global__ void shift_tokens(const float* tokens, States states, const long long* lengths, int half,
+                             const float* mixes, int count, Real* out) {
+  const int row = blockIdx.x;
+  const int c = blockIdx.y * blockDim.x + threadIdx.x;
+  const int at = row * WIDTH + c;
+  const float token = tokens[at];
+  float before = row == 0 ? 0 : tokens[at - WIDTH];
+  if (states.has(row)) {
+    float& shift = states[row].shifts[half][c];
+    before = shift;
+    shift = tokens[at + (lengths[row] - 1) * WIDTH];
+  }
   for (int i = 0; i < count; ++i)
     out[i * gridDim.x * WIDTH + at] = lerp(token, before, mixes[i * WIDTH + c]);
 }
@@ -31,11 +43,11 @@ __global__ void prepare_steps(const Real* rkv, const Real* w, const Real* a, con
 }
 
 /// The only part that goes token by token. The state's rows do not depend on each other.
-__global__ void __launch_bounds__(128, 1)
-    scan(const float* __restrict__ steps, int count, float4* state, float* y) {
+__device__ inline void scan_span(const Step* __restrict__ steps, int count, float4* state,
+                                 float* y) {
   constexpr int batch = 8;  // read together, to wait for memory once
   const int index = blockIdx.x * blockDim.x + threadIdx.x, c = index / row_lanes;
-  const Step* of_head = reinterpret_cast<const Step*>(steps) + c / HEAD;
+  const Step* of_head = steps + c / HEAD;
   float4 own = state[index];
   for (int start = 0; start < count; start += batch) {
     StepShare shares[batch];
@@ -51,6 +63,18 @@ __global__ void __launch_bounds__(128, 1)
     }
   }
   state[index] = own;
+}
+
+/// `starts` has each span's first row, and then -1. The grid's second dimension shares them out.
+__global__ void __launch_bounds__(128, 1)
+    scan(const float* __restrict__ steps, States states, const long long* lengths,
+         const long long* starts, int spans, float* y) {
+  for (int span = blockIdx.y; span < spans; span += gridDim.y) {
+    const int row = starts[span];
+    if (row < 0) return;
+    scan_span(reinterpret_cast<const Step*>(steps) + row * heads, lengths[row],
+              states.unhinted(row).matrices, y + row * WIDTH);
+  }
 }
 
 __global__ void finish_steps(const float* steps, const float* y, const Real* gate,

@@ -1,13 +1,15 @@
 """One sequence of a batch: how its tokens are drawn, its text, and when it ends."""
 
 import codecs
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import torch
+
+from .chunks import Span
 
 END_OF_TEXT = 0
 
@@ -54,12 +56,16 @@ class Sequence:
         self,
         state: torch.Tensor,
         sampling: Sampling,
-        forward: Callable[[int, torch.Tensor], object] | None = None,
-        unread: int | None = None,
+        forward: Callable[[list[int], torch.Tensor], object] | None = None,
+        unread: Iterable[int] = (),
     ):
-        """`state` lacks the token `unread`, which the next step reads, or else `forward`."""
-        self._state, self._forward, self._unread = state, forward, unread
+        """`state` lacks the tokens `unread`, which the next steps read, or else `forward`."""
+        self._state, self._forward = state, forward
+        self.unread = list(unread)
         self.sampling = sampling
+        self.seed = (
+            int(torch.randint(2**62, ())) if sampling.seed is None else sampling.seed % 2**63
+        )
         self.tokens: list[int] = []
         self.text = ""
         self.is_done = False
@@ -73,13 +79,24 @@ class Sequence:
     def state(self) -> torch.Tensor:
         """After the prompt and all of `tokens`. While the sequence runs, it is a copy."""
         state = self._state if self.is_done else self._state.clone()
-        if self._forward and self._unread is not None:
-            self._forward(self._unread, state)
-            self._unread = None if self.is_done else self._unread
+        if self._forward and self.unread:
+            self._forward(self.unread, state)
+            self.unread = [] if self.is_done else self.unread
         return state
 
+    @property
+    def address(self) -> int:
+        """Of the state that the batch updates."""
+        return self._state.data_ptr()
+
+    def pop_prompt(self, most: int) -> Span:
+        """Unread tokens, which the caller must feed. The last is kept for the first step."""
+        tokens = self.unread[: min(most, len(self.unread) - 1)]
+        del self.unread[: len(tokens)]
+        return Span(tokens, self.address)
+
     def take(self, token: int) -> None:
-        self._unread = token
+        self.unread = [token]
         self.tokens.append(token)
         self.is_done = token == END_OF_TEXT or len(self.tokens) == self.sampling.max_tokens
         piece = tokenizer().idx2token.get(token, b"")
