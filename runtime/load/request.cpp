@@ -47,7 +47,9 @@ void add_system_folders(Flags& flags) {
   flags.search.is_built_in = [has_framework](const std::string& name) {
     if (has_framework && stand_in_for(name)) return true;
     const Path sysroot = workers_folder() / "sysroot/include";
-    const auto is_in = [&](const char* folder) { return is_file(sysroot / folder / to_path(name)); };
+    const auto is_in = [&](const char* folder) {
+      return is_file(sysroot / folder / to_path(name));
+    };
     return std::ranges::any_of(std::array{"c", "c++", "clang"}, is_in);
   };
 }
