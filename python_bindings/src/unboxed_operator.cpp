@@ -193,7 +193,7 @@ class UnboxedCall {  // NOLINT(cppcoreguidelines-pro-type-member-init): it is fi
 
 struct UnboxedOperator::Prototype {
   std::vector<ffi_type*> types;
-  ffi_cif prepared{};
+  ffi_cif prepared{};  // NOLINT(bugprone-invalid-enum-default-initialization): libffi fills it
 };
 
 std::optional<UnboxedOperator> UnboxedOperator::find(const std::string& import) {

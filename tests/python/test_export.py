@@ -72,6 +72,14 @@ def test_an_export_serves_each_target_with_no_source_cache_or_python(
 
 
 @pytest.mark.slow
+def test_a_released_export_opens_and_serves_once_exported_again(either_headers, tmp_path, call):
+    sample = ROOT / "tests/formats/export-1"
+    assert json.loads(command("bundle", "list", sample / "ops.bundle", "--json"))
+    command("export", sample / "manifest.json", "-o", tmp_path, "--arch=sm_90")
+    assert call(tmp_path / "ops.so").stdout.splitlines()[0] == "6"
+
+
+@pytest.mark.slow
 def test_an_operator_that_calls_python_is_refused(either_headers, tree, tmp_path):
     source = OPERATORS.replace("int64_t sum = 0;", "py::gil_scoped_release free; int64_t sum = 0;")
     file = manifest(tree, {"ops.cpp": source, "k.cu": KERNEL})
