@@ -21,8 +21,9 @@ if(WIN32)
   target_compile_definitions(cubinet-clang PRIVATE LLVM_BUILD_STATIC CLANG_BUILD_STATIC)
   target_link_libraries(cubinet-clang PRIVATE cubinet_nvrtc -Wl,--start-group ${llvm_archives} -Wl,--end-group
     ntdll psapi version ws2_32)
-  target_link_options(cubinet-clang PRIVATE $<$<BOOL:${CUBINET_SMALL_CLANG}>:-s>
-    $<$<CXX_COMPILER_ID:Clang>:LINKER:--icf=all>)
+  if(CUBINET_SMALL_CLANG)
+    target_link_options(cubinet-clang PRIVATE -s $<$<CXX_COMPILER_ID:Clang>:LINKER:--icf=all>)
+  endif()
   include(cmake/cxx_runtime.cmake)
 else()
   # A distribution's LLVM uses these.
