@@ -1,13 +1,21 @@
 // The CUDA runtime's errors and devices, and its calls that are simply the driver's.
 #include "runtime/host/cuda_calls.hpp"
+#include "runtime/host/cuda_error_names.hpp"
 #include "runtime/host/device_properties.hpp"
-#include "runtime/host/library_calls.hpp"
 
 namespace cubinet::detail::host {
 namespace {
 
 using cuda::Handle;
 using Size = std::size_t;
+
+template <const char* ErrorName::* Field>
+const char* describe_error(Invocation&, Status status) {
+  for (const ErrorName& known : error_names) {
+    if (known.status == status) return known.*Field;
+  }
+  return "unrecognized error code";
+}
 
 template <bool Clear>
 Status last_error(Invocation& call) {
@@ -123,13 +131,6 @@ Status forward(Invocation& call, Parameters... arguments) {
 template <Symbol Name, class... Parameters>
 constexpr Native same = native<forward<Name, Parameters...>>;
 
-/// libcudart's words. Other calls that are passed on to it give a status.
-template <Symbol Name>
-const char* describe_error(Invocation& call, Status status) {
-  void* function = plan_forwarding(call.extension, Name.text).function;
-  return reinterpret_cast<const char* (*)(Status)>(function)(status);
-}
-
 Status elapsed_time(Invocation& call, float* time, Handle start, Handle end) {
   if (time == nullptr) return noted(call, cuda::invalid_value);
   return forward<"cuEventElapsedTime">(call, time, start, end);
@@ -141,8 +142,8 @@ NativeTable cuda_runtime_natives() {
   return {
       {"cudaGetLastError", native<last_error<true>>},
       {"cudaPeekAtLastError", native<last_error<false>>},
-      {"cudaGetErrorName", native<describe_error<"cudaGetErrorName">>},
-      {"cudaGetErrorString", native<describe_error<"cudaGetErrorString">>},
+      {"cudaGetErrorName", native<describe_error<&ErrorName::name>>},
+      {"cudaGetErrorString", native<describe_error<&ErrorName::text>>},
       {"cudaGetDeviceCount", native<device_count>},
       {"cudaGetDevice", native<get_device>},
       {"cudaSetDevice", native<set_device<false>>},

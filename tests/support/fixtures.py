@@ -1,17 +1,12 @@
 """The fixtures of the suites that run on the recording driver."""
 
-import ctypes
 import os
-from importlib.metadata import files
 
 import pytest
 from recording import ON_WINDOWS, Driver
 
 # Loaded before anything else can ask for the real libcuda.
 DRIVER = Driver()
-if ON_WINDOWS:  # where the tests' torch is for the CPU, and so does not load it
-    runtime = next(each for each in files("nvidia-cuda-runtime") if each.suffix == ".dll")
-    ctypes.CDLL(str(runtime.locate()))
 # torch's own headers would hide a fault in the stand-ins.
 os.environ.setdefault("CUBINET_HEADERS", "stand-ins")
 
