@@ -34,6 +34,7 @@ constexpr auto repairs = std::to_array<std::pair<unsigned, ClangRepair::Kind>>({
     {diag::err_bound_member_function, ClangRepair::Kind::member_template},
     {diag::err_missing_dependent_template_keyword, ClangRepair::Kind::member_template},
     {diag::err_asm_invalid_escape, ClangRepair::Kind::register_name},
+    {diag::err_expected_expression, ClangRepair::Kind::braced_launch},
 });
 
 /// Each of these notes says how many the call had.
@@ -59,7 +60,7 @@ ClangRepair repair_at(const clang::SourceManager& sources, clang::SourceLocation
                       ClangRepair::Kind kind) {
   using enum ClangRepair::Kind;
   const bool lies_before =
-      kind != array_initialiser && kind != register_name && kind != member_template;
+      !llvm::is_contained({array_initialiser, register_name, member_template, braced_launch}, kind);
   while (sources.isMacroArgExpansion(place) && lies_before)
     place = sources.getImmediateExpansionRange(place).getBegin();
   place = sources.getSpellingLoc(place);

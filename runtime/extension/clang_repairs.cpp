@@ -122,6 +122,26 @@ bool escape_registers(std::string& text, std::size_t offset) {
   return escaped.size() != literal.size();
 }
 
+/// Clang wants a type before each list in a launch's configuration. `offset` is that of the first.
+bool name_launch_types(std::string& text, std::size_t offset) {
+  constexpr std::array types{"::dim3", "::dim3", "::size_t", "::cudaStream_t"};
+  const std::size_t start = text.rfind("<<<", offset);
+  if (start == std::string::npos || text.find(">>>", start) < offset) return false;
+  const std::string inside = text.substr(start + 3, text.find(">>>", offset) - start - 3);
+  const Tokenized launch(inside);
+  std::size_t added = 0;
+  for (std::size_t at = 0, argument = 0; at < launch.tokens.size(); ++at) {
+    const Token& token = launch.tokens[at];
+    if (token == "{" && (at == 0 || launch.tokens[at - 1] == ",") && argument < types.size()) {
+      text.insert(start + 3 + launch.place(at) + added, concat(' ', types.at(argument)));
+      added += 1 + std::string_view(types.at(argument)).size();
+    }
+    if (token == ",") ++argument;
+    if (is_one_of(token.text, {"(", "[", "{"})) at = closing_bracket(launch.tokens, at);
+  }
+  return added != 0;
+}
+
 bool repair(std::string& text, std::size_t offset, ClangRepair::Kind kind) {
   switch (kind) {
     case ClangRepair::Kind::array_initialiser: return rewrite_initialiser(text, offset);
@@ -129,6 +149,7 @@ bool repair(std::string& text, std::size_t offset, ClangRepair::Kind kind) {
     case ClangRepair::Kind::register_name: return escape_registers(text, offset);
     case ClangRepair::Kind::device_constexpr: return give_to_the_host(text, offset);
     case ClangRepair::Kind::member_template: return say_template(text, offset);
+    case ClangRepair::Kind::braced_launch: return name_launch_types(text, offset);
     default: return add_marks(text, offset, static_cast<char>(kind));
   }
 }

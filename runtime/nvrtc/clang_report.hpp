@@ -16,6 +16,7 @@ struct ClangRepair {
     register_name,      ///< such as `%laneid`, in assembly language that has operands
     member_template,    ///< which is named without the word `template`
     device_constexpr,   ///< which host code calls, as `--expt-relaxed-constexpr` lets it
+    braced_launch,      ///< as in `<<<{2, 2}, {32, 8}>>>`
     // The marks that a function's template has.
     device = 'D',
     host_and_device = 'B',

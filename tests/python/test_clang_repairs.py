@@ -54,3 +54,22 @@ def test_a_kernel_that_clang_compiles_may_name_a_member_template_plainly(call):
     void f() {{ k<<<1, 1>>>(Matrix(), [] __device__() {{}}, nullptr); }}"""
     (kernel,) = cubinet.kernels_of(inline("void f();", cuda)).values()
     assert " 12000;" in kernel.ptx
+
+
+@pytest.mark.parametrize(
+    ("shape", "grid", "block", "shared"),
+    [
+        ("{n, max(n, 3)}, {4, 5, 6}", [2, 3, 1], [4, 5, 6], 0),
+        ("7,\n{n, n}, {64}, {}", [7, 1, 1], [2, 2, 1], 64),
+        ("dim3{n, 3}, {8}", [2, 3, 1], [8, 1, 1], 0),
+    ],
+)
+@pytest.mark.parametrize("within", ["{}", "ALL([&] {{ {}; }})()"])
+def test_a_launch_may_be_configured_by_lists(driver, shape, grid, block, shared, within):
+    launch = within.format(f"k<<<{shape}>>>(n)")
+    cuda = (
+        f"#define ALL(...) __VA_ARGS__\n__global__ void k(int) {{}}\nvoid f(int n) {{ {launch}; }}"
+    )
+    inline("void f(int);", cuda).f(2)
+    found = driver.launch()
+    assert (found["grid"], found["block"], found["shared_mem"]) == (grid, block, shared)
