@@ -71,6 +71,14 @@ Fields names_of(const Decl& declaration) {
   return names;
 }
 
+/// The class or class template of a parameter, if it has one.
+const NamedDecl* class_of(const ParmVarDecl& parameter) {
+  const QualType type = parameter.getType().getNonReferenceType().getCanonicalType();
+  if (const auto* instance = type->getAs<TemplateSpecializationType>())
+    return dyn_cast_or_null<ClassTemplateDecl>(instance->getTemplateName().getAsTemplateDecl());
+  return type->getAsCXXRecordDecl();
+}
+
 /// Whether only a library's code may name it, and that code may be a kernel's.
 bool adapts_a_library(const CXXRecordDecl& record, const SourceManager& sources) {
   const auto* special = dyn_cast<ClassTemplateSpecializationDecl>(&record);
@@ -119,6 +127,20 @@ Outlined* Outliner::add(Kind kind, SourceRange range, Fields names) {
   return &outline_.emplace_back(Outlined{kind, *index, first, last, 0, std::move(names)});
 }
 
+Fields Outliner::own_classes_of(const FunctionDecl& function) const {
+  Fields names;
+  for (const ParmVarDecl* parameter : function.parameters()) {
+    const NamedDecl* type = class_of(*parameter);
+    // Any other may be in use with no word of its name.
+    if (type == nullptr || type->getIdentifier() == nullptr || type->getLocation().isMacroID() ||
+        !type->getDeclContext()->isFileContext())
+      continue;
+    const auto home = users_file(file_at(sources_, type->getLocation()));
+    if (home && files_.contains(*home)) names.emplace_back(type->getName());
+  }
+  return names;
+}
+
 // NOLINTBEGIN(misc-no-recursion)
 void Outliner::add_scope(const DeclContext& scope) {
   for (const Decl* each : scope.noload_decls()) {
@@ -141,8 +163,14 @@ void Outliner::add_declaration(const Decl& declaration) {
   const Decl& inner = without_template(&declaration);
   const auto* record = dyn_cast<CXXRecordDecl>(&inner);
   Kind kind = Kind::named;
+  Fields names = names_of(inner);
   if (const auto* function = dyn_cast<FunctionDecl>(&inner)) {
     kind = kind_of_function(*function);
+    // An operator that is only `constexpr` may be host code, so it goes with an operand's class.
+    if (kind == Kind::device && !is_marked<CUDADeviceAttr>(*function)) {
+      names = own_classes_of(*function);
+      if (!names.empty()) kind = Kind::named;
+    }
   } else if (const auto* variable = dyn_cast<VarDecl>(&inner)) {
     if (isTemplateInstantiation(variable->getTemplateSpecializationKind())) return;
     kind = kind_of_variable(*variable);
@@ -161,7 +189,7 @@ void Outliner::add_declaration(const Decl& declaration) {
     if (!(home && files_.contains(*home)) && adapts_a_library(*record, sources_))
       kind = Kind::device;
   }
-  if (add(kind, declaration.getSourceRange(), names_of(inner)) != nullptr && record != nullptr)
+  if (add(kind, declaration.getSourceRange(), std::move(names)) != nullptr && record != nullptr)
     add_members(*record);
 }
 

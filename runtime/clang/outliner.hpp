@@ -21,6 +21,8 @@ class Outliner {
   Outline finish(const clang::TranslationUnitDecl& unit);
 
  private:
+  /// Those among its parameters' that are outlined.
+  [[nodiscard]] Fields own_classes_of(const clang::FunctionDecl& function) const;
   void add_scope(const clang::DeclContext& scope);
   void add_declaration(const clang::Decl& declaration);
   void add_members(const clang::CXXRecordDecl& record);

@@ -19,6 +19,8 @@ FOR_KERNELS = [
     "typedef struct { char all[VALUE]; } @_t; using @ = @_t[1];\nenum { @_value = sizeof(@) + 1 };",
     "#ifdef __CUDA_ARCH__\nconstexpr int @_value = VALUE + 1;\n#else\nconstexpr int @_value = 1;\n#endif",
     'extern "C" { enum @ { @_value = VALUE + 1 }; }',
+    "struct @ { int n; }; constexpr int operator+(int a, const @& b) { return a + b.n; }\nenum { @_value = 1 + @{VALUE} };",
+    "template <int N> struct @ {}; template <int N> constexpr int operator+(@<N>) { return N + 1; }\nusing @_t = @<VALUE>; enum { @_value = +@_t() };",
 ]
 # NVRTC can read none of these.
 FOR_THE_HOST = [
@@ -31,6 +33,8 @@ FOR_THE_HOST = [
     "namespace { using @ = std::filesystem::path; }",
     'auto @ = [] { return std::filesystem::path("}"); };',
     "__attribute__((noinline)) void @() try { throw std::filesystem::path(); } catch (...) {}",
+    "struct @ { std::filesystem::path* own; }; constexpr bool operator!(@ x) { return !x.own; }",
+    "template <class T> struct @ { std::filesystem::path* own; };\ntemplate <class T> constexpr bool operator!(const @<T>& x) { return !x.own; }",
 ]
 MEMBERS = [
     "",
@@ -58,5 +62,20 @@ def test_a_kernel_gets_all_that_it_needs_and_no_host_code(seed, driver, monkeypa
     lines.append(f"__global__ void k() {{ static_assert({last} == {count + 1}); }}")
     monkeypatch.setenv("CUBINET_LOG", "1")
     inline("void f();", "\n".join(lines) + "\nvoid f() { k<<<1, 3>>>(); }").f()
+    assert driver.launch()["block"] == [3, 1, 1]
+    assert "runs again" not in capfd.readouterr().err
+
+
+def test_nvrtc_reads_a_class_that_names_the_standard_strings(driver, monkeypatch, capfd):
+    cuda = """#include <string>
+    struct Text {
+      template <class C, class T, class A> constexpr Text(const std::basic_string<C, T, A>&) {}
+      std::wstring wide() const;
+      static constexpr int most = 3;
+    };
+    __global__ void k(int* wide) { *wide = Text::most; }
+    void f() { k<<<1, Text::most>>>(nullptr); }"""
+    monkeypatch.setenv("CUBINET_LOG", "1")
+    inline("void f();", cuda).f()
     assert driver.launch()["block"] == [3, 1, 1]
     assert "runs again" not in capfd.readouterr().err

@@ -34,9 +34,11 @@ namespace std {
 
 /// All zeros is an empty one, and none points into itself. It is a template, as the view and the
 /// stream are, mainly so that a compile reads only the members that it uses.
-template <class Char>
+template <class Char, class Traits = void, class Allocator = allocator<Char>>
 class basic_string {
   static_assert(sizeof(Char) == 1, "cubinet does not support a text of anything but char");
+  static_assert(is_void_v<Traits> && is_same_v<Allocator, allocator<Char>>,
+                "cubinet does not support a string with its own traits or allocator");
   using __View = basic_string_view<Char>;
   /// An iterator is deduced, so that a literal 0 is a position.
   template <class Letter>
@@ -235,6 +237,7 @@ class basic_string {
   } local_;
 };
 using string = basic_string<char>;
+using wstring = basic_string<wchar_t>;
 
 inline string operator+(string left, string_view right) { return std::move(left += right); }
 inline string operator+(string left, char right) { return std::move(left += right); }
