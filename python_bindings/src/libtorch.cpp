@@ -17,6 +17,7 @@ Libtorch::Libtorch(const std::optional<detail::SharedLibrary>& library) {
   if (library && library->bind(is_neg_, "_ZN2at6native6is_negERKNS_6TensorE") &&
       library->bind(is_conj_, "_ZN2at6native7is_conjERKNS_6TensorE")) {
     library->bind(describe_, "_ZN2at17toDLPackNonOwningERKNS_6TensorEP8DLTensor");
+    library->bind(describe_for_, "_ZN2at17toDLPackNonOwningERKNS_6TensorEP8DLTensorb");
   }
 }
 
@@ -27,12 +28,13 @@ const Libtorch* Libtorch::for_objects_like(nb::handle tensor) {
   static const Libtorch found(library);
   const bool fits =
       nb::cast<std::uintptr_t>(address) == detail::cuda::address_of(*handle_in(tensor));
-  return fits && found.describe_ != nullptr ? &found : nullptr;
+  return fits && (found.describe_ != nullptr || found.describe_for_ != nullptr) ? &found : nullptr;
 }
 
 bool Libtorch::describe(nb::handle tensor, DLTensor& into) const noexcept {
   try {
-    describe_(handle_in(tensor), &into);
+    describe_ != nullptr ? describe_(handle_in(tensor), &into)
+                         : describe_for_(handle_in(tensor), &into, false);
     return true;
   } catch (...) {
     return false;

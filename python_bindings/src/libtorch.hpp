@@ -36,6 +36,7 @@ class Libtorch {
   bool (*is_neg_)(void* const*) = nullptr;
   bool (*is_conj_)(void* const*) = nullptr;
   void (*describe_)(void* const*, DLTensor*) = nullptr;
+  void (*describe_for_)(void* const*, DLTensor*, bool only_reading) = nullptr;  ///< a later torch's
 };
 
 /// The three words of the `PhiloxCudaState` that a generator gives while a graph is captured, which

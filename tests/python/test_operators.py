@@ -1,12 +1,13 @@
 """The generated declarations of ATen's operators, and how host code's calls reach torch."""
 
+import platform
 import subprocess
 import sys
 
 import pytest
 import torch
 from extensions import inline
-from recording import ROOT
+from recording import ROOT, run_python
 from torch.overrides import TorchFunctionMode
 
 import cubinet
@@ -124,3 +125,21 @@ def test_common_operators_run_no_python_and_raise_as_torch_does():
     assert called == [] or not torch.__version__.startswith("2.11.")
     with pytest.raises(RuntimeError, match=r"cannot be multiplied \(2x3 and 2x3\)"):
         f(x, y.T)
+
+
+@pytest.mark.skipif(
+    (sys.platform, platform.machine()) != ("linux", "x86_64")
+    or not hasattr(torch.Tensor, "__dlpack_c_exchange_api__"),
+    reason="only a recent torch on Linux x86-64 is called directly",
+)
+def test_an_operator_is_called_in_libtorch_and_not_through_python():
+    program = """
+        import torch
+        from cubinet._torch import operators
+        from cubinet.cpp_extension import load_inline
+
+        operators.plan = lambda name: (lambda *_: exit(f"{name} went through Python"), False)
+        source = "at::Tensor f(at::Tensor x) { return (x.view({2, -1}).sum(0) * 2).add(x[0]); }"
+        print(load_inline("direct", source, functions="f").f(torch.ones(4)).tolist())
+    """
+    assert run_python(program) == "[5.0, 5.0]"
