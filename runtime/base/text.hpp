@@ -47,6 +47,10 @@ inline bool is_one_of(std::string_view word, std::initializer_list<std::string_v
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
+inline bool starts_with_one_of(std::string_view word, const std::vector<std::string_view>& starts) {
+  return std::ranges::any_of(starts, [&](auto start) { return word.starts_with(start); });
+}
+
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 inline bool is_ascii(std::string_view text) {

@@ -7,10 +7,6 @@
 namespace cubinet::detail {
 namespace {
 
-bool starts_with_one_of(std::string_view word, std::string_view starts) {
-  return std::ranges::any_of(split(starts, ' '), [&](auto each) { return word.starts_with(each); });
-}
-
 /// The last line of the head, or 0. The user's own headers are edited too, so it ends before them.
 int end_of_head(const SourceTree& tree) {
   const SourceFile& source = tree.files()[0];
@@ -28,7 +24,7 @@ int end_of_head(const SourceTree& tree) {
     depth += int(word.starts_with("if")) - int(word == "endif");
     if (includes)
       has_a_library |=
-          include->file || starts_with_one_of(include->name, "cub/ cuda/ cooperative_");
+          include->file || starts_with_one_of(include->name, {"cub/", "cuda/", "cooperative_"});
     if (has_a_library && depth == 0 && (includes || word == "endif")) end = directive.back().line;
   }
   return end;
@@ -71,7 +67,7 @@ bool can_define_late(const Unit& unit, const std::set<std::size_t>& files, int l
                                });
   };
   const auto may_steer = [&](std::string_view macro) {
-    return starts_with_one_of(macro, of_cudas);
+    return starts_with_one_of(macro, split(of_cudas, ' '));
   };
   return !macros.empty() && std::ranges::none_of(macros, may_steer) && !names_one(0) &&
          std::ranges::none_of(files, names_one);

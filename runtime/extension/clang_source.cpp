@@ -152,9 +152,7 @@ bool steers_torchs_headers(std::string_view macro) {
       "USE_CUDA USE_ROCM USE_DISTRIBUTED USE_C10D_ USE_RPC USE_TENSORPIPE Py_LIMITED_API "
       "PY_SSIZE_T_CLEAN PYBIND11_ FMT_ _GLIBCXX_ __CUDA_NO_ CUDA_NO_ CUDA_API_PER_THREAD_ THRUST_ "
       "CUB_ CCCL_ _LIBCUDACXX_";
-  return macro != "_GLIBCXX_USE_CXX11_ABI" &&
-         std::ranges::any_of(split(starts, ' '),
-                             [&](auto each) { return macro.starts_with(each); });
+  return macro != "_GLIBCXX_USE_CXX11_ABI" && starts_with_one_of(macro, split(starts, ' '));
 }
 
 bool steers_them_itself(const SourceTree& tree) {

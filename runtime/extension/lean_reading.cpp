@@ -28,17 +28,13 @@ struct Needs {
       const CudaLibrary* library = library_of_function(word);
       const bool is_a_drivers_type = word.size() > 2 && word.starts_with("CU") && word[2] >= 'a';
       driver |= (library != nullptr && library->prefix == "cu") || is_a_drivers_type ||
-                starts_as(word, driver_words);
-      runtime |= library != nullptr || starts_as(word, runtime_words);
-      device |= starts_as(word, device_words);
+                starts_with_one_of(word, driver_words);
+      runtime |= library != nullptr || starts_with_one_of(word, runtime_words);
+      device |= starts_with_one_of(word, device_words);
     }
   }
 
   using Starts = std::vector<std::string_view>;
-  static bool starts_as(std::string_view word, const Starts& starts) {
-    return std::ranges::any_of(starts, [&](auto start) { return word.starts_with(start); });
-  }
-
   Starts driver_words = split(of_the_driver, ' ');
   Starts runtime_words = split(of_the_runtime, ' ');
   Starts device_words = split(of_the_device, ' ');
