@@ -175,6 +175,22 @@ def test_a_project_may_bring_its_own_thc_functions():
     assert module.f() == 24
 
 
+@pytest.mark.parametrize(
+    ("own", "expected"),
+    [
+        ("", 3),
+        ("template <class T> __host__ __device__ T THCCeilDiv(T a, T b) { return a + b; }", 10),
+    ],
+)
+def test_thcs_division_is_ours_unless_the_project_has_its_own(driver, own, expected):
+    cuda = f"""#include <THC/THC.h>
+    {own}
+    __global__ void k(long* x) {{ *x = THCCeilDiv(*x, 3L); }}
+    void f() {{ k<<<THCCeilDiv<long>(7, 3), 1>>>(nullptr); }}"""
+    inline("void f();", cuda).f()
+    assert driver.launch()["grid"] == [expected, 1, 1]
+
+
 def test_a_projects_own_thc_functions_are_called_with_no_state_too():
     module = inline("""
         struct THCState;

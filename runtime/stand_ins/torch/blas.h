@@ -24,7 +24,8 @@ inline cublasContext* getCurrentCUDABlasHandle() {
 
 struct THCState;
 #define THCState_getCurrentStream(state) at::cuda::getCurrentCUDAStream()
-template <class Integer>
-constexpr Integer THCCeilDiv(Integer total, Integer step) {
+/// torch has removed it, so a project may have its own. The pack lets that one be chosen.
+template <class Integer, class... None>
+constexpr Integer THCCeilDiv(Integer total, Integer step, None...) {
   return at::ceil_div(total, step);
 }
