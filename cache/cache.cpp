@@ -1,5 +1,6 @@
 #include "cache/cache.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace cubinet::detail {
