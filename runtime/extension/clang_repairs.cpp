@@ -1,5 +1,7 @@
 #include "runtime/extension/clang_repairs.hpp"
 
+#include <functional>
+
 #include "runtime/base/text.hpp"
 #include "runtime/source/tokens.hpp"
 

@@ -5,6 +5,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/binary/device_link.hpp"
 #include "runtime/extension/clang_run.hpp"
+#include "runtime/extension/host_object.hpp"
 #include "runtime/extension/kernel_source.hpp"
 #include "runtime/kernels/kernel_pass.hpp"
 #include "runtime/kernels/trimming.hpp"
