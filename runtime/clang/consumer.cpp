@@ -8,6 +8,7 @@
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
 
 #include "runtime/base/text.hpp"
 #include "runtime/clang/device_module.hpp"
@@ -32,6 +33,13 @@ std::set<std::size_t> files_to_outline(const Job& job) {
   for (const std::string& name : job.name_expressions)
     files.insert(leading_number(name).value_or(0));
   return files;
+}
+
+/// pybind11 has tables and functions that use only each other. LLVM would optimise all 2,000, and
+/// drop them at the end.
+void drop_dead_code(llvm::Module& module) {
+  llvm::ModuleAnalysisManager none;
+  llvm::GlobalDCEPass().run(module, none);
 }
 
 /// The code is made only once the whole file has been parsed without an error.
@@ -127,6 +135,7 @@ class Consumer final : public ASTConsumer {
       if (!host_sides.empty())
         tell_(encode(JobResult{
             .status = JobResult::Status::under_way, .log = {}, .report = encode(report_)}));
+      drop_dead_code(module);
     } else if (const std::string error = finish_device_module(module, job_); !error.empty()) {
       return fail(error);
     }
