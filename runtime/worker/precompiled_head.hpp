@@ -21,7 +21,7 @@ class PrecompiledHead {
  public:
   PrecompiledHead(const WorkerLibrary& nvrtc, Job& job) : nvrtc_(nvrtc) {
     if (job.head.empty() || !has_fixed_addresses()) return;
-    static const bool has_room = nvrtc.call("nvrtcSetPCHHeapSize", std::size_t{1} << 30U) == 0;
+    static const bool has_room = make_room(job);
     if (!has_room) return;
     const auto address = reinterpret_cast<std::uintptr_t>(nvrtc.address_of("nvrtcVersion"));
     const Path head = to_path(job.head);
@@ -65,6 +65,19 @@ class PrecompiledHead {
   }
 
  private:
+  /// NVRTC maps that memory at the first compile that asks for a head, even for one that is absent.
+  /// After a compile that went without, it would lie elsewhere than in the other workers.
+  [[nodiscard]] bool make_room(const Job& job) const {
+    if (nvrtc_.call("nvrtcSetPCHHeapSize", std::size_t{1} << 30U) != 0) return false;
+    const std::string absent = concat("--use-pch=", job.head, ".absent");
+    const std::array<const char*, 2> options{absent.c_str(), "--no-cache"};
+    const bool has_a_cache = std::ranges::count(job.options, options[1]) != 0;
+    void* program = nullptr;
+    nvrtc_.require("nvrtcCreateProgram", &program, "", "empty.cu", 0, nullptr, nullptr);
+    std::ignore = nvrtc_.call("nvrtcCompileProgram", program, has_a_cache ? 2 : 1, options.data());
+    return nvrtc_.call("nvrtcDestroyProgram", &program) == 0;
+  }
+
   /// Those that this worker has checked, each with its warnings.
   static std::map<Path, std::string>& sound_files() {
     static std::map<Path, std::string> files;

@@ -2,6 +2,8 @@
 
 import subprocess
 import warnings
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from recording import command, run_python
@@ -121,3 +123,15 @@ def test_the_store_lists_and_evicts_heads(heads):
     assert command("cache", "verify").endswith("sound")
     command("cache", "prune", "--size", "1M")
     assert heads() == []
+
+
+def test_a_head_serves_the_workers_that_went_without_while_it_was_made(heads, monkeypatch):
+    monkeypatch.setenv("MAX_JOBS", "3")
+    source = "#include <cub/block/block_reduce.cuh>\n" + SOURCE
+    found = []
+    for edit in range(3):
+        with ThreadPoolExecutor(3) as pool:
+            list(pool.map(partial(compiled, edit, source=source), range(3)))
+        found.append(heads())
+    assert len(found[0]) == 1
+    assert found == [found[0]] * 3
