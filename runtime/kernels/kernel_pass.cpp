@@ -7,6 +7,7 @@
 #include "runtime/binary/device_link.hpp"
 #include "runtime/kernels/kernel_names.hpp"
 #include "runtime/kernels/probes.hpp"
+#include "runtime/kernels/subjects.hpp"
 #include "runtime/kernels/trimming.hpp"
 #include "runtime/kernels/warnings.hpp"
 #include "runtime/nvrtc/compiler_log.hpp"
@@ -187,90 +188,6 @@ DeviceCode compile_one(Compilation& compilation, Pass pass, const std::string& w
   return code;
 }
 
-/// A kernel or a variable, found in the PTX and waiting for its type.
-struct Subject {
-  std::string name;
-  std::string function_type;
-  const ptx::Function* kernel;
-  const ptx::Variable* variable;
-};
-
-std::vector<Subject> subjects_in(const ptx::Outline& outline, const Declarations& declarations) {
-  std::vector<std::pair<const ptx::Function*, SymbolName>> kernels;
-  for (const auto& function : outline.functions) {
-    if (!function.is_kernel || !function.body) continue;
-    const std::string symbol(function.name);
-    if (symbol.starts_with("_ZN3cub"))
-      continue;  // its own kernels, which only its host code launches
-    kernels.emplace_back(&function, read_symbol(symbol).value_or(SymbolName{symbol, {}}));
-  }
-  std::vector<Subject> subjects;
-  for (const auto& kernel : kernels) {
-    const auto& [function, symbol] = kernel;
-    const auto same_name = [&](const auto& other) {
-      return other.second.name == kernel.second.name;
-    };
-    if (std::count_if(kernels.begin(), kernels.end(), same_name) > 1) {
-      const std::string list = concat('(', join(symbol.parameter_types, ", "), ')');
-      subjects.push_back({symbol.name + list, "void" + list, function, nullptr});
-    } else {
-      // The symbol of an `extern "C"` kernel leaves out its namespaces.
-      const std::string name = qualify(symbol.name, declarations);
-      subjects.push_back({name, concat("decltype(", name, ')'), function, nullptr});
-    }
-  }
-  for (const auto& variable : outline.variables) {
-    const auto symbol = read_symbol(std::string(variable.storage.name));
-    if (variable.space == ".shared" || variable.linkage == ptx::Linkage::external || !symbol ||
-        symbol->name.starts_with("__") || symbol->name.starts_with("std::") ||
-        symbol->name.find_first_of("$( ") != std::string::npos) {
-      continue;
-    }
-    subjects.push_back(
-        {symbol->name, concat("void(decltype(&", symbol->name, "))"), nullptr, &variable});
-  }
-  return subjects;
-}
-
-/// Returns a probe for each subject. Those that C++ cannot name from outside, such as a kernel
-/// instantiated on a lambda, are removed and noted in the log.
-Fields probe_subjects(Compilation& compilation, std::vector<Subject>& subjects, std::string& log) {
-  if (subjects.empty()) return {};
-  const auto ask_about_subjects = [&](Pass& pass) {
-    pass.epilogue = "#line 1 \"<probes>\"\n";
-    pass.name_expressions.clear();
-    for (std::size_t i = 0; i < subjects.size(); ++i) {
-      const std::string& type = subjects[i].function_type;
-      pass.epilogue +=
-          concat("using __cubinet_type", i, " = ", contains(type, "{") ? "?" : type, ";\n");
-      pass.name_expressions.push_back(probe_expression(concat("__cubinet_type", i)));
-    }
-  };
-  Pass probing{.options = {concat("--std=c++", compilation.unit().flags.standard),
-                           compilation.target().option("compute")},
-               .rewrites = {.skip_kernel_bodies = true}};
-  ask_about_subjects(probing);
-  probing.remedy = [&](Pass& pass, const JobResult& result) -> Retry {
-    std::set<std::size_t, std::greater<>> unnameable;
-    for (const auto& error : read_errors(result.log)) {
-      const auto index = static_cast<std::size_t>(error.place.line - 1);
-      if (error.place.file == "<probes>" && index < subjects.size()) unnameable.insert(index);
-    }
-    if (unnameable.empty()) return std::nullopt;
-    for (const std::size_t index : unnameable) {
-      log += concat("cubinet: ", subjects[index].name,
-                    " cannot be named from outside its file, so it is not listed\n");
-      subjects.erase(subjects.begin() + static_cast<std::ptrdiff_t>(index));
-    }
-    ask_about_subjects(pass);
-    return "some kernels or variables cannot be named from outside";
-  };
-  list_members(compilation.unit(), probing);
-  if (const auto& say = compilation.context().log)
-    say("it runs again, since the kernels' parameters are not known yet");
-  return compilation.complete(probing).lowered_names;
-}
-
 void warn_of_lost_instances(const Compilation& compilation, const Declarations& declarations) {
   const std::set<std::string> gone = compilation.lessons().left_out.words;
   for (const KernelDeclaration& each : declarations) {
@@ -285,13 +202,16 @@ void warn_of_lost_instances(const Compilation& compilation, const Declarations& 
   }
 }
 
-DeviceCode compile_all(Compilation& compilation, const Pass& pass) {
+DeviceCode compile_all(Compilation& compilation, Pass pass) {
+  probe_ahead(compilation.unit(), pass);
   JobResult result = compilation.complete(pass);
   const Declarations declarations = declarations_in(compilation.unit().tree);
   warn_of_lost_instances(compilation, declarations);
   const ptx::Outline outline = ptx::read_outline(result.ptx);
   auto subjects = subjects_in(outline, declarations);
-  const Fields probes = probe_subjects(compilation, subjects, result.log);
+  std::optional<Fields> found = probes_in(result, pass, subjects);
+  const Fields probes =
+      found ? std::move(*found) : probe_subjects(compilation, subjects, result.log);
 
   DeviceCode code;
   for (std::size_t i = 0; i < subjects.size(); ++i) {

@@ -87,12 +87,16 @@ std::vector<KernelDeclaration> find_kernel_declarations(Tokens tokens) {
   std::vector<KernelDeclaration> declarations;
   std::vector<std::string> scopes;  // one per open brace: `name::` for a namespace, else empty
   std::size_t statement = 0;
+  int conditions = 0;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const Token& token = tokens[i];
     const Tokens before = tokens.subspan(statement, i - statement);
+    if (token.directive != 0 && i > 0 && tokens[i - 1] == "#")
+      conditions += int(is_one_of(token.text, {"if", "ifdef", "ifndef"})) - int(token == "endif");
     if (token == "__global__") {
       if (auto declaration = read_declaration(tokens, i)) {
         declaration->name.insert(0, join(scopes, ""));
+        declaration->is_conditional = conditions != 0 || token.directive != 0;
         const auto head = std::find(before.begin(), before.end(), "template");
         declaration->is_template = head != before.end();
         if (before.end() - head > 2 && head[1] == "<") {

@@ -13,6 +13,7 @@ namespace cubinet::detail {
 struct KernelDeclaration {
   std::string name;  ///< with its named namespaces
   bool is_template = false;
+  bool is_conditional = false;               ///< within an `#if`, or a macro's definition
   std::vector<std::string> parameter_names;  ///< empty where a parameter has none
   /// These two have each one's tokens, with a space between them.
   std::vector<std::string> parameters;

@@ -260,3 +260,23 @@ def section(cubin, name):
         if cubin.startswith(name + b"\0", start + at)
     )
     return found
+
+
+@pytest.mark.parametrize(
+    ("more", "names", "runs"),
+    [
+        ("", ["k"], 1),
+        ('namespace own { extern "C" __global__ void other(int*) {} }', ["k", "own::other"], 1),
+        ("#if 0\n__global__ void absent() {}\n#endif", ["k"], 2),
+        ("#include <cub/warp/warp_reduce.cuh>", ["k"], 1),
+        ("#define OPEN namespace a {\nOPEN __global__ void hidden() {} }", ["a::hidden", "k"], 4),
+        ("#define KERNEL(name) __global__ void name() {}\nKERNEL(made)", ["k", "made"], 2),
+        ("__device__ int counter;", ["k"], 2),
+    ],
+)
+def test_kernels_that_the_text_shows_need_no_second_pass(monkeypatch, capfd, more, names, runs):
+    monkeypatch.setenv("CUBINET_LOG", "1")
+    kernels = cubinet.compile_kernel("__global__ void k(const float* x, int n) {}\n" + more).kernels
+    assert sorted(kernels) == names
+    assert str(kernels["k"]) == "k(const float* x, int n)"
+    assert capfd.readouterr().err.count(": run ") == runs
