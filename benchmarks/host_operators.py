@@ -27,21 +27,24 @@ def main() -> None:
     device = "cuda" if torch.cuda.is_available() else "cpu"
     if device == "cpu":
         os.environ.setdefault("CUBINET_ARCH", "sm_90")
-    ours = cubinet.cpp_extension.load_inline("ours", SOURCE, functions=list(BODIES))
+    modules = []
+    for headers in ("stand-ins", "torch"):
+        os.environ["CUBINET_HEADERS"] = headers
+        name = f"with_{headers.replace('-', '_')}"
+        modules.append(cubinet.cpp_extension.load_inline(name, SOURCE, functions=list(BODIES)))
     with tempfile.TemporaryDirectory() as folder:
         theirs = torch.utils.cpp_extension.load_inline(
             "theirs", SOURCE, functions=list(BODIES), extra_cflags=["-O2"], build_directory=folder
         )
     x = torch.rand(4, 8, device=device)
-    print(f"| Seven operators, on {device} | cubinet, µs | torch's build, µs | Ratio |")
+    print(f"| Seven operators, on {device} | Stand-ins, µs | torch's headers | torch's build |")
     print("|---|---|---|---|")
     for name in BODIES:
-        functions = [getattr(each, name) for each in (ours, theirs)]
-        torch.testing.assert_close(*(each(x) for each in functions))
-        own, native = (
-            1e6 * each for each in medians_in_turns([partial(f, x) for f in functions], 100)
-        )
-        print(f"| {name} | {own:.1f} | {native:.1f} | {own / native:.2f} |")
+        calls = [partial(getattr(each, name), x) for each in (*modules, theirs)]
+        for call in calls:
+            torch.testing.assert_close(call(), calls[-1]())
+        times = medians_in_turns(calls, 100)
+        print(f"| {name} |", *(f"{1e6 * each:.1f} ({each / times[-1]:.2f}) |" for each in times))
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib.util import find_spec, module_from_spec
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -48,15 +50,25 @@ def convolution(extension: Any, zeros: Zeros) -> Iterator[object]:
     )
 
 
+def boxes(extension: Any, zeros: Zeros) -> Iterator[object]:
+    yield extension.bbox_overlaps(zeros(9, 4), zeros(7, 4), zeros(9, 7), 0, False, 0)
+
+
+def scatter(extension: Any, zeros: Zeros) -> Iterator[object]:
+    yield extension.scatter_max(zeros(70, 5), zeros(70, dtype=torch.int64), 0, dim_size=10)
+
+
 PACKAGES = {
     "flash_attn": ("flash_attn_2_cuda", attention),
     "mamba_ssm": ("selective_scan_cuda", scan),
     "causal_conv1d": ("causal_conv1d_cuda", convolution),
+    "mmcv": ("mmcv._ext", boxes),
+    "torch_scatter": ("torch_scatter", scatter),
 }
 
 
 def use(package: str) -> None:
-    """Prints the seconds of the import, the forward and the backward."""
+    """Prints the seconds of the import, the forward and any backward."""
     zeros: Zeros = partial(torch.zeros, device="cuda")
     finish = torch.cuda.synchronize
     if "CUBINET_ARCH" in os.environ:
@@ -65,13 +77,15 @@ def use(package: str) -> None:
         zeros, finish = importlib.import_module("pretending").make_zeros(setattr), lambda *_: None
     zeros(1)
     name, steps = PACKAGES[package]
+    if "." in name:  # the package itself imports much that the extension does not need
+        sys.modules[package] = module_from_spec(find_spec(package))
     times = [time.perf_counter()]
     extension = importlib.import_module(name)
     times.append(time.perf_counter())
     for _ in steps(extension, zeros):
         finish()
         times.append(time.perf_counter())
-    print(*(times[i + 1] - times[i] for i in range(3)))
+    print(*(after - before for before, after in pairwise(times)), *["nan"] * (4 - len(times)))
 
 
 def watch(command: list[Any], variables: dict[str, str]) -> tuple[float, float, str]:
@@ -90,7 +104,7 @@ def watch(command: list[Any], variables: dict[str, str]) -> tuple[float, float, 
         return time.perf_counter() - start, peak / 1e9, output.read()
 
 
-def measure(package: str, archive: Path, folder: Path) -> None:
+def measure(package: str, archive: Path, folder: Path, by_torch: bool) -> None:
     shutil.unpack_archive(archive, folder / "project")
     (project,) = (folder / "project").iterdir()
     paths = [str(folder / "site"), *filter(None, [os.environ.get("PYTHONPATH")])]
@@ -99,28 +113,30 @@ def measure(package: str, archive: Path, folder: Path) -> None:
     if not torch.cuda.is_available():
         variables["CUBINET_ARCH"] = "sm_90"
     words = ["install", project, "--no-deps", "--no-index", f"--target={folder / 'site'}"]
-    installing, install_peak, _ = watch(["-m", "cubinet", *words], variables)
+    command = ["pip", *words, "--no-build-isolation"] if by_torch else ["cubinet", *words]
+    installing, install_peak, _ = watch(["-m", *command], variables)
     using, use_peak, printed = watch([__file__, "--use", package], variables)
     figures = [installing, *map(float, printed.split()), installing + using, install_peak, use_peak]
-    print(f"| {package} |", *(f"{each:.3g} |" for each in figures), flush=True)
+    print(f"| {package} |", *(f"{each:.3g} |".removeprefix("nan") for each in figures), flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--archives", type=Path, default=ROOT / "build/corpus")
-    parser.add_argument("--only", choices=PACKAGES)
+    parser.add_argument("--only", choices=PACKAGES, nargs="+", default=PACKAGES)
+    parser.add_argument("--torch", action="store_true", help="time torch's build, with nvcc")
     parser.add_argument("--use", choices=PACKAGES, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.use:
         return use(arguments.use)
     print("| Package | Install, s | Import, s | Forward, s | Backward, s | In all, s", end=" ")
     print("| Largest process: installing, GB | Launching, GB |\n" + "|---" * 8 + "|")
-    for package in [arguments.only] if arguments.only else PACKAGES:
+    for package in arguments.only:
         archive = next(arguments.archives.glob(f"{package}-*"), None)
         if archive is None:
             sys.exit(f"{package} is not in {arguments.archives}. Run scripts/corpus.")
         with tempfile.TemporaryDirectory() as folder:
-            measure(package, archive, Path(folder))
+            measure(package, archive, Path(folder), arguments.torch)
 
 
 if __name__ == "__main__":
