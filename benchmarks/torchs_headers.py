@@ -1,4 +1,4 @@
-"""An extension that needs torch's own headers, beside torch's build. Needs a GPU and nvcc."""
+"""An extension that needs torch's own headers, beside torch's build. Needs nvcc."""
 
 import os
 import tempfile
@@ -6,7 +6,6 @@ import time
 from pathlib import Path
 from typing import Any
 
-import torch
 import torch.utils.cpp_extension
 from processes import caches_in
 
@@ -24,19 +23,15 @@ void scale(at::Tensor x) { k<<<1, x.numel()>>>(x.data_ptr<float>()); }"""
 
 
 def seconds(builder: Any, edit: int) -> float:
-    """From the load through a finished call."""
     sources = (each.replace("EDIT", str(edit)) for each in (HOST, CUDA))
-    x = torch.ones(1, 12, device="cuda")
     start = time.perf_counter()
-    name = f"{builder.__name__.partition('.')[0]}_{edit}"
-    found = builder.load_inline(name, *sources, functions="f").f(x).tolist()
-    assert found == [[edit] * (12 // edit)]
+    builder.load_inline(f"{builder.__name__.partition('.')[0]}_{edit}", *sources, functions="f")
     return time.perf_counter() - start
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(caches_in(Path(folder)))
+        os.environ.update(caches_in(Path(folder)), CUBINET_ARCH="sm_90", TORCH_CUDA_ARCH_LIST="9.0")
         first, later = (seconds(cubinet.cpp_extension, edit) for edit in (2, 3))
         theirs = seconds(torch.utils.cpp_extension, 3)
     print("| With the precompiling, s | A later extension, s | torch's build, s | Times sooner |")
