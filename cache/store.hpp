@@ -53,6 +53,8 @@ class Store {
   /// Where NVRTC's workers keep precompiled heads. Those are no entries, and are checked by whoever
   /// reads them, but they count against the limit and are evicted alike.
   [[nodiscard]] Path heads() const { return folder_ / "heads"; }
+  /// One takes 200 to 500 MB, and must not push the entries out.
+  [[nodiscard]] bool has_room_for_heads() const { return limit() >= std::uint64_t{4} << 30U; }
   static bool is_a_head(const Path& file) { return file.extension() == ".head"; }
 
   [[nodiscard]] Path root() const { return folder_.parent_path(); }

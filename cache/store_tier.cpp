@@ -8,7 +8,7 @@ namespace cubinet::detail {
 std::optional<Entry> StoreTier::find(const Query& query) {
   if (!store) return std::nullopt;
   auto entry = store->find(query.id_with({}));
-  if (entry || !query.has_macro_includes) return entry;
+  if (entry || !query.may_learn_includes) return entry;
   for (const Fields& includes : store->include_lists(query.id.lookup)) {
     if (auto found = store->find(query.id_with(includes))) return found;
   }

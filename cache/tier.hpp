@@ -14,7 +14,7 @@ struct Query {
   EntryId id;  ///< without its key
   /// The key that the source has now, if its compile made these includes through macros.
   std::function<std::string(const Fields& includes)> key_with;
-  bool has_macro_includes = false;
+  bool may_learn_includes = false;  ///< from its compile, so that `key_with` may matter
   /// Whether code for the target of that name would do as well.
   std::function<bool(std::string_view)> accepts_target;
   /// No trouble with a tier fails a load. It is told to this.

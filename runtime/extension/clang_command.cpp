@@ -183,7 +183,7 @@ Fields host_dialect(const Flags& flags) {
                           [](const std::string& each) { return each.ends_with("=native"); }))
     fields.push_back(digest(describe_processor()));
   if (flags.installed) fields.push_back(flags.installed->identity);
-  if (flags.installed && flags.installed->is_strict) fields.emplace_back("strict");
+  if (flags.is_strict()) fields.emplace_back("strict");
   return fields;
 }
 

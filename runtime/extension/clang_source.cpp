@@ -232,7 +232,7 @@ ClangSource clang_source(const Toolchain& toolchain, const Unit& unit, const Rea
   }
   if (host_system == "windows") forgive_unused_system_headers(unit.tree, source.headers);
   source.headers["cubinet/view.h"] = for_both_sides("#include_next <cubinet/view.h>\n");
-  const bool is_strict = unit.flags.installed && unit.flags.installed->is_strict;
+  const bool is_strict = unit.flags.is_strict();
   if (!is_strict && names_a_removed_cub_functor(unit.tree)) {
     constexpr const char* operators = "cub/thread/thread_operators.cuh";
     source.headers[operators] =

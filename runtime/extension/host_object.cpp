@@ -101,8 +101,7 @@ Sections compile_host_object(Compilation& compilation, bool is_cuda, const Path&
           ? compile_c_file(compilation)
           : run_clang_on(compilation, {Job::Kind::host_object, is_cuda, false, precompiled},
                          files_to_outline, tell);
-  if (const auto& installed = compilation.unit().flags.installed;
-      installed && installed->is_strict && !report.entities.empty())
+  if (compilation.unit().flags.is_strict() && !report.entities.empty())
     refuse_calls_of_host_code(compilation);
   Sections sections = sections_for(compilation, std::move(report));
   sections["object"] = std::move(object);

@@ -122,9 +122,9 @@ host::ExtensionCode take_host_code(const Plan& plan, Products& products) {
       take_library(plan, entry.sections), {}, {}, cuda_release_of(entry.id.builder)};
   for (const auto& [unit, is_cuda] : plan.files)
     code.files.push_back({is_cuda, has_per_thread_stream(unit->flags)});
-  const auto& installed = plan.files[0].unit->flags.installed;
-  code.has_libtorch = installed != nullptr;
-  code.is_strict = installed && installed->is_strict;
+  const Flags& flags = plan.files[0].unit->flags;
+  code.has_libtorch = flags.installed != nullptr;
+  code.is_strict = flags.is_strict();
   code.calls_other_code = code.has_libtorch || !plan.link_inputs.words.empty();
   return code;
 }

@@ -42,9 +42,7 @@ std::shared_ptr<LoadedModule> KernelSources::load(const std::shared_ptr<Engine>&
   Plan plan = plan_of(request_, files_);
   warn_of_unknown_flags(settings, plan);
   LoadContext context = engine->context(settings, target);
-  // A head takes 200 to 500 MB, and must not push the entries out.
-  constexpr std::uint64_t least_limit = std::uint64_t{4} << 30U;
-  if (const auto& store = context.cache.store->store; store && store->limit() >= least_limit)
+  if (const auto& store = context.cache.store->store; store && store->has_room_for_heads())
     context.heads = store->heads();
   Products products = engine->carry_out(context, plan);
   tell_messages(context, plan, products);

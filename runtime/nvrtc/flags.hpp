@@ -40,6 +40,7 @@ struct Flags {
   std::vector<std::string> unknown;            ///< each once
   std::shared_ptr<const Installed> installed;  ///< null if host code has the stand-ins
 
+  [[nodiscard]] bool is_strict() const { return installed && installed->is_strict; }
   /// Equal for any two spellings of the same flags.
   [[nodiscard]] std::vector<std::string> nvrtc_options() const;
   /// What else changes a compile's result. It is empty for most loads.

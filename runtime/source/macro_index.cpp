@@ -26,13 +26,6 @@ const std::vector<MacroIndex::Definition>& MacroIndex::definitions_of(std::strin
   return found == definitions_.end() ? none : found->second;
 }
 
-bool MacroIndex::may_be(const Token& token, std::string_view word) const {
-  const auto& all = definitions_of(token.text);
-  return token == word || std::any_of(all.begin(), all.end(), [&](const Definition& each) {
-           return !each.is_function && each.body.size() == 1 && each.body[0] == word;
-         });
-}
-
 std::set<std::string_view> MacroIndex::words_reached_from(Tokens tokens) const {
   std::set<std::string_view> words;
   for (std::vector<Tokens> waiting{tokens}; !waiting.empty();) {

@@ -26,9 +26,6 @@ class MacroIndex {
 
   [[nodiscard]] const std::vector<Definition>& definitions_of(std::string_view name) const;
 
-  /// Whether `token` is `word`, or a macro that may stand for it alone.
-  [[nodiscard]] bool may_be(const Token& token, std::string_view word) const;
-
   /// The words that expanding these tokens may bring, including those inside string literals.
   [[nodiscard]] std::set<std::string_view> words_reached_from(Tokens tokens) const;
 

@@ -35,6 +35,8 @@ def driver():
 
 @pytest.fixture
 def zeros(driver, monkeypatch):
+    if os.environ.get("CUBINET_HEADERS") == "torch":
+        pytest.skip("libtorch does not take a CPU tensor for a GPU's")
     return make_zeros(monkeypatch.setattr)
 
 

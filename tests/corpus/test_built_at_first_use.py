@@ -23,7 +23,7 @@ def test_cuda_is_not_turned_off(script, package, function):
 try:
     _C.{function}()
 except TypeError as error:
-    print(error)"""
+    print(*str(error).split())"""
     assert f"{function}(" in script(package, text)
 
 
