@@ -25,6 +25,12 @@ bool is_torchs(const CXXRecordDecl& record) {
 
 /// NVRTC reads the stand-ins even where host code has torch's own headers.
 bool has_the_layout_of_its_stand_in(const CXXRecordDecl& record) {
+  if (record.getName() == "PhiloxCudaState") {  // an earlier torch has a shorter offset
+    const auto bits_of = [&](const FieldDecl* each) {
+      return record.getASTContext().getTypeSize(each->getType());
+    };
+    return llvm::equal(llvm::map_range(record.fields(), bits_of), std::array{64U, 64U, 64U, 8U});
+  }
   return is_one_of(record.getName(), {"Half", "BFloat16", "complex", "Float8_e4m3fn", "Float8_e5m2",
                                       "GenericPackedTensorAccessor"});
 }

@@ -103,7 +103,7 @@ class FileBuild {
       findings = {lessons_in(*sections), roll_in(*sections), sections->at("report")};
       if (plan_.links_device_code()) findings->roll.groups = 0;
     }
-    census_.add_file(findings ? findings->roll.count() : 0);
+    census_.add_file(findings ? findings->roll.hashes.size() : 0);
     promise_.set_value(std::move(findings));
   }
 

@@ -177,7 +177,7 @@ bool Products::from_cache() const { return std::ranges::all_of(all(), &Built::fr
 std::size_t Products::count_kernels() const {
   std::size_t kernels = 0;
   for (const File& file : files) {
-    if (file.host) kernels += roll_in(file.host->entry.sections).count();
+    if (file.host) kernels += roll_in(file.host->entry.sections).hashes.size();
   }
   return kernels;
 }

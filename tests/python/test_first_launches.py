@@ -33,6 +33,16 @@ def test_only_what_is_launched_is_compiled_and_only_once(driver, cache):
     assert cubinet.stats().compiles == before + 2
 
 
+def test_kernels_with_no_name_make_an_extension_large_too(driver):
+    launches = "k<<<1, 2>>>([] __device__ {});\n" * 64
+    cuda = f"template <class F> __global__ void k(F f) {{ f(); }}\nvoid f() {{ {launches} }}"
+    module = inline("void f();", cuda)
+    before = cubinet.stats().compiles
+    module.f()
+    assert len({each["kernel"] for each in driver.take("launch")}) == 64
+    assert cubinet.stats().compiles == before + 1
+
+
 def test_a_small_extension_is_compiled_at_its_load(cache):
     load(count=63)
     assert compiled(cache) == [list(range(63))]

@@ -201,3 +201,17 @@ def test_torchs_types_reach_a_kernel_with_their_own_layout(driver, monkeypatch):
     packed, informed = (each["arguments"][0] for each in driver.take("launch"))
     assert bytes.fromhex(packed) == struct.pack("Q4i", x.data_ptr(), 6, 4, 1, 6)
     assert bytes.fromhex(informed)[:16] == struct.pack("Q2i", x.data_ptr(), 6, 4)
+
+
+def test_nvrtc_compiles_a_kernel_that_takes_a_generators_state(driver, tree, monkeypatch):
+    monkeypatch.setenv("CUBINET_HEADERS", "torch")
+    text = """#include <cstdint>
+    #include <ATen/cuda/PhiloxCudaState.h>
+    __global__ void k(at::PhiloxCudaState state) {
+    #if defined(__CUDA_ARCH__) && !defined(__CUDACC_RTC__)
+    #error Clang has got it
+    #endif
+    }
+    extern "C" void launch() { k<<<1, 1>>>(at::PhiloxCudaState(5, 7)); }"""
+    launches(tree, text).launch()
+    assert struct.unpack("3Q?7x", driver.launch()["arguments"][0]) == (5, 7, 0, False)
