@@ -1,7 +1,7 @@
+#define CUB_STDERR  // first, since torch's own headers include a part of CUB
 #include <ATen/cuda/CUDAContext.h>
 #include <torch/extension.h>
 
-#define CUB_STDERR
 #include <cub/cub.cuh>
 
 /// CUB's calls are made twice: first for the size of their scratch space.
