@@ -55,6 +55,7 @@ constexpr bool __cubinet_has_global(const char* text) {
 #endif
 
 #define __CUBINET_KEPT extern "C"
+#define __CUBINET_RUNS_ONCE
 
 // NVRTC puts every constant into the cubin, and each costs the driver microseconds at a load. The
 // attribute leaves it out. A pass that then fails for want of its address is run again without.

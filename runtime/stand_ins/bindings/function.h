@@ -89,4 +89,4 @@ void push_function(Callable callable, pybind11::return_value_policy policy = {})
     Class object{__VA_ARGS__};                                  \
     C10_CONCATENATE(__cubinet_body, name)(object);              \
   }                                                             \
-  void C10_CONCATENATE(__cubinet_body, name)(Class & variable)
+  __CUBINET_RUNS_ONCE void C10_CONCATENATE(__cubinet_body, name)(Class & variable)

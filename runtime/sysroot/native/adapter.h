@@ -9,6 +9,8 @@
 #define __CUBINET_NATIVE
 #define __CUBINET_CONSTANT constexpr
 #define __CUBINET_KEPT extern "C" __attribute__((used, cold, minsize))
+/// The optimiser's time grows with the square of a function's length.
+#define __CUBINET_RUNS_ONCE __attribute__((optnone))
 #define __CUBINET_TEXT(...) #__VA_ARGS__
 #define __CUBINET_PASTE(left, right) left##right
 #define __CUBINET_UNWRAP(...) __VA_ARGS__
