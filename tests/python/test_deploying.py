@@ -207,7 +207,7 @@ def test_prewarm_refuses_what_a_load_could_not_link(tree):
     loads = [{"extension": "e", "sources": ["e.cpp"], "torch": "2.11.0"}]
     root = tree({"m.json": json.dumps({"version": 1, "loads": loads}), "e.cpp": PROJECT["e.cpp"]})
     errors = command("prewarm", root / "m.json", "--arch=sm_90", "--bundle", root / "b", status=1)
-    assert "e.cpp:2: error: f() is declared, but none of the sources defines it" in errors
+    assert "e.cpp:3: error: f() is declared, but none of the sources defines it" in errors
     assert not (root / "b").exists()
 
 
