@@ -276,7 +276,9 @@ def section(cubin, name):
 )
 def test_kernels_that_the_text_shows_need_no_second_pass(monkeypatch, capfd, more, names, runs):
     monkeypatch.setenv("CUBINET_LOG", "1")
-    kernels = cubinet.compile_kernel("__global__ void k(const float* x, int n) {}\n" + more).kernels
-    assert sorted(kernels) == names
-    assert str(kernels["k"]) == "k(const float* x, int n)"
-    assert capfd.readouterr().err.count(": run ") == runs
+    binary = cubinet.compile_kernel("__global__ void k(const float* x, int n) {}\n" + more)
+    assert sorted(binary.kernels) == names
+    assert str(binary.kernels["k"]) == "k(const float* x, int n)"
+    # NVRTC 12.1 keeps every constant, and variables need the second pass.
+    least = 2 if ".version 8.1\n" in binary.ptx else 1
+    assert capfd.readouterr().err.count(": run ") == max(runs, least)
