@@ -47,7 +47,8 @@ inline bool is_one_of(std::string_view word, std::initializer_list<std::string_v
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
-inline bool starts_with_one_of(std::string_view word, const std::vector<std::string_view>& starts) {
+template <class Starts = std::initializer_list<std::string_view>>
+bool starts_with_one_of(std::string_view word, const Starts& starts) {
   return std::ranges::any_of(starts, [&](auto start) { return word.starts_with(start); });
 }
 

@@ -14,11 +14,6 @@ namespace {
 
 using ptx::Linkage;
 
-bool has_any_prefix(std::string_view name, std::initializer_list<std::string_view> starts) {
-  return std::any_of(starts.begin(), starts.end(),
-                     [&](std::string_view start) { return name.starts_with(start); });
-}
-
 /// One name in one file.
 struct DeviceSymbol {
   std::size_t file = 0;
@@ -36,12 +31,13 @@ struct DeviceSymbol {
   /// Host code could name it in `cudaMemcpyToSymbol`.
   [[nodiscard]] bool is_users_variable() const {
     return is_one_of(space, {".global", ".const"}) &&
-           !has_any_prefix(name, {"$", "__unnamed", "__const", "__cubinet", "_ZT", "_ZSt", "_ZNSt",
-                                  "_ZN9__cubinet", "_ZN3c10", "_ZN2at", "_ZN4cuda3std"});
+           !starts_with_one_of(name,
+                               {"$", "__unnamed", "__const", "__cubinet", "_ZT", "_ZSt", "_ZNSt",
+                                "_ZN9__cubinet", "_ZN3c10", "_ZN2at", "_ZN4cuda3std"});
   }
   [[nodiscard]] bool comes_with_the_gpu() const {
     return space == ".shared" || is_one_of(name, {"vprintf", "malloc", "free", "__assertfail"}) ||
-           has_any_prefix(name, {"__cuda_", "__nv_"});
+           starts_with_one_of(name, {"__cuda_", "__nv_"});
   }
 };
 
@@ -105,7 +101,8 @@ class SymbolResolver {
       }
       // The driver finds only what is visible.
       const bool is_sought = symbol->is_kernel || symbol->is_users_variable();
-      if (is_sought && has_any_prefix(all, {".entry", ".global", ".const"})) text += ".visible ";
+      if (is_sought && starts_with_one_of(all, {".entry", ".global", ".const"}))
+        text += ".visible ";
       text += all;
     }
     text.append(done, whole.data() + whole.size());
@@ -211,7 +208,7 @@ class SymbolResolver {
     if (meant == nullptr)
       return misuse("two files define", "Keep one definition, or make it static or inline.");
     if (meant->linkage != Linkage::external || meant->comes_with_the_gpu()) return std::nullopt;
-    if (has_any_prefix(symbol.name, {"__cudaCDP", "cuda", "cubinet_cuda"}))
+    if (starts_with_one_of(symbol.name, {"__cudaCDP", "cuda", "cubinet_cuda"}))
       return no_device_runtime(symbol);
     return misuse("no CUDA file of the extension defines",
                   "Add the file that defines it to the sources. No library is linked.");

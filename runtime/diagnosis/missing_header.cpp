@@ -6,11 +6,6 @@
 namespace cubinet::detail {
 namespace {
 
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(),
-                     [&](auto prefix) { return text.starts_with(prefix); });
-}
-
 /// The empty submodule that `wanted` would be in, if there is one.
 std::optional<Path> empty_submodule(const Path& wanted) {
   Path folder = wanted.lexically_normal();
@@ -54,9 +49,9 @@ std::pair<Fault, std::string> explain_missing_header(const std::string& header,
   for (const auto& folder : folders) {
     searched += concat("\n  ", to_text(folder), is_folder(folder) ? "" : " (does not exist)");
   }
-  if (starts_with_any(header, {"crt/", "cub/", "cuda/", "nv/", "thrust/", "cooperative_groups",
-                               "mma.h", "cuda.h", "cuComplex.h", "cuda_fp", "cuda_bf",
-                               "cuda_pipeline", "vector_types.h"})) {
+  if (starts_with_one_of(header, {"crt/", "cub/", "cuda/", "nv/", "thrust/", "cooperative_groups",
+                                  "mma.h", "cuda.h", "cuComplex.h", "cuda_fp", "cuda_bf",
+                                  "cuda_pipeline", "vector_types.h"})) {
     return {Fault::toolchain,
             concat(searched, "\nIt is one of CUDA's headers. Run: ", toolchain.install_command())};
   }

@@ -215,9 +215,7 @@ bool RealHeaders::has(std::string_view scope, std::string_view name) {
   if (scope.empty()) {
     return on_disk_.has("", name) || standard_.has("", name) ||
            (name.starts_with("FLAGS_") && is_pasted(name)) ||
-           (!has_python_ && name.starts_with("Py")) ||
-           std::any_of(built_in_prefixes.begin(), built_in_prefixes.end(),
-                       [&](std::string_view prefix) { return name.starts_with(prefix); });
+           (!has_python_ && name.starts_with("Py")) || starts_with_one_of(name, built_in_prefixes);
   }
   const auto root = first_part(scope);
   const auto own = last_part(scope);

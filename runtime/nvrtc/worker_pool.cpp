@@ -69,8 +69,7 @@ bool may_share_a_worker(const Job& job, const Path& library) {
       contains(options, "--gpu-architecture=sm_"))
     return false;
   return std::all_of(job.options.begin(), job.options.end(), [](const std::string& option) {
-    return std::any_of(traceless_options.begin(), traceless_options.end(),
-                       [&](std::string_view start) { return option.starts_with(start); });
+    return starts_with_one_of(option, traceless_options);
   });
 }
 
