@@ -2,8 +2,7 @@
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
-#include <clang/Frontend/FrontendActions.h>
-#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Sema/Sema.h>
@@ -11,6 +10,7 @@
 #include "runtime/clang/consumer.hpp"
 #include "runtime/clang/errors.hpp"
 #include "runtime/clang/file_system.hpp"
+#include "runtime/clang/precompile.hpp"
 
 namespace cubinet::detail {
 namespace {
@@ -44,27 +44,6 @@ class CodeAction final : public clang::ASTFrontendAction {
   ClangReport& report_;
   const Tell& tell_;
   std::string predefined_;
-};
-
-/// In CUDA, Clang lists every function for a check at the end of a file. It would then read them
-/// all from the precompiled header, though none of ours needs that.
-class PrecompileAction final : public clang::GeneratePCHAction {
-  struct Forgetting final : clang::SemaConsumer {
-    void InitializeSema(clang::Sema& given) override { sema = &given; }
-    void HandleTranslationUnit(clang::ASTContext&) override {
-      sema->DeclsToCheckForDeferredDiags.clear();
-    }
-
-    clang::Sema* sema = nullptr;
-  };
-
-  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
-                                                        llvm::StringRef file) override {
-    std::vector<std::unique_ptr<clang::ASTConsumer>> both;
-    both.push_back(std::make_unique<Forgetting>());
-    both.push_back(GeneratePCHAction::CreateASTConsumer(compiler, file));
-    return both.back() ? std::make_unique<clang::MultiplexConsumer>(std::move(both)) : nullptr;
-  }
 };
 
 }  // namespace
