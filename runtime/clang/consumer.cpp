@@ -15,6 +15,7 @@
 #include "runtime/clang/file_record.hpp"
 #include "runtime/clang/file_system.hpp"
 #include "runtime/clang/imports.hpp"
+#include "runtime/clang/inlining.hpp"
 #include "runtime/clang/late_bodies.hpp"
 #include "runtime/clang/layouts.hpp"
 #include "runtime/clang/like_gcc.hpp"
@@ -136,6 +137,7 @@ class Consumer final : public ASTConsumer {
         tell_(encode(JobResult{
             .status = JobResult::Status::under_way, .log = {}, .report = encode(report_)}));
       drop_dead_code(module);
+      limit_inlining(module);
     } else if (const std::string error = finish_device_module(module, job_); !error.empty()) {
       return fail(error);
     }
