@@ -8,6 +8,7 @@
 #include <clang/Sema/Sema.h>
 
 #include "runtime/clang/consumer.hpp"
+#include "runtime/clang/end_of_head.hpp"
 #include "runtime/clang/errors.hpp"
 #include "runtime/clang/file_system.hpp"
 #include "runtime/clang/precompile.hpp"
@@ -25,6 +26,10 @@ class CodeAction final : public clang::ASTFrontendAction {
                                                         llvm::StringRef) override {
     static_cast<ErrorCollector&>(compiler.getDiagnosticClient()).tree = &compiler.getASTContext();
     predefined_ = compiler.getPreprocessor().getPredefines();
+    if (!job_.head.empty()) {
+      auto& files = llvm::cast<llvm::vfs::OverlayFileSystem>(compiler.getVirtualFileSystem());
+      compiler.getPreprocessor().AddPragmaHandler(new EndOfHead(job_, files));
+    }
     return make_consumer(compiler, job_, result_, report_, tell_);
   }
 

@@ -50,7 +50,8 @@ class Mounts final : public vfs::FileSystem {
 
 }  // namespace
 
-llvm::IntrusiveRefCntPtr<vfs::FileSystem> files_of(const std::string& sysroot, const Job& job) {
+llvm::IntrusiveRefCntPtr<vfs::OverlayFileSystem> files_of(const std::string& sysroot,
+                                                          const Job& job) {
   auto mounts = llvm::makeIntrusiveRefCnt<Mounts>();
   mounts->add(std::string(sysroot_folder), sysroot);
   for (std::size_t i = 0; i < job.folders.size(); ++i) {
@@ -59,8 +60,10 @@ llvm::IntrusiveRefCntPtr<vfs::FileSystem> files_of(const std::string& sysroot, c
   }
   auto memory = llvm::makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   memory->addFile(main_file, 0, llvm::MemoryBuffer::getMemBuffer(job.source));
-  for (const auto& [name, text] : job.headers)
-    memory->addFile(concat(job_folder, name), 0, llvm::MemoryBuffer::getMemBuffer(text));
+  for (const auto& [name, text] : job.headers) {
+    if (job.head.empty() || name != root_file)
+      memory->addFile(concat(job_folder, name), 0, llvm::MemoryBuffer::getMemBuffer(text));
+  }
   auto both = llvm::makeIntrusiveRefCnt<vfs::OverlayFileSystem>(mounts);
   both->pushOverlay(memory);
   return both;

@@ -8,8 +8,8 @@
 namespace cubinet::detail {
 
 /// As nvrtc/clang_files.hpp describes it. `job` must outlive it.
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_of(const std::string& sysroot,
-                                                         const Job& job);
+llvm::IntrusiveRefCntPtr<llvm::vfs::OverlayFileSystem> files_of(const std::string& sysroot,
+                                                                const Job& job);
 
 inline constexpr const char* main_file = "/job/cubinet.cu";
 

@@ -10,7 +10,6 @@
 int main(int argc, char** argv) {
   using namespace cubinet::detail;
   constexpr std::size_t stack_size = 256U << 20U;  // deep templates overflow an ordinary stack
-  constexpr std::chrono::seconds idle_limit(10);
 
   const Fields arguments = program_arguments(argc, argv);
   if (arguments.size() > 2 && arguments[0] == "--backtrace") {
@@ -34,5 +33,5 @@ int main(int argc, char** argv) {
     return encode(job.kind == Job::Kind::link_library ? link_library(arguments[0], job)
                                                       : run_clang(arguments[0], job, tell));
   };
-  serve_parent(answer, stack_size, idle_limit);
+  serve_parent(answer, stack_size, workers_idle_limit);
 }

@@ -35,6 +35,7 @@ struct ClangRun {
   Path precompiled{};        ///< what `installed_header_text` has become, or is to become
   std::string more_words{};  ///< as in clang_source.hpp
   bool may_be_lean = kind == Job::Kind::host_object;
+  bool shares_its_head = false;  ///< see shared_head.hpp
 };
 
 Job clang_job(const CompileContext& context, const Unit& unit, const ClangRun& run);

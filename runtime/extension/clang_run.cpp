@@ -5,6 +5,7 @@
 #include "runtime/compile/run_report.hpp"
 #include "runtime/diagnosis/clang_errors.hpp"
 #include "runtime/extension/clang_repairs.hpp"
+#include "runtime/extension/shared_head.hpp"
 #include "runtime/nvrtc/clang_files.hpp"
 
 namespace cubinet::detail {
@@ -86,7 +87,9 @@ ClangResult run_clang_on(Compilation& compilation, ClangRun how,
       restore_offsets(unit.tree, job, early);
       if (hear_early) hear_early(std::move(early));
     };
-    JobResult result = run_and_report(context, find_sysroot(), job, run, nullptr, listener);
+    JobResult result =
+        run_and_report(context, find_sysroot(), how.shares_its_head ? with_a_shared_head(job) : job,
+                       run, nullptr, listener);
     ClangReport report = decode_clang_report(result.report);
     const std::vector<ClangError> errors = report.errors;
     restore_offsets(unit.tree, job, report);
@@ -114,6 +117,8 @@ ClangResult run_clang_on(Compilation& compilation, ClangRun how,
       rewritten[name] = std::move(text);
       why = "it has what Clang takes only in other words";
     }
+    if (!why && std::exchange(how.shares_its_head, false))
+      why = "an error may lie in the head that it shared";
     if (!why)
       report_clang_errors(report.errors, result.log, unit.tree, unit.flags, *context.toolchain);
     if (context.log) context.log("it runs again, since " + *why);

@@ -85,22 +85,20 @@ std::vector<std::size_t> files_to_cut(const SourceTree& tree) {
   return files;
 }
 
-Sections compile_host_object(Compilation& compilation, bool is_cuda, const Path& precompiled,
+Sections compile_host_object(Compilation& compilation, const ClangRun& how,
                              const std::function<void(const Sections&)>& hear_early) {
   const auto files_to_outline = [&](const SourceTree& tree) {
     Fields indices;
-    for (const std::size_t index : is_cuda ? files_to_cut(tree) : std::vector<std::size_t>())
+    for (const std::size_t index : how.is_cuda ? files_to_cut(tree) : std::vector<std::size_t>())
       indices.push_back(concat(index));
     return indices;
   };
   const auto tell = [&](ClangReport early) {
     hear_early(sections_for(compilation, std::move(early)));
   };
-  auto [object, report] =
-      is_a_c_file(compilation.unit())
-          ? compile_c_file(compilation)
-          : run_clang_on(compilation, {Job::Kind::host_object, is_cuda, false, precompiled},
-                         files_to_outline, tell);
+  auto [object, report] = is_a_c_file(compilation.unit())
+                              ? compile_c_file(compilation)
+                              : run_clang_on(compilation, how, files_to_outline, tell);
   if (compilation.unit().flags.is_strict() && !report.entities.empty())
     refuse_calls_of_host_code(compilation);
   Sections sections = sections_for(compilation, std::move(report));

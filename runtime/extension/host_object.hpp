@@ -1,14 +1,13 @@
 // One of an extension's files, whose host code becomes an object.
 #pragma once
 
-#include "runtime/compile/compilation.hpp"
+#include "runtime/extension/clang_command.hpp"
 #include "runtime/nvrtc/clang_report.hpp"
 
 namespace cubinet::detail {
 
-/// `hear_early` may get all but the object, while that is still being made. `precompiled` is as
-/// in `ClangRun`.
-Sections compile_host_object(Compilation& compilation, bool is_cuda, const Path& precompiled,
+/// `hear_early` may get all but the object, while that is still being made.
+Sections compile_host_object(Compilation& compilation, const ClangRun& how,
                              const std::function<void(const Sections&)>& hear_early);
 Lessons lessons_in(const Sections& object);
 ClangReport report_in(const Sections& object);

@@ -12,6 +12,7 @@
 #include "runtime/extension/cut_kernels.hpp"
 #include "runtime/extension/host_library.hpp"
 #include "runtime/extension/host_object.hpp"
+#include "runtime/extension/shared_head.hpp"
 #include "runtime/kernels/kernel_pass.hpp"
 #include "runtime/load/precompiled.hpp"
 #include "runtime/load/scheduler.hpp"
@@ -57,13 +58,18 @@ class FileBuild {
     if (products.host) end_host_step();
   }
 
-  void build_host_code(PrecompiledHeaders* headers, const LoadContext& context) {
+  void build_host_code(PrecompiledHeaders* headers, bool shares_its_head,
+                       const LoadContext& context) {
     const OnExit on_exit([this] { end_host_step(); });
     products_.host = build_artifact(context, plan_.host(index_), [&](Compilation& compilation) {
       const Plan::File& file = plan_.files[index_];
       LoadContext renewing = context;
       renewing.poll = compilation.context().poll;
-      return compile_host_object(compilation, file.is_cuda, headers->obtain(renewing, file),
+      const ClangRun how{.kind = Job::Kind::host_object,
+                         .is_cuda = file.is_cuda,
+                         .precompiled = headers->obtain(renewing, file),
+                         .shares_its_head = shares_its_head};
+      return compile_host_object(compilation, how,
                                  [this](const Sections& early) { publish_findings(&early); });
     });
   }
@@ -186,9 +192,21 @@ void link_library(const LoadContext& context, const Plan& plan, Products& produc
       });
 }
 
+/// For each file, whether so many have its head that some worker will compile two of them.
+std::vector<bool> heads_to_share(const Plan& plan, const Products& products) {
+  Fields heads;
+  for (std::size_t i = 0; i < plan.files.size(); ++i)
+    heads.push_back(products.files[i].host ? "" : head_of(plan.files[i].unit->tree));
+  std::vector<bool> answers;
+  for (const std::string& head : heads)
+    answers.push_back(!head.empty() && std::ranges::count(heads, head) > compile_limit());
+  return answers;
+}
+
 void build_files(const LoadContext& context, const Plan& plan, Products& products) {
   Census census(plan);
   PrecompiledHeaders headers;
+  const std::vector<bool> shares = heads_to_share(plan, products);
   std::deque<FileBuild> builds;
   std::vector<Task> tasks;
   std::vector<Task> device_tasks;
@@ -198,7 +216,8 @@ void build_files(const LoadContext& context, const Plan& plan, Products& product
       if (plan.files[i].is_cuda != is_cuda) continue;
       FileBuild* build = &builds.emplace_back(plan, i, products.files[i], census);
       if (!products.files[i].host)
-        tasks.push_back({std::bind_front(&FileBuild::build_host_code, build, &headers), false, i});
+        tasks.push_back(
+            {std::bind_front(&FileBuild::build_host_code, build, &headers, shares[i]), false, i});
       if (is_cuda && products.files[i].device.empty())
         device_tasks.push_back({std::bind_front(&FileBuild::build_device_code, build), true, i});
     }

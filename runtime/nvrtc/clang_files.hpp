@@ -12,5 +12,8 @@ inline constexpr std::string_view cuda_folders = "/cuda/";
 inline constexpr std::string_view installed_folders = "/installed/";
 /// A job's `headers`, among which the user's files are `@0`, `@1` and so on.
 inline constexpr std::string_view job_folder = "/job/";
+/// The file that was named, in those. A job with a `head` shows it only from `#pragma
+/// cubinet_end_of_head`.
+inline constexpr const char* root_file = "@0";
 
 }  // namespace cubinet::detail

@@ -1,6 +1,7 @@
 // What a worker is asked to compile, and its answer.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -9,6 +10,9 @@
 #include "runtime/base/fields.hpp"
 
 namespace cubinet::detail {
+
+/// A worker exits after this long with no job.
+inline constexpr std::chrono::seconds workers_idle_limit(10);
 
 struct Job {
   /// It says what the worker was started with: NVRTC, nvJitLink, the driver or Clang's sysroot.
@@ -43,7 +47,9 @@ struct Job {
   std::string virtual_target{};  ///< see listed_targets.hpp
   Fields folders{};              ///< see clang_files.hpp
   Host host = Host::stand_ins;
-  std::string head{};  ///< how the path of its precompiled head starts, if it may have one
+  /// For NVRTC, how the path of its precompiled head starts, if it may have one. For Clang, a
+  /// digest of all but `root_file`, if other jobs may differ only in that.
+  std::string head{};
 };
 
 struct JobResult {

@@ -120,7 +120,8 @@ JobResult WorkerPool::run(const Path& library, const Job& job, double timeout,
   const auto accepts = [&](ChildProcess& worker) { return worker.send(request) && await(worker); };
 
   // An idle worker may exit at any moment. Until it has acknowledged the job, that is no crash.
-  const Kind kind(library, jobs_setting().value_or(0), !job.head.empty());
+  const Kind kind(library, jobs_setting().value_or(0), !job.head.empty(),
+                  job.is_clangs() ? job.head : "");
   const bool shares = job.is_clangs() || may_share_a_worker(job, library);
   std::unique_ptr<ChildProcess> worker;
   JobResult result;

@@ -39,8 +39,9 @@ class WorkerPool {
 
  private:
   /// NVRTC's library, the `MAX_JOBS` that the worker inherited, and whether it is for jobs that
-  /// have a head. Their memory must lie where it did in the worker that precompiled it.
-  using Kind = std::tuple<Path, unsigned, bool>;
+  /// have a head. Their memory must lie where it did in the worker that precompiled it. Last is the
+  /// head that Clang's worker has read, which is then the only one that it serves.
+  using Kind = std::tuple<Path, unsigned, bool, std::string>;
 
   std::unique_ptr<ChildProcess> take_idle(const Kind& kind);
   /// Makes room for a new one, so that idle workers do not take the count past the limit.

@@ -19,7 +19,6 @@ namespace cubinet::detail {
 namespace {
 
 constexpr std::size_t stack_size = 256U << 20U;  // deep templates overflow an ordinary stack
-constexpr std::chrono::seconds idle_limit(10);
 
 /// The assembler reports its time, and on its kernels in the order in which its threads finish.
 /// Equal inputs must give equal entries.
@@ -192,5 +191,5 @@ int main(int argc, char** argv) {
   unset_variable("NVRTC_APPEND_FLAGS");  // NVRTC would obey it, and no key has it
   serve_parent(
       [&](std::string_view request, const Tell&) { return answer(to_path(arguments[0]), request); },
-      stack_size, idle_limit);
+      stack_size, workers_idle_limit);
 }

@@ -2,32 +2,16 @@
 
 import os
 import signal
-import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from recording import STAND_INS, finish, run_python, start_python
+from watching import has_ended, wait_for
 
 import cubinet
 
 EMPTY = "__global__ void k() {}"
 LOAD = f"cubinet.compile_kernel({EMPTY!r}, arch='sm_90')"
-
-
-def wait_for(condition):
-    for _ in range(6000):
-        if result := condition():
-            return result
-        time.sleep(0.01)
-    raise AssertionError("it never happened")
-
-
-def has_ended(process_id):
-    try:
-        return ") Z" in Path(f"/proc/{process_id}/stat").read_text()
-    except OSError:
-        return True
 
 
 @pytest.fixture

@@ -32,9 +32,13 @@ class Channel {
   void serve(const Answer& answer, std::chrono::milliseconds idle_limit) {
     std::string request;
     const Tell tell = [this](std::string_view news) { send(news); };
-    while (receive(request, idle_limit) == Received::message && send({}) &&
-           send(answer(request, tell))) {
+    while (accept(request, idle_limit) && send(answer(request, tell))) {
     }
+  }
+
+  /// Waits for a request, and acknowledges it.
+  bool accept(std::string& request, std::chrono::milliseconds idle_limit) {
+    return receive(request, idle_limit) == Received::message && send({});
   }
 
  private:

@@ -59,4 +59,9 @@ using Answer = std::function<std::string(std::string_view request, const Tell&)>
 [[noreturn]] void serve_parent(const Answer& answer, std::size_t stack_size,
                                std::chrono::milliseconds idle_limit);
 
+/// Called within `answer`. A copy of this process goes on from here, and ends once it has answered.
+/// So does another for each later request, which is then the result. It is empty for the present
+/// one. Windows cannot copy a process, so there this only returns.
+std::string serve_from_here(std::chrono::milliseconds idle_limit);
+
 }  // namespace cubinet::detail

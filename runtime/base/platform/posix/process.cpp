@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <spawn.h>
 #include <sys/personality.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -21,6 +22,9 @@
 namespace cubinet::detail {
 namespace {
 
+/// As `serve_from_here` makes them. The next request is not a copy's to read.
+bool is_a_copy = false;
+
 /// Unlike a pipe, it can be written without SIGPIPE.
 struct Socket {
   [[nodiscard]] bool write(std::string_view bytes) const {
@@ -30,6 +34,7 @@ struct Socket {
   }
 
   Received read(std::string& text, std::chrono::milliseconds patience) const {
+    if (is_a_copy) return Received::closed;
     pollfd readable{descriptor.get(), POLLIN, 0};
     if (::poll(&readable, 1, static_cast<int>(patience.count())) <= 0) return Received::nothing_yet;
     std::array<char, 65536> chunk;
@@ -161,6 +166,24 @@ void serve_parent(const Answer& answer, std::size_t stack_size,
   while (::poll(&hang_up, 1, 250) <= 0 && ::getppid() == parent) {
   }
   ::_exit(0);
+}
+
+std::string serve_from_here(std::chrono::milliseconds idle_limit) {
+  const pid_t original = ::getpid();
+  ::signal(SIGCHLD, SIG_DFL);
+  Channel channel(Socket{Descriptor(::dup(STDIN_FILENO))});
+  for (std::string request;;) {
+    // The only other thread is `serve_parent`'s, which holds no lock.
+    const pid_t copy = ::fork();
+    is_a_copy = copy == 0;
+    if (is_a_copy && (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != original))
+      ::_exit(1);
+    if (copy <= 0) return request;  // with no copy, the original answers
+    int status = 0;
+    uninterrupted([&] { return ::waitpid(copy, &status, 0); });
+    if (WIFSIGNALED(status)) ::raise(WTERMSIG(status));
+    if (status != 0 || !channel.accept(request, idle_limit)) ::_exit(WEXITSTATUS(status));
+  }
 }
 
 }  // namespace cubinet::detail

@@ -178,4 +178,6 @@ void serve_parent(const Answer& answer, std::size_t stack_size,
   leave_at_once(0);
 }
 
+std::string serve_from_here(std::chrono::milliseconds) { return {}; }
+
 }  // namespace cubinet::detail
