@@ -68,6 +68,7 @@ void add_file_record(llvm::Module& module, Job::Host host, llvm::GlobalVariable&
   for (const Rows& rows : {kernels, variables, take_starts(module, host)})
     fields.insert(fields.end(), {constant_in(module, rows), number_in(module, rows.size())});
   llvm::GlobalVariable* record = constant_in(module, fields);
+  record->setName("cubinet.file");  // what is listed as used must have one
   record->setConstant(false);
   record->setSection(module.getTargetTriple().isOSWindows() ? ".cubinet$m" : "cubinet_files");
   record->setAlignment(llvm::Align(alignof(cubinet_abi::FileRecord)));

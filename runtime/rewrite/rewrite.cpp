@@ -188,8 +188,7 @@ std::string declare_standard_tuple_traits(std::string text) {
     const std::string declared = concat("struct ", trait, ";");
     text = replace_all(std::move(text), "class... _Tp>\n" + declared, "class _Tp>\n" + declared);
     // A later CCCL also specialises them for `const`, as our own headers have done.
-    text = replace_all(std::move(text), declared + "\n\n#if _CCCL_FREESTANDING()",
-                       declared + "\n\n#if 0");
+    text = replace_all(std::move(text), declared + "\n\n#if _CCCL_", declared + "\n\n#if 0 //");
   }
   return text;
 }
