@@ -39,9 +39,8 @@ class Census {
 
   /// Once it is true, it stays so.
   [[nodiscard]] bool defers() const { return plan_.defers(kernels_); }
-  [[nodiscard]] bool is_settled() const {
-    return left_ == 0 || defers() || !plan_.defers(SIZE_MAX);
-  }
+  [[nodiscard]] bool may_defer() const { return plan_.defers(SIZE_MAX); }
+  [[nodiscard]] bool is_settled() const { return left_ == 0 || defers() || !may_defer(); }
 
  private:
   const Plan& plan_;
@@ -53,8 +52,9 @@ class Census {
 /// as no file's host step starts after a device step.
 class FileBuild {
  public:
-  FileBuild(const Plan& plan, std::size_t index, Products::File& products, Census& census)
-      : plan_(plan), index_(index), products_(products), census_(census) {
+  FileBuild(const Plan& plan, std::size_t index, Products::File& products, Census& census,
+            Progress* progress)
+      : plan_(plan), index_(index), products_(products), census_(census), progress_(progress) {
     if (products.host) end_host_step();
   }
 
@@ -79,7 +79,7 @@ class FileBuild {
     const std::optional<Findings>& findings = findings_.get();
     if (!findings || is_deferred(context)) return;
     const bool is_split = should_split(context, findings->roll);
-    if (context.progress != nullptr) context.progress->expect(is_split ? findings->roll.groups : 1);
+    if (census_.may_defer()) expect_passes(findings->roll, is_split);
     // A file that has groups is compiled whole after all if one of them cannot stand alone.
     auto whole = is_split ? fetch_artifact(context, plan_.whole(index_), context.own_builder())
                           : std::nullopt;
@@ -108,9 +108,16 @@ class FileBuild {
     if (sections != nullptr) {
       findings = {lessons_in(*sections), roll_in(*sections), sections->at("report")};
       if (plan_.links_device_code()) findings->roll.groups = 0;
+      if (!census_.may_defer() && plan_.files[index_].is_cuda && products_.device.empty())
+        expect_passes(findings->roll, findings->roll.is_large());
     }
     census_.add_file(findings ? findings->roll.hashes.size() : 0);
     promise_.set_value(std::move(findings));
+  }
+
+  /// As soon as they are certain, so that a long pre-warming shows how much is left.
+  void expect_passes(const KernelRoll& roll, bool is_split) const {
+    if (progress_ != nullptr) progress_->expect(is_split && roll.groups != 0 ? roll.groups : 1);
   }
 
   [[nodiscard]] bool has_findings(std::chrono::milliseconds patience = {}) const {
@@ -176,6 +183,7 @@ class FileBuild {
   std::size_t index_;
   Products::File& products_;
   Census& census_;
+  Progress* progress_;
   std::promise<std::optional<Findings>> promise_;
   std::shared_future<std::optional<Findings>> findings_ = promise_.get_future();
   std::promise<void> host_ending_;
@@ -214,7 +222,7 @@ void build_files(const LoadContext& context, const Plan& plan, Products& product
   for (const bool is_cuda : {false, true}) {
     for (std::size_t i = 0; i < plan.files.size(); ++i) {
       if (plan.files[i].is_cuda != is_cuda) continue;
-      FileBuild* build = &builds.emplace_back(plan, i, products.files[i], census);
+      FileBuild* build = &builds.emplace_back(plan, i, products.files[i], census, context.progress);
       if (!products.files[i].host)
         tasks.push_back(
             {std::bind_front(&FileBuild::build_host_code, build, &headers, shares[i]), false, i});

@@ -1,9 +1,12 @@
 """A long compile says so where a person is watching, and nowhere else."""
 
+import json
 import os
 import re
 import subprocess
 import sys
+from importlib.metadata import distribution
+from pathlib import Path
 
 import pytest
 from recording import STAND_INS
@@ -60,3 +63,19 @@ subprocess.run([sys.executable, "-c", {COMPILE!r}], env=variables, capture_outpu
 def test_a_log_file_gets_none_of_it(slow_compiler):
     result = subprocess.run([sys.executable, "-c", COMPILE], capture_output=True, check=True)
     assert result.stdout + result.stderr == b""
+
+
+def test_prewarming_counts_the_passes_that_have_not_begun(slow_compiler, tree, monkeypatch):
+    monkeypatch.setenv("MAX_JOBS", "1")
+    # Clang needs CUDA's headers, which lie beside an NVRTC.
+    real = Path(distribution("nvidia-cuda-runtime").locate_file("nvidia/cu13/include"))
+    root = tree({"lib/libnvrtc.so": (STAND_INS / "libfaulty_nvrtc.so").read_bytes()})
+    (root / "include").symlink_to(real)
+    monkeypatch.setenv("CUBINET_NVRTC", str(root / "lib/libnvrtc.so"))
+    files = {f"{name}.cu": f"__global__ void {name}() {{}}" for name in "abc"}
+    manifest = {"version": 1, "loads": [{"extension": "e", "sources": list(files)}]}
+    path = tree(files | {"m.json": json.dumps(manifest)}) / "m.json"
+    words = [sys.executable, "-m", "cubinet", "prewarm", str(path), "--arch", "sm_90"]
+    shown = shown_on_a_terminal(f"import subprocess; subprocess.run({words!r})")
+    # Three objects, three cubins and the library.
+    assert re.search(r"0 of 1 loads, \d+ s, 3 of 7 done, compiling a.cu cubin for sm_90", shown)
