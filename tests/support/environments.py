@@ -49,6 +49,12 @@ def wheel(folder, name, version="1", requires=()):
             archive.writestr(f"{name}-{version}.dist-info/{file}", text + "\n" * bool(text))
 
 
+def _copy_or_link(file, place):
+    """Clang and its headers would take up most of what a run of the tests writes."""
+    is_clangs = "sysroot" in Path(file).parts or Path(file).name == "cubinet-clang"
+    (os.symlink if is_clangs else shutil.copy)(file, place)
+
+
 class Environment:
     """Its packages are links to the tests', but for cubinet, which is a copy.
 
@@ -60,8 +66,10 @@ class Environment:
         venv.create(folder, symlinks=portable is None)
         (self.packages,) = folder.glob("lib/python*/site-packages")
         for each in Path(site.getsitepackages()[0]).iterdir():
-            if "cubinet" in each.name:
-                (shutil.copytree if each.is_dir() else shutil.copy)(each, self.packages / each.name)
+            if "cubinet" in each.name and each.is_dir():
+                shutil.copytree(each, self.packages / each.name, copy_function=_copy_or_link)
+            elif "cubinet" in each.name:
+                shutil.copy(each, self.packages)
             elif each.name == "__pycache__" or (installer != "pip" and each.name[:3] == "pip"):
                 continue
             elif each.suffix == ".dist-info":  # uv follows no link to one
