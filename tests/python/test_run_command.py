@@ -78,6 +78,23 @@ def test_any_command_keeps_its_arguments_status_and_signals(python, tree):
     assert python.prints(HOOKED) == "False"
 
 
+@pytest.mark.linux
+@pytest.mark.parametrize(("kernels", "workers"), [("", 2), ("all", 1)])
+def test_a_scripts_limit_on_jobs_holds_only_for_all_its_kernels(python, tree, kernels, workers):
+    script = """import glob, os, setuptools
+from torch.utils.cpp_extension import BuildExtension, CppExtension
+os.environ["MAX_JOBS"] = "1"
+extension = CppExtension("demo", ["a.cpp", "b.cpp"])
+setuptools.setup(name="demo", ext_modules=[extension], cmdclass={"build_ext": BuildExtension})
+children = [open(each).read().split() for each in glob.glob("/proc/self/task/*/children")]
+open("workers", "w").write(str(sum(map(len, children))))"""
+    slowly = "#include <regex>\nstatic std::regex pattern;"
+    root = tree({"setup.py": script, "a.cpp": slowly, "b.cpp": slowly})
+    variables = {"MAX_JOBS": "2", "CUBINET_ARCH": "sm_90", "CUBINET_KERNELS": kernels}
+    python.cubinet("run", "python", "setup.py", "build_ext", cwd=root, **variables)
+    assert int((root / "workers").read_text()) == workers
+
+
 def test_a_script_that_runs_cmake_gets_no_traceback(python, tree):
     root = tree({"setup.py": "import subprocess; subprocess.run(['cmake', '.'])"})
     errors = python.cubinet("run", "python", "setup.py", "install", cwd=root, status=1)

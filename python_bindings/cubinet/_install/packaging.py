@@ -18,12 +18,21 @@ LOADER_HEADING = "# Made by cubinet, which compiles this extension when it is fi
 _HEADER_SUFFIXES = {".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".def", ".cu", ".tpp"}
 
 
+def _jobs() -> str:
+    """A script's own `MAX_JOBS` is for the memory that its kernels take, and most of those wait."""
+    scripts = os.environ.get("MAX_JOBS", "")
+    if fallback.is_wanted() or os.environ.get("CUBINET_KERNELS") == "all":
+        return scripts
+    return os.environ.get("_CUBINET_USERS_JOBS", scripts)
+
+
 def check(name: str, inputs: Inputs) -> None:
     """Compiles and links for the GPU or, with none, each named target. Runs none of its code."""
     request = make_request(name, inputs)
 
     def build(target: str) -> None:
-        with mock.patch.dict(os.environ, CUBINET_ARCH=target, TORCH_CUDA_ARCH_LIST=""):
+        variables = {"CUBINET_ARCH": target, "TORCH_CUDA_ARCH_LIST": "", "MAX_JOBS": _jobs()}
+        with mock.patch.dict(os.environ, variables):
             request.build(all_kernels=fallback.is_wanted(), needs_a_target=True).link()
 
     try:

@@ -33,6 +33,7 @@ def patch_paddles_builder(builder: ModuleType) -> None:
 def begin_build(is_backend: bool) -> None:
     from . import build_requirements, foreign_builds
 
+    os.environ["_CUBINET_USERS_JOBS"] = os.environ.get("MAX_JOBS", "")
     script = Path("setup.py" if is_backend else sys.argv[0])
     if script.is_file() and b"torch" in script.read_bytes() and not _is_handed_over():
         os.environ.update(tool_variables())
