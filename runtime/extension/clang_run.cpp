@@ -82,6 +82,8 @@ ClangResult run_clang_on(Compilation& compilation, ClangRun how,
     const auto plain_headers = job.headers;
     for (const auto& [name, text] : rewritten) job.headers[name] = text;
     job.name_expressions = names(unit.tree);
+    if (how.shares_its_head)
+      how.shares_its_head = !head_of(unit.tree).empty();  // it may have learned
     const auto listener = [&](const JobResult& news) {
       ClangReport early = decode_clang_report(news.report);
       restore_offsets(unit.tree, job, early);

@@ -25,7 +25,7 @@ Head find_head(std::string_view text) {
     // Any other, such as a pragma, may mean something else in another file.
     const bool may_move =
         starts_with_one_of(word, {"include", "define", "undef", "if", "el", "endif"});
-    if (!may_move || contains(line, "__LINE__")) break;
+    if (!may_move || contains(line, "__LINE__") || contains(line, "__FILE")) break;
     lines += concat(line, '\n');
     depth += int(word.starts_with("if")) - int(word == "endif");
     if (depth == 0 && is_one_of(word, {"include", "endif"}))
@@ -34,13 +34,21 @@ Head find_head(std::string_view text) {
   return head;
 }
 
+/// Then its head would have to be read again.
+bool is_included_again(const SourceTree& tree) {
+  const auto is_the_root = [](const Include& each) { return each.file == 0; };
+  const auto includes_it = [&](const SourceFile& file) {
+    return std::ranges::any_of(file.includes, is_the_root);
+  };
+  return std::ranges::any_of(tree.files(), includes_it) ||
+         std::ranges::any_of(tree.forced_includes(), is_the_root) ||
+         std::ranges::any_of(tree.learned(), is_the_root, &SourceTree::Learned::include);
+}
+
 }  // namespace
 
 std::string head_of(const SourceTree& tree) {
-  const auto includes_the_root = [](const SourceFile& file) {
-    return std::ranges::any_of(file.includes, [](const Include& each) { return each.file == 0; });
-  };
-  if (host_system != "linux" || std::ranges::any_of(tree.files(), includes_the_root)) return {};
+  if (host_system != "linux" || is_included_again(tree)) return {};
   return find_head(tree.files()[0].text).lines;
 }
 

@@ -205,9 +205,10 @@ std::vector<bool> heads_to_share(const Plan& plan, const Products& products) {
   Fields heads;
   for (std::size_t i = 0; i < plan.files.size(); ++i)
     heads.push_back(products.files[i].host ? "" : head_of(plan.files[i].unit->tree));
+  const unsigned workers = compile_limit();
   std::vector<bool> answers;
   for (const std::string& head : heads)
-    answers.push_back(!head.empty() && std::ranges::count(heads, head) > compile_limit());
+    answers.push_back(!head.empty() && std::ranges::count(heads, head) > workers);
   return answers;
 }
 

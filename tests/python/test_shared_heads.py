@@ -13,7 +13,8 @@ from cubinet.cpp_extension import load
 
 pytestmark = pytest.mark.linux
 
-HEADER = """#include <string>
+HEADER = """#pragma once
+#include <string>
 #include <cuda_fp16.h>
 __device__ int shift = 3;
 static int calls = __COUNTER__;
@@ -76,6 +77,21 @@ def test_a_header_that_the_head_lacks_is_reported_where_it_is_included(sources):
 def test_a_file_that_needs_a_repair_keeps_its_head(sources):
     tail = "int f2() { k<2><<<{2, 2}, 1>>>(nullptr); return STEP; }"
     assert load("shared", sources(f2=HEAD.format(n=2, step=100) + tail)).f()[1] == 100
+
+
+@pytest.mark.parametrize("name", ['"f2.cu"', "SELF", "__FILE__"])
+def test_a_file_that_includes_itself_reads_its_head_again(sources, name):
+    head = '#undef STEP\n#define STEP 100\n#include "common.cuh"\n'
+    files = {f"f{n}": head + TAIL.format(n=n) for n in (1, 3, 4)}
+    files["f2"] = f"""{head}int f2();
+    #ifndef SELF
+    #define SELF "f2.cu"
+    #undef STEP
+    #define STEP 7
+    #include {name}
+    int f2() {{ return STEP; }}
+    #endif"""
+    assert load("shared", sources(**files)).f()[1] == 100
 
 
 def start_a_long_compile(sources):
