@@ -55,7 +55,7 @@ def boxes(extension: Any, zeros: Zeros) -> Iterator[object]:
 
 
 def scatter(extension: Any, zeros: Zeros) -> Iterator[object]:
-    yield extension.scatter_max(zeros(70), zeros(70, dtype=torch.int64), dim_size=10)
+    yield extension.segment_max_csr(zeros(70), zeros(11, dtype=torch.int64))
 
 
 PACKAGES = {

@@ -200,11 +200,14 @@ void link_library(const LoadContext& context, const Plan& plan, Products& produc
       });
 }
 
-/// For each file, whether so many have its head that some worker will compile two of them.
+/// For each file, whether so many have its head that some worker will compile two of them. A
+/// C++ file's head is mostly precompiled, and costs less than a copy of the worker does.
 std::vector<bool> heads_to_share(const Plan& plan, const Products& products) {
   Fields heads;
-  for (std::size_t i = 0; i < plan.files.size(); ++i)
-    heads.push_back(products.files[i].host ? "" : head_of(plan.files[i].unit->tree));
+  for (std::size_t i = 0; i < plan.files.size(); ++i) {
+    const bool may_share = plan.files[i].is_cuda && !products.files[i].host;
+    heads.push_back(may_share ? head_of(plan.files[i].unit->tree) : "");
+  }
   const unsigned workers = compile_limit();
   std::vector<bool> answers;
   for (const std::string& head : heads)
