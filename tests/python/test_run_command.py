@@ -80,12 +80,12 @@ def test_any_command_keeps_its_arguments_status_and_signals(python, tree):
 
 @pytest.mark.linux
 @pytest.mark.parametrize(("kernels", "workers"), [("", 2), ("all", 1)])
-def test_a_scripts_limit_on_jobs_holds_only_for_all_its_kernels(python, tree, kernels, workers):
+def test_extensions_compile_side_by_side_despite_a_scripts_limit(python, tree, kernels, workers):
     script = """import glob, os, setuptools
 from torch.utils.cpp_extension import BuildExtension, CppExtension
 os.environ["MAX_JOBS"] = "1"
-extension = CppExtension("demo", ["a.cpp", "b.cpp"])
-setuptools.setup(name="demo", ext_modules=[extension], cmdclass={"build_ext": BuildExtension})
+both = [CppExtension(name, [name + ".cpp"]) for name in "ab"]
+setuptools.setup(name="demo", ext_modules=both, cmdclass={"build_ext": BuildExtension})
 children = [open(each).read().split() for each in glob.glob("/proc/self/task/*/children")]
 open("workers", "w").write(str(sum(map(len, children))))"""
     slowly = "#include <regex>\nstatic std::regex pattern;"

@@ -3,9 +3,11 @@
 This module may be imported from within `import torch`, so it defers what depends on torch.
 """
 
+import contextlib
 import importlib
 import importlib.machinery
 import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +52,7 @@ class BuildExtension(build_ext):
 
     use_ninja = False
     no_python_abi_suffix = False
+    _built: Collection[str] = ()
 
     @classmethod
     def with_options(cls, **options: Any) -> type["BuildExtension"]:
@@ -91,6 +94,19 @@ class BuildExtension(build_ext):
                 has_ext_modules=lambda: False, has_pure_modules=lambda: True
             )
 
+    def build_extensions(self) -> None:
+        from . import packaging
+
+        if ours := list(filter(is_ours, self.extensions)):
+            self.parallel = None  # `check` sets variables, which setuptools' threads would share
+        # A subclass's method may change each one's flags.
+        if len(ours) > 1 and type(self).build_extension is BuildExtension.build_extension:
+            with contextlib.suppress(Error):
+                names = (self.get_ext_fullname(each.name) for each in ours)
+                inputs = (inputs_of(each, self.compiler) for each in ours)
+                self._built = packaging.compile_side_by_side(dict(zip(names, inputs, strict=True)))
+        super().build_extensions()
+
     def build_extension(self, ext: Any) -> None:
         if not is_ours(ext):
             super().build_extension(ext)
@@ -101,7 +117,8 @@ class BuildExtension(build_ext):
         loader = Path(self.get_ext_fullpath(ext.name))
         try:
             inputs = inputs_of(ext, self.compiler)
-            packaging.check(name, inputs)
+            if name not in self._built:
+                packaging.check(name, inputs)
         except Error as error:
             fallback.name_the_fallback(error, is_installed=True)
             raise _Failure(str(error)) from None

@@ -1,14 +1,16 @@
 """Turns an extension's inputs into a loader and a copy of the files that it needs."""
 
+import contextlib
 import os
 import pprint
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from threading import Thread
 from unittest import mock
 
 from .._core import _native
-from .._core.errors import NoDeviceError, ToolchainError, warn
+from .._core.errors import Error, NoDeviceError, ToolchainError, warn
 from .._core.extension_inputs import Inputs
 from .._torch import fallback
 from .._torch.extensions import make_request
@@ -18,12 +20,37 @@ LOADER_HEADING = "# Made by cubinet, which compiles this extension when it is fi
 _HEADER_SUFFIXES = {".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".def", ".cu", ".tpp"}
 
 
-def _jobs() -> str:
-    """A script's own `MAX_JOBS` is for the memory that its kernels take, and most of those wait."""
-    scripts = os.environ.get("MAX_JOBS", "")
-    if fallback.is_wanted() or os.environ.get("CUBINET_KERNELS") == "all":
-        return scripts
-    return os.environ.get("_CUBINET_USERS_JOBS", scripts)
+def _aimed_at(target: str) -> contextlib.AbstractContextManager[object]:
+    variables = {"CUBINET_ARCH": target, "TORCH_CUDA_ARCH_LIST": ""}
+    # A script's own `MAX_JOBS` is for the memory that its kernels take, and most of those wait.
+    if not fallback.is_wanted() and os.environ.get("CUBINET_KERNELS") != "all":
+        variables["MAX_JOBS"] = os.environ.get(
+            "_CUBINET_USERS_JOBS", os.environ.get("MAX_JOBS", "")
+        )
+    return mock.patch.dict(os.environ, variables)
+
+
+def _build(request: _native.ExtensionRequest) -> None:
+    request.build(all_kernels=fallback.is_wanted(), needs_a_target=True).link()
+
+
+def compile_side_by_side(extensions: dict[str, Inputs]) -> set[str]:
+    """Returns the names that need no `check`. It is left to that to report a failure."""
+    built: set[str] = set()
+
+    def attempt(name: str, inputs: Inputs) -> None:
+        with contextlib.suppress(Error):
+            _build(make_request(name, inputs))
+            built.add(name)
+
+    # Ctrl-C must not wait for them.
+    threads = [Thread(target=attempt, args=each, daemon=True) for each in extensions.items()]
+    with _aimed_at(os.environ.get("CUBINET_ARCH", "")):
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+    return built
 
 
 def check(name: str, inputs: Inputs) -> None:
@@ -31,9 +58,8 @@ def check(name: str, inputs: Inputs) -> None:
     request = make_request(name, inputs)
 
     def build(target: str) -> None:
-        variables = {"CUBINET_ARCH": target, "TORCH_CUDA_ARCH_LIST": "", "MAX_JOBS": _jobs()}
-        with mock.patch.dict(os.environ, variables):
-            request.build(all_kernels=fallback.is_wanted(), needs_a_target=True).link()
+        with _aimed_at(target):
+            _build(request)
 
     try:
         return build(os.environ.get("CUBINET_ARCH", ""))
