@@ -114,6 +114,11 @@ constexpr auto rules = std::to_array<Rule>({
     {"Wno-deprecated-gpu-targets", "Wno-deprecated-gpu-targets", none, drop},
     {"Wno-deprecated-declarations", "Wno-deprecated-declarations", none, drop},
     {"source-in-ptx", "src-in-ptx", none, drop},
+    {"ftemplate-backtrace-limit", "ftemplate-backtrace-limit", next, drop},
+    {"display-error-number", "err-no", none, drop},
+    {"brief-diagnostics", "brief-diag", next, drop},
+    {"Wreorder", "Wreorder", none, drop},
+    {"Wext-lambda-captures-this", "Wext-lambda-captures-this", none, drop},
 });
 
 struct Word {
