@@ -24,7 +24,7 @@ class CodeAction final : public clang::ASTFrontendAction {
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef) override {
-    static_cast<ErrorCollector&>(compiler.getDiagnosticClient()).tree = &compiler.getASTContext();
+    static_cast<ErrorCollector&>(compiler.getDiagnosticClient()).compiler = &compiler;
     predefined_ = compiler.getPreprocessor().getPredefines();
     if (!job_.head.empty()) {
       auto& files = llvm::cast<llvm::vfs::OverlayFileSystem>(compiler.getVirtualFileSystem());

@@ -20,6 +20,7 @@
 #include "runtime/clang/layouts.hpp"
 #include "runtime/clang/like_gcc.hpp"
 #include "runtime/clang/linkage.hpp"
+#include "runtime/clang/marks.hpp"
 #include "runtime/clang/outliner.hpp"
 #include "runtime/clang/skipping.hpp"
 #include "runtime/clang/throwing_destructors.hpp"
@@ -68,6 +69,9 @@ class Consumer final : public ASTConsumer {
     if (compiler_.getPreprocessor().isMacroDefined(constructing_on_the_host))
       give_a_default_constructor_to_the_host(function);
     if (function == nullptr) return false;
+    if (!job_.skipped_bodies.empty() &&
+        llvm::is_contained(job_.skipped_bodies, name_if_dispensable(function)))
+      return true;
     if (!(is_for_the_host()
               ? is_device_only(*function)
               : is_an_unwanted_kernel(*function) || is_a_librarys_host_code(*function)))
@@ -86,7 +90,10 @@ class Consumer final : public ASTConsumer {
     pass_on([=](ASTConsumer& next) { next.HandleInlineFunctionDefinition(each); });
   }
   void HandleTagDeclDefinition(TagDecl* each) override {
-    if (const auto* record = dyn_cast<CXXRecordDecl>(each)) classes_.push_back(record);
+    if (const auto* record = dyn_cast<CXXRecordDecl>(each)) {
+      classes_.push_back(record);
+      give_defaulted_members_to_both(*record);
+    }
     pass_on([=](ASTConsumer& next) { next.HandleTagDeclDefinition(each); });
   }
   void HandleCXXStaticMemberVarInstantiation(VarDecl* each) override {

@@ -8,9 +8,12 @@
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Sema/Sema.h>
 
 #include "runtime/base/text.hpp"
 #include "runtime/clang/file_system.hpp"
+#include "runtime/clang/skipping.hpp"
 #include "runtime/nvrtc/clang_files.hpp"
 #include "runtime/nvrtc/host_flags.hpp"
 
@@ -35,7 +38,17 @@ constexpr auto repairs = std::to_array<std::pair<unsigned, ClangRepair::Kind>>({
     {diag::err_missing_dependent_template_keyword, ClangRepair::Kind::member_template},
     {diag::err_asm_invalid_escape, ClangRepair::Kind::register_name},
     {diag::err_expected_expression, ClangRepair::Kind::braced_launch},
+    {diag::err_cuda_extern_shared, ClangRepair::Kind::sized_extern},
+    {diag::err_pragma_loop_precedes_nonloop, ClangRepair::Kind::stray_unroll},
+    {diag::err_pragma_loop_compatibility, ClangRepair::Kind::stray_unroll},
+    {diag::err_expected, ClangRepair::Kind::operands_comma},
 });
+
+/// In device code, nvcc at most warns of these. No repair is known to keep their meaning.
+constexpr auto taken_by_nvcc =
+    std::to_array<unsigned>({diag::err_shared_var_init, diag::err_cuda_nonstatic_constdev,
+                             diag::err_switch_into_protected_scope,
+                             diag::err_typecheck_ordered_comparison_of_pointer_and_zero});
 
 /// Each of these notes says how many the call had.
 void count_the_arguments(const clang::Diagnostic& note, ClangError& error) {
@@ -59,9 +72,13 @@ bool place_error(const clang::SourceManager& sources, clang::SourceLocation plac
 ClangRepair repair_at(const clang::SourceManager& sources, clang::SourceLocation place,
                       ClangRepair::Kind kind) {
   using enum ClangRepair::Kind;
-  const bool lies_before =
-      !llvm::is_contained({array_initialiser, register_name, member_template, braced_launch}, kind);
+  const bool lies_before = !llvm::is_contained(
+      {array_initialiser, register_name, member_template, braced_launch, operands_comma}, kind);
   while (sources.isMacroArgExpansion(place) && lies_before)
+    place = sources.getImmediateExpansionRange(place).getBegin();
+  // That error lies in CUDA's macro `__shared__`.
+  while (kind == sized_extern && place.isMacroID() &&
+         !users_file(file_at(sources, sources.getSpellingLoc(place))))
     place = sources.getImmediateExpansionRange(place).getBegin();
   place = sources.getSpellingLoc(place);
   const auto file = users_file(file_at(sources, place));
@@ -135,6 +152,7 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   const clang::SourceLocation place = diagnostic.getLocation();
   const clang::SourceManager* sources =
       place.isValid() && diagnostic.hasSourceManager() ? &diagnostic.getSourceManager() : nullptr;
+  const bool is_parsing = compiler != nullptr && compiler->hasSema();
   if (level == clang::DiagnosticsEngine::Note) {
     if (!takes_notes_ || sources == nullptr) return;
     ClangError& error = errors_.back();
@@ -144,9 +162,10 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                                   users_file(file_at(*sources, place)).has_value();
     if (diagnostic.getID() == diag::note_ovl_candidate_bad_target)
       error.repair = repair_at(*sources, place, ClangRepair::Kind::device_constexpr);
-    if (diagnostic.getID() == diag::note_cuda_ovl_candidate_target_mismatch && tree != nullptr)
+    if (diagnostic.getID() == diag::note_cuda_ovl_candidate_target_mismatch && is_parsing)
       error.repair =
-          repair_at(*sources, last_place_, marks_at(*tree->getTranslationUnitDecl(), place));
+          repair_at(*sources, last_place_,
+                    marks_at(*compiler->getASTContext().getTranslationUnitDecl(), place));
     // The notes lead outwards, through what was being instantiated.
     if (error.file < 0) place_error(*sources, place, error);
     return;
@@ -161,6 +180,9 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   name_the_subject(diagnostic, error);
   error.is_unknown_name =
       !error.name.empty() && llvm::is_contained(unknown_names, diagnostic.getID());
+  error.is_stricter_than_nvcc = is_parsing && compiler->getLangOpts().CUDAIsDevice &&
+                                llvm::is_contained(taken_by_nvcc, diagnostic.getID());
+  if (is_parsing) error.function = name_if_dispensable(compiler->getSema().getCurFunctionDecl());
   last_place_ = place;
   for (const auto& [id, kind] : repairs) {
     if (diagnostic.getID() == id) error.repair = repair_at(*sources, place, kind);

@@ -5,7 +5,7 @@
 #include "runtime/nvrtc/clang_report.hpp"
 
 namespace clang {
-class ASTContext;
+class CompilerInstance;
 }
 
 namespace cubinet::detail {
@@ -20,7 +20,7 @@ class ErrorCollector final : public clang::TextDiagnosticPrinter {
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                         const clang::Diagnostic& diagnostic) override;
 
-  const clang::ASTContext* tree = nullptr;  ///< while there is one
+  const clang::CompilerInstance* compiler = nullptr;  ///< while it reads a source
 
  private:
   clang::SourceLocation last_place_;

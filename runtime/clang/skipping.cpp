@@ -5,14 +5,33 @@
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/Stmt.h>
 
+#include "runtime/base/text.hpp"
 #include "runtime/clang/file_system.hpp"
 #include "runtime/nvrtc/clang_files.hpp"
 
 namespace cubinet::detail {
 
 bool is_device_only(const clang::FunctionDecl& function) {
-  return function.hasAttr<clang::CUDAGlobalAttr>() ||
-         (function.hasAttr<clang::CUDADeviceAttr>() && !function.hasAttr<clang::CUDAHostAttr>());
+  using Host = clang::CUDAHostAttr;
+  using Device = clang::CUDADeviceAttr;
+  if (function.hasAttr<clang::CUDAGlobalAttr>()) return true;
+  if (!function.hasAttr<Device>() || !function.hasAttr<Host>()) return function.hasAttr<Device>();
+  // See marks.cpp.
+  const auto is_its_own = [](const clang::Attr* mark) { return !mark->isInherited(); };
+  return function.getTemplateSpecializationKind() == clang::TSK_ExplicitSpecialization &&
+         llvm::any_of(function.specific_attrs<Device>(), is_its_own) &&
+         llvm::none_of(function.specific_attrs<Host>(), is_its_own);
+}
+
+std::string name_if_dispensable(const clang::FunctionDecl* function) {
+  if (function == nullptr || !function->hasAttr<clang::CUDADeviceAttr>()) return {};
+  if (const auto* pattern = function->getTemplateInstantiationPattern()) function = pattern;
+  const clang::SourceManager& sources = function->getASTContext().getSourceManager();
+  const clang::SourceLocation place = sources.getExpansionLoc(function->getLocation());
+  const auto file = users_file(file_at(sources, place));
+  if (!file || function->hasAttr<clang::CUDAGlobalAttr>()) return {};
+  return concat(*file, ':', sources.getExpansionLineNumber(place), ' ',
+                function->getNameAsString());
 }
 
 void give_a_default_constructor_to_the_host(clang::FunctionDecl* function) {

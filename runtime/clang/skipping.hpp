@@ -9,6 +9,9 @@ namespace cubinet::detail {
 
 /// One that only a GPU runs, whether a kernel or not.
 bool is_device_only(const clang::FunctionDecl& function);
+
+/// What tells a device function of the user's from all others, in every run. Empty for any other.
+std::string name_if_dispensable(const clang::FunctionDecl* function);
 /// Does nothing to any other function.
 void give_a_default_constructor_to_the_host(clang::FunctionDecl* function);
 /// It cannot launch a kernel of the user's. It may not compile where `__CUDA_ARCH__` is defined,

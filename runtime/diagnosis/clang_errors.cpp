@@ -57,6 +57,11 @@ void report_clang_errors(const std::vector<ClangError>& errors, const std::strin
       }
       blocker.is_certain = blocker.fault != Fault::cubinet;
       verdict.kind = Verdict::Kind::typo;
+    } else if (error.is_stricter_than_nvcc) {
+      verdict.kind = Verdict::Kind::gap;
+      verdict.advice =
+          "nvcc takes this, but Clang, which compiles this kernel, does not. Write it another way, "
+          "or give the kernel only arguments whose types have names.";
     } else if (judge) {
       verdict = judge->judge(error, line);
     }

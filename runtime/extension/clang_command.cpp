@@ -83,7 +83,7 @@ void add_device_options(const Flags& flags, Fields& options) {
     return flags.passed.contains(name) && flags.passed.at(name) == value;
   };
   const bool is_fast = flags.passed.contains("--use_fast_math");
-  add_words("-O3 -fvisibility=default", options);
+  add_words("-O3 -fvisibility=default -Wno-return-mismatch", options);
   options.emplace_back(is("--fmad", "false") ? "-ffp-contract=off" : "-ffp-contract=fast");
   if (is_fast) options.emplace_back("-fgpu-approx-transcendentals");
   if (is_fast || is("--ftz", "true")) options.emplace_back("-fgpu-flush-denormals-to-zero");

@@ -28,6 +28,11 @@ struct Tokenized {
     return tokens[at] == word ? std::optional(at) : std::nullopt;
   }
 
+  /// In `same`, which is what was tokenized.
+  void blank(std::string& same, std::size_t at) const {
+    std::fill_n(&same[place(at)], tokens[at].text.size(), ' ');
+  }
+
   std::string_view text;
   std::vector<Token> tokens;
 };
@@ -80,7 +85,35 @@ bool drop_static(std::string& text, std::size_t offset) {
   const Tokenized file(text);
   const auto at = file.find_before(offset, "static");
   if (!at || !file.find_before(offset, "template")) return false;
-  std::fill_n(&text[file.place(*at)], file.tokens[*at].text.size(), ' ');
+  file.blank(text, *at);
+  return true;
+}
+
+/// `offset` lies in the declaration.
+bool drop_extern(std::string& text, std::size_t offset) {
+  const Tokenized file(text);
+  const auto at = file.find_before(text.find(';', offset) - 1, "extern");
+  if (at) file.blank(text, *at);
+  return at.has_value();
+}
+
+/// nvcc and g++ pass over it. `offset` lies in it, or in the statement after it.
+bool drop_unroll(std::string& text, std::size_t offset) {
+  const Tokenized file(text);
+  const auto at = file.find_before(offset - 1, "unroll");
+  if (!at || *at == 0 || file.tokens[*at - 1] != "pragma") return false;
+  file.blank(text, *at);
+  return true;
+}
+
+/// `offset` is that of the operand's constraint.
+bool separate_operands(std::string& text, std::size_t offset) {
+  const Tokenized file(text);
+  const std::size_t at = file.index_at(offset);
+  if (at == 0 || file.tokens[at - 1] != ")" || !file.tokens[at].text.starts_with('"') ||
+      !(file.find_before(offset, "asm") || file.find_before(offset, "__asm__")))
+    return false;
+  text.insert(file.place(at), ",");
   return true;
 }
 
@@ -108,15 +141,17 @@ bool escape_registers(std::string& text, std::size_t offset) {
   const Tokenized file(text);
   const std::size_t at = file.index_at(offset);
   const std::string_view literal = file.tokens[at].text;
-  const auto is_a_letter = [&](std::size_t i) {
-    return i < literal.size() && is_word_character(literal[i]) && literal[i] > '9';
+  // A letter and a number are an operand with a modifier.
+  const auto starts_a_name = [&](std::size_t i) {
+    return i + 1 < literal.size() && is_word_character(literal[i]) && literal[i] > '9' &&
+           (literal[i + 1] < '0' || literal[i + 1] > '9');
   };
   std::string escaped;
   for (std::size_t i = 0; i < literal.size(); ++i) {
     escaped += literal[i];
     if (literal.substr(i).starts_with("%%")) {
       escaped += literal[++i];
-    } else if (literal[i] == '%' && is_a_letter(i + 1) && is_a_letter(i + 2)) {
+    } else if (literal[i] == '%' && starts_a_name(i + 1)) {
       escaped += '%';
     }
   }
@@ -152,6 +187,9 @@ bool repair(std::string& text, std::size_t offset, ClangRepair::Kind kind) {
     case ClangRepair::Kind::device_constexpr: return give_to_the_host(text, offset);
     case ClangRepair::Kind::member_template: return say_template(text, offset);
     case ClangRepair::Kind::braced_launch: return name_launch_types(text, offset);
+    case ClangRepair::Kind::sized_extern: return drop_extern(text, offset);
+    case ClangRepair::Kind::stray_unroll: return drop_unroll(text, offset);
+    case ClangRepair::Kind::operands_comma: return separate_operands(text, offset);
     default: return add_marks(text, offset, static_cast<char>(kind));
   }
 }

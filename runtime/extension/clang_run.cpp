@@ -68,6 +68,18 @@ void refuse_switches(const Unit& unit) {
   if (!blockers.empty()) report_blockers(blockers);
 }
 
+/// A file's other device code was written for nvcc, and is NVRTC's to compile. Returns whether
+/// there are more bodies to skip.
+bool set_bodies_aside(const Job& job, const std::vector<ClangError>& errors,
+                      std::vector<ClangError>& set_aside) {
+  if (job.kind != Job::Kind::device_ptx || job.name_expressions.empty()) return false;
+  const std::size_t known = set_aside.size();
+  std::ranges::copy_if(errors, std::back_inserter(set_aside), [&](const ClangError& each) {
+    return !each.function.empty() && std::ranges::count(job.skipped_bodies, each.function) == 0;
+  });
+  return set_aside.size() > known;
+}
+
 }  // namespace
 
 ClangResult run_clang_on(Compilation& compilation, ClangRun how,
@@ -77,11 +89,13 @@ ClangResult run_clang_on(Compilation& compilation, ClangRun how,
   const Unit& unit = compilation.unit();
   refuse_switches(unit);
   std::map<std::string, std::string> rewritten;
+  std::vector<ClangError> set_aside;
   for (int run = 1;; ++run) {
     Job job = clang_job(context, unit, how);
     const auto plain_headers = job.headers;
     for (const auto& [name, text] : rewritten) job.headers[name] = text;
     job.name_expressions = names(unit.tree);
+    for (const ClangError& error : set_aside) job.skipped_bodies.push_back(error.function);
     if (how.shares_its_head)
       how.shares_its_head = !head_of(unit.tree).empty();  // it may have learned
     const auto listener = [&](const JobResult& news) {
@@ -95,7 +109,8 @@ ClangResult run_clang_on(Compilation& compilation, ClangRun how,
     ClangReport report = decode_clang_report(result.report);
     const std::vector<ClangError> errors = report.errors;
     restore_offsets(unit.tree, job, report);
-    if (has_compiled(result)) return {std::move(result.cubin), std::move(report)};
+    if (has_compiled(result))
+      return {std::move(result.cubin), std::move(report), std::move(set_aside)};
 
     Retry why;
     if (std::exchange(how.may_be_lean, false) && clang_job(context, unit, how).source != job.source)
@@ -119,6 +134,8 @@ ClangResult run_clang_on(Compilation& compilation, ClangRun how,
       rewritten[name] = std::move(text);
       why = "it has what Clang takes only in other words";
     }
+    if (!why && set_bodies_aside(job, report.errors, set_aside))
+      why = "its kernels may not need the functions that Clang has refused";
     if (!why && std::exchange(how.shares_its_head, false))
       why = "an error may lie in the head that it shared";
     if (!why)

@@ -9,6 +9,8 @@ namespace cubinet::detail {
 struct ClangResult {
   std::string code;    ///< an object, or PTX
   ClangReport report;  ///< whose offsets are those of the user's own text
+  /// Those of the device functions that PTX was made without. They matter if it does not assemble.
+  std::vector<ClangError> set_aside;
 };
 
 /// `names` are as a job of that kind has them. The compilation learns of the headers that macros

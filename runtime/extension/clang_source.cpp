@@ -23,6 +23,14 @@ std::string for_both_sides(const std::string& text) {
                 "#pragma clang force_cuda_host_device end\n");
 }
 
+/// See clang/marks.hpp.
+std::string with_merged_marks(const std::string& text) {
+  return concat(
+      "#pragma clang attribute cubinet.push(__attribute__((__cubinet_merged_marks)), apply_to = "
+      "function)\n",
+      text, "#pragma clang attribute cubinet.pop\n");
+}
+
 /// Sources that were written on Linux often include its headers, and use nothing of them.
 void forgive_unused_system_headers(const SourceTree& tree,
                                    std::map<std::string, std::string>& headers) {
@@ -251,7 +259,9 @@ ClangSource clang_source(const Toolchain& toolchain, const Unit& unit, const Rea
   // The library that is linked has one layout for its strings, whatever torch's had.
   text += concat("#pragma push_macro(\"_GLIBCXX_USE_CXX11_ABI\")\n#line 1 \"<defines>\"\n",
                  unit.flags.all_definitions(), "#pragma pop_macro(\"_GLIBCXX_USE_CXX11_ABI\")\n",
-                 source.layer.empty() ? "" : "#include <assert.h>\n", render_roots(unit.tree));
+                 source.layer.empty() ? "" : "#include <assert.h>\n");
+  const std::string roots = render_roots(unit.tree);
+  text += reading.is_cuda ? with_merged_marks(roots) : roots;
   return source;
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/base/symbol_names.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/binary/device_link.hpp"
+#include "runtime/diagnosis/clang_errors.hpp"
 #include "runtime/extension/clang_run.hpp"
 #include "runtime/extension/host_object.hpp"
 #include "runtime/extension/kernel_source.hpp"
@@ -94,11 +95,20 @@ JobResult compile_by_name(Compilation& whole, const ClangReport& report, const E
 JobResult compile_with_clang(Compilation& compilation, const Entities& entities, bool is_linked) {
   JobResult result{JobResult::Status::compiled, {}};
   for (const DeviceEntity* each : entities) result.lowered_names.push_back(each->symbol);
-  result.ptx = run_clang_on(compilation, {Job::Kind::device_ptx, true}, [&](const SourceTree&) {
-                 return is_linked ? Fields() : result.lowered_names;
-               }).code;
-  compare_parameters(compilation.unit(), entities, result);
-  if (!is_linked) result.cubin = assemble_ptx(compilation, result.ptx);
+  const auto wanted = [&](const SourceTree&) {
+    return is_linked ? Fields() : result.lowered_names;
+  };
+  ClangResult made = run_clang_on(compilation, {Job::Kind::device_ptx, true}, wanted);
+  result.ptx = std::move(made.code);
+  const Unit& unit = compilation.unit();
+  compare_parameters(unit, entities, result);
+  try {
+    if (!is_linked) result.cubin = assemble_ptx(compilation, result.ptx);
+  } catch (const Blocked&) {
+    if (made.set_aside.empty()) throw;
+    report_clang_errors(made.set_aside, {}, unit.tree, unit.flags,
+                        *compilation.context().toolchain);
+  }
   return result;
 }
 

@@ -96,13 +96,13 @@ Sections compile_host_object(Compilation& compilation, const ClangRun& how,
   const auto tell = [&](ClangReport early) {
     hear_early(sections_for(compilation, std::move(early)));
   };
-  auto [object, report] = is_a_c_file(compilation.unit())
-                              ? compile_c_file(compilation)
-                              : run_clang_on(compilation, how, files_to_outline, tell);
-  if (compilation.unit().flags.is_strict() && !report.entities.empty())
+  ClangResult made = is_a_c_file(compilation.unit())
+                         ? compile_c_file(compilation)
+                         : run_clang_on(compilation, how, files_to_outline, tell);
+  if (compilation.unit().flags.is_strict() && !made.report.entities.empty())
     refuse_calls_of_host_code(compilation);
-  Sections sections = sections_for(compilation, std::move(report));
-  sections["object"] = std::move(object);
+  Sections sections = sections_for(compilation, std::move(made.report));
+  sections["object"] = std::move(made.code);
   return sections;
 }
 

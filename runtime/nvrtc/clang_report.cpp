@@ -8,7 +8,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outlined, kind, file, first, last, body, name
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClangRepair, kind, file, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClangError, message, file, offset, header_place, missing_header,
                                    name, scope, is_unknown_name, repair, arguments,
-                                   is_of_a_stand_in, calls_the_other_side)
+                                   is_of_a_stand_in, calls_the_other_side, is_stricter_than_nvcc,
+                                   function)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceEntity, symbol, identifier, expression, is_kernel,
                                    parameter_sizes, alignment)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClangReport, errors, warnings, entities, outline,

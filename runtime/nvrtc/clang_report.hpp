@@ -17,6 +17,9 @@ struct ClangRepair {
     member_template,    ///< which is named without the word `template`
     device_constexpr,   ///< which host code calls, as `--expt-relaxed-constexpr` lets it
     braced_launch,      ///< as in `<<<{2, 2}, {32, 8}>>>`
+    sized_extern,       ///< a `__shared__` variable, which nvcc takes for a definition
+    stray_unroll,       ///< a pragma with no loop after it
+    operands_comma,     ///< which is missing in assembly language
     // The marks that a function's template has.
     device = 'D',
     host_and_device = 'B',
@@ -50,6 +53,8 @@ struct ClangError {
   bool is_of_a_stand_in = false;  ///< the error, or a candidate, lies in one
   /// Device code calls one of the user's host functions, or the reverse.
   bool calls_the_other_side = false;
+  bool is_stricter_than_nvcc = false;
+  std::string function{};  ///< the user's device function whose body has it, if that is no kernel
 };
 
 /// A kernel or a device variable.

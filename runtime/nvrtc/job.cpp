@@ -23,7 +23,8 @@ std::string encode(const Job& job) {
                 job.virtual_target,
                 encode_fields(job.folders),
                 std::to_string(static_cast<int>(job.host)),
-                job.head};
+                job.head,
+                encode_fields(job.skipped_bodies)};
   for (const auto& [name, text] : job.headers) fields.insert(fields.end(), {name, text});
   return encode_fields(fields);
 }
@@ -41,8 +42,9 @@ Job decode_job(std::string_view bytes) {
           fields.at(7),
           unpack(fields.at(8)),
           static_cast<Job::Host>(std::stoi(fields.at(9))),
-          fields.at(10)};
-  for (std::size_t i = 11; i < fields.size(); i += 2)
+          fields.at(10),
+          unpack(fields.at(11))};
+  for (std::size_t i = 12; i < fields.size(); i += 2)
     job.headers[fields[i]] = std::move(fields.at(i + 1));
   return job;
 }

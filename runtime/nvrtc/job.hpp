@@ -50,6 +50,7 @@ struct Job {
   /// For NVRTC, how the path of its precompiled head starts, if it may have one. For Clang, a
   /// digest of all but `root_file`, if other jobs may differ only in that.
   std::string head{};
+  Fields skipped_bodies{};  ///< as `ClangError::function` names them
 };
 
 struct JobResult {

@@ -73,3 +73,67 @@ def test_a_launch_may_be_configured_by_lists(driver, shape, grid, block, shared,
     inline("void f(int);", cuda).f(2)
     found = driver.launch()
     assert (found["grid"], found["block"], found["shared_mem"]) == (grid, block, shared)
+
+
+def ptx_of(body, top=""):
+    """Of a kernel that takes a lambda, and so is Clang's."""
+    cuda = f"""{top}
+    template <class F> __global__ void k(F, float* out) {{ {body}
+    }}
+    void f() {{ k<<<1, 1>>>([] __device__() {{}}, nullptr); }}"""
+    kernels = cubinet.kernels_of(inline("void f();", cuda))
+    return next(each.ptx for name, each in kernels.items() if "k<" in name)
+
+
+@pytest.mark.parametrize(
+    ("top", "body", "wanted"),
+    [
+        ("", "extern __shared__ float s[32]; *out = s[threadIdx.x]++;", "[128];"),
+        ("extern __shared__ float s[8];", "*out = s[threadIdx.x]++;", "[32];"),
+        ("#define HALL extern __shared__ float s[4];", "HALL *out = s[threadIdx.x]++;", "[16];"),
+        ("", "\n#pragma unroll\nint two = 2; *out = two;", "1073741824"),
+        ("", "\n#pragma unroll\n#pragma unroll 2\nfor (int i : {0, 3}) out[i] = 0;", "+12]"),
+        ("void g(int* p) {\n#pragma unroll 4\n*p = 1; }", "*out = 2;", "1073741824"),
+        ("", 'asm("min.f32 %0, %1, %2;" : "=f"(*out) : "f"(out[1]) "f"(out[2]));', "min.f32"),
+        ("", 'asm("{ .reg .f32 %t; mov.f32 %t, %0; neg.f32 %0, %t; }" : "+f"(*out));', ", %t;"),
+        ("", "*out = __tanhf(*out);", "tanh.approx.f32"),
+        ("", "*out = __ldca(out);", "ld.global.ca.u32"),
+        ("", "*out = __ldlu((unsigned char*)out);", "ld.global.lu.u8"),
+        ("", "__stcs((float4*)out, __ldca((float4*)out + 1));", "st.global.cs.v2.u64"),
+        ("", "__stwb((double*)out, 1);", "4607182418800017408"),
+        (
+            "#include <cooperative_groups.h>",
+            "cooperative_groups::this_cluster().sync();",
+            "cluster.",
+        ),
+        ("#if __CUDACC__\n#define TWO 2\n#endif", "*out = TWO;", "1073741824"),
+    ],
+)
+def test_clang_takes_device_code_that_nvcc_takes(monkeypatch, top, body, wanted):
+    monkeypatch.setenv("CUBINET_ARCH", "sm_90")
+    assert wanted in ptx_of(body, top)
+
+
+CONSTRUCTED_IN_SHARED_MEMORY = """struct Sum { float x = 0; };
+__device__ float inner() { __shared__ Sum sum; return sum.x++; }
+__device__ float outer() { return inner(); }"""
+
+
+def test_a_device_function_that_clang_refuses_may_serve_the_other_kernels():
+    other = "__global__ void other(float* out) { *out = outer(); } void g() { other<<<1, 1>>>(0); }"
+    assert "1073741824" in ptx_of("*out = 2;", CONSTRUCTED_IN_SHARED_MEMORY + other)
+
+
+def test_a_kernel_that_needs_such_a_function_is_a_gap_at_its_line():
+    with pytest.raises(cubinet.UnsupportedError, match=r"(?s)__shared__ Sum sum.*nvcc takes this"):
+        ptx_of("*out = outer();", CONSTRUCTED_IN_SHARED_MEMORY)
+
+
+def test_a_mistake_in_a_function_that_a_kernel_needs_is_still_the_sources():
+    with pytest.raises(cubinet.CompileError, match="misspelt"):
+        ptx_of("*out = g();", "__device__ float g() { return misspelt; }")
+
+
+def test_host_code_has_nvccs_named_extremes():
+    cuda = "long long f() { return umin(-1, 3) + llmax(-5, -9) + (ullmax(1, -1) >> 60); }"
+    assert inline("long long f();", cuda).f() == 13

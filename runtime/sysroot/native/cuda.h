@@ -46,6 +46,12 @@ __CUBINET_REAL_EXTREMES(float, float, float)
 __CUBINET_REAL_EXTREMES(double, double, double)
 __CUBINET_REAL_EXTREMES(double, float, double)
 __CUBINET_REAL_EXTREMES(double, double, float)
+#define __CUBINET_NAMED_EXTREMES(prefix, Item)                                                \
+  static inline __host__ Item prefix##min(Item left, Item right) { return min(left, right); } \
+  static inline __host__ Item prefix##max(Item left, Item right) { return max(left, right); }
+__CUBINET_NAMED_EXTREMES(u, unsigned)
+__CUBINET_NAMED_EXTREMES(ll, long long)
+__CUBINET_NAMED_EXTREMES(ull, unsigned long long)
 
 extern "C" cudaError_t cudaThreadSynchronize();  // CUDA 13 removed it
 
@@ -56,6 +62,17 @@ extern "C" cudaError_t cudaThreadSynchronize();  // CUDA 13 removed it
 #if __CUDA_ARCH__ >= 700
 #define CUTLASS_GRID_CONSTANT __grid_constant__
 #endif
+
+// Clang has them, but cooperative groups cannot tell.
+#define _CG_CLUSTER_INTRINSICS_AVAILABLE
+
+#ifndef __CUBINET_WITHOUT_DEVICE
+#include <cubinet/native/intrinsics.h>
+#endif
+
+// Clang's wrapper gives it no value, and NCCL has `#if __CUDACC__`.
+#undef __CUDACC__
+#define __CUDACC__ 1
 
 // See prelude.h.
 #define __nvcc__ 1

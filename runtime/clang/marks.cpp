@@ -1,0 +1,133 @@
+#include "runtime/clang/marks.hpp"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclCXX.h>
+#include <clang/Basic/ParsedAttrInfo.h>
+#include <clang/Sema/Sema.h>
+
+#include "runtime/clang/file_system.hpp"
+
+namespace cubinet::detail {
+namespace {
+
+using namespace clang;
+
+bool is_the_users(const Decl& declaration) {
+  const SourceManager& sources = declaration.getASTContext().getSourceManager();
+  return users_file(file_at(sources, declaration.getLocation())).has_value();
+}
+
+constexpr int host_mark = 1;
+constexpr int device_mark = 2;
+
+/// Those that are written.
+int marks_of(const FunctionDecl& function) {
+  int marks = 0;
+  for (const Attr* each : function.attrs()) {
+    if (each->isImplicit()) continue;
+    if (isa<CUDAHostAttr>(each)) marks |= host_mark;
+    if (isa<CUDADeviceAttr>(each)) marks |= device_mark;
+  }
+  return marks;
+}
+
+template <class Mark>
+void lend_mark(const FunctionDecl& from, FunctionDecl& to) {
+  const auto* mark = from.getAttr<Mark>();
+  if (mark != nullptr && !to.hasAttr<Mark>()) to.addAttr(mark->clone(to.getASTContext()));
+}
+
+void lend_marks(const FunctionDecl& from, FunctionDecl& to) {
+  lend_mark<CUDAHostAttr>(from, to);
+  lend_mark<CUDADeviceAttr>(from, to);
+}
+
+bool is_declared_again(FunctionDecl& earlier, FunctionDecl& later, Sema& sema) {
+  const int before = marks_of(earlier);
+  const int now = marks_of(later);
+  // A library's branch for Clang may well have one function for each side.
+  const bool may_be_a_pair =
+      (before & now) == 0 && ((before != 0 && now != 0) || earlier.isDefined());
+  return before != now && !may_be_a_pair && !earlier.hasAttr<CUDAGlobalAttr>() &&
+         !earlier.isInvalidDecl() && is_the_users(earlier) &&
+         !sema.IsOverload(&later, &earlier, false, false);
+}
+
+/// A host template may be specialised for the device. Clang wants the two to have the same marks,
+/// so both get both. The host's is inherited, by which `is_device_only` still knows the
+/// specialisation.
+void match_the_template(FunctionDecl& special, ArrayRef<NamedDecl*> namesakes) {
+  std::vector<FunctionDecl*> patterns;
+  for (NamedDecl* each : namesakes) {
+    FunctionDecl* pattern = isa<FunctionTemplateDecl>(each) ? each->getAsFunction() : nullptr;
+    if (pattern == nullptr || pattern->getNumParams() != special.getNumParams()) continue;
+    const auto* mark = pattern->getAttr<CUDADeviceAttr>();  // ours have no place
+    if ((mark != nullptr && mark->getLocation().isValid()) || pattern->hasAttr<CUDAGlobalAttr>() ||
+        !is_the_users(*pattern))
+      return;
+    llvm::append_range(patterns, pattern->redecls());
+  }
+  if (patterns.empty()) return;
+  ASTContext& tree = special.getASTContext();
+  for (FunctionDecl* each : patterns) {
+    each->addAttr(CUDAHostAttr::Create(tree));
+    each->addAttr(CUDADeviceAttr::Create(tree));
+  }
+  auto* inherited = CUDAHostAttr::Create(tree);
+  inherited->setInherited(true);
+  special.addAttr(inherited);
+}
+
+/// Clang calls it once a declaration has its own marks, and before it looks for an earlier one.
+class MergedMarks final : public ParsedAttrInfo {
+ public:
+  MergedMarks() {
+    static constexpr Spelling name{AttributeCommonInfo::AS_GNU, "__cubinet_merged_marks"};
+    Spellings = name;
+    IsSupportedByPragmaAttribute = 1;
+  }
+
+  void getPragmaAttributeMatchRules(SmallVectorImpl<std::pair<attr::SubjectMatchRule, bool>>& rules,
+                                    const LangOptions&) const override {
+    rules.emplace_back(attr::SubjectMatchRule_function, true);
+  }
+
+  AttrHandling handleDeclAttribute(Sema& sema, Decl* declaration,
+                                   const ParsedAttr&) const override {
+    auto& later = *cast<FunctionDecl>(declaration);
+    const DeclContext* scope = later.getDeclContext()->getRedeclContext();
+    if (scope->isFunctionOrMethod() || later.hasAttr<CUDAGlobalAttr>() || later.isInvalidDecl() ||
+        !is_the_users(later))
+      return AttributeApplied;
+    // Comparing two may add to the scope.
+    const auto namesakes = llvm::to_vector(scope->lookup(later.getDeclName()));
+    const unsigned lists = later.getNumTemplateParameterLists();
+    if (lists != 0 && later.getTemplateParameterList(lists - 1)->empty() && !later.isTemplated() &&
+        marks_of(later) == device_mark)
+      match_the_template(later, namesakes);
+    for (NamedDecl* each : namesakes) {
+      FunctionDecl* earlier = each->getAsFunction();
+      if (earlier == nullptr || !is_declared_again(*earlier, later, sema)) continue;
+      lend_marks(*earlier, later);
+      for (FunctionDecl* same : earlier->redecls()) lend_marks(later, *same);
+    }
+    return AttributeApplied;
+  }
+};
+
+const ParsedAttrInfoRegistry::Add<MergedMarks> merged_marks("merged-marks", "");
+
+}  // namespace
+
+void give_defaulted_members_to_both(const CXXRecordDecl& record) {
+  if (!is_the_users(record)) return;
+  ASTContext& tree = record.getASTContext();
+  for (CXXMethodDecl* each : record.methods()) {
+    if (!each->isExplicitlyDefaulted() || marks_of(*each) == 0) continue;
+    if (!each->hasAttr<CUDAHostAttr>()) each->addAttr(CUDAHostAttr::CreateImplicit(tree));
+    if (!each->hasAttr<CUDADeviceAttr>()) each->addAttr(CUDADeviceAttr::CreateImplicit(tree));
+  }
+}
+
+}  // namespace cubinet::detail

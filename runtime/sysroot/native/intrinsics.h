@@ -1,0 +1,57 @@
+// What nvcc gives device code, and Clang's own headers lack.
+#pragma once
+
+static inline __device__ float __tanhf(float x) {
+  asm("tanh.approx.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
+// Loads and stores with a hint for the cache, of which Clang has a few, for a few types. PTX lets
+// their registers be wider than the item.
+#define __CUBINET_LOAD(hint)                                            \
+  template <class Item>                                                 \
+  __device__ Item __ld##hint(const Item* from) {                        \
+    static_assert(sizeof(Item) == alignof(Item) && sizeof(Item) <= 16); \
+    unsigned long long words[2];                                        \
+    if constexpr (sizeof(Item) == 16) {                                 \
+      asm volatile("ld.global." #hint ".v2.u64 {%0, %1}, [%2];"         \
+                   : "=l"(words[0]), "=l"(words[1])                     \
+                   : "l"(from)                                          \
+                   : "memory");                                         \
+    } else {                                                            \
+      asm volatile("ld.global." #hint ".u%2 %0, [%1];"                  \
+                   : "=l"(words[0])                                     \
+                   : "l"(from), "n"(8 * sizeof(Item))                   \
+                   : "memory");                                         \
+    }                                                                   \
+    Item item;                                                          \
+    __builtin_memcpy(&item, words, sizeof item);                        \
+    return item;                                                        \
+  }
+#define __CUBINET_STORE(hint)                                           \
+  template <class Item>                                                 \
+  __device__ void __st##hint(Item* to, std::remove_cv_t<Item> item) {   \
+    static_assert(sizeof(Item) == alignof(Item) && sizeof(Item) <= 16); \
+    unsigned long long words[2] = {};                                   \
+    __builtin_memcpy(words, &item, sizeof item);                        \
+    if constexpr (sizeof(Item) == 16) {                                 \
+      asm volatile("st.global." #hint ".v2.u64 [%0], {%1, %2};"         \
+                   :                                                    \
+                   : "l"(to), "l"(words[0]), "l"(words[1])              \
+                   : "memory");                                         \
+    } else {                                                            \
+      asm volatile("st.global." #hint ".u%2 [%0], %1;"                  \
+                   :                                                    \
+                   : "l"(to), "l"(words[0]), "n"(8 * sizeof(Item))      \
+                   : "memory");                                         \
+    }                                                                   \
+  }
+__CUBINET_LOAD(ca)
+__CUBINET_LOAD(cg)
+__CUBINET_LOAD(cs)
+__CUBINET_LOAD(cv)
+__CUBINET_LOAD(lu)
+__CUBINET_STORE(cg)
+__CUBINET_STORE(cs)
+__CUBINET_STORE(wb)
+__CUBINET_STORE(wt)
