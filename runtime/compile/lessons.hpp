@@ -15,7 +15,7 @@ struct Lessons {
   Switches withdrawn{};               ///< families of stand_ins/predefined.txt
   std::set<std::string> empty_headers{};
   LeftOut left_out{};
-  bool needs_driver_header = false;
+  std::set<std::string> forgotten_headers{};  ///< which the source uses with no include
   bool has_designators = false;  ///< which g++ and nvcc take in C++17, and NVRTC only in C++20
   bool hides_nvrtc = false;      ///< as in `Rewrites`
 };

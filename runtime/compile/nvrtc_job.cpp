@@ -58,8 +58,8 @@ void render(const Pass& pass, const Knowledge& known, NvrtcJob& made) {
       concat("#include <cubinet/prelude.h>\n", uses_gnu ? "#include <cubinet/gnu.h>\n" : "",
              "#include <@predefined>\n#include <@defines>\n#include <assert.h>\n",
              render_roots(tree), pass.epilogue);
-  if (lessons.needs_driver_header)
-    job.source.insert(job.source.rfind("#include <@0>"), "#include <cuda.h>\n");
+  for (const std::string& name : lessons.forgotten_headers)
+    job.source.insert(job.source.rfind("#include <@0>"), concat("#include <", name, ">\n"));
   // The run must still fail, and before the optimiser.
   if (!known.absent_headers.empty()) job.source += "\n#error a header is missing\n";
 }

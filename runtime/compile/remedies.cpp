@@ -6,6 +6,7 @@
 #include "runtime/diagnosis/assembler_errors.hpp"
 #include "runtime/diagnosis/verdicts.hpp"
 #include "runtime/headers/cuda_headers.hpp"
+#include "runtime/headers/stand_ins.hpp"
 
 namespace cubinet::detail {
 
@@ -19,6 +20,7 @@ Retry Remedies::apply_to(JobResult& result, Omissions omissions) {
       &Remedies::ask_the_pass,
       &Remedies::keep_the_constants,
       &Remedies::supply_a_header,
+      &Remedies::include_a_standard_header,
       &Remedies::declare_an_operator,
       &Remedies::add_a_rare_stand_in,
       &Remedies::allow_designators,
@@ -78,7 +80,7 @@ Retry Remedies::include_the_driver_header(JobResult&) {
   if (!tree.files()[0].path.empty() ||
       std::ranges::count(tree.forced_includes(), "torch/extension.h", &Include::name) == 0 ||
       std::ranges::none_of(errors_, names_the_driver) ||
-      std::exchange(known_.lessons.needs_driver_header, true))
+      !known_.lessons.forgotten_headers.insert("cuda.h").second)
     return std::nullopt;
   return "it may need <cuda.h>";
 }
@@ -132,6 +134,21 @@ Retry Remedies::supply_a_header(JobResult&) {
     return "a macro includes " + tree.learned()[known].include.name;
   errors_.clear();
   return std::nullopt;
+}
+
+/// The real headers of CUDA and of the library bring in many others, and ours do not.
+Retry Remedies::include_a_standard_header(JobResult&) {
+  Fields found;
+  for (const LoggedError& error : errors_) {
+    const auto unknown = between(error.message, "namespace \"std\" has no member \"", "\"");
+    const auto undefined = between(error.message, "incomplete type \"std::", "<");
+    const std::string name(unknown.value_or(undefined.value_or("")));
+    if (stand_in_for(name).value_or("").starts_with("std/") &&
+        known_.lessons.forgotten_headers.insert(name).second)
+      found.push_back(name);
+  }
+  if (found.empty()) return std::nullopt;
+  return "it may need the header of std::" + join(found, ", std::");
 }
 
 Retry Remedies::declare_an_operator(JobResult&) {

@@ -38,6 +38,7 @@ class Remedies {
   Retry keep_the_constants(JobResult& result);
   Retry allow_designators(JobResult& result);
   Retry supply_a_header(JobResult& result);
+  Retry include_a_standard_header(JobResult&);
   Retry declare_an_operator(JobResult& result);
   Retry add_a_rare_stand_in(JobResult& result);
   Retry leave_out_unreadable_host_code(JobResult& result);

@@ -282,3 +282,11 @@ def test_kernels_that_the_text_shows_need_no_second_pass(monkeypatch, capfd, mor
     # NVRTC 12.1 keeps every constant, and variables need the second pass.
     least = 2 if ".version 8.1\n" in binary.ptx else 1
     assert capfd.readouterr().err.count(": run ") == max(runs, least)
+
+
+@pytest.mark.parametrize(
+    "value", ["std::array<int, 2>{1, 7007}[1]", "std::get<0>(std::tuple<int>(7007))"]
+)
+def test_a_standard_class_may_be_used_without_its_header(value):
+    source = f"__global__ void k(int* out) {{ *out = {value}; }}"
+    assert " 7007;" in cubinet.compile_kernel(source=source, name="k", arch="sm_80").ptx
