@@ -45,10 +45,14 @@ constexpr auto repairs = std::to_array<std::pair<unsigned, ClangRepair::Kind>>({
 });
 
 /// In device code, nvcc at most warns of these. No repair is known to keep their meaning.
-constexpr auto taken_by_nvcc =
-    std::to_array<unsigned>({diag::err_shared_var_init, diag::err_cuda_nonstatic_constdev,
-                             diag::err_switch_into_protected_scope,
-                             diag::err_typecheck_ordered_comparison_of_pointer_and_zero});
+bool is_taken_by_nvcc(const clang::Diagnostic& error) {
+  if (error.getID() == diag::err_ref_bad_target)
+    return file_at(error.getSourceManager(), error.getLocation()).starts_with(cuda_folders);
+  return llvm::is_contained<unsigned>({diag::err_shared_var_init, diag::err_cuda_nonstatic_constdev,
+                                       diag::err_switch_into_protected_scope,
+                                       diag::err_typecheck_ordered_comparison_of_pointer_and_zero},
+                                      error.getID());
+}
 
 /// Each of these notes says how many the call had.
 void count_the_arguments(const clang::Diagnostic& note, ClangError& error) {
@@ -180,8 +184,8 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   name_the_subject(diagnostic, error);
   error.is_unknown_name =
       !error.name.empty() && llvm::is_contained(unknown_names, diagnostic.getID());
-  error.is_stricter_than_nvcc = is_parsing && compiler->getLangOpts().CUDAIsDevice &&
-                                llvm::is_contained(taken_by_nvcc, diagnostic.getID());
+  error.is_stricter_than_nvcc =
+      is_parsing && compiler->getLangOpts().CUDAIsDevice && is_taken_by_nvcc(diagnostic);
   if (is_parsing) error.function = name_if_dispensable(compiler->getSema().getCurFunctionDecl());
   last_place_ = place;
   for (const auto& [id, kind] : repairs) {

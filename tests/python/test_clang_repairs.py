@@ -129,6 +129,12 @@ def test_a_kernel_that_needs_such_a_function_is_a_gap_at_its_line():
         ptx_of("*out = outer();", CONSTRUCTED_IN_SHARED_MEMORY)
 
 
+def test_thrusts_parallel_policy_in_such_a_kernel_is_a_gap():
+    top = "#include <thrust/execution_policy.h>\n#include <thrust/reduce.h>"
+    with pytest.raises(cubinet.UnsupportedError, match="nvcc takes this"):
+        ptx_of("*out = thrust::reduce(thrust::device, out, out + 4);", top)
+
+
 def test_a_mistake_in_a_function_that_a_kernel_needs_is_still_the_sources():
     with pytest.raises(cubinet.CompileError, match="misspelt"):
         ptx_of("*out = g();", "__device__ float g() { return misspelt; }")
