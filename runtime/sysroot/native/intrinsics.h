@@ -1,7 +1,9 @@
 // What nvcc gives device code, and Clang's own headers lack.
 #pragma once
 
-static inline __device__ float __tanhf(float x) {
+// A template, since a source for an earlier CUDA may have its own.
+template <class = void>
+__device__ float __tanhf(float x) {
   asm("tanh.approx.f32 %0, %0;" : "+f"(x));
   return x;
 }
