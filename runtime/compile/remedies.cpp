@@ -139,13 +139,20 @@ Retry Remedies::supply_a_header(JobResult&) {
 /// The real headers of CUDA and of the library bring in many others, and ours do not.
 Retry Remedies::include_a_standard_header(JobResult&) {
   Fields found;
+  const auto consider = [&](std::string_view name) {
+    if (stand_in_for(std::string(name)).value_or("").starts_with("std/") &&
+        known_.lessons.forgotten_headers.emplace(name).second)
+      found.emplace_back(name);
+  };
   for (const LoggedError& error : errors_) {
-    const auto unknown = between(error.message, "namespace \"std\" has no member \"", "\"");
-    const auto undefined = between(error.message, "incomplete type \"std::", "<");
-    const std::string name(unknown.value_or(undefined.value_or("")));
-    if (stand_in_for(name).value_or("").starts_with("std/") &&
-        known_.lessons.forgotten_headers.insert(name).second)
-      found.push_back(name);
+    if (const auto name = between(error.message, "namespace \"std\" has no member \"", "\""))
+      consider(*name);
+    if (!error.message.starts_with("incomplete type")) continue;
+    // NVRTC 12.1 does not say which type.
+    const auto tokens = tokenize(between(error.message, "\"", "\"").value_or(error.shown_line));
+    for (std::size_t i = 2; i < tokens.size(); ++i) {
+      if (tokens[i - 2] == "std" && tokens[i - 1] == "::") consider(tokens[i].text);
+    }
   }
   if (found.empty()) return std::nullopt;
   return "it may need the header of std::" + join(found, ", std::");
