@@ -69,19 +69,26 @@ void refuse_newer_gpu(const Compilation& compilation) {
                               "such as those of a torch for this GPU."));
 }
 
-std::string assemble_ptx(const Compilation& compilation, const std::string& ptx) {
+std::string assemble_ptx(const Compilation& compilation, const std::string& ptx,
+                         bool had_libdevice) {
   Job job;
   job.headers["ptx"] = ptx;
   auto result = run_linker(compilation, std::move(job), compilation.target());
   if (!result) return ptx;
   if (has_compiled(*result)) return std::move(result->cubin);
-  const bool lacks_libdevice = contains(result->log, "'__nv_");
-  report_blockers(
-      {{{compilation.unit().tree.files()[0].full_name(), 0, 0,
-         concat("its kernels do not assemble:\n", trim(result->log))},
-        lacks_libdevice ? Fault::toolchain : Fault::user,
-        lacks_libdevice ? "They need NVIDIA's libdevice. Run: pip install nvidia-nvvm" : ""}},
-      result->log);
+  Blocker blocker{{compilation.unit().tree.files()[0].full_name(), 0, 0,
+                   concat("its kernels do not assemble:\n", trim(result->log))},
+                  Fault::user};
+  if (!had_libdevice && contains(result->log, "'__nv_")) {
+    blocker.fault = Fault::toolchain;
+    blocker.advice = "They need NVIDIA's libdevice. Run: pip install nvidia-nvvm";
+  } else if (contains(result->log, "reference to '__")) {
+    blocker.fault = Fault::cubinet;
+    blocker.advice =
+        "nvcc has that function built in, and Clang, which compiles this kernel, does not. Give "
+        "the kernel only arguments whose types have names.";
+  }
+  report_blockers({blocker}, result->log);
 }
 
 DeviceCode link_device_code(const Compilation& compilation, std::vector<RelocatableFile> files) {

@@ -20,6 +20,7 @@ std::optional<JobResult> run_linker(const Compilation& compilation, Job job, Tar
 [[noreturn]] void refuse_newer_gpu(const Compilation& compilation);
 
 /// A cubin of one whole module, or the PTX itself if nvJitLink does not know the GPU.
-std::string assemble_ptx(const Compilation& compilation, const std::string& ptx);
+std::string assemble_ptx(const Compilation& compilation, const std::string& ptx,
+                         bool had_libdevice);
 
 }  // namespace cubinet::detail

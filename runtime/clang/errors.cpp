@@ -14,6 +14,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/clang/file_system.hpp"
 #include "runtime/clang/skipping.hpp"
+#include "runtime/clang/strictness.hpp"
 #include "runtime/nvrtc/clang_files.hpp"
 #include "runtime/nvrtc/host_flags.hpp"
 
@@ -44,16 +45,6 @@ constexpr auto repairs = std::to_array<std::pair<unsigned, ClangRepair::Kind>>({
     {diag::err_expected, ClangRepair::Kind::operands_comma},
 });
 
-/// In device code, nvcc at most warns of these. No repair is known to keep their meaning.
-bool is_taken_by_nvcc(const clang::Diagnostic& error) {
-  if (error.getID() == diag::err_ref_bad_target)
-    return file_at(error.getSourceManager(), error.getLocation()).starts_with(cuda_folders);
-  return llvm::is_contained<unsigned>({diag::err_shared_var_init, diag::err_cuda_nonstatic_constdev,
-                                       diag::err_switch_into_protected_scope,
-                                       diag::err_typecheck_ordered_comparison_of_pointer_and_zero},
-                                      error.getID());
-}
-
 /// Each of these notes says how many the call had.
 void count_the_arguments(const clang::Diagnostic& note, ClangError& error) {
   const unsigned id = note.getID();
@@ -76,8 +67,9 @@ bool place_error(const clang::SourceManager& sources, clang::SourceLocation plac
 ClangRepair repair_at(const clang::SourceManager& sources, clang::SourceLocation place,
                       ClangRepair::Kind kind) {
   using enum ClangRepair::Kind;
-  const bool lies_before = !llvm::is_contained(
-      {array_initialiser, register_name, member_template, braced_launch, operands_comma}, kind);
+  const bool lies_before = !llvm::is_contained({array_initialiser, register_name, member_template,
+                                                braced_launch, operands_comma, copied_builtin},
+                                               kind);
   while (sources.isMacroArgExpansion(place) && lies_before)
     place = sources.getImmediateExpansionRange(place).getBegin();
   // That error lies in CUDA's macro `__shared__`.
@@ -185,12 +177,14 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   error.is_unknown_name =
       !error.name.empty() && llvm::is_contained(unknown_names, diagnostic.getID());
   error.is_stricter_than_nvcc =
-      is_parsing && compiler->getLangOpts().CUDAIsDevice && is_taken_by_nvcc(diagnostic);
+      is_parsing && is_taken_by_nvcc(diagnostic, compiler->getASTContext());
   if (is_parsing) error.function = name_if_dispensable(compiler->getSema().getCurFunctionDecl());
   last_place_ = place;
   for (const auto& [id, kind] : repairs) {
     if (diagnostic.getID() == id) error.repair = repair_at(*sources, place, kind);
   }
+  if (is_about_a_builtin_variable(diagnostic))
+    error.repair = repair_at(*sources, place, ClangRepair::Kind::copied_builtin);
   if (diagnostic.getID() == clang::diag::err_pp_file_not_found)
     error.missing_header = diagnostic.getArgStdStr(0);
   if (sources == nullptr || place_error(*sources, place, error)) return;

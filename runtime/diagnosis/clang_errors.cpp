@@ -60,8 +60,8 @@ void report_clang_errors(const std::vector<ClangError>& errors, const std::strin
     } else if (error.is_stricter_than_nvcc) {
       verdict.kind = Verdict::Kind::gap;
       verdict.advice =
-          "nvcc takes this, but Clang, which compiles this kernel, does not. Write it another way, "
-          "or give the kernel only arguments whose types have names.";
+          "nvcc takes this, but Clang does not. Write it another way. If it is in a kernel, you "
+          "may instead give that only arguments whose types have names.";
     } else if (judge) {
       verdict = judge->judge(error, line);
     }

@@ -50,19 +50,6 @@ int ptx_version(const Toolchain& toolchain) {
   return 80 + std::min(toolchain.minor > 5 ? toolchain.minor - 1 : toolchain.minor, 8);
 }
 
-/// It comes with a toolkit, with NVIDIA's NVVM package, and with Triton, which torch brings.
-std::string find_libdevice(const Toolchain& toolchain) {
-  std::vector<Path> folders{toolchain.root() / "nvvm/libdevice"};
-  for (const Path& packages : toolchain.package_dirs) {
-    folders.insert(folders.end(), {packages / "nvidia/cuda_nvcc/nvvm/libdevice",
-                                   packages / "triton/backends/nvidia/lib"});
-  }
-  for (const Path& folder : folders) {
-    if (is_file(folder / "libdevice.10.bc")) return to_text(folder / "libdevice.10.bc");
-  }
-  return {};
-}
-
 void add_host_options(const Flags& flags, Fields& options) {
   const auto is_fast = [](const std::string& each) {
     return is_one_of(each, {"-O2", "-O3", "-Ofast"});
@@ -127,6 +114,18 @@ void add_precompiled_header(const ClangRun& run, std::string text, Job& job) {
 }
 
 }  // namespace
+
+std::string find_libdevice(const Toolchain& toolchain) {
+  std::vector<Path> folders{toolchain.root() / "nvvm/libdevice"};
+  for (const Path& packages : toolchain.package_dirs) {
+    folders.insert(folders.end(), {packages / "nvidia/cuda_nvcc/nvvm/libdevice",
+                                   packages / "triton/backends/nvidia/lib"});
+  }
+  for (const Path& folder : folders) {
+    if (is_file(folder / "libdevice.10.bc")) return to_text(folder / "libdevice.10.bc");
+  }
+  return {};
+}
 
 Path find_sysroot() {
   const Path folder = workers_folder() / "sysroot";

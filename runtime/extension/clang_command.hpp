@@ -44,4 +44,8 @@ Job clang_job(const CompileContext& context, const Unit& unit, const ClangRun& r
 std::optional<std::string> installed_header_text(const CompileContext& context, const Unit& unit,
                                                  bool is_cuda);
 
+/// It comes with a toolkit, with NVIDIA's NVVM package, and with Triton, which torch brings.
+/// Empty if there is none.
+std::string find_libdevice(const Toolchain& toolchain);
+
 }  // namespace cubinet::detail

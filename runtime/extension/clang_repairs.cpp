@@ -179,6 +179,23 @@ bool name_launch_types(std::string& text, std::size_t offset) {
   return added != 0;
 }
 
+/// Clang cannot copy `threadIdx` and its like, but converts them. `offset` is that of one, or of
+/// the variable that starts as one.
+bool convert_builtin(std::string& text, std::size_t offset) {
+  const Tokenized file(text);
+  std::size_t at = file.index_at(offset);
+  const auto is_builtin = [&] {
+    return is_one_of(file.tokens[at].text, {"threadIdx", "blockIdx", "blockDim", "gridDim"});
+  };
+  if (at + 3 >= file.tokens.size()) return false;
+  if (!is_builtin() && is_one_of(file.tokens[at + 1].text, {"=", "(", "{"})) at += 2;
+  if (!is_builtin() || file.tokens[at + 1] == ".") return false;
+  const std::string_view name = file.tokens[at].text;
+  text.insert(file.place(at) + name.size(),
+              name.ends_with("Idx") ? ".operator uint3()" : ".operator dim3()");
+  return true;
+}
+
 bool repair(std::string& text, std::size_t offset, ClangRepair::Kind kind) {
   switch (kind) {
     case ClangRepair::Kind::array_initialiser: return rewrite_initialiser(text, offset);
@@ -190,6 +207,7 @@ bool repair(std::string& text, std::size_t offset, ClangRepair::Kind kind) {
     case ClangRepair::Kind::sized_extern: return drop_extern(text, offset);
     case ClangRepair::Kind::stray_unroll: return drop_unroll(text, offset);
     case ClangRepair::Kind::operands_comma: return separate_operands(text, offset);
+    case ClangRepair::Kind::copied_builtin: return convert_builtin(text, offset);
     default: return add_marks(text, offset, static_cast<char>(kind));
   }
 }

@@ -103,7 +103,8 @@ JobResult compile_with_clang(Compilation& compilation, const Entities& entities,
   const Unit& unit = compilation.unit();
   compare_parameters(unit, entities, result);
   try {
-    if (!is_linked) result.cubin = assemble_ptx(compilation, result.ptx);
+    const bool had_libdevice = !find_libdevice(*compilation.context().toolchain).empty();
+    if (!is_linked) result.cubin = assemble_ptx(compilation, result.ptx, had_libdevice);
   } catch (const Blocked&) {
     if (made.set_aside.empty()) throw;
     report_clang_errors(made.set_aside, {}, unit.tree, unit.flags,

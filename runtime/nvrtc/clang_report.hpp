@@ -20,6 +20,7 @@ struct ClangRepair {
     sized_extern,       ///< a `__shared__` variable, which nvcc takes for a definition
     stray_unroll,       ///< a pragma with no loop after it
     operands_comma,     ///< which is missing in assembly language
+    copied_builtin,     ///< as in `auto at = threadIdx`
     // The marks that a function's template has.
     device = 'D',
     host_and_device = 'B',

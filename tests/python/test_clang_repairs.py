@@ -85,6 +85,9 @@ def ptx_of(body, top=""):
     return next(each.ptx for name, each in kernels.items() if "k<" in name)
 
 
+LAST_OF = "template <class T> __device__ unsigned last(T each) { return each.z; }"
+
+
 @pytest.mark.parametrize(
     ("top", "body", "wanted"),
     [
@@ -96,6 +99,12 @@ def ptx_of(body, top=""):
         ("void g(int* p) {\n#pragma unroll 4\n*p = 1; }", "*out = 2;", "1073741824"),
         ("", 'asm("min.f32 %0, %1, %2;" : "=f"(*out) : "f"(out[1]) "f"(out[2]));', "min.f32"),
         ("", 'asm("{ .reg .f32 %t; mov.f32 %t, %0; neg.f32 %0, %t; }" : "+f"(*out));', ", %t;"),
+        ("", '*out = nanf("");', "2143289344"),
+        ("", '*(double*)out = nan("");', "9221120237041090560"),
+        ("", "*(unsigned*)out = __nv_bswap32_impl(0x01000000 * 77);", " 77;"),
+        ("", "auto t = threadIdx; t.y += 3; *out = t.y;", "%tid.y"),
+        ("", "const auto a(blockDim), b{gridDim}; *out = a.x * b.z;", "%nctaid.z"),
+        (LAST_OF, "*out = last(blockIdx) + last(blockDim) + threadIdx.x;", "%ctaid.z"),
         ("", "*out = __tanhf(*out);", "tanh.approx.f32"),
         ("", "*out = __ldca(out);", "ld.global.ca.u32"),
         ("", "*out = __ldlu((unsigned char*)out);", "ld.global.lu.u8"),
@@ -133,6 +142,55 @@ def test_thrusts_parallel_policy_in_such_a_kernel_is_a_gap():
     top = "#include <thrust/execution_policy.h>\n#include <thrust/reduce.h>"
     with pytest.raises(cubinet.UnsupportedError, match="nvcc takes this"):
         ptx_of("*out = thrust::reduce(thrust::device, out, out + 4);", top)
+
+
+@pytest.mark.parametrize(
+    ("top", "body"),
+    [
+        ("", "__nv_atomic_add(out, 1, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);"),
+        ("", "*out = __nv_is_extended_device_lambda_closure_type(F);"),
+        ('constexpr char how[] = ".rn";', 'asm("add%1.f32 %0, %0, %0;" : "+f"(*out) : "C"(how));'),
+        ("", "*out = __isGridConstant(out);"),
+        ("template <class T> __device__ T same(const T& x) { return x; }", "same(threadIdx);"),
+    ],
+)
+def test_what_only_nvcc_has_is_a_gap_in_a_kernel_that_clang_compiles(monkeypatch, top, body):
+    monkeypatch.setenv("CUBINET_ARCH", "sm_90")
+    with pytest.raises(cubinet.UnsupportedError, match=r"nvcc (takes this|has that function)"):
+        ptx_of(body, top)
+
+
+SIDES = """struct Own { __device__ int get() { return 1; } };
+__device__ int one() { return 1; }
+"""
+
+
+@pytest.mark.parametrize(
+    "cuda",
+    [
+        """template <class T> __host__ __device__ int both(T x, bool is) { return is ? x.get() : 0; }
+        int f() { return both(Own(), false); }""",
+        "int f() { auto* address = &one; return address != nullptr; }",
+    ],
+)
+def test_a_mention_of_device_code_that_nvcc_allows_the_host_is_a_gap(cuda):
+    with pytest.raises(cubinet.UnsupportedError, match="nvcc takes this"):
+        inline("int f();", SIDES + cuda)
+
+
+@pytest.mark.parametrize(
+    "cuda",
+    [
+        "int f() { return Own().get(); }",
+        "__host__ __device__ int both() { return one(); } int f() { return both(); }",
+        "template <class T> __host__ __device__ int both(T) { return one(); }"
+        "int f() { return both(1); }",
+        "struct Gone { __device__ ~Gone() {} }; int f() { Gone gone; return 0; }",
+    ],
+)
+def test_one_that_nvcc_refuses_is_the_sources_mistake(cuda):
+    with pytest.raises(cubinet.CompileError, match="__device__"):
+        inline("int f();", SIDES + cuda)
 
 
 def test_a_mistake_in_a_function_that_a_kernel_needs_is_still_the_sources():

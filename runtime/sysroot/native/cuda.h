@@ -83,6 +83,11 @@ extern "C" cudaError_t cudaThreadSynchronize();  // CUDA 13 removed it
 #undef __managed__
 #define __managed__ _Pragma("GCC error \"cubinet does not support __managed__ variables\"")
 
+// With a type for its argument, Clang would complain of that, and not of the name that it lacks.
+#define __nv_is_extended_device_lambda_closure_type(...) __nv_is_extended_lambda
+#define __nv_is_extended_host_device_lambda_closure_type(...) __nv_is_extended_lambda
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) __nv_is_extended_lambda
+
 // See extension/clang_repairs.cpp.
 #define __const_H __host__ constexpr
 #define __inst_D template __device__

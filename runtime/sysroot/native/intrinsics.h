@@ -8,6 +8,17 @@ __device__ float __tanhf(float x) {
   return x;
 }
 
+// Clang's headers or CUDA's declare these, and neither defines them.
+static __device__ inline double nan(const char* tag) { return __nv_nan((const signed char*)tag); }
+static __device__ inline float nanf(const char* tag) { return __nv_nanf((const signed char*)tag); }
+#define __CUBINET_SWAP(bits, Item)                                    \
+  extern "C" __device__ inline Item __nv_bswap##bits##_impl(Item x) { \
+    return __builtin_bswap##bits(x);                                  \
+  }
+__CUBINET_SWAP(16, unsigned short)
+__CUBINET_SWAP(32, unsigned)
+__CUBINET_SWAP(64, unsigned long long)
+
 // Loads and stores with a hint for the cache, of which Clang has a few, for a few types. PTX lets
 // their registers be wider than the item.
 #define __CUBINET_LOAD(hint)                                            \
