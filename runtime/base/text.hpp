@@ -43,8 +43,13 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+/// As `==`, which calls memcmp for each token of a library that has the right length.
+[[gnu::always_inline]] inline bool is_same_word(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && (a.empty() || (a[0] == b[0] && a == b));
+}
+
 inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
+  return std::ranges::any_of(words, [&](auto each) { return is_same_word(each, word); });
 }
 
 template <class Starts = std::initializer_list<std::string_view>>

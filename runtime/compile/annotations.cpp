@@ -103,7 +103,7 @@ class Reviewer {
   };
 
   const MacroIndex& macros() {
-    if (!macros_) macros_ = index_macros(tree_, definitions_);
+    if (!macros_) macros_.emplace(tree_, definitions_);
     return *macros_;
   }
 

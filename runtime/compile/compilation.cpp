@@ -4,8 +4,16 @@
 #include "runtime/compile/remedies.hpp"
 #include "runtime/compile/run_report.hpp"
 #include "runtime/diagnosis/diagnostics.hpp"
+#include "runtime/source/macro_includes.hpp"
 
 namespace cubinet::detail {
+
+Compilation::Compilation(CompileContext context, Unit unit)
+    : context_(std::move(context)), known_(std::move(unit)) {
+  SourceTree& tree = known_.unit.tree;
+  if (const Fields requests = likely_requests(tree); !requests.empty())
+    tree = tree.completed(requests);
+}
 
 JobResult Compilation::run_job(const Job& job, const std::function<bool()>& is_wanted) {
   const Toolchain& toolchain = *context_.toolchain;

@@ -10,8 +10,7 @@ using Sections = std::map<std::string, std::string>;
 
 class Compilation {
  public:
-  Compilation(CompileContext context, Unit unit)
-      : context_(std::move(context)), known_(std::move(unit)) {}
+  Compilation(CompileContext context, Unit unit);
   Compilation(const Compilation&) = delete;
   Compilation& operator=(const Compilation&) = delete;
 

@@ -1,5 +1,7 @@
 #include "runtime/headers/on_demand.hpp"
 
+#include <unordered_set>
+
 #include "runtime/base/library_names.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/headers/stand_ins.hpp"
@@ -55,7 +57,7 @@ bool OnDemand::want(std::string_view word) {
 }
 
 void OnDemand::want_those_in(std::string_view text) {
-  std::set<std::string_view> seen;
+  std::unordered_set<std::string_view> seen;
   const auto tokens = tokenize(text);
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     if (tokens[i].kind != Token::Kind::word) continue;

@@ -7,6 +7,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 
 #include "runtime/nvrtc/host_flags.hpp"
 
@@ -35,7 +36,7 @@ class Predefined {
     std::string_view value;  ///< empty if the macro is not defined
   };
 
-  std::map<std::string_view, Row> rows_;
+  std::unordered_map<std::string_view, Row> rows_;
   std::map<std::string_view, Row> prefixes_;
   std::map<std::string, Row, std::less<>> claimed_;
 };

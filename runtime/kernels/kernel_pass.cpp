@@ -90,7 +90,7 @@ KernelInfo describe_kernel(const ptx::Function& function, std::string name,
 /// As far as the tokens tell. A template that is named twice may have other instances.
 bool may_have_other_kernels(const Unit& unit, const std::string& expression) {
   const std::string definitions = unit.flags.all_definitions();
-  const MacroIndex macros = index_macros(unit.tree, definitions);
+  const MacroIndex macros(unit.tree, definitions);
   const KernelBodies bodies(macros, false);
   std::string_view name = without_arguments(expression);
   const bool is_template = name.size() != expression.size();
@@ -98,6 +98,7 @@ bool may_have_other_kernels(const Unit& unit, const std::string& expression) {
   std::size_t kernels = 0;
   std::size_t mentions = 0;
   for (const auto& file : unit.tree.files()) {
+    if (!bodies.may_be_in(file.text) && !(is_template && contains(file.text, name))) continue;
     const auto tokens = tokenize(file.text);
     // A macro that holds a whole kernel may be used many times.
     for (const auto& body : bodies.find(tokens))

@@ -93,9 +93,7 @@ void split_declarations(std::size_t file, Tokens code, std::vector<Declaration>&
 
 class HostCode {
  public:
-  HostCode(const SourceTree& tree, std::string_view needed) : tree_(tree) {
-    macros_.add(needed);
-    for (const SourceFile& file : tree.files()) macros_.add(file.text);
+  HostCode(const SourceTree& tree, std::string_view needed) : tree_(tree), macros_(tree, needed) {
     marks_ =
         macros_.with_those_that_reach({"__global__", "__device__", "__constant__", "__shared__",
                                        "__managed__", "C10_HOST_DEVICE", "C10_DEVICE"});

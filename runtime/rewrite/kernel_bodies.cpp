@@ -71,6 +71,10 @@ std::optional<std::size_t> KernelBodies::end_of_head(Tokens tokens, std::size_t 
   return std::nullopt;
 }
 
+bool KernelBodies::may_be_in(std::string_view text) const {
+  return std::ranges::any_of(openers_, [&](std::string_view word) { return contains(text, word); });
+}
+
 std::vector<KernelBodies::Body> KernelBodies::find(Tokens tokens) const {
   std::vector<Body> bodies;
   for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {

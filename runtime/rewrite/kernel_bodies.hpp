@@ -20,6 +20,8 @@ class KernelBodies {
   /// With `macros_hide_braces`, no body's end is certain. The index must outlive this.
   KernelBodies(const MacroIndex& macros, bool macros_hide_braces);
 
+  /// Far quicker than reading its tokens.
+  [[nodiscard]] bool may_be_in(std::string_view text) const;
   [[nodiscard]] std::vector<Body> find(Tokens tokens) const;
 
   /// Makes each kernel return at once, unless stand_ins/groups.h wants its body. A body whose end

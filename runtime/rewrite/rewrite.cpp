@@ -162,7 +162,7 @@ std::string finish_rendering(Tokens tokens, Edits& edits, const Rewrites& rewrit
 /// What takes all of a tree's files to know.
 struct TreeFacts {
   TreeFacts(const SourceTree& tree, std::string_view definitions)
-      : macros(index_macros(tree, definitions)), bodies(macros, tree.has_unpaired_braces()) {}
+      : macros(tree, definitions), bodies(macros, tree.has_unpaired_braces()) {}
 
   MacroIndex macros;
   KernelBodies bodies;
@@ -214,13 +214,6 @@ bool needs_hidden_host_code(const SourceTree& tree) {
   return !libraries.empty() && std::ranges::any_of(tree.files(), [&](const SourceFile& file) {
     return !libraries.contains(library_of(file)) && makes_maps(file);
   });
-}
-
-MacroIndex index_macros(const SourceTree& tree, std::string_view definitions) {
-  MacroIndex macros;
-  macros.add(definitions);
-  for (const SourceFile& file : tree.files()) macros.add(file.text);
-  return macros;
 }
 
 std::map<std::string, std::string> render_headers(const SourceTree& tree, const Rewrites& rewrites,

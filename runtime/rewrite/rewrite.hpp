@@ -39,9 +39,6 @@ bool has_large_libraries(const SourceTree& tree);
 /// Whether the user's own files call what a library, under NVRTC, silently leaves undone.
 bool needs_hidden_host_code(const SourceTree& tree);
 
-/// Both arguments must outlive the result.
-MacroIndex index_macros(const SourceTree& tree, std::string_view definitions);
-
 /// Under NVRTC, CCCL and CUTLASS declare `std::tuple_size` and `std::tuple_element` with parameter
 /// packs, which clash with the standard's.
 std::string declare_standard_tuple_traits(std::string text);

@@ -13,8 +13,14 @@ std::optional<MacroIndex::Definition> MacroIndex::read(Tokens directive) {
   return Definition{true, directive.subspan(4, close - 4), directive.subspan(close + 1)};
 }
 
-void MacroIndex::add(std::string_view text) {
-  for (const Tokens directive : directives(tokens_.emplace_back(tokenize_directives(text)))) {
+MacroIndex::MacroIndex(const SourceTree& tree, std::string_view definitions)
+    : given_(tokenize_directives(definitions)) {
+  add(given_);
+  for (const SourceFile& file : tree.files()) add(file.contents->directives);
+}
+
+void MacroIndex::add(Tokens tokens) {
+  for (const Tokens directive : directives(tokens)) {
     if (const auto definition = read(directive))
       definitions_[directive[2].text].push_back(*definition);
   }

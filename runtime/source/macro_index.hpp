@@ -1,12 +1,11 @@
 // Every `#define` of a tree, whether or not an `#if` leaves it out.
 #pragma once
 
-#include <deque>
-#include <map>
 #include <optional>
 #include <set>
+#include <unordered_map>
 
-#include "runtime/source/tokens.hpp"
+#include "runtime/source/source_tree.hpp"
 
 namespace cubinet::detail {
 
@@ -21,8 +20,8 @@ class MacroIndex {
   /// Nothing, unless that directive is a whole `#define`.
   static std::optional<Definition> read(Tokens directive);
 
-  /// The text must outlive this.
-  void add(std::string_view text);
+  /// `definitions` come before the tree's own. Both must outlive this.
+  explicit MacroIndex(const SourceTree& tree, std::string_view definitions = {});
 
   [[nodiscard]] const std::vector<Definition>& definitions_of(std::string_view name) const;
 
@@ -34,8 +33,10 @@ class MacroIndex {
       std::set<std::string_view> tokens) const;
 
  private:
-  std::deque<std::vector<Token>> tokens_;
-  std::map<std::string_view, std::vector<Definition>> definitions_;
+  void add(Tokens tokens);
+
+  std::vector<Token> given_;
+  std::unordered_map<std::string_view, std::vector<Definition>> definitions_;
 };
 
 }  // namespace cubinet::detail

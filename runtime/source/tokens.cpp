@@ -19,8 +19,7 @@ class Lexer {
         continue;
       }
       const std::size_t start = position_;
-      line_ += static_cast<int>(std::count(&source_[counted_], &source_[start], '\n'));
-      counted_ = start;
+      for (; end_of_line_ < start; ++line_) end_of_line_ = source_.find('\n', end_of_line_ + 1);
       const Token::Kind kind = read_token();
       tokens_.push_back({source_.substr(start, position_ - start), kind, line_, directive_});
     }
@@ -142,7 +141,7 @@ class Lexer {
   bool keeps_code_;
   std::vector<Token> tokens_;
   std::size_t position_ = 0;
-  std::size_t counted_ = 0;  ///< `line_` is the line of this position
+  std::size_t end_of_line_ = source_.find('\n');  ///< that of `line_`
   int line_ = 1;
   int directive_ = 0;
   int directive_count_ = 0;

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/text.hpp"
+
 namespace cubinet::detail {
 
 struct Token {
@@ -16,7 +18,7 @@ struct Token {
   int line = 0;
   int directive = 0;  ///< 0 in ordinary code, else a number that its directive's tokens share
 
-  bool operator==(std::string_view other) const { return text == other; }
+  bool operator==(std::string_view other) const { return is_same_word(text, other); }
 };
 
 using Tokens = std::span<const Token>;

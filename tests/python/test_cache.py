@@ -183,6 +183,34 @@ def test_many_uses_of_one_include_macro_are_all_followed(tree):
     assert load(root) == (False, "char")
 
 
+def test_a_macro_that_names_cudas_headers_costs_no_run(tree, monkeypatch, capfd):
+    monkeypatch.setenv("CUBINET_LOG", "1")
+    source = """#if 0
+    #define STANDARD(name) <absent/name>
+    #else
+    #define STANDARD(name) <cuda/std/name>
+    #endif
+    #include STANDARD(type_traits)
+    using Type = cuda::std::make_signed_t<unsigned short>;
+    """
+    root = tree({"k.cu": source + KERNEL})
+    assert [load(root), load(root)] == [(False, "short"), (True, "short")]
+    assert "a macro includes" not in capfd.readouterr().err
+
+
+def test_a_users_header_that_appears_later_comes_before_cudas(tree):
+    source = """#define STANDARD(name) <cuda/std/name>
+    #include STANDARD(climits)
+    #ifndef Type
+    #define Type short
+    #endif
+    """
+    root = tree({"k.cu": source + KERNEL})
+    assert load(root) == (False, "short")
+    tree({"first/cuda/std/climits": "#define Type long"})
+    assert load(root) == (False, "long")
+
+
 def test_sources_past_a_limit_are_refused(tree):
     root = tree(
         {f"{i}.h": f'#include "{i + 1}.h"' for i in range(300)} | {"k.cu": '#include "0.h"'}

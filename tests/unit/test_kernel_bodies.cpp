@@ -34,8 +34,8 @@ TEST_CASE("the bodies of kernels are found among those of other functions, and n
                      dice.jumble({"{ }", "\n", "f(1);", "\"}\";", "// }\n"}, 4), "}\n");
     }
     CAPTURE(text);
-    MacroIndex index;
-    index.add(text);
+    const SourceTree tree(text, {});
+    const MacroIndex index(tree);
     const auto tokens = tokenize(text);
     const auto bodies = KernelBodies(index, false).find(tokens);
     REQUIRE(bodies.size() == expected);
