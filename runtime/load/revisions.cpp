@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
 
 namespace cubinet::detail {

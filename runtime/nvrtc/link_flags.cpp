@@ -116,7 +116,7 @@ void add_link_input(const Path& given, LinkInputs& inputs) {
   inputs.files.push_back(file);
   if (!contains(name, ".so")) {
     inputs.words.push_back(to_text(file));
-    inputs.key.push_back(digest(read_file(file).value_or("")));
+    inputs.key.push_back(digest_of_file(file).value_or(""));
     return;
   }
   // By its path, one with no soname would be remembered by that path.

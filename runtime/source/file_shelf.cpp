@@ -75,9 +75,4 @@ std::map<Path, std::string> FileShelf::digests() const {
   return found;
 }
 
-std::optional<std::string> digest_of_file(const Path& path) {
-  const auto bytes = read_file(path, 0, FileText::max_size + 1);
-  return bytes ? std::optional(digest(*bytes)) : std::nullopt;
-}
-
 }  // namespace cubinet::detail

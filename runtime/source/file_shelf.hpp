@@ -52,7 +52,4 @@ class FileShelf {
   std::vector<Path> asked_late_;
 };
 
-/// As `FileText` has it. Nothing if the file cannot be read.
-std::optional<std::string> digest_of_file(const Path& path);
-
 }  // namespace cubinet::detail

@@ -84,8 +84,19 @@ class PrecompiledHead {
     return files;
   }
 
-  [[nodiscard]] Path name_for(std::string_view contents) const {
-    return to_path(concat(to_text(start_), '-', digest(contents), ".head"));
+  [[nodiscard]] Path name_for(const Path& file) const {
+    return to_path(concat(to_text(start_), '-', digest_of_file(file).value_or(""), ".head"));
+  }
+
+  static std::string warnings_in(const Path& file) {
+    std::string tail;
+    for (std::uint64_t from = InputFile(file).size();
+         from > 0 && tail.find('\0') == std::string::npos;) {
+      const std::uint64_t size = std::min<std::uint64_t>(from, 64U << 10U);
+      from -= size;
+      tail.insert(0, read_file(file, from, size).value_or(""));
+    }
+    return tail.substr(tail.rfind('\0') + 1);
   }
 
   [[nodiscard]] bool is_sound(const Path& file) const {
@@ -93,19 +104,18 @@ class PrecompiledHead {
     std::filesystem::last_write_time(file, std::filesystem::file_time_type::clock::now(),
                                      read_only);
     if (sound_files().contains(file)) return true;
-    const std::string contents = read_file(file).value_or("");
-    if (name_for(contents) != file) {
+    if (name_for(file) != file) {
       remove(file);
       return false;
     }
-    sound_files()[file] = contents.substr(contents.rfind('\0') + 1);
+    sound_files()[file] = warnings_in(file);
     return true;
   }
 
   void keep(const std::string& warnings) const {
     if (!(std::ofstream(made_, std::ios::app | std::ios::binary) << '\0' << warnings << std::flush))
       return;
-    const Path file = name_for(read_file(made_).value_or(""));
+    const Path file = name_for(made_);
     std::error_code failure;
     std::filesystem::rename(made_, file, failure);
     if (!failure) sound_files()[file] = warnings;

@@ -27,6 +27,18 @@ Entry random_entry(unsigned seed) {
 
 TEST_CASE("the digest is XXH3-128") { CHECK(digest("") == "99aa06d3014798d86001c324468d497f"); }
 
+TEST_CASE("a file's digest is that of its bytes, whatever its size") {
+  const ScratchFolder folder;
+  const Path file = folder.path / "file";
+  CHECK_FALSE(digest_of_file(file));
+  for (const std::size_t size : {0, 1, 262'143, 262'144, 262'145, 1'000'003}) {
+    std::string bytes(size, '\0');
+    for (std::size_t i = 0; i < size; ++i) bytes[i] = static_cast<char>(i % 251);
+    write_by_rename(file, bytes);
+    CHECK(digest_of_file(file) == digest(bytes));
+  }
+}
+
 TEST_CASE("an entry survives encoding, and no truncation or flipped bit goes unnoticed") {
   for (unsigned seed = 0; seed < 5; ++seed) {
     const Entry entry = random_entry(seed);
