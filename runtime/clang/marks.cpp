@@ -4,6 +4,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclCXX.h>
 #include <clang/Basic/ParsedAttrInfo.h>
+#include <clang/Lex/Lexer.h>
 #include <clang/Sema/Sema.h>
 
 #include "runtime/clang/file_system.hpp"
@@ -79,6 +80,30 @@ void match_the_template(FunctionDecl& special, ArrayRef<NamedDecl*> namesakes) {
   special.addAttr(inherited);
 }
 
+/// `friend T f<>(T)` needs no marks under nvcc. It gets those that all such templates have.
+void mark_a_friend(FunctionDecl& named, ArrayRef<NamedDecl*> namesakes) {
+  const ASTContext& tree = named.getASTContext();
+  const SourceManager& sources = tree.getSourceManager();
+  const auto after = [&](SourceLocation place) {
+    return Lexer::findNextToken(sources.getSpellingLoc(place), sources, tree.getLangOpts());
+  };
+  auto next = after(named.getLocation());
+  if (next && named.isOverloadedOperator()) next = after(next->getLocation());
+  if (!next || next->isNot(tok::less)) return;
+  const FunctionDecl* first = nullptr;
+  for (NamedDecl* each : namesakes) {
+    if (!isa<FunctionTemplateDecl>(each)) continue;
+    const FunctionDecl& pattern = *each->getAsFunction();
+    if (first == nullptr) first = &pattern;
+    if (marks_of(pattern) != marks_of(*first) ||
+        pattern.hasAttr<CUDAGlobalAttr>() != first->hasAttr<CUDAGlobalAttr>())
+      return;
+  }
+  if (first == nullptr) return;
+  lend_marks(*first, named);
+  lend_mark<CUDAGlobalAttr>(*first, named);
+}
+
 /// Clang calls it once a declaration has its own marks, and before it looks for an earlier one.
 class MergedMarks final : public ParsedAttrInfo {
  public:
@@ -102,6 +127,8 @@ class MergedMarks final : public ParsedAttrInfo {
       return AttributeApplied;
     // Comparing two may add to the scope.
     const auto namesakes = llvm::to_vector(scope->lookup(later.getDeclName()));
+    if (later.getFriendObjectKind() != Decl::FOK_None && marks_of(later) == 0)
+      mark_a_friend(later, namesakes);
     const unsigned lists = later.getNumTemplateParameterLists();
     if (lists != 0 && later.getTemplateParameterList(lists - 1)->empty() && !later.isTemplated() &&
         marks_of(later) == device_mark)

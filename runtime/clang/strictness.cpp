@@ -73,10 +73,12 @@ bool is_an_address(const clang::Diagnostic& error, const clang::ASTContext& tree
 /// CUDA's libraries call host functions in code that never runs. Host code may take a device
 /// function's address, and a template for both sides may call one that its arguments choose.
 bool may_cross_sides(const clang::Diagnostic& error, const clang::ASTContext& tree) {
-  if (tree.getLangOpts().CUDAIsDevice)
-    return file_at(tree.getSourceManager(), error.getLocation()).starts_with(cuda_folders);
-  if (message_of(error).ends_with("in __host__ __device__ function"))
-    return is_a_dependent_call(*tree.getTranslationUnitDecl(), error.getLocation());
+  const bool is_for_both = message_of(error).ends_with("in __host__ __device__ function");
+  if (tree.getLangOpts().CUDAIsDevice) {
+    return is_for_both ||
+           file_at(tree.getSourceManager(), error.getLocation()).starts_with(cuda_folders);
+  }
+  if (is_for_both) return is_a_dependent_call(*tree.getTranslationUnitDecl(), error.getLocation());
   return is_an_address(error, tree);
 }
 

@@ -86,6 +86,7 @@ def ptx_of(body, top=""):
 
 
 LAST_OF = "template <class T> __device__ unsigned last(T each) { return each.z; }"
+WIDE = "struct alignas(16) Wide { long long a, b; };\n#define AT ((Wide*)out)"
 
 
 @pytest.mark.parametrize(
@@ -109,6 +110,8 @@ LAST_OF = "template <class T> __device__ unsigned last(T each) { return each.z; 
         ("", "*out = __ldca(out);", "ld.global.ca.u32"),
         ("", "*out = __ldlu((unsigned char*)out);", "ld.global.lu.u8"),
         ("", "__stcs((float4*)out, __ldca((float4*)out + 1));", "st.global.cs.v2.u64"),
+        (WIDE, "AT[1] = atomicCAS(AT, Wide{1, 2}, AT[2]);", "atom.cas.b128"),
+        (WIDE, "AT[1] = atomicExch_block(AT, AT[2]);", "atom.cta.exch.b128"),
         ("", "__stwb((double*)out, 1);", "4607182418800017408"),
         (
             "#include <cooperative_groups.h>",
@@ -151,6 +154,7 @@ def test_thrusts_parallel_policy_in_such_a_kernel_is_a_gap():
         ("", "*out = __nv_is_extended_device_lambda_closure_type(F);"),
         ('constexpr char how[] = ".rn";', 'asm("add%1.f32 %0, %0, %0;" : "+f"(*out) : "C"(how));'),
         ("", "*out = __isGridConstant(out);"),
+        ("int g() { return 1; } __host__ __device__ int both() { return g(); }", "*out = both();"),
         ("template <class T> __device__ T same(const T& x) { return x; }", "same(threadIdx);"),
     ],
 )

@@ -1,4 +1,4 @@
-"""nvcc's rules for `__host__` and `__device__`. nvcc 13.0 accepts the sources of both lists."""
+"""nvcc's rules for `__host__` and `__device__`. nvcc 13.0 accepts the sources of each list."""
 
 import pytest
 from extensions import inline
@@ -20,6 +20,13 @@ FOR_BOTH_SIDES = [
     #define seven Times<7>::of""",
     f"""class Own {{ static constexpr int n = 7; friend int seven(int); }};
     {BOTH} int seven(int x) {{ return Own::n * x; }}""",
+    f"""template <class T> {BOTH} int times(T, int x) {{ return T::n * x; }}
+    class Own {{ static constexpr int n = 7; friend int times<>(Own, int); }};
+    #define seven(x) times(Own(), x)""",
+    f"""template <int N> class Own;
+    template <int N> {BOTH} int operator*(Own<N> own, int x) {{ return own.n * x; }}
+    template <int N> class Own {{ enum {{ n = N }}; friend int operator* <>(Own, int); }};
+    #define seven(x) Own<7>() * x""",
     f"""struct Factor {{ int n = 7; __device__ Factor() = default; __host__ ~Factor() = default; }};
     {BOTH} int seven(int x) {{ Factor factor; return factor.n * x; }}""",
     f"""template <class T> {BOTH} T seven(T) {{ return 0; }}
@@ -33,6 +40,33 @@ FOR_THE_DEVICE = [
     """template <class T> T seven(T);
     template <> __device__ float seven(float) { __syncthreads(); return 0; }
     template <> __device__ int seven(int x) { __syncthreads(); return 7 * x; }""",
+]
+NAMED = """#include <cuda_fp16.h>
+#include <type_traits>
+__device__ short on_the_device(int x) { __syncthreads(); return x; }
+double on_the_device(double x) { return x; }
+short on_the_host(int x) { return x; }
+__device__ double on_the_host(double x) { return x; }
+using Chosen = decltype(on_the_device(1));
+struct Own {
+  __device__ Own(int) {}
+  __device__ short operator()(int x) const { return x; }
+  __device__ operator float() const { return 1; }
+};
+template <class T> __host__ __device__ auto result(T* f, int) -> decltype((*f)(1)) { return 0; }
+template <class T> __host__ __device__ double result(T*, long) { return 0; }
+"""
+# Each is 2, on either side.
+UNEVALUATED = [
+    "sizeof on_the_device(1)",
+    "sizeof(decltype(on_the_host(1)))",
+    "sizeof(Chosen)",
+    "sizeof(std::invoke_result_t<Own, int>)",
+    "1 + std::is_invocable_v<Own, int>",
+    "1 + std::is_constructible_v<Own, int>",
+    "1 + std::is_convertible_v<Own, float>",
+    "sizeof result((Own*)nullptr, 0)",
+    "sizeof hsqrt(__half())",
 ]
 
 
@@ -85,3 +119,26 @@ def test_a_branch_for_clang_may_have_one_function_for_each_side():
     #endif
     __device__ int seven(int x) { return 7 * x; }"""
     assert load(definitions, "seven(x)").f(3) == -3
+
+
+def test_a_call_that_never_runs_may_be_of_either_sides_function():
+    # NVRTC and Clang must agree with the host, and so must a function that is for both.
+    checks = "".join(f"static_assert({each} == 2);" for each in UNEVALUATED)
+    definitions = f"""{NAMED} {checks}
+    {BOTH} int seven(int x) {{ {checks} return 7 * x; }}
+    __device__ void check() {{ {checks} }}"""
+    module = load(definitions, " + ".join(f"({each})" for each in UNEVALUATED))
+    assert module.f(0) == 2 * len(UNEVALUATED)
+    assert stores_the_product(module) == [True, True]
+
+
+def test_to_name_a_device_function_is_no_leave_to_call_it():
+    with pytest.raises(cubinet.CompileError, match="seven"):
+        load("__device__ int seven(int x) { return 7 * x; }", "sizeof seven(x) + seven(x)")
+
+
+def test_a_kernel_template_may_be_a_friend_with_no_mark():
+    definitions = """template <class Any> __global__ void k(Any, int*);
+    class Own { static constexpr int n = 7; friend void k<int>(int, int*); };
+    #define seven(x) 7 * x"""
+    assert stores_the_product(load(definitions, "x")) == [True, True]

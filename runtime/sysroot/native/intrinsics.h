@@ -68,3 +68,33 @@ __CUBINET_STORE(cg)
 __CUBINET_STORE(cs)
 __CUBINET_STORE(wb)
 __CUBINET_STORE(wt)
+
+// Atomic functions of any 16 bytes.
+#if __CUDA_ARCH__ >= 900
+template <class Item>
+using __cubinet_wide = std::enable_if_t<sizeof(Item) == 16 && alignof(Item) >= 16, Item>;
+#define __CUBINET_WIDE_ATOMIC(operation, first, second)                     \
+  unsigned long long words[4];                                              \
+  __builtin_memcpy(words, &first, 16);                                      \
+  __builtin_memcpy(words + 2, &second, 16);                                 \
+  asm volatile(                                                             \
+      "{ .reg .b128 old, a, b; mov.b128 a, {%0, %1}; mov.b128 b, {%2, %3};" \
+      " atom" operation "; mov.b128 {%0, %1}, old; }"                       \
+      : "+l"(words[0]), "+l"(words[1])                                      \
+      : "l"(words[2]), "l"(words[3]), "l"(at)                               \
+      : "memory");                                                          \
+  __builtin_memcpy(&first, words, 16);                                      \
+  return first
+#define __CUBINET_WIDE_ATOMICS(suffix, scope)                                               \
+  template <class Item>                                                                     \
+  __device__ __cubinet_wide<Item> atomicCAS##suffix(Item* at, Item expected, Item wanted) { \
+    __CUBINET_WIDE_ATOMIC(scope ".cas.b128 old, [%4], a, b", expected, wanted);             \
+  }                                                                                         \
+  template <class Item>                                                                     \
+  __device__ __cubinet_wide<Item> atomicExch##suffix(Item* at, Item wanted) {               \
+    __CUBINET_WIDE_ATOMIC(scope ".exch.b128 old, [%4], a", wanted, wanted);                 \
+  }
+__CUBINET_WIDE_ATOMICS(, "")
+__CUBINET_WIDE_ATOMICS(_block, ".cta")
+__CUBINET_WIDE_ATOMICS(_system, ".sys")
+#endif
