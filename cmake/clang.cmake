@@ -16,10 +16,11 @@ add_executable(cubinet-clang ${sources})
 target_include_directories(cubinet-clang SYSTEM PRIVATE ${llvm_root}/include ${PROJECT_BINARY_DIR}/clang)
 # That warning misfires inside Clang's headers at -O2.
 target_compile_options(cubinet-clang PRIVATE -fno-rtti -Wno-nonnull)
-# See runtime/clang/unevaluated_calls.cpp.
+# See runtime/clang/calls_across.cpp.
 set(preference _ZN5clang8SemaCUDA18IdentifyPreferenceEPKNS_12FunctionDeclES3_)
-target_compile_definitions(cubinet-clang PRIVATE CUBINET_PREFERENCE="${preference}")
-target_link_options(cubinet-clang PRIVATE LINKER:--gc-sections LINKER:--wrap=${preference})
+set(check _ZN5clang8SemaCUDA9CheckCallENS_14SourceLocationEPNS_12FunctionDeclE)
+target_compile_definitions(cubinet-clang PRIVATE CUBINET_PREFERENCE="${preference}" CUBINET_CHECK="${check}")
+target_link_options(cubinet-clang PRIVATE LINKER:--gc-sections LINKER:--wrap=${preference},--wrap=${check})
 if(WIN32)
   target_compile_definitions(cubinet-clang PRIVATE LLVM_BUILD_STATIC CLANG_BUILD_STATIC)
   target_link_libraries(cubinet-clang PRIVATE cubinet_nvrtc -Wl,--start-group ${llvm_archives} -Wl,--end-group

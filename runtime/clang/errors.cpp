@@ -156,8 +156,6 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     count_the_arguments(diagnostic, error);
     error.calls_the_other_side |= diagnostic.getID() == diag::note_ovl_candidate_bad_target &&
                                   users_file(file_at(*sources, place)).has_value();
-    if (diagnostic.getID() == diag::note_ovl_candidate_bad_target)
-      error.repair = repair_at(*sources, place, ClangRepair::Kind::device_constexpr);
     if (diagnostic.getID() == diag::note_cuda_ovl_candidate_target_mismatch && is_parsing)
       error.repair =
           repair_at(*sources, last_place_,

@@ -80,6 +80,24 @@ void match_the_template(FunctionDecl& special, ArrayRef<NamedDecl*> namesakes) {
   special.addAttr(inherited);
 }
 
+/// The host's mark is implicit, and gives way where the host has a function of its own.
+void relax_constexpr(FunctionDecl& later, ArrayRef<NamedDecl*> namesakes, Sema& sema) {
+  const auto is_the_hosts = [](const FunctionDecl& each) {
+    return marks_of(each) == host_mark || (marks_of(each) == 0 && !each.isConstexpr());
+  };
+  for (NamedDecl* each : namesakes) {
+    FunctionDecl* earlier = each->getAsFunction();
+    if (earlier == nullptr) continue;
+    const bool has_come_first = is_relaxed(*earlier) && is_the_hosts(later);
+    if ((!has_come_first && (!is_relaxed(later) || !is_the_hosts(*earlier))) ||
+        sema.IsOverload(&later, earlier, false, false))
+      continue;
+    if (!has_come_first) return;
+    for (FunctionDecl* same : earlier->redecls()) same->dropAttr<CUDAHostAttr>();
+  }
+  if (is_relaxed(later)) later.addAttr(CUDAHostAttr::CreateImplicit(later.getASTContext()));
+}
+
 /// `friend T f<>(T)` needs no marks under nvcc. It gets those that all such templates have.
 void mark_a_friend(FunctionDecl& named, ArrayRef<NamedDecl*> namesakes) {
   const ASTContext& tree = named.getASTContext();
@@ -130,15 +148,16 @@ class MergedMarks final : public ParsedAttrInfo {
     if (later.getFriendObjectKind() != Decl::FOK_None && marks_of(later) == 0)
       mark_a_friend(later, namesakes);
     const unsigned lists = later.getNumTemplateParameterLists();
-    if (lists != 0 && later.getTemplateParameterList(lists - 1)->empty() && !later.isTemplated() &&
-        marks_of(later) == device_mark)
-      match_the_template(later, namesakes);
+    const bool is_special =
+        lists != 0 && later.getTemplateParameterList(lists - 1)->empty() && !later.isTemplated();
+    if (is_special && marks_of(later) == device_mark) match_the_template(later, namesakes);
     for (NamedDecl* each : namesakes) {
       FunctionDecl* earlier = each->getAsFunction();
       if (earlier == nullptr || !is_declared_again(*earlier, later, sema)) continue;
       lend_marks(*earlier, later);
       for (FunctionDecl* same : earlier->redecls()) lend_marks(later, *same);
     }
+    if (!is_special) relax_constexpr(later, namesakes, sema);
     return AttributeApplied;
   }
 };
@@ -146,6 +165,10 @@ class MergedMarks final : public ParsedAttrInfo {
 const ParsedAttrInfoRegistry::Add<MergedMarks> merged_marks("merged-marks", "");
 
 }  // namespace
+
+bool is_relaxed(const FunctionDecl& function) {
+  return function.isConstexpr() && marks_of(function) == device_mark;
+}
 
 void give_defaulted_members_to_both(const CXXRecordDecl& record) {
   if (!is_the_users(record)) return;

@@ -6,9 +6,14 @@
 
 namespace clang {
 class CXXRecordDecl;
-}
+class FunctionDecl;
+}  // namespace clang
 
 namespace cubinet::detail {
+
+/// Whether it is a `constexpr` device function. Host code may call one, since torch passes
+/// `--expt-relaxed-constexpr`.
+bool is_relaxed(const clang::FunctionDecl& function);
 
 /// nvcc ignores the marks of a member that is defaulted in its class.
 void give_defaulted_members_to_both(const clang::CXXRecordDecl& record);

@@ -117,14 +117,6 @@ bool separate_operands(std::string& text, std::size_t offset) {
   return true;
 }
 
-/// Through another macro of sysroot/native/cuda.h. `offset` is that of the function's name.
-bool give_to_the_host(std::string& text, std::size_t offset) {
-  const Tokenized file(text);
-  const auto at = file.find_before(offset, "constexpr");
-  if (at) text.replace(file.place(*at), file.tokens[*at].text.size(), "__const_H");
-  return at.has_value();
-}
-
 /// nvcc reads a template only once its arguments are known. `offset` is that of the member's name.
 bool say_template(std::string& text, std::size_t offset) {
   const Tokenized file(text);
@@ -201,7 +193,6 @@ bool repair(std::string& text, std::size_t offset, ClangRepair::Kind kind) {
     case ClangRepair::Kind::array_initialiser: return rewrite_initialiser(text, offset);
     case ClangRepair::Kind::late_static: return drop_static(text, offset);
     case ClangRepair::Kind::register_name: return escape_registers(text, offset);
-    case ClangRepair::Kind::device_constexpr: return give_to_the_host(text, offset);
     case ClangRepair::Kind::member_template: return say_template(text, offset);
     case ClangRepair::Kind::braced_launch: return name_launch_types(text, offset);
     case ClangRepair::Kind::sized_extern: return drop_extern(text, offset);

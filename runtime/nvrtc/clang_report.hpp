@@ -15,7 +15,6 @@ struct ClangRepair {
     late_static,        ///< on a function that was declared without
     register_name,      ///< such as `%laneid`, in assembly language that has operands
     member_template,    ///< which is named without the word `template`
-    device_constexpr,   ///< which host code calls, as `--expt-relaxed-constexpr` lets it
     braced_launch,      ///< as in `<<<{2, 2}, {32, 8}>>>`
     sized_extern,       ///< a `__shared__` variable, which nvcc takes for a definition
     stray_unroll,       ///< a pragma with no loop after it

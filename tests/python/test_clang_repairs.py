@@ -1,5 +1,7 @@
 """What nvcc and g++ take, and Clang only in other words."""
 
+import sys
+
 import pytest
 from extensions import inline
 
@@ -200,6 +202,14 @@ def test_one_that_nvcc_refuses_is_the_sources_mistake(cuda):
 def test_a_mistake_in_a_function_that_a_kernel_needs_is_still_the_sources():
     with pytest.raises(cubinet.CompileError, match="misspelt"):
         ptx_of("*out = g();", "__device__ float g() { return misspelt; }")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="these are glibc's")
+def test_host_code_has_nvccs_overloads_for_float():
+    calls = ["exp10(x)", "j0(x)", "j1(x)", "jn(2, x)", "y0(x)", "y1(x)", "yn(2, x)", "erfinv(x)"]
+    checks = "".join(f"static_assert(sizeof {each} == 4);" for each in calls)
+    cuda = f"float f(float x) {{ {checks} float s, c; sincos(x, &s, &c); return s - exp10(c); }}"
+    assert inline("float f(float);", cuda).f(0) == -10
 
 
 def test_host_code_has_nvccs_named_extremes():

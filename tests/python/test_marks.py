@@ -27,6 +27,18 @@ FOR_BOTH_SIDES = [
     template <int N> {BOTH} int operator*(Own<N> own, int x) {{ return own.n * x; }}
     template <int N> class Own {{ enum {{ n = N }}; friend int operator* <>(Own, int); }};
     #define seven(x) Own<7>() * x""",
+    "int seven(double) { return 0; } constexpr __device__ int seven(int x) { return 7 * x; }",
+    """template <class T> constexpr __device__ bool is_fit() { return true; }
+    template <class T, std::enable_if_t<is_fit<T>(), int> = 0>
+    constexpr __device__ int times(T x, int) { return 7 * x; }
+    template <class T> constexpr int times(T, long) { return 0; }
+    constexpr __device__ int seven(int x) { return times(x, 0); }""",
+    f"""__device__ int lane() {{ return threadIdx.x; }}
+    template <int N> struct Factor {{
+      static constexpr __device__ int get(bool is_known) {{ return is_known ? N : lane(); }}
+    }};
+    template struct Factor<3>;
+    {BOTH} int seven(int x) {{ constexpr int n = Factor<7>::get(true); return n * x; }}""",
     f"""struct Factor {{ int n = 7; __device__ Factor() = default; __host__ ~Factor() = default; }};
     {BOTH} int seven(int x) {{ Factor factor; return factor.n * x; }}""",
     f"""template <class T> {BOTH} T seven(T) {{ return 0; }}
@@ -37,6 +49,8 @@ FOR_THE_DEVICE = [
     """template <class T> struct Times { static __device__ T of(T); };
     template <class T> T Times<T>::of(T x) { __syncthreads(); return 7 * x; }
     #define seven Times<int>::of""",
+    """template <class T> __device__ T seven(T) { return threadIdx.x; }
+    template <> constexpr __device__ int seven(int x) { return 7 * x; }""",
     """template <class T> T seven(T);
     template <> __device__ float seven(float) { __syncthreads(); return 0; }
     template <> __device__ int seven(int x) { __syncthreads(); return 7 * x; }""",
@@ -119,6 +133,15 @@ def test_a_branch_for_clang_may_have_one_function_for_each_side():
     #endif
     __device__ int seven(int x) { return 7 * x; }"""
     assert load(definitions, "seven(x)").f(3) == -3
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_so_may_it_have_for_a_constexpr_one(order):
+    pair = [
+        "#ifdef __clang__\n__host__ int seven(int x) { return -x; }\n#endif\n",
+        "constexpr __device__ int seven(int x) { return 7 * x; }\n",
+    ]
+    assert load("".join(pair[::order]), "seven(x)").f(3) == -3
 
 
 def test_a_call_that_never_runs_may_be_of_either_sides_function():

@@ -52,6 +52,21 @@ __CUBINET_REAL_EXTREMES(double, double, float)
 __CUBINET_NAMED_EXTREMES(u, unsigned)
 __CUBINET_NAMED_EXTREMES(ll, long long)
 __CUBINET_NAMED_EXTREMES(ull, unsigned long long)
+#ifndef _WIN32
+static inline __host__ float exp10(float x) { return exp10f(x); }
+static inline __host__ float j0(float x) { return j0f(x); }
+static inline __host__ float j1(float x) { return j1f(x); }
+static inline __host__ float jn(int order, float x) { return jnf(order, x); }
+static inline __host__ float y0(float x) { return y0f(x); }
+static inline __host__ float y1(float x) { return y1f(x); }
+static inline __host__ float yn(int order, float x) { return ynf(order, x); }
+static inline __host__ void sincos(float x, float* sine, float* cosine) {
+  sincosf(x, sine, cosine);
+}
+#endif
+#ifdef __MATH_FUNCTIONS_HPP__
+static inline __host__ float erfinv(float x) { return erfinvf(x); }
+#endif
 
 extern "C" cudaError_t cudaThreadSynchronize();  // CUDA 13 removed it
 
@@ -89,7 +104,6 @@ extern "C" cudaError_t cudaThreadSynchronize();  // CUDA 13 removed it
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) __nv_is_extended_lambda
 
 // See extension/clang_repairs.cpp.
-#define __const_H __host__ constexpr
 #define __inst_D template __device__
 #define __inst_B template __host__ __device__
 #define __inst_G template __global__

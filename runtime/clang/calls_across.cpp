@@ -1,11 +1,11 @@
-// To nvcc, a call that never runs may be of either side's function. Clang passes over the other
-// side's, so `decltype` and `std::is_invocable` would give other answers. It has no hook for that,
-// so cmake/clang.cmake has the linker send its question here.
+// nvcc's rules for a call of the other side's function, where Clang has others. It has no hook for
+// them, so cmake/clang.cmake has the linker send two of its questions here.
 #include <clang/AST/Attr.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/SemaCUDA.h>
 
 #include "runtime/clang/file_system.hpp"
+#include "runtime/clang/marks.hpp"
 #include "runtime/nvrtc/clang_files.hpp"
 
 namespace cubinet::detail {
@@ -34,13 +34,28 @@ Preference clangs_preference(clang::SemaCUDA& rules, const clang::FunctionDecl* 
 Preference nvccs_preference(clang::SemaCUDA& rules, const clang::FunctionDecl* caller,
                             const clang::FunctionDecl* callee) asm("__wrap_" CUBINET_PREFERENCE);
 
-/// The caller's own side still wins a tie.
+/// A call that never runs may be of either side's function, or `decltype` and `std::is_invocable`
+/// would give other answers. The caller's own side still wins a tie.
 Preference nvccs_preference(clang::SemaCUDA& rules, const clang::FunctionDecl* caller,
                             const clang::FunctionDecl* callee) {
   const Preference preference = clangs_preference(rules, caller, callee);
   const bool is_only_named = preference < Preference::CFP_HostDevice &&
                              is_unevaluated(rules.SemaRef, preference) && is_as_under_nvcc(*callee);
   return is_only_named ? Preference::CFP_HostDevice : preference;
+}
+
+bool clang_allows(clang::SemaCUDA& rules, clang::SourceLocation place,
+                  clang::FunctionDecl* callee) asm("__real_" CUBINET_CHECK);
+bool nvcc_allows(clang::SemaCUDA& rules, clang::SourceLocation place,
+                 clang::FunctionDecl* callee) asm("__wrap_" CUBINET_CHECK);
+
+/// A `constexpr` device function is the host's too, and is still free to call device code. The link
+/// refuses that call if a binding can reach it.
+bool nvcc_allows(clang::SemaCUDA& rules, clang::SourceLocation place, clang::FunctionDecl* callee) {
+  const clang::FunctionDecl* caller = rules.SemaRef.getCurFunctionDecl(true);
+  return (!rules.getLangOpts().CUDAIsDevice && caller != nullptr && is_relaxed(*caller) &&
+          callee->getBuiltinID() == 0) ||
+         clang_allows(rules, place, callee);
 }
 
 }  // namespace cubinet::detail
