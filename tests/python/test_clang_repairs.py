@@ -123,6 +123,7 @@ WIDE = "struct alignas(16) Wide { long long a, b; };\n#define AT ((Wide*)out)"
         ("#if __CUDACC__\n#define TWO 2\n#endif", "*out = TWO;", "1073741824"),
     ],
 )
+@pytest.mark.slow
 def test_clang_takes_device_code_that_nvcc_takes(monkeypatch, top, body, wanted):
     monkeypatch.setenv("CUBINET_ARCH", "sm_90")
     assert wanted in ptx_of(body, top)
@@ -160,6 +161,7 @@ def test_thrusts_parallel_policy_in_such_a_kernel_is_a_gap():
         ("template <class T> __device__ T same(const T& x) { return x; }", "same(threadIdx);"),
     ],
 )
+@pytest.mark.slow
 def test_what_only_nvcc_has_is_a_gap_in_a_kernel_that_clang_compiles(monkeypatch, top, body):
     monkeypatch.setenv("CUBINET_ARCH", "sm_90")
     with pytest.raises(cubinet.UnsupportedError, match=r"nvcc (takes this|has that function)"):

@@ -203,6 +203,7 @@ OPENS = {
 
 
 @pytest.mark.parametrize("way", OPENS)
+@pytest.mark.slow
 def test_another_process_opens_the_library_in_the_build_folder(tree, way):
     root = tree({"built.cpp": BUILT.replace("SPACE", "built")})
     program = "import sys, cubinet.cpp_extension as c\n"

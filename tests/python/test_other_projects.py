@@ -60,6 +60,7 @@ def test_a_folder_with_a_build_toml_installs_and_is_left_as_it_was(tree, tmp_pat
     assert said == "21 _two_parts::x"
 
 
+@pytest.mark.slow
 def test_a_projects_own_library_is_installed_with_it(tree, tmp_path):
     script = """from setuptools import setup
 from torch.utils.cpp_extension import CppExtension
@@ -78,6 +79,7 @@ setup(name="own", ext_modules=[CppExtension("own", ["own.cpp"], libraries=["answ
     assert run_python(program, PYTHONPATH=tmp_path / "site", CUBINET_ARCH="sm_86") == "42"
 
 
+@pytest.mark.slow
 def test_headers_that_only_torchs_include_are_installed_too(tree, tmp_path):
     script = """from setuptools import setup
 from torch.utils.cpp_extension import CppExtension

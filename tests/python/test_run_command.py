@@ -16,6 +16,7 @@ def python(tmp_path):
     return Environment(tmp_path / "venv")
 
 
+@pytest.mark.slow
 def test_a_shell_script_builds_and_installs(python, tmp_path):
     root = project(tmp_path / "ops")
     (root / "make.sh").write_text("PYTHONPATH=. python setup.py build install")
